@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# Lint and the test suites. Every check runs, and all are counted at the end.
+
+CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy python3-pytest
+	python3-pytest-xdist)
+
+# The live tests mostly wait for Slurm's schedulers.
+LIVE_WORKERS=5
+
+passed=0
+failed=0
+
+# count TITLE COMMAND...: one check that passes or fails.
+count() {
+	echo "== $1"
+	shift
+	if "$@"; then
+		passed=$((passed + 1))
+	else
+		echo "FAILED: $*"
+		failed=$((failed + 1))
+	fi
+}
+
+# count_tests TITLE COMMAND...: a suite, which reports "N passed" and "N failed".
+count_tests() {
+	local log=$BUILD/log/tests.log status=0 good bad
+
+	echo "== $1"
+	shift
+	"$@" 2>&1 | tee "$log" || status=1
+	good=$(tail -n 1 "$log" | grep -Eo '[0-9]+ passed' | cut -d ' ' -f 1) || true
+	bad=$(tail -n 1 "$log" | grep -Eo '[0-9]+ (failed|error|skipped)' |
+		awk '{ sum += $1 } END { print sum }') || true
+	passed=$((passed + ${good:-0}))
+	failed=$((failed + (${bad:-0} ? bad : status)))
+}
+
+files_named() {
+	local name=$1
+
+	shift
+	(cd "$TOP" && find "$@" -name "$name" | sort)
+}
+
+# Files for other versions of Slurm are linted when building against those.
+tidy() {
+	local other=topology_2411.c
+
+	if [ -e "$STRATA_PREFIX/lib/slurm-strata/spank_strata.so" ]; then
+		other=topology_2511.c
+	fi
+	files_named '*.c' src plugins | grep -v "$other" |
+		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \
+			-D_GNU_SOURCE -DPLUGIN_KIND=2 -DSTRATA_VERSION='""' -Isrc \
+			-Iplugins -isystem "$SLURM_BUILD" -isystem "$SLURM_SOURCE" 2>&1 |
+		{ grep -v ' generated\.$' || true; }
+}
+
+check_lint() {
+	local sources scripts
+
+	cd "$TOP" || return
+	mapfile -t sources < <(files_named '*.[ch]' src plugins testsuite)
+	mapfile -t scripts < <(grep -rlE '^(#!/bin/(ba)?sh|# shellcheck)' \
+		.ci auxdir --exclude-dir=autotools)
+	count clang-format clang-format --dry-run --Werror "${sources[@]}"
+	count clang-tidy tidy
+	count shellcheck shellcheck -x "${scripts[@]}"
+	count flake8 "$PYTHON" -m flake8 testsuite
+	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
+		testsuite/live/cluster.py testsuite/live/demo.py
+}
+
+distcheck() {
+	if ! STRATA_INSTANCES=2000 make -C "$WORK/strata" -j"$(nproc)" distcheck \
+		>"$BUILD/log/distcheck.log" 2>&1; then
+		tail -n 40 "$BUILD/log/distcheck.log"
+		return 1
+	fi
+}
+
+check_distcheck() {
+	count "make distcheck" distcheck
+}
+
+unit_tests() {
+	make -s -C "$1" -j"$(nproc)" unit_tests >/dev/null && "$1/unit_tests"
+}
+
+check_unit() {
+	count_tests "unit tests" unit_tests "$WORK/strata"
+}
+
+live_tests() {
+	in_cluster_space "$PYTHON" -m pytest -q -p no:cacheprovider --tb=short \
+		-n "$LIVE_WORKERS" "$TOP/testsuite/live" "$@"
+}
+
+check_live() {
+	count_tests "live tests" live_tests "$@"
+}
+
+check_sanitized_live() {
+	stage "Building Strata with sanitizers" build_sanitized
+	STRATA_PREFIX=$WORK/sanitized/root \
+		STRATA_PRELOAD=$(cc -print-file-name=libasan.so) \
+		count_tests "live tests under sanitizers" live_tests "$@"
+}
+
+check_sanitized() {
+	check_sanitized_live -k soak
+	STRATA_INSTANCES=10000 count_tests "unit tests under sanitizers" \
+		unit_tests "$WORK/sanitized"
+}
+
+# run_checks "NAME..." [PYTEST ARGUMENT...]
+run_checks() {
+	local name names=$1
+
+	shift
+	need_packages "${BUILD_PACKAGES[@]}" "${CHECK_PACKAGES[@]}"
+	build_all
+	for name in $names; do
+		"check_$name" "$@"
+	done
+	echo "$passed passed, $failed failed"
+	[ "$failed" = 0 ] && [ "$passed" != 0 ]
+}

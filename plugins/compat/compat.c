@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "compat/compat.h"
+
+const char *compat_topology_name(const part_record_t *part)
+{
+#if SLURM_SINCE(25, 11)
+	if (part && part->topology_name && *part->topology_name)
+		return part->topology_name;
+#else
+	(void) part;
+#endif
+	return NULL;
+}
+
+bool compat_has_foreign_topologies(void)
+{
+	return SLURM_SINCE(26, 5);
+}
+
+void compat_segment_options(uint64_t flags, shape_t *shape)
+{
+#if SLURM_SINCE(25, 11)
+	shape->spread_segments = flags & SPREAD_SEGMENTS;
+	shape->consolidate_segments = flags & CONSOLIDATE_SEGMENTS;
+#else
+	(void) flags;
+	(void) shape;
+#endif
+#if SLURM_SINCE(26, 5)
+	/* sbatch(1): the option has no effect on a job within one segment. */
+	if (shape->segment > shape->max_nodes)
+		shape->segment = 0;
+#endif
+}
+
+void compat_record_segments(job_record_t *job, const ints_t *indexes, int segment)
+{
+#if SLURM_SINCE(25, 11)
+	list_t **segments;
+	bitstr_t *nodes;
+
+	if (!xstrstr(job->network, "unique-channel-per-segment"))
+		return;
+	segments = xmalloc(sizeof(*segments));
+	*segments = list_create(xfree_ptr);
+	nodes = bit_alloc(node_record_count);
+	for (int i = 0; i < indexes->count; i++) {
+		bit_set(nodes, indexes->at[i]);
+		if ((i + 1) % segment)
+			continue;
+		list_append(*segments, bitmap2node_name(nodes));
+		bit_clear_all(nodes);
+	}
+	FREE_NULL_BITMAP(nodes);
+	topology_g_jobinfo_free(job->topo_jobinfo);
+	job->topo_jobinfo = xmalloc(sizeof(*job->topo_jobinfo));
+	job->topo_jobinfo->plugin_id = TOPOLOGY_PLUGIN_BLOCK;
+	job->topo_jobinfo->data = segments;
+#else
+	(void) job;
+	(void) indexes;
+	(void) segment;
+#endif
+}
+
+int compat_no_fit_error(const job_record_t *job)
+{
+#if SLURM_SINCE(26, 5)
+	return job->details->segment_size ? ESLURM_TOPO_SEGMENT_NO_FIT :
+					    ESLURM_TOPO_NO_FIT;
+#else
+	(void) job;
+	return SLURM_ERROR;
+#endif
+}
+
+bool compat_spread_is_unsafe(bool gres_per_job)
+{
+	return gres_per_job && !SLURM_SINCE(25, 11);
+}
+
+bool compat_rows_have_size(uint16_t protocol)
+{
+#if SLURM_SINCE(26, 5)
+	(void) protocol;
+	return true;
+#else
+	return protocol >= SLURM_24_11_PROTOCOL_VERSION;
+#endif
+}
+
+licenses_t *compat_new_row(const char *name, int serial)
+{
+	licenses_t *row = xmalloc(sizeof(*row));
+
+	row->name = xstrdup(name);
+#if SLURM_SINCE(25, 11)
+	/* Slurm numbers its own rows upward from 0. */
+	row->id.lic_id = NO_VAL16 - 1 - serial;
+	row->id.hres_id = NO_VAL16;
+#else
+	(void) serial;
+#endif
+	return row;
+}

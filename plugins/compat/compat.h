@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's controller interfaces, with the differences between versions hidden. */
+#ifndef STRATA_COMPAT_COMPAT_H
+#define STRATA_COMPAT_COMPAT_H
+
+#include "util/base.h"
+
+#include "compat/weak.h"
+#include "src/common/core_array.h"
+#include "src/common/job_resources.h"
+#include "src/common/node_conf.h"
+#include "src/common/read_config.h"
+#include "src/interfaces/preempt.h"
+#include "src/interfaces/select.h"
+#include "src/interfaces/topology.h"
+#include "src/slurmctld/licenses.h"
+#include "src/slurmctld/locks.h"
+#include "src/slurmctld/reservation.h"
+#include "src/slurmctld/slurmctld.h"
+
+#include "place/place.h"
+
+#define SLURM_SINCE(major, minor)                                              \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
+
+#if SLURM_SINCE(25, 11)
+#define COMPAT_LLN SELECT_LLN
+#define COMPAT_FLAT_PLUGIN "topology/flat"
+#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
+typedef void compat_fini_t;
+#define COMPAT_FINI_RESULT
+#else
+#define COMPAT_LLN CR_LLN
+#define COMPAT_FLAT_PLUGIN "topology/default"
+#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
+typedef int compat_fini_t;
+#define COMPAT_FINI_RESULT SLURM_SUCCESS
+#endif
+
+extern list_t *cluster_license_list;
+
+/* The name of a partition's topology, or NULL for the default. */
+const char *compat_topology_name(const part_record_t *part);
+
+/* Whether Slurm has a plugin of its own for a ring or a torus. */
+bool compat_has_foreign_topologies(void);
+
+/* Completes a shape's segment options from the job's flags. */
+void compat_segment_options(uint64_t flags, shape_t *shape);
+
+/* Keeps the segments' nodes in the job, if it asks for that. */
+void compat_record_segments(job_record_t *job, const ints_t *indexes, int segment);
+
+/* The error for a job that the topology cannot hold just now. */
+int compat_no_fit_error(const job_record_t *job);
+
+/* Whether Slurm's own --spread-job selector would crash on this job. */
+bool compat_spread_is_unsafe(bool gres_per_job);
+
+/* Whether block rows on the wire say if they are aggregated, and their size. */
+bool compat_rows_have_size(uint16_t protocol);
+
+/* A licence row for the cluster's list; serial counts those made before. */
+licenses_t *compat_new_row(const char *name, int serial);
+
+/*
+ * Keeps Slurm's own layered resources out of the start-up that follows
+ * select_p_node_init(), and lets it see the files again afterwards.
+ */
+void compat_hide_native_resources(void);
+void compat_unhide_native_resources(void);
+
+/* Takes over what Slurm's own layered resources recorded in a job. */
+void compat_adopt_native_charge(model_t *model, job_record_t *job);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "config/config.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "config/reader.h"
+
+/* A file that cannot be examined may exist, and must not be passed over. */
+const char *config_if_present(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) || errno != ENOENT ? path : NULL;
+}
+
+config_files_t config_files_in(const char *folder, conf_use_t use,
+			       arena_t *arena)
+{
+	const char *conf = arena_printf(arena, "%s/topology.conf", folder);
+
+	return (config_files_t){
+		.topology_conf = use == CONF_EITHER ? config_if_present(conf) : conf,
+		.topology_yaml = config_if_present(
+			arena_printf(arena, "%s/topology.yaml", folder)),
+		.resources_yaml = config_if_present(
+			arena_printf(arena, "%s/resources.yaml", folder)),
+		.conf_use = use,
+	};
+}
+
+conf_use_t config_conf_use(const char *topology_plugin)
+{
+	if (!xstrcasecmp(topology_plugin, "topology/tree"))
+		return CONF_TREE;
+	if (!xstrcasecmp(topology_plugin, "topology/block"))
+		return CONF_BLOCK;
+	return CONF_UNUSED;
+}
+
+model_t *config_load(const config_files_t *files, diags_t *diags)
+{
+	int earlier_errors = diags->errors;
+	reader_t reader = {
+		.model = model_create(),
+		.diags = diags,
+		.scratch = arena_create(),
+		.names_left = MOST_NAMES,
+		.bytes_left = MOST_BYTES,
+	};
+
+	if (files->topology_yaml) {
+		read_topology_yaml(&reader, files->topology_yaml);
+	} else if (files->topology_conf && files->conf_use != CONF_UNUSED) {
+		read_topology_conf(&reader, files->topology_conf,
+				   files->conf_use);
+		reader.any_topology_name = true;
+	}
+	reader.topology_unknown =
+		files->topology_elsewhere || diags->errors > earlier_errors;
+	if (files->resources_yaml)
+		read_resources(&reader, files->resources_yaml);
+	arena_destroy(reader.scratch);
+	diags_sort(diags);
+	if (diags->errors == earlier_errors)
+		return reader.model;
+	model_destroy(reader.model);
+	return NULL;
+}

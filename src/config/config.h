@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads a configuration into a model, reporting every fault in one pass. */
+#ifndef STRATA_CONFIG_CONFIG_H
+#define STRATA_CONFIG_CONFIG_H
+
+#include "config/diag.h"
+
+typedef enum {
+	CONF_UNUSED, /* no TopologyPlugin: topology.conf is not read */
+	CONF_TREE,
+	CONF_BLOCK,
+	CONF_EITHER, /* whichever the file describes */
+} conf_use_t;
+
+/* A NULL path is a file that does not exist. */
+typedef struct {
+	const char *topology_conf;
+	const char *topology_yaml; /* read in place of topology.conf */
+	const char *resources_yaml;
+	conf_use_t conf_use;
+	bool topology_elsewhere; /* resources.yaml is being checked alone */
+} config_files_t;
+
+/* The path, or NULL if there is certainly no such file. */
+const char *config_if_present(const char *path);
+
+/* Names the files that a folder has, and topology.conf if use requires it. */
+config_files_t config_files_in(const char *folder, conf_use_t use,
+			       arena_t *arena);
+
+/* The use that a TopologyPlugin setting, or NULL, makes of topology.conf. */
+conf_use_t config_conf_use(const char *topology_plugin);
+
+/* Returns NULL if there are errors; otherwise the caller destroys the model. */
+model_t *config_load(const config_files_t *files, diags_t *diags);
+
+/*
+ * Warns of nodes that the files name and the cluster lacks, and of the
+ * cluster's nodes that a topology or resource leaves out.
+ */
+void config_check_nodes(const model_t *model, const names_t *cluster,
+			diags_t *diags);
+
+#endif

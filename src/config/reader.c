@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "config/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/hosts.h"
+#include "util/number.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return "it is not a regular file";
+	if (status.st_size > reader->bytes_left)
+		return "the configuration is larger than the limit of 32 MiB";
+	reader->bytes_left -= status.st_size;
+	*text = arena_alloc(reader->scratch, status.st_size + 1);
+	while (*size < (size_t) status.st_size) {
+		ssize_t got = read(fd, *text + *size, status.st_size - *size);
+
+		if (got > 0)
+			*size += got;
+		else if (!got)
+			return "it shrank while being read";
+		else if (errno != EINTR)
+			return strerror(errno);
+	}
+	return NULL;
+}
+
+static void normalise(char *text)
+{
+	const char *from = text;
+
+	if (!strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		from += strlen(BYTE_ORDER_MARK);
+	while (*from) {
+		if (*from == '\r') {
+			from += from[1] == '\n' ? 2 : 1;
+			*text++ = '\n';
+		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
+			from += 2;
+			*text++ = ' ';
+		} else {
+			*text++ = *from++;
+		}
+	}
+	*text = '\0';
+}
+
+char *reader_text(reader_t *reader, const char *path, where_t asked)
+{
+	/* O_NONBLOCK: opening a FIFO must not hang the controller. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	char *text = NULL;
+	size_t size = 0;
+	const char *fault =
+		fd < 0 ? strerror(errno) : read_all(reader, fd, &text, &size);
+
+	if (fd >= 0)
+		close(fd);
+	if (fault || !text) {
+		diag_error(reader->diags, asked,
+			   "cannot read %s: %s; check the file and its "
+			   "permissions",
+			   path, fault);
+		return NULL;
+	}
+	if (memchr(text, '\0', size)) {
+		diag_error(reader->diags, (where_t){ path, 1 },
+			   "the file holds NUL bytes, as UTF-16 text does; "
+			   "save it as UTF-8");
+		return NULL;
+	}
+	normalise(text);
+	return text;
+}
+
+bool reader_names(reader_t *reader, const char *expression, where_t where,
+		  names_t *names, ints_t *ids)
+{
+	int64_t allowance = MIN(reader->names_left, MOST_NODES);
+	int64_t before = allowance;
+	const char *fault = hosts_expand(expression, names, ids, &allowance);
+
+	reader->names_left -= before - allowance;
+	if (!fault && names->count > MOST_NODES) {
+		fault = "there are more than a million names; check the ranges";
+		reader->names_left = 0;
+	}
+	if (fault)
+		diag_error(reader->diags, where, "in \"%.80s\", %s", expression,
+			   fault);
+	return !fault;
+}
+
+bool reader_number(reader_t *reader, const char *key, const char *text,
+		   where_t where, int64_t least, int64_t most, int64_t *value)
+{
+	bool negative = *text == '-';
+	number_fault_t fault = number_parse(text + negative, most, value);
+
+	if (fault == NUMBER_MALFORMED) {
+		diag_error(reader->diags, where,
+			   "%s is \"%.40s\", which is not a whole number; "
+			   "write digits only, with no unit or separator",
+			   key, text);
+		return false;
+	}
+	if (!fault && negative)
+		*value = -*value;
+	if (fault || *value < least) {
+		diag_error(reader->diags, where,
+			   "%s is %.40s, which is out of range; use %" PRId64
+			   " to %" PRId64,
+			   key, text, least, most);
+		return false;
+	}
+	return true;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the readers of the three files share. Private to config/. */
+#ifndef STRATA_CONFIG_READER_H
+#define STRATA_CONFIG_READER_H
+
+#include "config/config.h"
+
+/* Limits on one configuration, all its files together. */
+#define MOST_BYTES (32 << 20)
+#define MOST_NAMES 4000000
+#define MOST_NODES 1000000
+#define MOST_UNITS 65535
+#define MOST_LAYERS 60000
+
+typedef struct {
+	model_t *model;
+	diags_t *diags;
+	arena_t *scratch;
+	int64_t names_left;
+	int64_t bytes_left;
+	int defaults;
+	bool any_topology_name; /* topology.conf has the only topology */
+	bool topology_unknown; /* so references to one cannot be checked */
+} reader_t;
+
+/*
+ * A file's text with Unix line ends and no byte-order mark, in scratch memory.
+ * A failure is reported at the place that asked for the file, and gives NULL.
+ */
+char *reader_text(reader_t *reader, const char *path, where_t asked);
+
+/* Appends a hostlist's names to ids. Returns false after reporting a fault. */
+bool reader_names(reader_t *reader, const char *expression, where_t where,
+		  names_t *names, ints_t *ids);
+
+/* Reads a whole number from least to most, or reports why it is not one. */
+bool reader_number(reader_t *reader, const char *key, const char *text,
+		   where_t where, int64_t least, int64_t most, int64_t *value);
+
+void read_topology_conf(reader_t *reader, const char *path, conf_use_t use);
+void read_topology_yaml(reader_t *reader, const char *path);
+void read_resources(reader_t *reader, const char *path);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Builds and checks a topology, from either file format. */
+#ifndef STRATA_CONFIG_TOPOLOGY_BUILD_H
+#define STRATA_CONFIG_TOPOLOGY_BUILD_H
+
+#include "config/reader.h"
+
+/* One switch or base block as written; absent keys are NULL. */
+typedef struct {
+	where_t where;
+	const char *name;
+	const char *nodes;
+	const char *children;
+	const char *link_speed;
+} unit_text_t;
+
+/* The result is valid until the next call. */
+topology_t *build_topology(reader_t *reader, const char *name,
+			   topology_kind_t kind, where_t where);
+void build_unit(reader_t *reader, topology_t *topology,
+		const unit_text_t *text);
+
+/* Sizes separated by commas. */
+void build_block_sizes(reader_t *reader, topology_t *topology,
+		       const char *sizes, where_t where);
+
+/* Resolves children, checks the whole, and indexes it if it is sound. */
+void build_finish(reader_t *reader, topology_t *topology);
+
+#endif

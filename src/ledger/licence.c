@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ledger/licence.h"
+
+#include <ctype.h>
+
+#define SEPARATORS ",;|"
+
+static char *trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	length = strlen(text);
+	while (length && isblank((unsigned char) text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+bool licence_next(char **text, licence_t *item)
+{
+	char *start = *text + strspn(*text, SEPARATORS " \t");
+	char *at = start + strcspn(start, SEPARATORS ":=(");
+	char *close = *at == '(' ? strchr(at, ')') : NULL;
+	char *end;
+
+	if (!*start)
+		return false;
+	*item = (licence_t){ 0 };
+	if (close && (!close[1] || strchr(SEPARATORS ":=", close[1]))) {
+		item->nodes = at + 1;
+		*at = *close = '\0';
+		at = close + 1;
+	}
+	end = at + strcspn(at, SEPARATORS);
+	*text = *end ? end + 1 : end;
+	*end = '\0';
+	if (*at == ':' || *at == '=') {
+		*at = '\0';
+		item->value = trim(at + 1);
+	}
+	item->name = trim(start);
+	return true;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's licence strings, such as "power:1000,matlab;lic(n[1-4]):2". */
+#ifndef STRATA_LEDGER_LICENCE_H
+#define STRATA_LEDGER_LICENCE_H
+
+#include "util/base.h"
+
+/* Between resource and layer in the name of a layer's licence row. */
+#define LAYER_SEPARATOR '/'
+
+typedef struct {
+	char *name;
+	char *nodes; /* in parentheses after the name, or NULL */
+	char *value; /* or NULL */
+} licence_t;
+
+/* Cuts the next item out of *text, in place. False at the end. */
+bool licence_next(char **text, licence_t *item);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The text that Strata keeps in a job's SystemComment. It is a stored format:
+ * doc/formats.md defines it, and every version must stay readable.
+ */
+#ifndef STRATA_LEDGER_RECORD_H
+#define STRATA_LEDGER_RECORD_H
+
+#include "ledger/charge.h"
+
+/* The writers return text for the caller to xfree. */
+char *record_charged(const model_t *model, const request_t *request,
+		     const charge_t *charge);
+char *record_waiting(const char *reason);
+
+bool record_is_in(const char *comment);
+
+/* The comment with Strata's part replaced, or removed if record is NULL. */
+char *record_splice(const char *comment, const char *record);
+
+/*
+ * Completes a running job's request from its comment: the MODE_1 layers that
+ * pay, and the defaults that applied when it started.
+ */
+void record_recall(const model_t *model, const char *comment,
+		   request_t *request);
+
+#endif

@@ -1,0 +1,274 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Use rises only when a claim starts, so the span's start and the starts inside
+ * it are the only moments to measure.
+ */
+#include "ledger/room.h"
+
+typedef struct event {
+	const claim_t *claim;
+	struct event *next;
+} event_t;
+
+/* A reservation counts as the larger of itself and its jobs' use. */
+typedef struct {
+	uint32_t id;
+	int64_t *reserved;
+	int64_t *drawn;
+} pool_t;
+
+typedef struct {
+	const ledger_t *ledger;
+	const viewpoint_t *view;
+	arena_t *arena;
+	time_t *moments;
+	int moment_count;
+	event_t **starts; /* by moment */
+	event_t **ends;
+	pool_t *pools;
+	int pool_count;
+	int64_t *use;
+	int64_t *peak;
+} sweep_t;
+
+static bool binds(const viewpoint_t *view, const claim_t *claim)
+{
+	switch (claim->kind) {
+	case CLAIM_HELD:
+		return !view->freed || !ints_has(view->freed, (int) claim->owner);
+	case CLAIM_PLANNED:
+		/* A team's members are planned in the order of their ids. */
+		if (view->team && claim->team == view->team)
+			return claim->owner < view->owner;
+		if (claim->rank == view->rank)
+			return claim->owner < view->owner;
+		return claim->owner != view->owner && claim->rank > view->rank;
+	default:
+		return claim->pool != view->pool;
+	}
+}
+
+static bool is_teammate(const viewpoint_t *view, const claim_t *claim)
+{
+	return claim->kind == CLAIM_PLANNED && view->team &&
+	       claim->team == view->team;
+}
+
+static time_t start_of(const viewpoint_t *view, const claim_t *claim)
+{
+	return claim->kind == CLAIM_HELD || is_teammate(view, claim) ?
+		       view->now :
+		       MAX(claim->start, view->now);
+}
+
+static time_t end_of(const viewpoint_t *view, const claim_t *claim)
+{
+	if (is_teammate(view, claim))
+		return FOREVER;
+	return claim->kind == CLAIM_RESERVED ? claim->end :
+					       MAX(claim->end, view->now + 1);
+}
+
+static bool in_span(const viewpoint_t *view, const claim_t *claim)
+{
+	return start_of(view, claim) < view->end &&
+	       end_of(view, claim) > view->start && binds(view, claim);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return ORDER(*(const time_t *) a, *(const time_t *) b);
+}
+
+static int distinct_times(time_t *times, int count)
+{
+	int kept = 0;
+
+	qsort(times, count, sizeof(time_t), by_time);
+	for (int i = 0; i < count; i++) {
+		if (!kept || times[kept - 1] != times[i])
+			times[kept++] = times[i];
+	}
+	return kept;
+}
+
+static void add_pool(sweep_t *sweep, uint32_t id)
+{
+	int layers = ledger_model(sweep->ledger)->layer_count;
+
+	*ARENA_PUSH(sweep->arena, sweep->pools, sweep->pool_count) = (pool_t){
+		id,
+		ARENA_NEW(sweep->arena, int64_t, layers),
+		ARENA_NEW(sweep->arena, int64_t, layers),
+	};
+}
+
+/* Returns whether any plan or reservation falls in the span. */
+static bool find_moments(sweep_t *sweep)
+{
+	const viewpoint_t *view = sweep->view;
+	int count = 0;
+
+	*ARENA_PUSH(sweep->arena, sweep->moments, count) = view->start;
+	for (int kind = CLAIM_PLANNED; kind < CLAIM_KINDS; kind++) {
+		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
+			const claim_t *claim = ledger_at(sweep->ledger, kind, i);
+
+			if (!in_span(view, claim))
+				continue;
+			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
+				MAX(start_of(view, claim), view->start);
+			if (kind == CLAIM_RESERVED)
+				add_pool(sweep, claim->pool);
+		}
+	}
+	sweep->moment_count = distinct_times(sweep->moments, count);
+	return count > 1;
+}
+
+static int first_moment_from(const sweep_t *sweep, time_t time)
+{
+	int low = 0, high = sweep->moment_count;
+
+	while (low < high) {
+		int middle = (low + high) / 2;
+
+		if (sweep->moments[middle] < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void add_event(sweep_t *sweep, event_t **list, const claim_t *claim)
+{
+	event_t *event = ARENA_NEW(sweep->arena, event_t, 1);
+
+	*event = (event_t){ claim, *list };
+	*list = event;
+}
+
+static void schedule(sweep_t *sweep, const claim_t *claim)
+{
+	int on = first_moment_from(sweep, start_of(sweep->view, claim));
+	int off = first_moment_from(sweep, end_of(sweep->view, claim));
+
+	if (on >= off)
+		return;
+	add_event(sweep, &sweep->starts[on], claim);
+	if (off < sweep->moment_count)
+		add_event(sweep, &sweep->ends[off], claim);
+}
+
+static void apply(sweep_t *sweep, const claim_t *claim, int sign)
+{
+	const pool_t *pool = NULL;
+
+	for (int i = 0; claim->pool && i < sweep->pool_count; i++) {
+		if (sweep->pools[i].id == claim->pool)
+			pool = &sweep->pools[i];
+	}
+	for (int i = 0; i < claim->charge.count; i++) {
+		int layer = claim->charge.at[i].layer;
+		int64_t change = sign * claim->charge.at[i].amount;
+
+		if (pool) {
+			int64_t *reserved = &pool->reserved[layer];
+			int64_t *drawn = &pool->drawn[layer];
+			int64_t before = MAX(*reserved, *drawn);
+
+			*(claim->kind == CLAIM_RESERVED ? reserved : drawn) +=
+				change;
+			change = MAX(*reserved, *drawn) - before;
+		}
+		sweep->use[layer] += change;
+		sweep->peak[layer] = MAX(sweep->peak[layer], sweep->use[layer]);
+	}
+}
+
+static const int64_t *find_peaks(sweep_t *sweep)
+{
+	int layers = ledger_model(sweep->ledger)->layer_count;
+
+	sweep->use = ARENA_NEW(sweep->arena, int64_t, layers);
+	sweep->peak = ARENA_NEW(sweep->arena, int64_t, layers);
+	sweep->starts = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
+	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
+	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
+		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
+			const claim_t *claim = ledger_at(sweep->ledger, kind, i);
+
+			if (in_span(sweep->view, claim))
+				schedule(sweep, claim);
+		}
+	}
+	for (int i = 0; i < sweep->moment_count; i++) {
+		for (event_t *event = sweep->ends[i]; event; event = event->next)
+			apply(sweep, event->claim, -1);
+		for (event_t *event = sweep->starts[i]; event;
+		     event = event->next)
+			apply(sweep, event->claim, 1);
+	}
+	return sweep->peak;
+}
+
+void room_over(const ledger_t *ledger, const viewpoint_t *view, int64_t *room)
+{
+	const model_t *model = ledger_model(ledger);
+	sweep_t sweep = { .ledger = ledger, .view = view,
+			  .arena = arena_create() };
+	bool only_now = !find_moments(&sweep) && view->start <= view->now &&
+			!view->freed;
+	const int64_t *peak = only_now ? ledger_used(ledger) : find_peaks(&sweep);
+
+	for (int i = 0; i < model->layer_count; i++) {
+		room[i] = model->layers[i].capacity - peak[i];
+		if (model->layers[i].disabled)
+			room[i] = MIN(room[i], 0);
+	}
+	arena_destroy(sweep.arena);
+}
+
+void room_when_empty(const model_t *model, int64_t *room)
+{
+	for (int i = 0; i < model->layer_count; i++)
+		room[i] = model->layers[i].capacity;
+}
+
+static bool competes(const model_t *model, const claim_t *claim,
+		     const request_t *request)
+{
+	for (int i = 0; i < claim->charge.count; i++) {
+		int resource = model->layers[claim->charge.at[i].layer].resource;
+
+		for (int j = 0; j < request->count; j++) {
+			if (request->at[j].resource == resource)
+				return true;
+		}
+	}
+	return false;
+}
+
+int room_release_times(const ledger_t *ledger, const viewpoint_t *view,
+		       const request_t *request, time_t **times)
+{
+	int count = 0;
+
+	for (int kind = 0; kind < CLAIM_KINDS; kind++)
+		count += ledger_count(ledger, kind);
+	*times = xcalloc(count + 1, sizeof(time_t));
+	count = 0;
+	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
+		for (int i = 0; i < ledger_count(ledger, kind); i++) {
+			const claim_t *claim = ledger_at(ledger, kind, i);
+			time_t end = end_of(view, claim);
+
+			if (end > view->start && end < FOREVER &&
+			    binds(view, claim) &&
+			    competes(ledger_model(ledger), claim, request))
+				(*times)[count++] = end;
+		}
+	}
+	return distinct_times(*times, count);
+}

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the configuration files say, checked and indexed. Nodes are numbered by
+ * the model's own table of names, whether or not Slurm knows them.
+ */
+#ifndef STRATA_MODEL_MODEL_H
+#define STRATA_MODEL_MODEL_H
+
+#include "model/membership.h"
+#include "util/names.h"
+
+/* Above any sum of charges, and far from overflow. */
+#define UNLIMITED (INT64_MAX / 4)
+
+/* Slurm keeps a job's licence counts in signed 32 bits. */
+#define MOST_AMOUNT INT32_MAX
+
+#define MOST_BLOCK_SIZES 24
+
+/* Resources that one job may name, and that may have a default. */
+#define MOST_NAMED 32
+#define MOST_DEFAULTS 32
+
+typedef struct {
+	const char *file;
+	int line;
+} where_t;
+
+typedef enum {
+	TOPOLOGY_FLAT,
+	TOPOLOGY_TREE,
+	TOPOLOGY_BLOCK,
+	TOPOLOGY_FOREIGN, /* left to one of Slurm's own plugins */
+} topology_kind_t;
+
+/* A switch or a base block. Leaves and base blocks have level 0. */
+typedef struct {
+	const char *name;
+	where_t where;
+	uint32_t link_speed;
+	ints_t nodes; /* a set */
+	ints_t children;
+	const char *nodes_text; /* as written, or NULL */
+	const char *children_text;
+
+	/* Set by topology_index(). */
+	int level;
+	int parent; /* the first, or NONE */
+	ints_t leaves; /* at or below it; a set */
+} unit_t;
+
+typedef struct {
+	const char *name;
+	where_t where;
+	topology_kind_t kind;
+	unit_t *units; /* in file order */
+	int unit_count;
+	names_t unit_names;
+	int sizes[MOST_BLOCK_SIZES];
+	int size_count;
+
+	/* Set by topology_index(). */
+	arena_t *index;
+	membership_t members; /* of leaves or base blocks */
+	ints_t scopes; /* switches with distinct leaves, lowest first */
+} topology_t;
+
+typedef enum {
+	MODE_1 = 1,
+	MODE_2,
+	MODE_3,
+} resource_mode_t;
+
+typedef struct {
+	const char *name;
+	where_t where;
+	int resource;
+	ints_t nodes; /* a set */
+	int64_t count; /* or UNLIMITED */
+	int64_t base; /* in MODE_3, with that of the layers inside */
+	int64_t capacity;
+	int parent; /* the narrowest layer around it, or NONE */
+	bool disabled;
+} layer_t;
+
+typedef struct {
+	const char *name;
+	where_t where;
+	resource_mode_t mode;
+	names_t variable_names;
+	int64_t *variables;
+	int64_t fallback; /* the default amount, or NONE */
+	int64_t minimum;
+
+	/* Its layers are the model's first..first+count-1, narrowest first. */
+	int first;
+	int count;
+	names_t layer_names; /* these two count from 0, not from first */
+	membership_t members;
+} resource_t;
+
+typedef struct {
+	arena_t *arena;
+	names_t nodes;
+	topology_t *topologies;
+	int topology_count;
+	int default_topology; /* NONE without topologies */
+	resource_t *resources;
+	int resource_count;
+	names_t resource_names;
+	layer_t *layers;
+	int layer_count;
+} model_t;
+
+model_t *model_create(void);
+void model_destroy(model_t *model);
+
+/* A NULL name means the default. Returns NULL if there is no such topology. */
+topology_t *model_topology(const model_t *model, const char *name);
+
+/* The model's index of a resource's layer, or NONE. */
+int model_layer(const model_t *model, int resource, const char *name);
+
+/* The resource's layer that has just these nodes, or NONE. */
+int model_layer_with(const model_t *model, int resource, const ints_t *nodes);
+
+#endif

@@ -1,0 +1,365 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Decides whether a number of bins can supply the job. When caps nest, what a
+ * bin adds only shrinks as others are taken, and always taking the largest
+ * addition is exact. Overlapping leaves and the limit on groups of blocks break
+ * that, so there a failure is followed by branch and bound.
+ */
+#include "place/search.h"
+
+enum { GROUP_OPEN, GROUP_IN, GROUP_OUT, GROUP_TRIED };
+
+typedef struct {
+	search_t *search;
+	int limit;
+	int bins;
+	int first_group;
+	int last_group;
+} query_t;
+
+typedef int (*take_fn)(query_t *query, int item);
+
+int64_t bin_yield(const search_t *search, int bin)
+{
+	int64_t supply = search->supply->bins[bin].supply;
+	int segment = search->goal.segment;
+
+	if (!segment)
+		return supply;
+	supply -= supply % segment;
+	return search->goal.one_segment_a_bin ? MIN(supply, segment) : supply;
+}
+
+static int take_bin(query_t *query, int bin)
+{
+	const goal_t *goal = &query->search->goal;
+	supply_t *supply = query->search->supply;
+	int most = goal->least - supply->nodes, depth = supply->depth, count;
+
+	if (goal->one_segment_a_bin)
+		most = MIN(most, goal->segment - supply->bins[bin].taken);
+	count = supply_take_bin(supply, bin, most);
+	if (!goal->segment || count % goal->segment == 0)
+		return count;
+	supply_undo(supply, depth);
+	return supply_take_bin(supply, bin, count - count % goal->segment);
+}
+
+/* Pinned nodes need the rest of their segment before anything else is taken. */
+static bool complete_segments(search_t *search)
+{
+	const goal_t *goal = &search->goal;
+	supply_t *supply = search->supply;
+
+	for (int i = 0; goal->segment && i < search->pin_count; i++) {
+		int bin = search->pins[i].bin, has = supply->bins[bin].taken;
+		int lack = (goal->segment - has % goal->segment) % goal->segment;
+
+		if ((goal->one_segment_a_bin && has > goal->segment) ||
+		    supply_take_bin(supply, bin, lack) < lack)
+			return false;
+	}
+	return supply->nodes <= goal->most;
+}
+
+static bool take_forced(query_t *query)
+{
+	search_t *search = query->search;
+
+	supply_undo(search->supply, search->base);
+	if (!take_pins(search) || !complete_segments(search))
+		return false;
+	for (int i = 0; i < search->forced.count; i++)
+		take_bin(query, search->forced.at[i]);
+	return true;
+}
+
+static void sift_down(entry_t *heap, int count, int at)
+{
+	for (int child; (child = 2 * at + 1) < count; at = child) {
+		entry_t parent = heap[at];
+
+		if (child + 1 < count && heap[child + 1].key > heap[child].key)
+			child++;
+		if (heap[child].key <= parent.key)
+			break;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+/* Each key in the heap is at least what its item would add. */
+static bool take_largest(query_t *query, int count, int most, take_fn take)
+{
+	supply_t *supply = query->search->supply;
+	entry_t *heap = query->search->heap;
+
+	while (count && most > 0 && !goal_met(query->search)) {
+		int depth = supply->depth, item = heap[0].item;
+		int gain = take(query, item);
+
+		heap[0].key = gain;
+		if (!gain || goal_met(query->search) ||
+		    ((count < 2 || gain >= heap[1].key) &&
+		     (count < 3 || gain >= heap[2].key))) {
+			most -= gain > 0;
+			heap[0] = heap[--count];
+		} else {
+			supply_undo(supply, depth);
+		}
+		sift_down(heap, count, 0);
+	}
+	return goal_met(query->search);
+}
+
+static int state_of(const query_t *query, int bin)
+{
+	int span = query->search->groups.span;
+
+	return span ? query->search->group_state[bin / span] : GROUP_IN;
+}
+
+/* states is a mask of the group states whose bins may be used. */
+static bool greedy(query_t *query, int states)
+{
+	search_t *search = query->search;
+	int count = 0;
+
+	if (!take_forced(query))
+		return false;
+	for (int i = query->limit - 1; i >= 0; i--) {
+		int bin = search->open.at[i];
+
+		if (states & (1 << state_of(query, bin)))
+			search->heap[count++] = (entry_t){ bin_yield(search, bin), bin };
+	}
+	search->supply->steps += query->limit / 4;
+	return take_largest(query, count, query->bins - search->forced.count, take_bin);
+}
+
+/* Returns the open bin that adds most, or NONE if the rest cannot suffice. */
+static int most_promising(query_t *query, int left)
+{
+	search_t *search = query->search;
+	supply_t *supply = search->supply;
+	int64_t reach = supply->nodes;
+	int count = 0, depth = supply->depth, best;
+
+	for (int i = 0; i < query->limit; i++) {
+		int bin = search->open.at[i];
+
+		if (search->group_state[bin] == GROUP_OPEN)
+			search->heap[count++] = (entry_t){ take_bin(query, bin), bin };
+		supply_undo(supply, depth);
+	}
+	for (int i = count / 2 - 1; i >= 0; i--)
+		sift_down(search->heap, count, i);
+	best = count ? search->heap[0].item : NONE;
+	for (; count && left > 0; left--) {
+		reach += search->heap[0].key;
+		search->heap[0] = search->heap[--count];
+		sift_down(search->heap, count, 0);
+	}
+	return reach >= search->goal.least ? best : NONE;
+}
+
+static bool branch_on_bins(query_t *query, int left)
+{
+	search_t *search = query->search;
+	int depth = search->supply->depth, bin;
+	bool found;
+
+	if (goal_met(search))
+		return true;
+	if (!search_within(search, TIGHTEN_BUDGET) ||
+	    (bin = most_promising(query, left)) == NONE)
+		return false;
+	search->group_state[bin] = GROUP_OUT;
+	take_bin(query, bin);
+	found = branch_on_bins(query, left - 1);
+	if (!found) {
+		supply_undo(search->supply, depth);
+		found = branch_on_bins(query, left);
+	}
+	search->group_state[bin] = GROUP_OPEN;
+	return found;
+}
+
+static int take_group(query_t *query, int group)
+{
+	search_t *search = query->search;
+	int span = search->groups.span, count = 0;
+	int end = MIN((group + 1) * span, search->supply->bin_count);
+
+	for (int bin = group * span; bin < end; bin++) {
+		if (search->in_scope[bin] && !search->is_forced[bin] &&
+		    search->position[bin] < query->limit)
+			count += take_bin(query, bin);
+	}
+	return count;
+}
+
+static void count_group_use(query_t *query)
+{
+	search_t *search = query->search;
+	const supply_t *supply = search->supply;
+
+	for (int group = query->first_group; group <= query->last_group; group++)
+		search->group_use[group] = 0;
+	for (int i = search->base; i < supply->depth; i++)
+		search->group_use[supply->stack[i].bin / search->groups.span] +=
+			supply->stack[i].count;
+}
+
+/* Whether so many more groups could supply the job, on any number of bins. */
+static bool take_groups(query_t *query, int left)
+{
+	search_t *search = query->search;
+	int count = 0;
+
+	if (!take_forced(query))
+		return false;
+	for (int group = query->first_group; group <= query->last_group; group++) {
+		if (search->group_state[group] == GROUP_IN)
+			take_group(query, group);
+		else if (search->group_state[group] == GROUP_OPEN)
+			search->heap[count++] = (entry_t){ INT_MAX, group };
+	}
+	return take_largest(query, count, left, take_group);
+}
+
+/* Tries the groups that the takings so far use, and no other open one. */
+static bool greedy_in_used_groups(query_t *query)
+{
+	char *state = query->search->group_state;
+	bool found;
+
+	count_group_use(query);
+	for (int group = query->first_group; group <= query->last_group; group++) {
+		if (state[group] == GROUP_OPEN && query->search->group_use[group])
+			state[group] = GROUP_TRIED;
+	}
+	found = greedy(query, 1 << GROUP_IN | 1 << GROUP_TRIED);
+	for (int group = query->first_group; group <= query->last_group; group++) {
+		if (state[group] == GROUP_TRIED)
+			state[group] = GROUP_OPEN;
+	}
+	return found;
+}
+
+static bool branch_on_groups(query_t *query, int left)
+{
+	search_t *search = query->search;
+	int busiest = NONE, used = 0;
+	bool found;
+
+	if (left <= 0)
+		return !left && greedy(query, 1 << GROUP_IN);
+	if (!greedy(query, 1 << GROUP_IN | 1 << GROUP_OPEN))
+		return false;
+	count_group_use(query);
+	for (int group = query->first_group; group <= query->last_group; group++) {
+		if (search->group_state[group] != GROUP_OPEN || !search->group_use[group])
+			continue;
+		if (!used++ || search->group_use[group] > search->group_use[busiest])
+			busiest = group;
+	}
+	if (used <= left)
+		return true;
+	if (!take_groups(query, left))
+		return false;
+	if (greedy_in_used_groups(query))
+		return true;
+	if (!search_within(search, TIGHTEN_BUDGET))
+		return false;
+	search->group_state[busiest] = GROUP_IN;
+	found = branch_on_groups(query, left - 1);
+	search->group_state[busiest] = GROUP_OUT;
+	found = found || branch_on_groups(query, left);
+	search->group_state[busiest] = GROUP_OPEN;
+	return found;
+}
+
+static bool cover_in_groups(query_t *query)
+{
+	search_t *search = query->search;
+	int span = search->groups.span, left = search->groups.most;
+	bool found;
+
+	query->first_group = INT_MAX;
+	for (int i = 0; i < search->scope.count; i++) {
+		query->first_group = MIN(query->first_group, search->scope.at[i] / span);
+		query->last_group = MAX(query->last_group, search->scope.at[i] / span);
+	}
+	for (int i = 0; i < search->forced.count; i++) {
+		char *state = &search->group_state[search->forced.at[i] / span];
+
+		left -= *state == GROUP_OPEN;
+		*state = GROUP_IN;
+	}
+	found = branch_on_groups(query, left);
+	for (int i = 0; i < search->forced.count; i++)
+		search->group_state[search->forced.at[i] / span] = GROUP_OPEN;
+	return found;
+}
+
+static bool cover_with_nodes(query_t *query)
+{
+	search_t *search = query->search;
+
+	if (search->groups.span)
+		return cover_in_groups(query);
+	if (greedy(query, 1 << GROUP_IN))
+		return true;
+	return (search->supply->overlapping || search->supply->crossing) &&
+	       query->bins < search->forced.count + query->limit &&
+	       take_forced(query) &&
+	       branch_on_bins(query, query->bins - search->forced.count);
+}
+
+/* Unequal nodes: the richest bins, and failing that the richest nodes. */
+static bool cover_with_goods(query_t *query)
+{
+	search_t *search = query->search;
+	int *bins = search->forced.at, count = search->forced.count;
+	int richest = MIN(query->bins, count + query->limit);
+
+	/* The forced list has space for the whole scope. */
+	for (int i = query->limit - 1; i >= 0; i--)
+		bins[count++] = search->open.at[i];
+	if (fill(search, bins, richest, query->bins))
+		return true;
+	supply_undo(search->supply, search->base);
+	return richest < count && fill(search, bins, count, query->bins);
+}
+
+static void note_find(search_t *search)
+{
+	supply_t *supply = search->supply;
+
+	solution_capture(&search->trial, supply, search->base);
+	if (solution_beats(supply, &search->trial, &search->local))
+		solution_copy(&search->local, &search->trial, supply);
+	search->top = NONE;
+	for (int i = 0; i < search->trial.count; i++) {
+		int bin = search->trial.takings[i].bin;
+
+		if (!search->is_forced[bin])
+			search->top = MAX(search->top, search->position[bin]);
+	}
+}
+
+bool cover(search_t *search, int limit, int bins)
+{
+	query_t query = { .search = search, .limit = limit, .bins = bins };
+	supply_t *supply = search->supply;
+	bool found = search->forced.count <= bins &&
+		     (supply->scarcest == NONE ? cover_with_nodes(&query) :
+						 cover_with_goods(&query)) &&
+		     (search->goal.partial || supply_meets_needs(supply));
+
+	if (found)
+		note_find(search);
+	supply_undo(supply, search->base);
+	return found;
+}

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Plain enumeration, for the cases that no quicker rule decides. */
+#include "place/search.h"
+
+/* Beyond these the budget would end long before anything was learnt. */
+#define MOST_SLOTS 256
+#define MOST_NODES 1024
+
+/* What all of one placement's enumerations may spend. */
+#define EXHAUST_BUDGET 200000
+
+typedef struct {
+	int cell;
+	int bin;
+	int64_t nodes_from; /* in this slot and all later ones */
+	int64_t worth_from;
+} slot_t;
+
+typedef struct {
+	search_t *search;
+	slot_t slots[MOST_SLOTS + 1];
+	int count;
+	int segment;
+	int home_span;
+	int bins;
+} walk_t;
+
+/* The part of one segment, or of the whole job, that is still to be taken. */
+typedef struct {
+	int first; /* the slot that it started in, or NONE */
+	int last_bin;
+	int groups;
+	int left;
+} part_t;
+
+static bool list_slots(walk_t *walk)
+{
+	const search_t *search = walk->search;
+	const supply_t *supply = search->supply;
+	ints_t bins = { search->open.at, search->scope.count };
+
+	memcpy(bins.at, search->scope.at, bins.count * sizeof(int));
+	ints_sort(&bins);
+	for (int i = 0; i < bins.count; i++) {
+		const ints_t *cells = &supply->bins[bins.at[i]].cells;
+
+		for (int j = 0; j < cells->count; j++) {
+			if (!supply->cells[cells->at[j]].usable)
+				continue;
+			if (walk->count == MOST_SLOTS)
+				return false;
+			walk->slots[walk->count++] = (slot_t){ .cell = cells->at[j], .bin = bins.at[i] };
+		}
+	}
+	for (int i = walk->count - 1; i >= 0; i--) {
+		slot_t *slot = &walk->slots[i];
+		const cell_t *cell = &supply->cells[slot->cell];
+
+		slot->nodes_from = slot[1].nodes_from + cell->lot->count;
+		slot->worth_from = slot[1].worth_from + cell->lot->count * cell->worth;
+	}
+	return true;
+}
+
+static bool try_finish(search_t *search)
+{
+	supply_t *supply = search->supply;
+
+	if (supply->nodes < search->goal.least || !supply_meets_needs(supply) ||
+	    supply_unpaid(supply, supply->stack, supply->depth))
+		return false;
+	for (int i = 0; i < supply->required.count; i++) {
+		const cell_t *cell = &supply->cells[supply->required.at[i]];
+
+		if (cell->taken < cell->lot->count)
+			return false;
+	}
+	solution_capture(&search->trial, supply, 0);
+	if (solution_beats(supply, &search->trial, &search->best))
+		solution_copy(&search->best, &search->trial, supply);
+	return true;
+}
+
+static bool may_go_on(search_t *search)
+{
+	if (search->best.found && search->goal.any)
+		return false;
+	return search_within(search, search->best.found ? TIE_BUDGET : EXHAUST_BUDGET);
+}
+
+/* Whether no slot from this one on can complete the part. */
+static bool hopeless(const walk_t *walk, const part_t *part, const slot_t *slot)
+{
+	const search_t *search = walk->search;
+	const supply_t *supply = search->supply;
+	int span = search->groups.span, good = supply->scarcest;
+
+	if (slot->nodes_from < (walk->segment ? part->left : search->goal.least - supply->nodes))
+		return true;
+	if (good != NONE && supply->got[good] + slot->worth_from < supply->shape->needs[good])
+		return true;
+	if (part->first == NONE)
+		return false;
+	if (walk->segment && slot->bin / walk->home_span != part->last_bin / walk->home_span)
+		return true;
+	return span && part->groups == search->groups.most &&
+	       slot->bin / span != part->last_bin / span;
+}
+
+static bool may_open(const walk_t *walk, const part_t *part, int bin)
+{
+	const search_t *search = walk->search;
+
+	if (search->supply->bins[bin].taken)
+		return bin == part->last_bin || !walk->segment ||
+		       !search->supply->shape->spread_segments;
+	return walk->bins < (search->best.found ? search->best.bins : search->goal.max_bins);
+}
+
+static void extend(walk_t *walk, int from, part_t part);
+
+static void after_taking(walk_t *walk, int at, part_t part, int count)
+{
+	search_t *search = walk->search;
+	int span = search->groups.span, bin = walk->slots[at].bin;
+
+	if (part.first == NONE || (span && bin / span != part.last_bin / span))
+		part.groups++;
+	if (part.first == NONE)
+		part.first = at;
+	part.last_bin = bin;
+	part.left -= count;
+	if (try_finish(search) || search->supply->nodes == search->goal.most)
+		return;
+	if (part.left)
+		extend(walk, at + 1, part);
+	else
+		extend(walk, part.first, (part_t){ NONE, NONE, 0, walk->segment });
+}
+
+static void extend(walk_t *walk, int from, part_t part)
+{
+	supply_t *supply = walk->search->supply;
+	int depth = supply->depth;
+
+	for (int at = from; at < walk->count && !hopeless(walk, &part, &walk->slots[at]); at++) {
+		const slot_t *slot = &walk->slots[at];
+		bool opens = !supply->bins[slot->bin].taken;
+
+		for (int count = part.left;
+		     count > 0 && may_open(walk, &part, slot->bin) && may_go_on(walk->search);
+		     count--) {
+			count = supply_take(supply, slot->cell, slot->bin, count);
+			if (!count)
+				break;
+			walk->bins += opens;
+			after_taking(walk, at, part, count);
+			walk->bins -= opens;
+			supply_undo(supply, depth);
+		}
+	}
+}
+
+void exhaust(search_t *search, int segment, int home_span)
+{
+	walk_t *walk;
+
+	if (!may_go_on(search))
+		return;
+	walk = xmalloc(sizeof(*walk));
+	walk->search = search;
+	walk->segment = segment;
+	walk->home_span = home_span;
+	if (search->goal.least <= MOST_NODES && list_slots(walk))
+		extend(walk, 0, (part_t){ NONE, NONE, 0, segment ? segment : search->goal.most });
+	else
+		search->cut_short = true;
+	xfree(walk);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the limit behind a refusal by lifting one kind of limit after another. */
+#include "place/offer.h"
+
+bool shape_is_possible(const shape_t *shape)
+{
+	return !shape->segment ||
+	       shape->max_nodes / shape->segment * shape->segment >= MAX(shape->min_nodes, 1);
+}
+
+void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall, refusal_t *refusal)
+{
+	char *text = shortfall_describe(model, shortfall);
+
+	refusal->kind = REFUSED_LAYER;
+	refusal->shortfall = *shortfall;
+	snprintf(refusal->text, sizeof(refusal->text), "%s", text);
+	xfree(text);
+}
+
+static bool blame_shape(const offer_t *offer, const shape_t *shape, refusal_t *refusal)
+{
+	if (!offer->topology || offer->topology->kind != TOPOLOGY_BLOCK || shape_is_possible(shape))
+		return false;
+	refusal->kind = REFUSED_SHAPE;
+	snprintf(refusal->text, sizeof(refusal->text),
+		 "a job of %d nodes cannot be cut into segments of %d",
+		 shape->min_nodes, shape->segment);
+	return true;
+}
+
+/* The same candidates under another topology or request. */
+static offer_t *offer_again(const offer_t *offer, const topology_t *topology,
+			    const request_t *request)
+{
+	offer_t *copy = offer_create(offer->model, topology, request);
+
+	for (int i = 0; i < offer->lot_count; i++) {
+		const lot_t *lot = &offer->lots[i];
+
+		for (int at = lot->first; at < lot->first + lot->count; at++)
+			offer_add(copy, offer->indexes[at], offer->nodes[at], &lot->traits);
+	}
+	return copy;
+}
+
+static bool blame_layer(const offer_t *offer, offer_t *lifted, const shape_t *shape,
+			const int64_t *room, refusal_t *refusal)
+{
+	placement_t placement;
+	shortfall_t shortfall;
+
+	if (!room || !place_job(lifted, shape, NULL, &placement) ||
+	    charge_fits(offer->model, offer->request, &placement.nodes, room,
+			&shortfall))
+		return false;
+	refusal_blame_layer(offer->model, &shortfall, refusal);
+	return true;
+}
+
+static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
+			   refusal_t *refusal)
+{
+	shape_t any_count = *shape;
+	placement_t placement;
+	char limit[64] = "within the block limits";
+
+	if (shape->max_leaves && bare->topology->kind == TOPOLOGY_TREE)
+		snprintf(limit, sizeof(limit), "on %d leaves", shape->max_leaves);
+	else if (bare->topology->kind == TOPOLOGY_TREE)
+		snprintf(limit, sizeof(limit), "under one switch");
+	memset(any_count.needs, 0, sizeof(any_count.needs));
+	any_count.min_nodes = 1;
+	any_count.want_nodes = any_count.max_nodes = nodes;
+	place_job(bare, &any_count, NULL, &placement);
+	refusal->kind = REFUSED_TOPOLOGY;
+	snprintf(refusal->text, sizeof(refusal->text),
+		 "needs %d nodes %s, where %d fit", nodes, limit, placement.nodes.count);
+}
+
+static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
+{
+	offer_t *flat = offer_again(bare, NULL, bare->request);
+	placement_t placement;
+
+	if (bare->topology && place_job(flat, shape, NULL, &placement)) {
+		blame_topology(bare, shape, placement.nodes.count, refusal);
+	} else {
+		refusal->kind = REFUSED_NODES;
+		snprintf(refusal->text, sizeof(refusal->text),
+			 "needs %d %snodes%s, and %d are available", MAX(shape->min_nodes, 1),
+			 shape->style == STYLE_CONSECUTIVE ? "consecutive " : "",
+			 bare->count >= shape->min_nodes && shape->style != STYLE_CONSECUTIVE ?
+				 " or more, with enough free on them" : "",
+			 bare->count);
+	}
+	offer_destroy(flat);
+}
+
+void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
+		   refusal_t *refusal)
+{
+	static const request_t nothing;
+	shape_t smallest = *shape;
+	offer_t *bare;
+
+	*refusal = (refusal_t){ 0 };
+	smallest.want_nodes = shape->min_nodes;
+	if (blame_shape(offer, shape, refusal) ||
+	    blame_layer(offer, offer, &smallest, room, refusal))
+		return;
+	bare = offer_again(offer, offer->topology, &nothing);
+	if (!offer->request->count || !blame_layer(offer, bare, &smallest, room, refusal))
+		blame_nodes(bare, &smallest, refusal);
+	offer_destroy(bare);
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Chooses a job's nodes under switch, block and layer limits together.
+ * doc/placement.md has the rules.
+ */
+#ifndef STRATA_PLACE_PLACE_H
+#define STRATA_PLACE_PLACE_H
+
+#include "ledger/charge.h"
+
+/* CPUs, and the generic resources that a job counts over all its nodes. */
+#define PLACE_GOODS 4
+
+/* No padding: traits are compared as bytes. */
+typedef struct {
+	uint64_t weight; /* lighter classes are tried first */
+	int32_t order; /* among equals, the lower is taken first */
+	int32_t required;
+	uint32_t gives[PLACE_GOODS];
+} traits_t;
+
+typedef enum {
+	STYLE_TIGHT,
+	STYLE_SCATTERED, /* one leaf, or else as many as possible */
+	STYLE_CONSECUTIVE, /* in the caller's numbering; takes no topology */
+} style_t;
+
+typedef struct {
+	int min_nodes;
+	int want_nodes; /* the top of a range */
+	int max_nodes; /* above want_nodes only to meet needs */
+	uint64_t needs[PLACE_GOODS];
+	style_t style;
+	int max_leaves; /* 0: any number */
+	int segment; /* 0: none */
+	bool spread_segments;
+	bool consolidate_segments;
+} shape_t;
+
+typedef struct {
+	ints_t indexes; /* as offered, one segment after another */
+	ints_t nodes; /* the model's ids, in the same order */
+	int leaves; /* or base blocks */
+	bool cut_short; /* the search ran out of its budget */
+} placement_t;
+
+typedef enum {
+	REFUSED_NODES,
+	REFUSED_SHAPE, /* on any cluster */
+	REFUSED_TOPOLOGY,
+	REFUSED_LAYER,
+} refusal_kind_t;
+
+typedef struct {
+	refusal_kind_t kind;
+	shortfall_t shortfall; /* for REFUSED_LAYER */
+	char text[320];
+} refusal_t;
+
+/* The candidate nodes for one job. */
+typedef struct offer offer_t;
+
+/*
+ * The arguments must outlive the offer, and the request hold no zero amounts.
+ * The topology is indexed, or NULL for none.
+ */
+offer_t *offer_create(const model_t *model, const topology_t *topology,
+		      const request_t *request);
+void offer_destroy(offer_t *offer);
+
+/* index is the caller's number for the node, and must rise; node may be NONE. */
+void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
+
+/* room is by layer; NULL lifts all caps. The offer owns the placement. */
+bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
+	       placement_t *placement);
+
+/* False if no node count in the shape's range is a multiple of its segment. */
+bool shape_is_possible(const shape_t *shape);
+
+void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall, refusal_t *refusal);
+
+/* Says why place_job() failed. */
+void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
+		   refusal_t *refusal);
+
+#endif

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Jobs in segments. Segments that fit a base block only round what each block
+ * yields. Larger ones are placed one by one, and then improved by enumeration.
+ */
+#include "place/search.h"
+
+static int enclosing_span(const supply_t *supply, int nodes)
+{
+	const topology_t *topology = supply->topology;
+	const shape_t *shape = supply->shape;
+	int64_t size = nodes;
+
+	if (!shape->consolidate_segments)
+		return topology->unit_count;
+	/* Spread segments take up whole base blocks. */
+	if (shape->spread_segments)
+		size = divide_up(shape->segment, topology->sizes[0]) *
+		       topology->sizes[0] * (nodes / shape->segment);
+	return block_span(topology, block_level(topology, (int) MIN(size, INT_MAX)));
+}
+
+static int by_bin(const void *left, const void *right)
+{
+	const taking_t *a = left, *b = right;
+
+	return a->bin != b->bin ? ORDER(a->bin, b->bin) : ORDER(a->cell, b->cell);
+}
+
+static void search_small(search_t *search, const goal_t *goal, int span)
+{
+	const supply_t *supply = search->supply;
+
+	search_begin(search, goal);
+	search->goal.segment = supply->shape->segment;
+	search->goal.one_segment_a_bin = supply->shape->spread_segments;
+	for (int bin = 0; bin < supply->bin_count; bin += span) {
+		search_set_range(search, bin, span);
+		search_scope(search);
+	}
+	if (search->best.found)
+		qsort(search->best.takings, search->best.count, sizeof(taking_t), by_bin);
+}
+
+/* Keeps the next segment from the cells that it may not have. */
+static void narrow(supply_t *supply, const bool *usable, bool required_only)
+{
+	for (int i = 0; i < supply->cell_count; i++) {
+		cell_t *cell = &supply->cells[i];
+
+		cell->usable = usable[i] &&
+			       (!required_only || cell->lot->traits.required) &&
+			       !(supply->shape->spread_segments &&
+				 supply->bins[cell->bins->at[0]].taken);
+	}
+}
+
+static int required_nodes(const supply_t *supply)
+{
+	int count = 0;
+
+	for (int i = 0; i < supply->required.count; i++) {
+		const cell_t *cell = &supply->cells[supply->required.at[i]];
+
+		count += cell->lot->count - cell->taken;
+	}
+	return count;
+}
+
+/* Leaves the supply ranked as it was found. */
+static void one_by_one(search_t *search, const goal_t *goal, int first, int span,
+		       solution_t *result)
+{
+	supply_t *supply = search->supply;
+	bool *usable = xcalloc(supply->cell_count, sizeof(bool));
+	int segment = supply->shape->segment;
+	solution_t whole = { 0 };
+
+	for (int i = 0; i < supply->cell_count; i++)
+		usable[i] = supply->cells[i].usable;
+	do {
+		goal_t next = { supply->nodes + segment, supply->nodes + segment, INT_MAX,
+				.partial = true };
+
+		narrow(supply, usable, required_nodes(supply) >= segment);
+		supply_rank(supply);
+		search_blocks(search, &next, first, span);
+		if (search->best.found)
+			solution_replay(&search->best, supply);
+	} while (search->best.found && supply->nodes < goal->least);
+	if (search->best.found && !required_nodes(supply) && supply_meets_needs(supply) &&
+	    !supply_unpaid(supply, supply->stack, supply->depth))
+		solution_capture(&whole, supply, 0);
+	supply_undo(supply, 0);
+	narrow(supply, usable, false);
+	supply_rank(supply);
+	if (whole.found) {
+		solution_replay(&whole, supply);
+		solution_capture(&whole, supply, 0);
+		supply_undo(supply, 0);
+	}
+	if (solution_beats(supply, &whole, result))
+		solution_copy(result, &whole, supply);
+	xfree(usable);
+}
+
+static bool has_enough(const search_t *search, const goal_t *goal)
+{
+	int64_t nodes = 0;
+
+	for (int i = 0; i < search->scope.count; i++)
+		nodes += search->supply->bins[search->scope.at[i]].supply;
+	return nodes >= goal->least;
+}
+
+static void search_large(search_t *search, const goal_t *goal, int span)
+{
+	supply_t *supply = search->supply;
+	const topology_t *topology = supply->topology;
+	int segment = supply->shape->segment;
+	solution_t result = { 0 };
+
+	for (int bin = 0; bin < supply->bin_count; bin += span) {
+		search_set_range(search, bin, span);
+		if (has_enough(search, goal) &&
+		    (!result.found || search_within(search, TIGHTEN_BUDGET)))
+			one_by_one(search, goal, bin, span, &result);
+	}
+	search_begin(search, goal);
+	search->groups = block_groups(topology, segment);
+	solution_copy(&search->best, &result, supply);
+	for (int bin = 0; bin < supply->bin_count; bin += span) {
+		search_set_range(search, bin, span);
+		exhaust(search, segment, block_span(topology, block_level(topology, segment)));
+	}
+}
+
+void search_segments(search_t *search, const goal_t *goal)
+{
+	const supply_t *supply = search->supply;
+	int span = enclosing_span(supply, goal->least);
+
+	if (supply->shape->segment <= supply->topology->sizes[0])
+		search_small(search, goal, span);
+	else if (supply->shape->segment == goal->least)
+		search_blocks(search, goal, 0, supply->bin_count);
+	else
+		search_large(search, goal, span);
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Taking from the supply, and ranking its bins. */
+#include "place/supply.h"
+
+#include "model/topology.h"
+
+/* Ties are broken by the supply of this many enclosing switches or blocks. */
+#define TIE_LEVELS 3
+#define TIE_BITS 21
+
+typedef struct {
+	int64_t supply;
+	uint64_t around;
+	int bin;
+} standing_t;
+
+static void book(supply_t *supply, const taking_t *taking, int count)
+{
+	cell_t *cell = &supply->cells[taking->cell];
+
+	cell->taken += count;
+	supply->bins[taking->bin].taken += count;
+	supply->nodes += count;
+	for (int i = 0; i < cell->caps.count; i++)
+		supply->slots[cell->caps.at[i]] -= count;
+	for (int good = 0; good < PLACE_GOODS; good++)
+		supply->got[good] +=
+			(uint64_t) ((int64_t) count * cell->lot->traits.gives[good]);
+}
+
+int supply_take(supply_t *supply, int cell, int bin, int most)
+{
+	const cell_t *from = &supply->cells[cell];
+	int count = from->usable ? MIN(most, from->lot->count - from->taken) : 0;
+
+	supply->steps++;
+	for (int i = 0; i < from->caps.count; i++)
+		count = MIN(count, supply->slots[from->caps.at[i]]);
+	if (count <= 0)
+		return 0;
+	if (supply->depth == supply->capacity) {
+		taking_t *old = supply->stack;
+
+		supply->capacity = MAX(64, 4 * supply->capacity);
+		supply->stack = ARENA_NEW(supply->arena, taking_t, supply->capacity);
+		if (old)
+			memcpy(supply->stack, old, supply->depth * sizeof(*old));
+	}
+	supply->stack[supply->depth] = (taking_t){ cell, bin, count };
+	book(supply, &supply->stack[supply->depth++], count);
+	return count;
+}
+
+int supply_take_bin(supply_t *supply, int bin, int most)
+{
+	const ints_t *cells = &supply->bins[bin].cells;
+	int count = 0;
+
+	for (int i = 0; i < cells->count && count < most; i++)
+		count += supply_take(supply, cells->at[i], bin, most - count);
+	return count;
+}
+
+void supply_undo(supply_t *supply, int depth)
+{
+	while (supply->depth > depth) {
+		const taking_t *taking = &supply->stack[--supply->depth];
+
+		book(supply, taking, -taking->count);
+	}
+}
+
+bool supply_meets_needs(const supply_t *supply)
+{
+	for (int good = 0; good < PLACE_GOODS; good++) {
+		if (supply->got[good] < supply->shape->needs[good])
+			return false;
+	}
+	return true;
+}
+
+uint64_t supply_unpaid(const supply_t *supply, const taking_t *takings,
+		       int count)
+{
+	uint64_t owed = 0, hit = 0;
+
+	for (int i = 0; i < count; i++) {
+		owed |= supply->cells[takings[i].cell].owes;
+		hit |= supply->cells[takings[i].cell].hits;
+	}
+	return owed & ~hit;
+}
+
+static void measure_bin(supply_t *supply, int id)
+{
+	bin_t *bin = &supply->bins[id];
+	int depth = supply->depth;
+
+	bin->supply = 0;
+	bin->hits = 0;
+	bin->rank = NONE;
+	for (int i = 0; i < bin->cells.count; i++) {
+		const cell_t *cell = &supply->cells[bin->cells.at[i]];
+		int count = cell->lot->count - cell->taken;
+
+		if (!cell->usable)
+			continue;
+		if (cell->caps.count)
+			count = supply_take(supply, bin->cells.at[i], id, count);
+		/* A node that gives none of the scarce good is still a node. */
+		bin->supply += count * MAX(cell->worth, 1);
+		bin->hits |= cell->hits;
+	}
+	supply_undo(supply, depth);
+}
+
+/* The switch or block that encloses a bin so many levels up, or NONE. */
+static int enclosing(const topology_t *topology, int bin, int level)
+{
+	if (topology->kind == TOPOLOGY_BLOCK)
+		return level < topology->size_count ?
+			       bin / topology_span(topology, level) :
+			       NONE;
+	for (; level && bin != NONE; level--)
+		bin = topology->units[bin].parent;
+	return bin;
+}
+
+/* Of equal bins, the one among fuller neighbours leaves more groups whole. */
+static void add_surroundings(const supply_t *supply, standing_t *standings,
+			     int count)
+{
+	int64_t *sums = xcalloc(supply->bin_count, sizeof(*sums));
+
+	for (int level = 1; level <= TIE_LEVELS; level++) {
+		memset(sums, 0, supply->bin_count * sizeof(*sums));
+		for (int i = 0; i < count; i++) {
+			int group = enclosing(supply->topology, standings[i].bin, level);
+
+			if (group != NONE)
+				sums[group] += standings[i].supply;
+		}
+		for (int i = 0; i < count; i++) {
+			int group = enclosing(supply->topology, standings[i].bin, level);
+			int64_t sum = group == NONE ? 0 : sums[group];
+
+			standings[i].around = standings[i].around << TIE_BITS |
+					      MIN(sum, (1 << TIE_BITS) - 1);
+		}
+	}
+	xfree(sums);
+}
+
+static int by_standing(const void *left, const void *right)
+{
+	const standing_t *a = left, *b = right;
+
+	if (a->supply != b->supply)
+		return ORDER(a->supply, b->supply);
+	if (a->around != b->around)
+		return ORDER(a->around, b->around);
+	return ORDER(a->bin, b->bin);
+}
+
+void supply_rank(supply_t *supply)
+{
+	standing_t *standings = xcalloc(supply->bin_count, sizeof(*standings));
+	int count = 0;
+
+	for (int bin = 0; bin < supply->bin_count; bin++) {
+		measure_bin(supply, bin);
+		if (supply->bins[bin].supply)
+			standings[count++] =
+				(standing_t){ supply->bins[bin].supply, 0, bin };
+	}
+	if (count > 1)
+		add_surroundings(supply, standings, count);
+	qsort(standings, count, sizeof(*standings), by_standing);
+	supply->ranked.count = count;
+	for (int rank = 0; rank < count; rank++) {
+		supply->ranked.at[rank] = standings[rank].bin;
+		supply->bins[standings[rank].bin].rank = rank;
+	}
+	xfree(standings);
+}

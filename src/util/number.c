@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "util/number.h"
+
+number_fault_t number_parse(const char *text, int64_t most, int64_t *value)
+{
+	int64_t sum = 0;
+
+	if (!*text || text[strspn(text, "0123456789")])
+		return NUMBER_MALFORMED;
+	for (; *text; text++) {
+		int digit = *text - '0';
+
+		if (sum > most / 10 || sum * 10 > most - digit)
+			return NUMBER_TOO_LARGE;
+		sum = sum * 10 + digit;
+	}
+	*value = sum;
+	return NUMBER_OK;
+}

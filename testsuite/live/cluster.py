@@ -1,0 +1,363 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A private Slurm cluster of real daemons, for the tests, the benchmark and the demo."""
+from __future__ import annotations
+
+import itertools
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable, Iterable, TypeVar
+
+T = TypeVar("T")
+TOP = Path(__file__).resolve().parents[2]
+SLURM = Path(os.environ.get("STRATA_SLURM_PREFIX", TOP / "build/root"))
+STOCK = Path(os.environ.get("STRATA_SLURM_PLUGINS", SLURM / "lib/slurm"))
+PREFIX = Path(os.environ.get("STRATA_PREFIX", SLURM))
+STRATA = PREFIX / "lib/slurm-strata"
+PATIENCE = float(os.environ.get("STRATA_PATIENCE", 60))  # seconds
+STARTED = ("RUNNING", "CONFIGURING")
+
+# Each worker has its own ports, below those that the kernel hands out.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+_PORTS = itertools.cycle(range(10000 + 2000 * _WORKER, 12000 + 2000 * _WORKER, 100))
+
+
+def slurm_version() -> tuple[int, int]:
+    text = subprocess.check_output([SLURM / "sbin/slurmctld", "-V"], text=True)
+    major, minor = re.findall(r"\d+", text)[:2]
+    return int(major), int(minor)
+
+
+VERSION = slurm_version()
+
+
+def wait_for(condition: Callable[[], T], what: str, seconds: float = PATIENCE) -> T:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.05)
+    return result
+
+
+def expand(hosts: str) -> list[str]:
+    """The names in a hostlist expression."""
+    names = []
+    for item in re.findall(r"(?:[^,\[]|\[[^\]]*\])+", hosts):
+        if not (match := re.search(r"\[([^\]]*)\]", item)):
+            names.append(item)
+            continue
+        for part in match[1].split(","):
+            low, _, high = part.partition("-")
+            for number in range(int(low), int(high or low) + 1):
+                names += expand(f"{item[:match.start()]}{number:0{len(low)}}{item[match.end():]}")
+    return names
+
+
+def is_alive(pid: int) -> bool:
+    try:
+        return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+class Rejected(Exception):
+    """A submission failed; the message is the client's."""
+
+
+class Refused(Exception):
+    """slurmctld did not start; the message is its log."""
+
+
+@dataclass
+class Cluster:
+    nodes: str = "node[01-08]"
+    topology: str | None = None  # tree or block
+    files: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)  # of slurm.conf
+    lines: list[str] = field(default_factory=list)  # more of slurm.conf
+    node_options: dict[str, str] = field(default_factory=dict)  # by hostlist
+    hardware: str = "CPUs=4 RealMemory=4000"
+    gpus: int = 0
+    strata: bool = True
+    slurmd: bool = True  # without, jobs are allocated but never launched
+    backup: bool = False
+    daemon_env: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if os.environ.get("STRATA_ISOLATED") != "yes":
+            raise RuntimeError("run under auxdir/isolate, which keeps the daemons on loopback")
+        self.folder = Path(tempfile.mkdtemp(prefix="strata-"))
+        self.folder.chmod(0o755)
+        self.files = dict(self.files)
+        self.port = next(_PORTS)
+        self.expected_up = False
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH"))}
+        self.env = inherited | {
+            "SLURM_CONF": f"{self.folder}/slurm.conf",
+            "PATH": f"{PREFIX}/bin:{SLURM}/bin:{SLURM}/sbin:{os.environ['PATH']}",
+            "SLURM_TIME_FORMAT": "%s",
+        }
+        # A build with sanitizers needs their runtime first in every Slurm program.
+        if preload := os.environ.get("STRATA_PRELOAD"):
+            self.env |= {"LD_PRELOAD": preload,
+                         "ASAN_OPTIONS": f"detect_leaks=0:log_path={self.folder}/sanitizer",
+                         "UBSAN_OPTIONS": f"log_path={self.folder}/sanitizer"}
+        for name in ("state", "spool"):
+            (self.folder / name).mkdir()
+
+    # Configuration
+
+    def _settings(self) -> dict[str, str]:
+        here = self.folder
+        settings = {
+            "ClusterName": "test", "SlurmctldPort": str(self.port), "SlurmUser": "root",
+            "AuthInfo": f"socket={here}/munge.socket", "StateSaveLocation": f"{here}/state",
+            "SlurmctldPidFile": f"{here}/slurmctld.pid",
+            "SlurmctldLogFile": f"{here}/slurmctld.log",
+            "SlurmdSpoolDir": f"{here}/spool/%n", "SlurmdPidFile": f"{here}/spool/%n.pid",
+            "SlurmdLogFile": f"{here}/spool/%n.log", "SlurmdParameters": "config_overrides",
+            "ProctrackType": "proctrack/linuxproc", "MpiDefault": "none", "MailProg": "/bin/true",
+            "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core",
+            "SchedulerParameters": "bf_interval=1,sched_interval=1,batch_sched_delay=0,"
+                                   "sched_min_interval=0,requeue_delay=1",
+            "ReturnToService": "2", "KillWait": "2", "PluginDir": str(STOCK),
+        }
+        if self.strata:
+            settings |= {"PluginDir": f"{STRATA}:{STOCK}", "JobSubmitPlugins": "strata"}
+        if self.topology:
+            settings["TopologyPlugin"] = f"topology/{self.topology}"
+        if self.gpus:
+            settings["GresTypes"] = "gpu"
+        if not self.slurmd:
+            settings |= {"SlurmdTimeout": "0", "ResumeTimeout": "30000"}
+        if self.backup:
+            settings["SlurmctldTimeout"] = "4"
+        return {k: v for k, v in (settings | self.settings).items() if v}
+
+    def _node_lines(self) -> Iterable[str]:
+        own = {node: text for hosts, text in self.node_options.items() for node in expand(hosts)}
+        gres = f"Gres=gpu:{self.gpus}" if self.gpus else ""
+        yield f"NodeName=DEFAULT {self.hardware} {gres}"
+        for i, node in enumerate(expand(self.nodes)):
+            place = (f"NodeHostname=localhost Port={self.port + 1 + i}" if self.slurmd
+                     else "State=CLOUD")
+            yield f"NodeName={node} NodeAddr=127.0.0.1 {place} {own.get(node, '')}"
+
+    def write_config(self) -> None:
+        hosts = ["localhost(127.0.0.1)"] + ["backup(127.0.0.2)"] * self.backup
+        lines = [f"SlurmctldHost={host}" for host in hosts]
+        lines += [f"{key}={value}" for key, value in self._settings().items()]
+        lines += self._node_lines()
+        if not any(line.startswith("PartitionName=") for line in self.lines):
+            lines.append("PartitionName=all Nodes=ALL Default=YES")
+        spank = self.strata and (STRATA / "spank_strata.so").exists()
+        files = {
+            "slurm.conf": "\n".join(lines + self.lines) + "\n",
+            "cgroup.conf": "CgroupPlugin=disabled\n",
+            "plugstack.conf": f"required {STRATA}/spank_strata.so\n" if spank else "",
+        }
+        if self.gpus:
+            files |= {f"gpu{i}": "" for i in range(self.gpus)}
+            files["gres.conf"] = f"Name=gpu File={self.folder}/gpu[0-{self.gpus - 1}]\n"
+        for name, text in (files | self.files).items():
+            path = self.folder / name
+            draft = path.with_name(f".{name}")
+            draft.write_text(text.replace("@FOLDER@", str(self.folder)))
+            draft.chmod(0o755 if text.startswith("#!") else 0o644)
+            draft.replace(path)
+
+    # Daemons
+
+    def _spawn(self, name: str, *command: str) -> None:
+        self.children[name] = subprocess.Popen(
+            command, env=self.env, cwd=self.folder, stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
+
+    def start(self) -> Cluster:
+        self.write_config()
+        key = self.folder / "munge.key"
+        key.write_bytes(os.urandom(128))
+        key.chmod(0o600)
+        self._spawn("munged", "munged", "-F", "-f", f"--key-file={key}",
+                    *(f"--{option}={self.folder}/munge.{option.split('-')[0]}"
+                      for option in ("socket", "pid-file", "seed-file")))
+        wait_for((self.folder / "munge.socket").exists, "munged")
+        self.start_controller()
+        if self.slurmd:
+            for node in expand(self.nodes):
+                self.start_node(node)
+            wait_for(lambda: set(self.run("sinfo -h -o %t").split()) == {"idle"}, "the nodes")
+        return self
+
+    def start_node(self, node: str, *options: str) -> None:
+        self._spawn(node, "slurmd", "-D", "-N", node, *options)
+
+    def start_controller(self) -> None:
+        """Starts it as a daemon, since only then does a failed reconfigure keep the old one."""
+        log, pid_file = self.folder / "slurmctld.log", self.folder / "slurmctld.pid"
+        seen = len(self.log())
+        pid_file.unlink(missing_ok=True)
+        with log.open("a") as errors:
+            status = subprocess.run(["slurmctld"], env=self.env | self.daemon_env, stderr=errors,
+                                    cwd=self.folder, timeout=PATIENCE).returncode
+
+        def is_up() -> bool:
+            text = self.log()[seen:]
+            if status or "fatal:" in text or (self.pid() and not is_alive(self.pid())):
+                raise Refused(self.log()[seen:])
+            return "Running as primary controller" in text
+
+        wait_for(is_up, "slurmctld")
+        self.expected_up = True
+        self.run("squeue")
+
+    def start_backup(self) -> None:
+        """The backup needs a host name, a log and a pid file of its own."""
+        conf = self.folder / "backup.conf"
+        conf.write_text((self.folder / "slurm.conf").read_text().replace("slurmctld.", "backup."))
+        self._spawn("backup", "unshare", "--uts", "sh", "-c",
+                    f"hostname backup && exec slurmctld -D -f {conf}")
+        wait_for(lambda: "running in background mode" in self.log("backup"), "the backup")
+
+    def pid(self) -> int:
+        try:
+            return int((self.folder / "slurmctld.pid").read_text() or 0)
+        except FileNotFoundError:
+            return 0
+
+    def stop_controller(self, how: signal.Signals = signal.SIGTERM) -> None:
+        self.expected_up = False
+        if (pid := self.pid()) and is_alive(pid):
+            os.kill(pid, how)
+            wait_for(lambda: not is_alive(pid), "slurmctld to stop")
+
+    def restart(self, how: signal.Signals = signal.SIGTERM) -> None:
+        self.stop_controller(how)
+        self.write_config()
+        self.start_controller()
+
+    def reconfigure(self) -> bool:
+        """Returns whether the controller took the new configuration."""
+        self.write_config()
+        return self.attempt("scontrol reconfigure").returncode == 0
+
+    def wait_until_saved(self) -> None:
+        """Waits for a job state file that was begun after this call."""
+        state = self.folder / "state/job_state"
+        for _ in range(2):
+            since = time.time()
+            self.run(f"scancel {self.submit('--hold')}")
+            wait_for(lambda: state.exists() and state.stat().st_mtime > since, "a state save")
+
+    def sanitizer_reports(self) -> str:
+        return "".join(path.read_text() for path in self.folder.glob("sanitizer*"))
+
+    def stop(self) -> None:
+        if self.slurmd and self.pid() and is_alive(self.pid()):
+            self.attempt("scancel --signal=KILL --full --me")
+        self.stop_controller(signal.SIGKILL)
+        for child in self.children.values():
+            child.kill()
+            child.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def log(self, daemon: str = "slurmctld") -> str:
+        path = self.folder / f"{daemon}.log"
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    # Clients
+
+    def attempt(self, command: str, user: str | None = None) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(shlex.split(command), env=self.env, cwd=self.folder, text=True,
+                              capture_output=True, timeout=2 * PATIENCE, user=user,
+                              stdin=subprocess.DEVNULL)
+
+    def run(self, command: str, user: str | None = None) -> str:
+        result = self.attempt(command, user)
+        if result.returncode:
+            raise Rejected(f"{command}: {result.stderr}{result.stdout}")
+        return result.stdout
+
+    def submit(self, options: str, script: str = "exec sleep 900", user: str | None = None) -> int:
+        return int(self.run(f"sbatch --parsable -o /dev/null -t60 --wrap={shlex.quote(script)} "
+                            f"{options}", user))
+
+    def jobs(self, which: str = "") -> dict[int, dict[str, str]]:
+        keys = ["JobArrayID", "State", "Reason", "NodeList", "Licenses", "StartTime", "EndTime",
+                "Priority", "JobID"]
+        text = self.run(f"squeue -h -t all {which} -O " + ",".join(f"{k}:0|" for k in keys))
+        rows = [dict(zip(keys, line.split("|"))) for line in text.splitlines()]
+        return {int(row["JobID"]): row for row in rows}
+
+    def job(self, job: int) -> dict[str, str]:
+        return self.jobs()[job]
+
+    def comment(self, job: int) -> str:
+        records = self.run(f"scontrol show job {job}").split("\n\n")
+        record = next(text for text in records if text.startswith(f"JobId={job} "))
+        match = re.search(r"SystemComment=(.*)", record)
+        return match[1].strip() if match else ""
+
+    def wait_state(self, job: int, *states: str) -> None:
+        wait_for(lambda: self.job(job)["State"] in states, f"job {job} to be {states}")
+
+    def nodes_of(self, job: int) -> list[str]:
+        """Waits for the job to start."""
+        self.wait_state(job, *STARTED)
+        return expand(self.job(job)["NodeList"])
+
+    def start_job(self, options: str, script: str = "exec sleep 900") -> int:
+        job = self.submit(options, script)
+        self.nodes_of(job)
+        return job
+
+    def _backfill_cycles(self) -> int:
+        return int(re.findall(r"Total cycles: *(\d+)", self.run("sdiag"))[1])
+
+    def settle(self, job: int) -> dict[str, str]:
+        """The job once it has started, or both schedulers have passed it over."""
+        def has_started() -> bool:
+            return self.job(job)["State"] != "PENDING"
+
+        cycles = self._backfill_cycles()
+        wait_for(lambda: has_started() or self.job(job)["Reason"] != "None", f"job {job}")
+        try:
+            wait_for(lambda: has_started() or self._backfill_cycles() > cycles, "backfill", 4)
+        except TimeoutError:
+            pass  # Backfill rests when it has seen the queue as it is.
+        return self.job(job)
+
+    def waits(self, job: int) -> str:
+        """The job's reason for waiting; nothing if it has started."""
+        state = self.settle(job)
+        return state["Reason"] if state["State"] == "PENDING" else ""
+
+    def cancel(self, *jobs: int) -> None:
+        self.run("scancel " + " ".join(map(str, jobs)))
+        for job in jobs:
+            self.wait_state(job, "CANCELLED")
+
+    def layers(self) -> dict[str, tuple[int, int]]:
+        """Capacity and use, by resource/layer."""
+        rows = re.findall(r"LicenseName=(\S+/\S+)\s+Total=(\S+) Used=(\d+)",
+                          self.run("scontrol show licenses"))
+        return {name: (int(total) if total.isdigit() else 2**32 - 1, int(used))
+                for name, total, used in rows}
+
+    def used(self) -> dict[str, int]:
+        return {name: used for name, (_, used) in self.layers().items() if used}
+
+    def wait_used(self, expected: dict[str, int]) -> None:
+        try:
+            wait_for(lambda: self.used() == expected, "the layers", 15)
+        except TimeoutError:
+            raise AssertionError(f"the layers hold {self.used()}, not {expected}") from None

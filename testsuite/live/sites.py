@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The small sites that the live tests share. All have node[01-08]."""
+TREE = """\
+SwitchName=s1 Nodes=node[01-04]
+SwitchName=s2 Nodes=node[05-08]
+SwitchName=top Switches=s[1-2]
+"""
+
+BLOCKS = """\
+BlockName=b1 Nodes=node[01-04]
+BlockName=b2 Nodes=node[05-08]
+BlockSizes=4,8
+"""
+
+# A rack has room for 3 full nodes, and the hall for 5.
+POWER = """\
+- resource: power
+  mode: MODE_3
+  variables: [{name: full, value: 100}]
+  layers:
+    - {layer_name: r1, nodes: ["node[01-04]"], count: 300}
+    - {layer_name: r2, nodes: ["node[05-08]"], count: 300}
+    - {layer_name: hall, nodes: ["node[01-08]"], count: 500}
+"""
+
+SEATS = """\
+- resource: seat
+  mode: MODE_1
+  layers:
+    - {layer_name: east, nodes: ["node[01-04]"], count: 2}
+    - {layer_name: campus, nodes: ["node[01-08]"], count: 2}
+"""
+
+LINKS = """\
+- resource: link
+  mode: MODE_2
+  layers:
+    - {layer_name: r1, nodes: ["node[01-04]"], count: 3}
+    - {layer_name: r2, nodes: ["node[05-08]"], count: 3}
+    - {layer_name: core, nodes: ["node[01-08]"], count: 4}
+"""
+
+RESOURCES = POWER + SEATS + LINKS
+
+
+def site(topology="tree", resources=RESOURCES, **options):
+    files = {"resources.yaml": resources} if resources else {}
+    if topology:
+        files["topology.conf"] = TREE if topology == "tree" else BLOCKS
+    return options | dict(topology=topology, files=files | options.get("files", {}))
+
+
+def single_cap(mode, count):
+    """A resource r with one layer, all, for tests that hold in every mode on one-node jobs."""
+    return (f"- resource: r\n  mode: MODE_{mode}\n  layers:\n"
+            f"    - {{layer_name: all, nodes: [\"node[01-08]\"], count: {count}}}\n")

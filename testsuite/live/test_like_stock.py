@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What Strata must do just as stock Slurm does, seen on two live clusters."""
+import pytest
+
+from cluster import STOCK, VERSION, wait_for
+
+TREE = """\
+SwitchName=top Switches=p[1-2] LinkSpeed=100
+SwitchName=p1 Switches=s1,s2
+SwitchName=p2 Switches=s3
+SwitchName=s1 Nodes=node07,node08
+SwitchName=s2 Nodes=node[01-02]
+SwitchName=s3 Nodes=node[03-04]
+SwitchName=island Nodes=node[05-06]
+"""
+
+BLOCKS = """\
+BlockName=b1 Nodes=node[09-10]
+BlockName=b2 Nodes=node01,node02
+BlockName=b3 Nodes=node[03-04]
+BlockName=b4 Nodes=node[05-06]
+BlockName=b5 Nodes=node[07-08]
+BlockName=b6 Nodes=node[11-12]
+BlockName=b7 Nodes=node[13-14]
+BlockSizes=2,4,8,16
+"""
+
+SITES = {
+    "tree": dict(topology="tree", files={"topology.conf": TREE}),
+    "block": dict(topology="block", files={"topology.conf": BLOCKS}, nodes="node[01-14]"),
+    "none": dict(),
+}
+
+
+@pytest.fixture
+def pair(make_cluster):
+    def make(kind, **options):
+        return [make_cluster(strata=strata, **SITES[kind], **options) for strata in (False, True)]
+    return make
+
+
+def assert_same(clusters, command):
+    stock, strata = (cluster.attempt(command) for cluster in clusters)
+    assert (strata.stdout, strata.returncode) == (stock.stdout, stock.returncode), command
+    return strata.stdout
+
+
+@pytest.mark.parametrize("kind", SITES)
+def test_show_topology(pair, kind):
+    clusters = pair(kind, slurmd=False)
+    filters = (["s1", "b2", "node03", "node[01,03]", "nothing"] if VERSION < (25, 11) else
+               ["unit=s1", "unit=b2", "node=node03", "node=node[01,03]", "unit=nothing"])
+    everything = assert_same(clusters, "scontrol show topology")
+    assert ("Nodes=" in everything) == (kind != "none")
+    for word in filters:
+        assert_same(clusters, f"scontrol show topology {word}")
+    # A client that has only Slurm's own plugins.
+    conf = clusters[1].folder / "slurm.conf"
+    stock_conf = conf.with_name("stock.conf")
+    stock_conf.write_text(conf.read_text() + f"PluginDir={STOCK}\n")
+    assert clusters[1].run(f"env SLURM_CONF={stock_conf} scontrol show topology") == everything
+
+
+@pytest.mark.parametrize("kind", SITES)
+def test_topology_address(pair, kind):
+    clusters = pair(kind)
+    for node in ("node01", "node05"):
+        assert node in assert_same(clusters, f"srun -w {node} printenv SLURM_TOPOLOGY_ADDR "
+                                             "SLURM_TOPOLOGY_ADDR_PATTERN")
+
+
+@pytest.mark.parametrize("kind, lists", [
+    ("tree", ["switch{p1}", "switch{s3}", "switchwith{node07}"]),
+    ("block", ["block{b3}", "blockwith{node09}"]),
+])
+def test_hostlist_functions(pair, kind, lists):
+    clusters = pair(kind, slurmd=False)
+    for i, hosts in enumerate(lists):
+        assert_same(clusters, f"scontrol create partitionname=p{i} nodes={hosts}")
+        assert "node" in assert_same(clusters, f"sinfo -h -p p{i} -o %N")
+
+
+@pytest.mark.parametrize("kind, option", [
+    ("tree", "SwitchAsNodeRank"),
+    pytest.param("block", "BlockAsNodeRank", marks=pytest.mark.since(25, 11)),
+])
+def test_node_ranking(pair, kind, option):
+    clusters = pair(kind, slurmd=False, settings={"TopologyParam": option})
+    orders = [[line.split()[0] for line in cluster.run("scontrol -o show nodes").splitlines()]
+              for cluster in clusters]
+    assert orders[0] == orders[1] != sorted(orders[1])
+
+
+@pytest.mark.since(26, 5)
+@pytest.mark.parametrize("kind, hosts", [("tree", "node[01-02,07-08]"),
+                                         ("block", "node[01-02,09-10]")])
+def test_task_order(pair, kind, hosts):
+    outputs = [sorted(cluster.run(f"srun -l -N4 -w {hosts} printenv SLURMD_NODENAME").splitlines())
+               for cluster in pair(kind)]
+    assert outputs[0] == outputs[1]
+    assert "node01" not in outputs[1][0]
+
+
+def test_fragmentation_score(pair):
+    settings = {"DebugFlags": "Backfill,BackfillMap",
+                "SchedulerParameters": "bf_interval=1,bf_topopt_enable"}
+    scores = []
+    for cluster in pair("block", slurmd=False, settings=settings):
+        cluster.start_job("--exclusive -w node03")
+        cluster.submit("--exclusive -N14")
+        scores.append(wait_for(lambda c=cluster: [
+            line.split("Fragmentation:")[1].split()[0] for line in c.log().splitlines()
+            if "Fragmentation:" in line], "a backfill cycle")[0])
+    assert scores[0] == scores[1] != "0"

@@ -1,0 +1,200 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Loading, reconfiguring, and switching Strata on and off."""
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from cluster import SLURM, STOCK, STRATA, TOP, Refused, wait_for
+from sites import BLOCKS, POWER, RESOURCES, SEATS, TREE, site
+
+
+def test_every_fault_is_reported_before_the_controller_stops(make_cluster):
+    with pytest.raises(Refused) as refusal:
+        make_cluster(**site(resources=POWER.replace("count: 500", "cuont: 500"),
+                            files={"topology.conf": TREE + "SwitchName=x Switches=y\n"}))
+    assert "topology.conf:4: error: switch x lists y, which is not defined" in str(refusal.value)
+    assert 'resources.yaml:7: error: unknown key "cuont" in a layer; did you mean count?' in str(
+        refusal.value)
+
+
+def test_unknown_nodes_load_with_a_warning(make_cluster):
+    cluster = make_cluster(**site(nodes="node[01-06]"))
+    assert "topology.conf:2: warning: Slurm does not know node[07-08]" in cluster.log()
+    assert "resources.yaml:6: warning: Slurm does not know node[07-08]" in cluster.log()
+    assert len(cluster.nodes_of(cluster.submit("-N5 --resources=power:full"))) == 5
+
+
+def test_resource_that_is_also_a_licence_is_refused(make_cluster):
+    with pytest.raises(Refused, match="power is also in slurm.conf's Licenses"):
+        make_cluster(**site(settings={"Licenses": "power:5"}))
+
+
+@pytest.mark.parametrize("broken, message", [
+    ("select_cons_tres.so", "its select plugin did not load"),
+    ("topology_tree.so", "Slurm's own plugin is serving topology default"),
+    ("job_submit_strata.so", "job_submit"),
+])
+def test_falling_through_to_stock_stops_the_controller(make_cluster, tmp_path, broken, message):
+    plugins = shutil.copytree(STRATA, tmp_path / "plugins")
+    (plugins / broken).write_text("not a plugin")
+    with pytest.raises(Refused, match=f"fatal: .*{message}"):
+        make_cluster(**site(settings={"PluginDir": f"{plugins}:{STOCK}"}))
+
+
+@pytest.mark.parametrize("settings, message", [
+    ({"PluginDir": f"{STOCK}:{STRATA}"}, "put Strata's folder first"),
+    ({"JobSubmitPlugins": ""}, "add strata to JobSubmitPlugins"),
+])
+def test_wrong_settings_stop_the_controller(make_cluster, settings, message):
+    with pytest.raises(Refused, match=message):
+        make_cluster(**site(settings=settings))
+
+
+@pytest.mark.parametrize("how", ["restart", "sighup", "scontrol"])
+def test_changes_take_effect_and_jobs_keep_their_charges(make_cluster, how):
+    cluster = make_cluster(**site())
+    cluster.start_job("-N3 -w node[01-03] --resources=power:full,link:2,seat:1")
+    before = cluster.used()
+    waiting = cluster.submit("-N3 --resources=power:full")
+    assert cluster.waits(waiting) == "Licenses"
+    cluster.files["resources.yaml"] = RESOURCES.replace("500", "600")
+    cluster.files["topology.conf"] = TREE.replace("top", "spine")
+    if how == "restart":
+        cluster.restart()
+    elif how == "scontrol":
+        assert cluster.reconfigure()
+    else:
+        cluster.write_config()
+        os.kill(cluster.pid(), signal.SIGHUP)
+    assert cluster.nodes_of(waiting) == ["node05", "node06", "node07"]
+    assert cluster.used() == before | {"power/r2": 300, "power/hall": 600}
+    assert "SwitchName=spine" in cluster.run("scontrol show topology")
+    assert "power" not in cluster.run("scontrol show config").split("Licenses")[1].split("\n")[0]
+
+
+def test_failed_reconfigure_keeps_the_configuration_and_the_ledger(make_cluster):
+    cluster = make_cluster(**site())
+    cluster.start_job("-N3 --resources=power:full")
+    before, pid = cluster.layers(), cluster.pid()
+    for name, text in [("resources.yaml", RESOURCES.replace("500", "5k")),
+                       ("resources.yaml", RESOURCES.replace("05-08", "04-08")),
+                       ("topology.conf", "SwitchName=a Switches=a\n")]:
+        cluster.files |= site()["files"] | {name: text}
+        assert not cluster.reconfigure()
+        assert (cluster.layers(), cluster.pid()) == (before, pid)
+    assert cluster.waits(cluster.submit("-N3 --resources=power:full")) == "Licenses"
+
+
+@pytest.mark.parametrize("topology", ["tree", "block", None])
+def test_jobs_survive_the_switch_to_strata_and_back(make_cluster, topology):
+    cluster = make_cluster(**site(topology, resources=None, strata=False))
+    script = "until [ -e done ]; do sleep 0.2; done; srun true"
+    old = cluster.start_job("--exclusive -N4", script)
+    cluster.strata = True
+    cluster.files["resources.yaml"] = POWER
+    cluster.restart()
+    new = cluster.start_job("--exclusive -N3 --resources=power:full", script)
+    assert not set(cluster.nodes_of(old)) & set(cluster.nodes_of(new))
+    cluster.strata = False
+    cluster.restart()
+    assert [cluster.job(job)["State"] for job in (old, new)] == ["RUNNING"] * 2
+    (cluster.folder / "done").touch()
+    for job in (old, new):
+        cluster.wait_state(job, "COMPLETED")
+
+
+@pytest.mark.parametrize("plugin", [None, "tree", "block"])
+def test_topology_yaml_is_read_in_place_of_topology_conf(make_cluster, plugin):
+    yaml = """\
+- topology: plain
+  flat: true
+- topology: pairs
+  cluster_default: true
+  block:
+    block_sizes: [2, 4]
+    blocks: [{block: p, nodes: "node[01-02]"}, {block: q, nodes: "node[07-08]"}]
+"""
+    cluster = make_cluster(topology=plugin, files={"topology.conf": BLOCKS, "topology.yaml": yaml})
+    assert cluster.nodes_of(cluster.submit("-N4")) == ["node01", "node02", "node07", "node08"]
+    assert "BlockName=q BlockIndex=1 Nodes=node[07-08]" in cluster.run("scontrol show topology")
+
+
+def test_crash_keeps_every_charge_in_its_layer(make_cluster):
+    cluster = make_cluster(**site())
+    first = cluster.start_job("-w node01 --resources=seat:2")
+    cluster.start_job("-w node02 --resources=seat:2,power:5,link:1")
+    cluster.cancel(first)
+    expected = {"seat/campus": 2, "power/r1": 5, "power/hall": 5, "link/r1": 1, "link/core": 1}
+    cluster.wait_used(expected)
+    cluster.wait_until_saved()
+    cluster.restart(signal.SIGKILL)
+    assert cluster.used() == expected
+
+
+def test_backup_takes_over_the_charges(make_cluster):
+    cluster = make_cluster(**site(backup=True, slurmd=False))
+    first = cluster.start_job("-w node01 --resources=seat:2")
+    cluster.start_job("-N3 -w node[02-04] --resources=seat:2,power:full")
+    cluster.cancel(first)
+    expected = {"seat/campus": 2, "power/r1": 300, "power/hall": 300}
+    cluster.wait_used(expected)
+    cluster.wait_until_saved()
+    cluster.stop_controller(signal.SIGKILL)
+    cluster.start_backup()
+    cluster.files["resources.yaml"] = RESOURCES.replace("500", "400")
+    cluster.write_config()
+    wait_for(lambda: "Running as primary" in cluster.log("backup"), "the takeover")
+    assert cluster.used() == expected
+    assert cluster.layers()["power/hall"] == (400, 300)
+
+
+def test_lowered_cap_keeps_jobs_and_starts_nothing(make_cluster):
+    cluster = make_cluster(**site())
+    running = cluster.start_job("-N3 -w node[01-03] --resources=power:full")
+    cluster.files["resources.yaml"] = RESOURCES.replace("500", "200")
+    assert cluster.reconfigure()
+    assert cluster.layers()["power/hall"] == (200, 300)
+    assert "hold 300 of power in layer hall, over its capacity of 200" in cluster.log()
+    assert cluster.waits(waiting := cluster.submit("--resources=power:1")) == "Licenses"
+    assert cluster.job(running)["State"] == "RUNNING"
+    cluster.cancel(running)
+    cluster.nodes_of(waiting)
+
+
+def test_vanished_resource_holds_its_jobs_and_loses_nothing(make_cluster):
+    cluster = make_cluster(**site())
+    cluster.start_job("-N3 --resources=power:full")
+    waiting = cluster.submit("-N3 --resources=power:full")
+    cluster.files["resources.yaml"] = SEATS
+    assert cluster.reconfigure()
+    assert cluster.job(waiting)["Priority"].strip("0.") == ""
+    assert "power is no longer configured" in cluster.comment(waiting)
+    assert "no resource or licence" in cluster.attempt("sbatch -L power --wrap true").stderr
+    cluster.start_job("-N8")
+    cluster.files["resources.yaml"] = RESOURCES
+    assert cluster.reconfigure()
+    cluster.run(f"scontrol release {waiting}")
+    assert cluster.used()["power/hall"] == 300
+    wait_for(lambda: cluster.waits(waiting) == "Licenses", "the job to wait for power")
+
+
+def test_plugins_export_only_their_entry_points():
+    for plugin in STRATA.glob("*.so"):
+        names = subprocess.check_output(["nm", "-D", "--defined-only", "-j", plugin], text=True)
+        allowed = (("strata_", "part_list", "idle_node_bitmap") if plugin.name == "libstrata.so"
+                   else ("init", "fini", "plugin_", "select_p_", "topology_p_", "job_submit",
+                         "job_modify", "supports_exclusive_topo", "slurm_spank_", "spank_plugin_"))
+        assert names and all(name.startswith(allowed) for name in names.split()), plugin
+
+
+def test_program_built_on_libslurm_still_works(make_cluster, tmp_path):
+    """Such a program loads the plugins with only Slurm's public names in reach."""
+    subprocess.run(["cc", "-o", tmp_path / "client", TOP / "testsuite/live/client.c",
+                    f"-I{SLURM}/include", f"-L{SLURM}/lib", f"-Wl,-rpath,{SLURM}/lib", "-lslurm"],
+                   check=True)
+    cluster = make_cluster(**site())
+    cluster.start_job("--resources=power:1")
+    assert cluster.run(str(tmp_path / "client")) == "8 nodes, 1 jobs, a topology\n"

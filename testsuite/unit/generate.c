@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "generate.h"
+
+#define PICK(limit) random_below(seed, limit)
+#define CHANCE(percent) (PICK(100) < (percent))
+
+static set_t random_set(int count, int percent, uint64_t *seed)
+{
+	set_t set = 0;
+
+	for (int i = 0; i < count; i++)
+		set |= (set_t) CHANCE(percent) << i;
+	return set;
+}
+
+/* Some leaves stay empty, and some nodes are on none. */
+static void deal_nodes(instance_t *in, uint64_t *seed)
+{
+	bool in_order = CHANCE(50), strays = CHANCE(15);
+
+	in->leaf_count = in->unit_count = 1 + PICK(in->kind == O_BLOCK ? O_LEAVES : 6);
+	for (int i = 0; i < in->node_count; i++) {
+		if (!strays || CHANCE(80))
+			in->nodes[in_order ? i * in->leaf_count / in->node_count : PICK(in->leaf_count)] |= 1U << i;
+	}
+}
+
+static void generate_tree(instance_t *in, uint64_t *seed)
+{
+	set_t orphans = (1U << in->leaf_count) - 1;
+	bool several_parents = CHANCE(30);
+
+	for (int extra = CHANCE(25) ? 1 + PICK(5) : 0; extra; extra--)
+		in->nodes[PICK(in->leaf_count)] |= 1U << PICK(in->node_count);
+	for (int left = PICK(5); left >= 0; left--) {
+		set_t children = random_set(in->unit_count, left ? 45 : 90, seed) &
+				 (several_parents ? ~0U : orphans);
+
+		if (!children)
+			continue;
+		orphans = (orphans & ~children) | 1U << in->unit_count;
+		in->children[in->unit_count++] = children;
+	}
+}
+
+static void generate_sizes(instance_t *in, uint64_t *seed)
+{
+	in->sizes[0] = 1 + PICK(3);
+	for (in->size_count = 1; in->size_count < 4 && CHANCE(65); in->size_count++)
+		in->sizes[in->size_count] = in->sizes[in->size_count - 1] << (1 + PICK(2));
+}
+
+static bool nest(set_t a, set_t b)
+{
+	return !(a & b) || !(a & ~b) || !(b & ~a);
+}
+
+static bool nests_with_topology(const instance_t *in, set_t layer)
+{
+	for (int unit = 0; unit < in->unit_count; unit++) {
+		if (!nest(layer, oracle_under(in, unit)))
+			return false;
+		for (int i = 0; i < in->size_count; i++) {
+			if (!nest(layer, oracle_block(in, in->sizes[i], unit)))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool may_add(const instance_t *in, const o_resource_t *own, set_t layer, family_t family)
+{
+	for (int i = 0; own->mode == 3 && i < in->resource_count; i++) {
+		const o_resource_t *other = &in->resources[i];
+
+		for (int j = 0; other->mode == 3 && j < other->layer_count; j++) {
+			if ((other == own || family != CROSSING_LAYERS) && !nest(layer, other->layers[j]))
+				return false;
+		}
+	}
+	return layer && (own->mode != 3 || family == CROSSING_LAYERS || nests_with_topology(in, layer));
+}
+
+static set_t propose_layer(const instance_t *in, uint64_t *seed)
+{
+	set_t layer = 0, all = (1U << in->node_count) - 1;
+
+	switch (PICK(in->unit_count ? 5 : 2)) {
+	case 0:
+		return random_set(in->node_count, 20 + PICK(50), seed);
+	case 1:
+		return (all >> PICK(in->node_count)) & (all << PICK(in->node_count));
+	case 2:
+		return oracle_under(in, PICK(in->unit_count));
+	case 3:
+		return in->nodes[PICK(in->leaf_count)] & random_set(in->node_count, 60, seed);
+	default:
+		for (int i = PICK(in->leaf_count), left = 2 + PICK(3); i < in->leaf_count && left; i++, left--)
+			layer |= in->nodes[i];
+		return layer;
+	}
+}
+
+static void generate_resource(instance_t *in, family_t family, uint64_t *seed)
+{
+	o_resource_t *resource = &in->resources[in->resource_count++];
+	int wanted = 1 + PICK(O_LAYERS - 1);
+
+	resource->mode = CHANCE(family == CROSSING_LAYERS ? 85 : 40) ? 3 : 1 + PICK(3);
+	for (int tries = 0; tries < 30 && resource->layer_count < wanted; tries++) {
+		set_t layer = propose_layer(in, seed);
+
+		if (may_add(in, resource, layer, family))
+			resource->layers[resource->layer_count++] = layer;
+	}
+	if (!resource->layer_count || CHANCE(resource->mode == 1 ? 50 : 80))
+		resource->layers[resource->layer_count++] = (1U << in->node_count) - 1;
+}
+
+void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
+{
+	*instance = (instance_t){ .node_count = CHANCE(70) ? O_NODES - PICK(3) : 1 + PICK(O_NODES) };
+	instance->kind = CHANCE(10) ? O_FLAT : CHANCE(50) ? O_TREE : O_BLOCK;
+	if (instance->kind != O_FLAT)
+		deal_nodes(instance, seed);
+	if (instance->kind == O_TREE)
+		generate_tree(instance, seed);
+	if (instance->kind == O_BLOCK)
+		generate_sizes(instance, seed);
+	for (int count = family == CROSSING_LAYERS ? 1 + PICK(O_RESOURCES) : PICK(O_RESOURCES + 1); count; count--)
+		generate_resource(instance, family, seed);
+}
+
+static void generate_room(o_resource_t *resource, uint64_t *seed)
+{
+	resource->amount = CHANCE(85) ? 1 + PICK(3) : 0;
+	resource->is_default = CHANCE(15);
+	for (int i = 0; i < resource->layer_count; i++) {
+		int nodes = __builtin_popcount(resource->layers[i]);
+
+		if (resource->mode == 3)
+			resource->room[i] = resource->amount * (nodes - PICK(CHANCE(80) ? nodes / 2 + 1 : nodes + 1)) + PICK(2);
+		else
+			resource->room[i] = resource->amount - CHANCE(resource->mode == 1 ? 55 : 12);
+	}
+}
+
+static void generate_size(instance_t *in, family_t family, uint64_t *seed)
+{
+	int most = __builtin_popcount(in->candidates) * (2 + PICK(3)) / 4;
+	int nodes = 1 + PICK(MAX(1, most));
+	int cpus = 1 + PICK(4);
+
+	in->segment = in->kind == O_BLOCK && CHANCE(40) ? 1 + PICK(MIN(nodes, 5)) : 0;
+	if (in->segment && CHANCE(90))
+		nodes -= nodes % in->segment;
+	in->min_nodes = in->want_nodes = in->max_nodes = nodes;
+	in->min_cpus = 0;
+	for (int i = 0; i < in->node_count; i++)
+		in->cpus[i] = family == UNEQUAL_NODES ? 1 + PICK(6) : cpus;
+	if (family == UNEQUAL_NODES || CHANCE(15)) {
+		in->min_cpus = nodes * (family == UNEQUAL_NODES ? 3 : cpus) - PICK(cpus);
+		in->min_nodes = in->want_nodes = CHANCE(30) ? nodes : 1;
+		in->max_nodes = CHANCE(40) ? nodes : O_NODES;
+	} else if (CHANCE(20)) {
+		in->want_nodes = in->max_nodes = nodes + PICK(6);
+	}
+}
+
+void generate_job(instance_t *instance, family_t family, uint64_t *seed)
+{
+	int weights = CHANCE(30) ? 3 : 1;
+
+	instance->candidates = random_set(instance->node_count, 60 + PICK(50), seed);
+	instance->required = CHANCE(20) ? instance->candidates & random_set(instance->node_count, 15, seed) : 0;
+	for (int i = 0; i < instance->node_count; i++)
+		instance->weight[i] = PICK(weights);
+	for (int i = 0; i < instance->resource_count; i++)
+		generate_room(&instance->resources[i], seed);
+	generate_size(instance, family, seed);
+	instance->max_leaves = instance->kind == O_TREE && CHANCE(15) ? 1 + PICK(3) : 0;
+	instance->spread = instance->segment && CHANCE(25);
+	instance->consolidate = instance->segment && CHANCE(25);
+	instance->consecutive = instance->kind == O_FLAT && CHANCE(40);
+}
+
+static void add_names(char **text, const char *prefix, set_t set)
+{
+	for (int i = 0; set >> i; i++) {
+		if (set >> i & 1)
+			xstrfmtcat(*text, "%s%d%s", prefix, i, set >> i > 1 ? "," : "");
+	}
+}
+
+char *topology_text(const instance_t *instance)
+{
+	char *text = NULL;
+
+	for (int i = 0; i < instance->unit_count; i++) {
+		xstrfmtcat(text, "%sName=u%d %s=", instance->kind == O_TREE ? "Switch" : "Block", i,
+			   i < instance->leaf_count ? "Nodes" : "Switches");
+		if (i < instance->leaf_count)
+			add_names(&text, "n", instance->nodes[i]);
+		else
+			add_names(&text, "u", instance->children[i]);
+		xstrcat(text, "\n");
+	}
+	for (int i = 0; i < instance->size_count; i++)
+		xstrfmtcat(text, "%s%d", i ? "," : "BlockSizes=", instance->sizes[i]);
+	return text;
+}
+
+char *resources_text(const instance_t *instance)
+{
+	char *text = NULL;
+
+	for (int i = 0; i < instance->resource_count; i++) {
+		const o_resource_t *resource = &instance->resources[i];
+
+		xstrfmtcat(text, "- resource: r%d\n  mode: MODE_%d\n  layers:\n", i, resource->mode);
+		for (int j = 0; j < resource->layer_count; j++) {
+			xstrfmtcat(text, "  - {layer_name: l%d, count: 1, nodes: \"", j);
+			add_names(&text, "n", resource->layers[j]);
+			xstrcat(text, "\"}\n");
+		}
+	}
+	return text;
+}
+
+char *job_text(const instance_t *in)
+{
+	char *text = xstrdup_printf(
+		"nodes %d/%d/%d cpus %d leaves %d segment %d spread %d consolidate %d consecutive %d\n",
+		in->min_nodes, in->want_nodes, in->max_nodes, in->min_cpus, in->max_leaves,
+		in->segment, in->spread, in->consolidate, in->consecutive);
+
+	for (int i = 0; i < in->node_count; i++) {
+		if (in->candidates >> i & 1)
+			xstrfmtcat(text, "n%d%s(w%d,c%d) ", i, in->required >> i & 1 ? "!" : "",
+				   in->weight[i], in->cpus[i]);
+	}
+	for (int i = 0; i < in->resource_count; i++) {
+		const o_resource_t *resource = &in->resources[i];
+
+		xstrfmtcat(text, "\nr%d:%d%s room", i, resource->amount, resource->is_default ? " default" : "");
+		for (int j = 0; j < resource->layer_count; j++)
+			xstrfmtcat(text, " %d", resource->room[j]);
+	}
+	return text;
+}

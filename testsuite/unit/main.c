@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "support.h"
+
+int main(void)
+{
+	Suite *suite = suite_create("strata");
+	SRunner *runner;
+	int failed;
+
+	add_config_tests(suite);
+	add_input_tests(suite);
+	add_move_tests(suite);
+	add_request_tests(suite);
+	add_ledger_tests(suite);
+	add_place_tests(suite);
+	add_property_tests(suite);
+	runner = srunner_create(suite);
+	srunner_run_all(runner, CK_ENV);
+	failed = srunner_ntests_failed(runner);
+	printf("unit tests: %d passed, %d failed\n", srunner_ntests_run(runner) - failed, failed);
+	srunner_free(runner);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Requests, and the record that a running job keeps of its charge. */
+#include "ledger/record.h"
+#include "support.h"
+
+static const texts_t site = {
+	.resources = "- resource: power\n  mode: MODE_3\n  default: idle\n  minimum: 10\n"
+		     "  variables: [{name: full, value: 900}, {name: idle, value: 50}]\n  layers:\n"
+		     "  - {layer_name: rack, nodes: \"n[1-2]\", count: 5000}\n"
+		     "  - {layer_name: hall, nodes: \"n[1-4]\", count: 9000}\n"
+		     "- resource: cad\n  mode: MODE_1\n  layers:\n"
+		     "  - {layer_name: east, nodes: \"n[1-2]\", count: 5}\n"
+		     "  - {layer_name: campus, nodes: \"n[1-4]\", count: 5}\n",
+};
+
+static bool is_matlab(const char *name)
+{
+	return !strcmp(name, "matlab");
+}
+
+static const char *const accepted[][2] = {
+	{ "power:100", "power:100" },
+	{ "power=100", "power:100" },
+	{ "power:full", "power:900" },
+	{ "power", "power:50" },
+	{ "cad", "cad:1" },
+	{ "cad:0", "cad:0" },
+	{ "cad:2, matlab:3;power:full,", "matlab:3,cad:2,power:900" },
+	{ "cad:2,cad:3", "cad:5" },
+	{ "power:2147483647", "power:2147483647" },
+};
+
+START_TEST(rewrites_a_request)
+{
+	model_t *model = load_good(site);
+	request_t request;
+	char *text;
+
+	ck_assert_ptr_null(request_parse(model, accepted[_i][0], is_matlab, &request));
+	request_add_defaults(model, &request);
+	text = request_rewrite(model, accepted[_i][0], &request);
+	ck_assert_str_eq(text, accepted[_i][1]);
+	xfree(text);
+	model_destroy(model);
+}
+END_TEST
+
+static const char *const rejected[][2] = {
+	{ "powr:1", "no resource or licence \"powr\"; did you mean power?" },
+	{ "zzzzzzzz", "the choices are power, cad" },
+	{ "power:ful", "power has no variable \"ful\"; did you mean full?" },
+	{ "power:2147483648", "overflows" },
+	{ "power:4294967297", "overflows" },
+	{ "power:99999999999999999999999", "overflows" },
+	{ "cad:2147483647,cad:1", "overflows" },
+	{ "power:1k", "not a whole number" },
+	{ "power:1.5", "not a whole number" },
+	{ "power:-1", "not a whole number" },
+	{ "power:", "not a whole number" },
+	{ "power:1,000", "\"000\" stands alone" },
+	{ "matlab|cad", "cad cannot be one of a choice" },
+	{ "power/rack:1", "cannot name a layer" },
+	{ "power(n[1-2]):1", "cannot name a layer" },
+	{ "power:9", "power:9 is below the minimum of 10" },
+	{ "\033[31m", "\"?[31m\"" },
+};
+
+START_TEST(rejects_a_request)
+{
+	model_t *model = load_good(site);
+	request_t request;
+	char *fault = request_parse(model, rejected[_i][0], is_matlab, &request);
+
+	if (!fault)
+		fault = request_check_minimums(model, &request);
+	ck_assert_has(fault, rejected[_i][1]);
+	xfree(fault);
+	model_destroy(model);
+}
+END_TEST
+
+/* Version 1 of the stored format. This text must be read by every release. */
+#define VERSION_1 "strata/1 charged cad:2 total=2 layers=campus:2; power:40 total=120 layers=hall:120,rack:80"
+
+START_TEST(writes_the_record)
+{
+	model_t *model = load_good(site);
+	request_t request = { 2, { { 1, 2, false, NONE }, { 0, 40, true, NONE } } };
+	ints_t nodes = nodes_named(model, "n[1-3]");
+	int64_t room[] = { 999, 999, 5, 5 };
+	charge_t charge;
+	char *text;
+
+	ck_assert(charge_compute(model, &request, &nodes, room, &charge, NULL));
+	text = record_charged(model, &request, &charge);
+	ck_assert_str_eq(text, VERSION_1);
+	xfree(text);
+	charge_clear(&charge);
+	model_destroy(model);
+}
+END_TEST
+
+START_TEST(recalls_layer_and_default_from_version_1)
+{
+	model_t *model = load_good(site);
+	request_t request;
+
+	ck_assert_ptr_null(request_parse(model, "cad:2", NULL, &request));
+	record_recall(model, VERSION_1 " | from another plugin; power:7 layers=x", &request);
+	request_add_defaults(model, &request);
+	ck_assert_int_eq(request.count, 2);
+	ck_assert_int_eq(request.at[0].layer, model_layer(model, 1, "campus"));
+	ck_assert_int_eq(request.at[1].amount, 40);
+	ck_assert(request.at[1].implied);
+	model_destroy(model);
+}
+END_TEST
+
+static const char *const splices[][3] = {
+	{ NULL, "strata/1 a", "strata/1 a" },
+	{ "strata/1 a", "strata/1 b", "strata/1 b" },
+	{ "theirs", "strata/1 b", "strata/1 b | theirs" },
+	{ "strata/1 a | theirs | too", NULL, "theirs | too" },
+	{ "strata/1 a", NULL, NULL },
+};
+
+START_TEST(keeps_other_comments)
+{
+	char *text = record_splice(splices[_i][0], splices[_i][1]);
+
+	ck_assert_pstr_eq(text, splices[_i][2]);
+	xfree(text);
+}
+END_TEST
+
+void add_request_tests(Suite *suite)
+{
+	TCase *tests = add_case(suite, "request");
+
+	tcase_add_loop_test(tests, rewrites_a_request, 0, COUNT_OF(accepted));
+	tcase_add_loop_test(tests, rejects_a_request, 0, COUNT_OF(rejected));
+	tcase_add_test(tests, writes_the_record);
+	tcase_add_test(tests, recalls_layer_and_default_from_version_1);
+	tcase_add_loop_test(tests, keeps_other_comments, 0, COUNT_OF(splices));
+}
