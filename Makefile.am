@@ -9,14 +9,15 @@ SLURM_CPPFLAGS = -isystem $(SLURM_BUILD) -isystem $(SLURM_SOURCE)
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/plugins $(SLURM_CPPFLAGS) $(YAML_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
 SLURM_LIBS = -L$(SLURM_PLUGINS) -lslurmfull
-SLURM_LDFLAGS = -Wl,-rpath,$(SLURM_PLUGINS)
+SLURM_RPATH = -Wl,-rpath,$(SLURM_PLUGINS)
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 	--with-slurm-build=$(SLURM_BUILD) --with-slurm-prefix=$(SLURM_PREFIX)
 
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md COPYING
+EXTRA_DIST = README.md COPYING auxdir/run auxdir/isolate auxdir/lib doc \
+	testsuite/live testsuite/fuzz .clang-format .clang-tidy .flake8
 
 include src/Makefile.am
 include plugins/Makefile.am

@@ -3,7 +3,7 @@
 TESTS = unit_tests
 check_PROGRAMS = unit_tests
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
-unit_tests_LDFLAGS = $(SLURM_LDFLAGS)
+unit_tests_LDFLAGS = $(SLURM_RPATH)
 unit_tests_LDADD = libcore.la $(CHECK_LIBS) $(SLURM_LIBS)
 unit_tests_SOURCES = \
 	testsuite/unit/generate.c \

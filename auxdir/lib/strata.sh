@@ -57,10 +57,11 @@ build_all() {
 	STRATA_PREFIX=$WORK/root
 }
 
-in_cluster_space() {
-	local plugins
+slurm_plugin_folder() {
+	sed -n 's/^SLURM_PLUGINS = //p' "$WORK/strata/Makefile"
+}
 
-	plugins=$(sed -n 's/^SLURM_PLUGINS = //p' "$WORK/strata/Makefile")
-	STRATA_SLURM_PREFIX=$SLURM_PREFIX STRATA_SLURM_PLUGINS=$plugins \
+in_cluster_space() {
+	STRATA_SLURM_PREFIX=$SLURM_PREFIX STRATA_SLURM_PLUGINS=$(slurm_plugin_folder) \
 		STRATA_PREFIX=$STRATA_PREFIX "$TOP/auxdir/isolate" "$@"
 }

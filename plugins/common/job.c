@@ -33,8 +33,8 @@ char *spank_env_take(char **env, uint32_t *count, const char *name)
 
 const char *job_licences(job_record_t *job)
 {
-	char *parked = spank_env_take(job->spank_job_env, &job->spank_job_env_size,
-				      PARKED_VARIABLE);
+	char *parked = spank_env_take(
+		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
 	if (parked && !job->licenses) {
 		job->licenses = xstrdup(parked);
@@ -61,7 +61,8 @@ void job_request(job_record_t *job, request_t *request)
 
 bool job_holds_charge(const job_record_t *job)
 {
-	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) || IS_JOB_COMPLETING(job);
+	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
+	       IS_JOB_COMPLETING(job);
 }
 
 void job_set_record(job_record_t *job, char *record)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "common/shape.h"
 
-options_t options_of_job(const job_record_t *job, uint32_t min_nodes, uint32_t req_nodes,
-			 uint32_t max_nodes)
+options_t options_of_job(const job_record_t *job, uint32_t min_nodes,
+			 uint32_t req_nodes, uint32_t max_nodes)
 {
 	const job_details_t *details = job->details;
 
@@ -34,28 +34,33 @@ static bool has_member(const topology_t *topology, bitstr_t *candidates)
 }
 
 /* In the order of Slurm's own precedence. */
-static selector_t choose_selector(const options_t *options, const topology_t *topology,
+static selector_t choose_selector(const options_t *options,
+				  const topology_t *topology,
 				  bitstr_t *candidates)
 {
-	if (topology && topology->kind == TOPOLOGY_BLOCK && has_member(topology, candidates))
+	if (topology && topology->kind == TOPOLOGY_BLOCK &&
+	    has_member(topology, candidates))
 		return SELECTOR_TOPOLOGY;
 	if (options->flags & SPREAD_JOB)
 		return SELECTOR_SPREAD;
 	if (options->busy_first && !options->contiguous)
 		return SELECTOR_BUSY;
-	if (options->least_loaded || (options->part && (options->part->flags & PART_FLAG_LLN)))
+	if (options->least_loaded ||
+	    (options->part && (options->part->flags & PART_FLAG_LLN)))
 		return SELECTOR_LEAST_LOADED;
 	if (options->min_cpus == 1 && options->want_nodes == 1 &&
 	    site_option(slurm_conf.sched_params, "pack_serial_at_end"))
 		return SELECTOR_SERIAL_AT_END;
-	if (!topology || topology->kind != TOPOLOGY_TREE || options->contiguous ||
-	    !topology_has_members(topology) ||
-	    (!options->has_switches && site_option(slurm_conf.topology_param, "TopoOptional")))
+	if (!topology || topology->kind != TOPOLOGY_TREE ||
+	    options->contiguous || !topology_has_members(topology) ||
+	    (!options->has_switches &&
+	     site_option(slurm_conf.topology_param, "TopoOptional")))
 		return SELECTOR_PLAIN;
 	return SELECTOR_TOPOLOGY;
 }
 
-method_t method_for(const options_t *options, const topology_t *topology, bitstr_t *candidates)
+method_t method_for(const options_t *options, const topology_t *topology,
+		    bitstr_t *candidates)
 {
 	method_t method = {
 		.selector = choose_selector(options, topology, candidates),
@@ -65,7 +70,9 @@ method_t method_for(const options_t *options, const topology_t *topology, bitstr
 	};
 	shape_t *shape = &method.shape;
 
-	shape->want_nodes = MAX(shape->min_nodes, (int) MIN(options->want_nodes, (uint32_t) shape->max_nodes));
+	shape->want_nodes =
+		MAX(shape->min_nodes, (int) MIN(options->want_nodes,
+						(uint32_t) shape->max_nodes));
 	if (method.selector == SELECTOR_PLAIN && options->contiguous)
 		shape->style = STYLE_CONSECUTIVE;
 	if (method.selector != SELECTOR_TOPOLOGY)

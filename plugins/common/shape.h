@@ -30,16 +30,18 @@ typedef struct {
 	bool busy_first;
 } options_t;
 
-options_t options_of_job(const job_record_t *job, uint32_t min_nodes, uint32_t req_nodes,
-			 uint32_t max_nodes);
+options_t options_of_job(const job_record_t *job, uint32_t min_nodes,
+			 uint32_t req_nodes, uint32_t max_nodes);
 
 typedef struct {
 	shape_t shape;
 	selector_t selector;
-	const topology_t *topology; /* NULL unless the selector is SELECTOR_TOPOLOGY */
+	const topology_t
+		*topology; /* NULL unless the selector is SELECTOR_TOPOLOGY */
 } method_t;
 
 /* topology is the partition's, or NULL. */
-method_t method_for(const options_t *options, const topology_t *topology, bitstr_t *candidates);
+method_t method_for(const options_t *options, const topology_t *topology,
+		    bitstr_t *candidates);
 
 #endif

@@ -39,7 +39,9 @@ static model_t *read_files(diags_t *diags)
 	config_files_t files = {
 		.topology_conf = conf,
 		.topology_yaml = config_if_present(yaml),
-		.resources_yaml = running_in_slurmctld() ? config_if_present(resources) : NULL,
+		.resources_yaml = running_in_slurmctld()
+					  ? config_if_present(resources)
+					  : NULL,
 		.conf_use = config_conf_use(slurm_conf.topology_plugin),
 	};
 	model_t *model = config_load(&files, diags);
@@ -109,7 +111,8 @@ void site_report_warnings(void)
 	for (int i = 0; (node = next_node(&i)); i++)
 		names_add(&cluster, node->name);
 	for (int i = 0; i < site.model->topology_count; i++)
-		topology_index(&site.model->topologies[i], site.model->nodes.count);
+		topology_index(&site.model->topologies[i],
+			       site.model->nodes.count);
 	if (warnings) {
 		config_check_nodes(site.model, &cluster, warnings);
 		log_diags(warnings);
@@ -132,7 +135,8 @@ topology_t *site_topology(const char *name)
 	model_t *model = site.model ? site.model : site_load();
 	topology_t *topology = model_topology(model, name);
 
-	if (!topology || (topology->kind != TOPOLOGY_TREE && topology->kind != TOPOLOGY_BLOCK))
+	if (!topology || (topology->kind != TOPOLOGY_TREE &&
+			  topology->kind != TOPOLOGY_BLOCK))
 		return NULL;
 	topology_index(topology, model->nodes.count);
 	return topology;
@@ -152,7 +156,8 @@ static void bind_nodes(void)
 		binding.indexes[id] = NONE;
 	for (int i = 0; i < node_record_count; i++) {
 		const node_record_t *node = node_record_table_ptr[i];
-		int id = node && node->name ? names_find(names, node->name) : NONE;
+		int id = node && node->name ? names_find(names, node->name)
+					    : NONE;
 
 		binding.ids[i] = id;
 		if (id != NONE)
@@ -211,8 +216,9 @@ bitstr_t **site_kept_bitmap(const char *key)
 	id = names_find(&binding.bitmap_keys, key);
 	if (id != NONE)
 		return &binding.bitmaps[id];
-	binding.bitmaps = arena_grow(binding.arena, binding.bitmaps,
-				     binding.bitmap_keys.count, sizeof(bitstr_t *));
+	binding.bitmaps =
+		arena_grow(binding.arena, binding.bitmaps,
+			   binding.bitmap_keys.count, sizeof(bitstr_t *));
 	return &binding.bitmaps[names_add(&binding.bitmap_keys, key)];
 }
 

@@ -33,7 +33,8 @@ void compat_segment_options(uint64_t flags, shape_t *shape)
 #endif
 }
 
-void compat_record_segments(job_record_t *job, const ints_t *indexes, int segment)
+void compat_record_segments(job_record_t *job, const ints_t *indexes,
+			    int segment)
 {
 #if SLURM_SINCE(25, 11)
 	list_t **segments;
@@ -66,8 +67,8 @@ void compat_record_segments(job_record_t *job, const ints_t *indexes, int segmen
 int compat_no_fit_error(const job_record_t *job)
 {
 #if SLURM_SINCE(26, 5)
-	return job->details->segment_size ? ESLURM_TOPO_SEGMENT_NO_FIT :
-					    ESLURM_TOPO_NO_FIT;
+	return job->details->segment_size ? ESLURM_TOPO_SEGMENT_NO_FIT
+					  : ESLURM_TOPO_NO_FIT;
 #else
 	(void) job;
 	return SLURM_ERROR;
@@ -77,6 +78,11 @@ int compat_no_fit_error(const job_record_t *job)
 bool compat_spread_is_unsafe(bool gres_per_job)
 {
 	return gres_per_job && !SLURM_SINCE(25, 11);
+}
+
+bool compat_leaves_as_written(void)
+{
+	return !SLURM_SINCE(25, 11);
 }
 
 bool compat_rows_have_size(uint16_t protocol)

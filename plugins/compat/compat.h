@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's controller interfaces, with the differences between versions hidden. */
+/* Slurm's controller interfaces, with the differences between versions hidden.
+ */
 #ifndef STRATA_COMPAT_COMPAT_H
 #define STRATA_COMPAT_COMPAT_H
 
@@ -49,13 +50,18 @@ bool compat_has_foreign_topologies(void);
 void compat_segment_options(uint64_t flags, shape_t *shape);
 
 /* Keeps the segments' nodes in the job, if it asks for that. */
-void compat_record_segments(job_record_t *job, const ints_t *indexes, int segment);
+void compat_record_segments(job_record_t *job, const ints_t *indexes,
+			    int segment);
 
 /* The error for a job that the topology cannot hold just now. */
 int compat_no_fit_error(const job_record_t *job);
 
 /* Whether Slurm's own --spread-job selector would crash on this job. */
 bool compat_spread_is_unsafe(bool gres_per_job);
+
+/* Whether a leaf's nodes are shown as the file has them, or as a sorted list.
+ */
+bool compat_leaves_as_written(void);
 
 /* Whether block rows on the wire say if they are aggregated, and their size. */
 bool compat_rows_have_size(uint16_t protocol);

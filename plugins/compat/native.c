@@ -58,15 +58,19 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 		return;
 	while (licence_next(&rest, &item)) {
 		int id = names_find(&model->resource_names, item.name);
-		int amount = item.value ? (int) strtol(item.value, NULL, 10) : 1;
+		int amount =
+			item.value ? (int) strtol(item.value, NULL, 10) : 1;
 		int layer = NONE;
 
-		xstrfmtcat(plain, "%s%s:%d", plain ? ";" : "", item.name, amount);
-		if (id != NONE && item.nodes && model->resources[id].mode == MODE_1)
+		xstrfmtcat(plain, "%s%s:%d", plain ? ";" : "", item.name,
+			   amount);
+		if (id != NONE && item.nodes &&
+		    model->resources[id].mode == MODE_1)
 			layer = layer_named_by(model, id, item.nodes);
 		if (layer == NONE || request.count == MOST_NAMED)
 			continue;
-		request.at[request.count++] = (demand_t){ id, amount, false, layer };
+		request.at[request.count++] =
+			(demand_t){ id, amount, false, layer };
 		charge_add_layer(model, &charge, layer, amount);
 	}
 	xfree(job->licenses_allocated);

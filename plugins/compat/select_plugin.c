@@ -9,9 +9,9 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* X(result type, name after select_p_, parameters, arguments) */
 #define IN_EVERY_VERSION(X)                                                    \
-	X(int, job_ready, (job_record_t *job), (job))                          \
-	X(int, job_suspend, (job_record_t *job, bool held), (job, held))       \
-	X(int, job_resume, (job_record_t *job, bool held), (job, held))        \
+	X(int, job_ready, (job_record_t * job), (job))                         \
+	X(int, job_suspend, (job_record_t * job, bool held), (job, held))      \
+	X(int, job_resume, (job_record_t * job, bool held), (job, held))       \
 	X(int, select_nodeinfo_set_all, (void), ())
 
 #if SLURM_SINCE(25, 11)
@@ -21,41 +21,43 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	IN_EVERY_VERSION(X)                                                    \
 	X(int, state_save, (char *folder), (folder))                           \
 	X(int, state_restore, (char *folder), (folder))                        \
-	X(int, job_init, (list_t *jobs), (jobs))                               \
+	X(int, job_init, (list_t * jobs), (jobs))                              \
 	X(bitstr_t *, step_pick_nodes,                                         \
-	  (job_record_t *job, select_jobinfo_t *data, uint32_t count, bitstr_t **nodes), \
+	  (job_record_t * job, select_jobinfo_t * data, uint32_t count,        \
+	   bitstr_t * *nodes),                                                 \
 	  (job, data, count, nodes))                                           \
-	X(int, step_start, (step_record_t *step), (step))                      \
-	X(int, step_finish, (step_record_t *step, bool kill), (step, kill))    \
+	X(int, step_start, (step_record_t * step), (step))                     \
+	X(int, step_finish, (step_record_t * step, bool kill), (step, kill))   \
 	X(int, select_nodeinfo_pack,                                           \
-	  (select_nodeinfo_t *data, buf_t *buffer, uint16_t protocol),         \
+	  (select_nodeinfo_t * data, buf_t * buffer, uint16_t protocol),       \
 	  (data, buffer, protocol))                                            \
 	X(int, select_nodeinfo_unpack,                                         \
-	  (select_nodeinfo_t **data, buf_t *buffer, uint16_t protocol),        \
+	  (select_nodeinfo_t * *data, buf_t * buffer, uint16_t protocol),      \
 	  (data, buffer, protocol))                                            \
 	X(select_nodeinfo_t *, select_nodeinfo_alloc, (void), ())              \
-	X(int, select_nodeinfo_free, (select_nodeinfo_t *data), (data))        \
+	X(int, select_nodeinfo_free, (select_nodeinfo_t * data), (data))       \
 	X(int, select_nodeinfo_get,                                            \
-	  (select_nodeinfo_t *data, enum select_nodedata_type type,            \
+	  (select_nodeinfo_t * data, enum select_nodedata_type type,           \
 	   enum node_states state, void *out),                                 \
 	  (data, type, state, out))                                            \
 	X(select_jobinfo_t *, select_jobinfo_alloc, (void), ())                \
-	X(int, select_jobinfo_free, (select_jobinfo_t *data), (data))          \
+	X(int, select_jobinfo_free, (select_jobinfo_t * data), (data))         \
 	X(int, select_jobinfo_set,                                             \
-	  (select_jobinfo_t *data, enum select_jobdata_type type, void *in),   \
+	  (select_jobinfo_t * data, enum select_jobdata_type type, void *in),  \
 	  (data, type, in))                                                    \
 	X(int, select_jobinfo_get,                                             \
-	  (select_jobinfo_t *data, enum select_jobdata_type type, void *out),  \
+	  (select_jobinfo_t * data, enum select_jobdata_type type, void *out), \
 	  (data, type, out))                                                   \
-	X(select_jobinfo_t *, select_jobinfo_copy, (select_jobinfo_t *data), (data)) \
+	X(select_jobinfo_t *, select_jobinfo_copy, (select_jobinfo_t * data),  \
+	  (data))                                                              \
 	X(int, select_jobinfo_pack,                                            \
-	  (select_jobinfo_t *data, buf_t *buffer, uint16_t protocol),          \
+	  (select_jobinfo_t * data, buf_t * buffer, uint16_t protocol),        \
 	  (data, buffer, protocol))                                            \
 	X(int, select_jobinfo_unpack,                                          \
-	  (select_jobinfo_t **data, buf_t *buffer, uint16_t protocol),         \
+	  (select_jobinfo_t * *data, buf_t * buffer, uint16_t protocol),       \
 	  (data, buffer, protocol))                                            \
 	X(int, get_info_from_plugin,                                           \
-	  (enum select_plugindata_info type, job_record_t *job, void *out),    \
+	  (enum select_plugindata_info type, job_record_t * job, void *out),   \
 	  (type, job, out))
 #endif
 
@@ -101,11 +103,12 @@ compat_fini_t fini(void)
 
 int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes,
 		      uint32_t max_nodes, uint32_t req_nodes, uint16_t mode,
-		      list_t *candidates, list_t **victims, resv_exc_t *reserved,
-		      will_run_data_t *window)
+		      list_t *candidates, list_t **victims,
+		      resv_exc_t *reserved, will_run_data_t *window)
 {
-	return strata_select_job_test(&(call_t){ job, nodes, min_nodes, max_nodes, req_nodes,
-						 mode, candidates, victims, reserved, window });
+	return strata_select_job_test(
+		&(call_t){ job, nodes, min_nodes, max_nodes, req_nodes, mode,
+			   candidates, victims, reserved, window });
 }
 
 int select_p_node_init(void)

@@ -48,7 +48,8 @@ bitstr_t *topology_p_get_bitmap(char *name)
 
 bool topology_p_generate_node_ranking(void)
 {
-	/* Stock keeps the order of slurm.conf for blocks, by ranking no node. */
+	/* Stock keeps the order of slurm.conf for blocks, by ranking no node.
+	 */
 	if (kind == TOPOLOGY_BLOCK)
 		return true;
 	return strata_topology_rank_nodes(NULL, "SwitchAsNodeRank");
@@ -59,8 +60,8 @@ int topology_p_get_node_addr(char *node, char **address, char **pattern)
 	return strata_topology_address(NULL, node, address, pattern);
 }
 
-int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts, int *count,
-			      uint16_t width)
+int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts,
+			      int *count, uint16_t width)
 {
 	return strata_topology_split(hosts, parts, count, width);
 }

@@ -43,7 +43,8 @@ static void set_text(char **field, const char *text)
 }
 
 /* Keeps what scontrol show topoconf prints in step with a changed unit. */
-static void update_config(void *config, int id, const unit_t *unit, const char *nodes)
+static void update_config(void *config, int id, const unit_t *unit,
+			  const char *nodes)
 {
 	topology_block_config_t *blocks = config;
 	topology_tree_config_t *tree = config;
@@ -60,21 +61,26 @@ static void update_config(void *config, int id, const unit_t *unit, const char *
 	}
 	set_text(&tree->switch_configs[id].switch_name, unit->name);
 	set_text(&tree->switch_configs[id].switches, unit->children_text);
-	set_text(&tree->switch_configs[id].nodes, unit->children_text ? NULL : nodes);
+	set_text(&tree->switch_configs[id].nodes,
+		 unit->children_text ? NULL : nodes);
 }
 
-int topology_p_add_rm_node(node_record_t *node, char *unit, topology_ctx_t *context)
+int topology_p_add_rm_node(node_record_t *node, char *unit,
+			   topology_ctx_t *context)
 {
 	return strata_topology_move(context->name, node, unit,
-				    context->config ? update_config : NULL, context->config);
+				    context->config ? update_config : NULL,
+				    context->config);
 }
 
-void topology_p_get_topology_str(node_record_t *node, char **text, topology_ctx_t *context)
+void topology_p_get_topology_str(node_record_t *node, char **text,
+				 topology_ctx_t *context)
 {
 	char *path = strata_topology_path(context->name, node);
 
 	if (path)
-		xstrfmtcat(*text, "%s%s:%s", *text ? "," : "", context->name, path);
+		xstrfmtcat(*text, "%s%s:%s", *text ? "," : "", context->name,
+			   path);
 	xfree(path);
 }
 
@@ -96,18 +102,21 @@ bitstr_t *topology_p_get_bitmap(char *name, void *context)
 
 bool topology_p_generate_node_ranking(topology_ctx_t *context)
 {
-	return strata_topology_rank_nodes(
-		context->name,
-		PLUGIN_KIND == TOPOLOGY_BLOCK ? "BlockAsNodeRank" : "SwitchAsNodeRank");
+	return strata_topology_rank_nodes(context->name,
+					  PLUGIN_KIND == TOPOLOGY_BLOCK
+						  ? "BlockAsNodeRank"
+						  : "SwitchAsNodeRank");
 }
 
-int topology_p_get_node_addr(char *node, char **address, char **pattern, void *context)
+int topology_p_get_node_addr(char *node, char **address, char **pattern,
+			     void *context)
 {
-	return strata_topology_address(name_of(context), node, address, pattern);
+	return strata_topology_address(name_of(context), node, address,
+				       pattern);
 }
 
-int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts, int *count,
-			      uint16_t width, void *context)
+int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts,
+			      int *count, uint16_t width, void *context)
 {
 	(void) context;
 	return strata_topology_split(hosts, parts, count, width);
@@ -116,7 +125,8 @@ int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts, int *count
 int topology_p_get(topology_data_t type, void *data, void *context)
 {
 	if (type != TOPO_DATA_EXCLUSIVE_TOPO)
-		return strata_topology_get(name_of(context), type, plugin_id, data);
+		return strata_topology_get(name_of(context), type, plugin_id,
+					   data);
 	*(int *) data = supports_exclusive_topo;
 	return SLURM_SUCCESS;
 }
@@ -140,7 +150,8 @@ int topology_p_topoinfo_pack(void *rows, buf_t *buffer, uint16_t protocol)
 
 int topology_p_topoinfo_unpack(void **rows, buf_t *buffer, uint16_t protocol)
 {
-	return strata_rows_unpack(PLUGIN_KIND, (rows_t **) rows, buffer, protocol);
+	return strata_rows_unpack(PLUGIN_KIND, (rows_t **) rows, buffer,
+				  protocol);
 }
 
 int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
@@ -158,7 +169,8 @@ int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
 	return SLURM_SUCCESS;
 }
 
-/* A job's private data is a pointer to its list of segments, for blocks only. */
+/* A job's private data is a pointer to its list of segments, for blocks only.
+ */
 void topology_p_jobinfo_free(list_t **segments)
 {
 	if (segments)
@@ -186,25 +198,31 @@ static void free_segment(void *nodes)
 	xfree(nodes);
 }
 
-void topology_p_jobinfo_pack(list_t **segments, buf_t *buffer, uint16_t protocol)
+void topology_p_jobinfo_pack(list_t **segments, buf_t *buffer,
+			     uint16_t protocol)
 {
-	if (PLUGIN_KIND == TOPOLOGY_BLOCK && protocol >= SLURM_25_11_PROTOCOL_VERSION)
-		slurm_pack_list(segments ? *segments : NULL, pack_segment, buffer, protocol);
+	if (PLUGIN_KIND == TOPOLOGY_BLOCK &&
+	    protocol >= SLURM_25_11_PROTOCOL_VERSION)
+		slurm_pack_list(segments ? *segments : NULL, pack_segment,
+				buffer, protocol);
 }
 
-int topology_p_jobinfo_unpack(list_t ***segments, buf_t *buffer, uint16_t protocol)
+int topology_p_jobinfo_unpack(list_t ***segments, buf_t *buffer,
+			      uint16_t protocol)
 {
 	if (PLUGIN_KIND != TOPOLOGY_BLOCK)
 		return SLURM_SUCCESS;
 	*segments = xmalloc(sizeof(list_t *));
 	if (protocol >= SLURM_25_11_PROTOCOL_VERSION &&
-	    !slurm_unpack_list(*segments, unpack_segment, free_segment, buffer, protocol))
+	    !slurm_unpack_list(*segments, unpack_segment, free_segment, buffer,
+			       protocol))
 		return SLURM_SUCCESS;
 	xfree(*segments);
 	return SLURM_ERROR;
 }
 
-int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments, void *data)
+int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments,
+			   void *data)
 {
 	if (PLUGIN_KIND != TOPOLOGY_BLOCK)
 		return ESLURM_NOT_SUPPORTED;
@@ -216,7 +234,8 @@ int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments, void
 
 #if SLURM_SINCE(26, 5)
 
-/* Slurm's short cut for one-node jobs knows nothing of best fit or of layers. */
+/* Slurm's short cut for one-node jobs knows nothing of best fit or of layers.
+ */
 bool topology_p_allow_one_node(void *context)
 {
 	(void) context;
@@ -235,7 +254,8 @@ typedef struct {
 
 static int by_name(const void *a, const void *b)
 {
-	return strnatcmp(((const named_t *) a)->name, ((const named_t *) b)->name);
+	return strnatcmp(((const named_t *) a)->name,
+			 ((const named_t *) b)->name);
 }
 
 static void rank_by_name(bitstr_t *nodes, uint32_t *ranks, uint32_t count)
@@ -253,14 +273,17 @@ static void rank_by_name(bitstr_t *nodes, uint32_t *ranks, uint32_t count)
 }
 
 /* Orders a job's tasks. Slurm numbers leaves from 1 and blocks from 0. */
-int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count, void *context)
+int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
+			void *context)
 {
 	const topology_ctx_t *topology = context;
 	const topology_flat_config_t *flat = topology ? topology->config : NULL;
 
 	*ranks = NULL;
 	*count = 0;
-	if (!nodes || (PLUGIN_KIND == TOPOLOGY_FLAT && !(flat && flat->alpha_step_rank)) ||
+	if (!nodes ||
+	    (PLUGIN_KIND == TOPOLOGY_FLAT &&
+	     !(flat && flat->alpha_step_rank)) ||
 	    !(*count = bit_set_count(nodes)))
 		return SLURM_SUCCESS;
 	*ranks = xcalloc(*count, sizeof(**ranks));

@@ -44,12 +44,16 @@ wish_t wish_of_update(const job_desc_msg_t *update, const job_record_t *job)
 {
 	const job_details_t *details = job->details;
 	uint32_t min_nodes = given(update->min_nodes, details->min_nodes);
-	uint32_t max_nodes = given(update->max_nodes, given(details->max_nodes, INT_MAX));
+	uint32_t max_nodes =
+		given(update->max_nodes, given(details->max_nodes, INT_MAX));
 	wish_t wish = {
 		.options = options_of_job(job, min_nodes, min_nodes, INT_MAX),
-		.partitions = update->partition ? update->partition : job->partition,
-		.required = update->req_nodes ? update->req_nodes : details->req_nodes,
-		.excluded = update->exc_nodes ? update->exc_nodes : details->exc_nodes,
+		.partitions =
+			update->partition ? update->partition : job->partition,
+		.required = update->req_nodes ? update->req_nodes
+					      : details->req_nodes,
+		.excluded = update->exc_nodes ? update->exc_nodes
+					      : details->exc_nodes,
 		.component = NO_VAL,
 	};
 
@@ -66,7 +70,8 @@ static bitstr_t *bitmap_of(const char *hosts)
 {
 	bitstr_t *bitmap = NULL;
 
-	if (hosts && *hosts && node_name2bitmap((char *) hosts, true, &bitmap, NULL))
+	if (hosts && *hosts &&
+	    node_name2bitmap((char *) hosts, true, &bitmap, NULL))
 		FREE_NULL_BITMAP(bitmap);
 	return bitmap;
 }
@@ -79,8 +84,10 @@ static bitstr_t *find_candidates(const wish_t *wish, const part_record_t *part,
 	bitstr_t *excluded = bitmap_of(wish->excluded);
 
 	*required = bitmap_of(wish->required);
-	if (*required && (uint32_t) bit_set_count(*required) > wish->options.min_nodes) {
-		if ((uint32_t) bit_set_count(*required) >= wish->options.max_nodes)
+	if (*required &&
+	    (uint32_t) bit_set_count(*required) > wish->options.min_nodes) {
+		if ((uint32_t) bit_set_count(*required) >=
+		    wish->options.max_nodes)
 			bit_and(candidates, *required);
 		FREE_NULL_BITMAP(*required);
 	}
@@ -90,24 +97,29 @@ static bitstr_t *find_candidates(const wish_t *wish, const part_record_t *part,
 	return candidates;
 }
 
-static void note_certain(check_t *check, const placement_t *placement, bitstr_t *candidates)
+static void note_certain(check_t *check, const placement_t *placement,
+			 bitstr_t *candidates)
 {
 	int count = bit_set_count(candidates);
 	charge_t charge;
 
-	charge_compute(site.model, check->request, &placement->nodes, check->room, &charge, NULL);
+	charge_compute(site.model, check->request, &placement->nodes,
+		       check->room, &charge, NULL);
 	for (int i = 0; i < charge.count; i++) {
 		const layer_t *layer = &site.model->layers[charge.at[i].layer];
-		const resource_t *resource = &site.model->resources[layer->resource];
+		const resource_t *resource =
+			&site.model->resources[layer->resource];
 
 		if ((resource->mode != MODE_1 || resource->count == 1) &&
 		    site_count_bits(&layer->nodes, candidates) == count)
-			charge_add(&check->certain, charge.at[i].layer, charge.at[i].amount);
+			charge_add(&check->certain, charge.at[i].layer,
+				   charge.at[i].amount);
 	}
 	charge_clear(&charge);
 }
 
-static void check_offer(check_t *check, offer_t *offer, shape_t *shape, bitstr_t *candidates)
+static void check_offer(check_t *check, offer_t *offer, shape_t *shape,
+			bitstr_t *candidates)
 {
 	placement_t placement;
 	refusal_t refusal;
@@ -122,7 +134,8 @@ static void check_offer(check_t *check, offer_t *offer, shape_t *shape, bitstr_t
 	place_explain(offer, shape, check->room, &refusal);
 	/* More nodes can reach another MODE_1 layer, or a larger block. */
 	shape->want_nodes = shape->max_nodes;
-	if (refusal.kind != REFUSED_LAYER || place_job(offer, shape, check->room, &placement))
+	if (refusal.kind != REFUSED_LAYER ||
+	    place_job(offer, shape, check->room, &placement))
 		check->possible = true;
 	else if (!check->reason)
 		check->reason = xstrdup(refusal.text);
@@ -133,7 +146,8 @@ static bool is_named(const char *list, const char *name)
 	size_t length = strlen(name);
 
 	for (const char *at = list; at && (at = strstr(at, name)); at++) {
-		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
+		if ((at == list || at[-1] == ',') &&
+		    (!at[length] || at[length] == ','))
 			return true;
 	}
 	return !list;
@@ -150,15 +164,18 @@ static int check_partition(void *item, void *context)
 	method_t method;
 	offer_t *offer;
 
-	if (check->possible || !part->node_bitmap || !is_named(check->wish->partitions, part->name))
+	if (check->possible || !part->node_bitmap ||
+	    !is_named(check->wish->partitions, part->name))
 		return 0;
 	options.part = part;
 	candidates = find_candidates(check->wish, part, &required);
-	method = method_for(&options, site_topology(compat_topology_name(part)), candidates);
+	method = method_for(&options, site_topology(compat_topology_name(part)),
+			    candidates);
 	offer = offer_create(site.model, method.topology, check->request);
 	for (int i = 0; (node = next_node_bitmap(candidates, &i)); i++)
 		offer_add(offer, i, ids[i],
-			  &(traits_t){ .required = required && bit_test(required, i),
+			  &(traits_t){ .required = required &&
+						   bit_test(required, i),
 				       .gives[0] = node->cpus });
 	check_offer(check, offer, &method.shape, candidates);
 	offer_destroy(offer);
@@ -184,10 +201,12 @@ char *feasible(const wish_t *wish, const request_t *request)
 	list_for_each_ro(part_list, check_partition, &check);
 	if (!check.possible && check.reason)
 		reason = xstrdup_printf("the job %s %s", check.reason,
-					earlier.count ? "beside its other components" :
-							"on an empty cluster");
+					earlier.count
+						? "beside its other components"
+						: "on an empty cluster");
 	for (int i = 0; i < check.certain.count; i++)
-		charge_add(&earlier, check.certain.at[i].layer, check.certain.at[i].amount);
+		charge_add(&earlier, check.certain.at[i].layer,
+			   check.certain.at[i].amount);
 	charge_clear(&check.certain);
 	xfree(check.reason);
 	xfree(room);

@@ -7,6 +7,7 @@
 
 int strata_submit_init(void);
 int strata_submit_job(job_desc_msg_t *job, char **message);
-int strata_submit_update(job_desc_msg_t *update, job_record_t *job, char **message);
+int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
+			 char **message);
 
 #endif

@@ -22,7 +22,8 @@ int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
 	return strata_submit_job(job, message);
 }
 
-int job_modify(job_desc_msg_t *update, job_record_t *job, uint32_t uid, char **message)
+int job_modify(job_desc_msg_t *update, job_record_t *job, uint32_t uid,
+	       char **message)
 {
 	(void) uid;
 	return strata_submit_update(update, job, message);

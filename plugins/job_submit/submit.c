@@ -11,9 +11,12 @@
 int strata_submit_init(void)
 {
 	if (!site.select_loaded)
-		fatal("Strata: its select plugin did not load, so no cap would hold; set "
-		      "SelectType=select/cons_tres, put Strata's folder first in PluginDir (%s), "
-		      "and rebuild Strata if Slurm has changed", slurm_conf.plugindir);
+		fatal("Strata: its select plugin did not load, so no cap would "
+		      "hold; set "
+		      "SelectType=select/cons_tres, put Strata's folder first "
+		      "in PluginDir (%s), "
+		      "and rebuild Strata if Slurm has changed",
+		      slurm_conf.plugindir);
 	site.submit_loaded = true;
 	return SLURM_SUCCESS;
 }
@@ -21,13 +24,18 @@ int strata_submit_init(void)
 /* Slurm adds these to the request only after this plugin has seen it. */
 static char *check_per_task(const char *per_task)
 {
-	for (const char *at = per_task; (at = xstrcasestr(at, "license")); at++) {
+	for (const char *at = per_task; (at = xstrcasestr(at, "license"));
+	     at++) {
 		const char *start = at + strlen("license");
-		char *name = xstrndup(start + (*start != '\0'), strcspn(start + (*start != '\0'), ":=,;/"));
+		char *name =
+			xstrndup(start + (*start != '\0'),
+				 strcspn(start + (*start != '\0'), ":=,;/"));
 		char *fault = NULL;
 
 		if (names_find(&site.model->resource_names, name) != NONE)
-			fault = xstrdup_printf("%s cannot be asked for per task; use --resources", name);
+			fault = xstrdup_printf("%s cannot be asked for per "
+					       "task; use --resources",
+					       name);
 		xfree(name);
 		if (fault)
 			return fault;
@@ -47,7 +55,8 @@ static char *check_fit(const wish_t *wish, const request_t *named)
 /* Checks a licence string, and puts counts in place of its variables. */
 static char *accept_request(char **licences, request_t *request)
 {
-	char *fault = request_parse(site.model, *licences, rows_is_licence, request);
+	char *fault =
+		request_parse(site.model, *licences, rows_is_licence, request);
 
 	if (!fault)
 		fault = request_check_minimums(site.model, request);
@@ -62,11 +71,14 @@ static char *accept_request(char **licences, request_t *request)
 
 static void merge_option(job_desc_msg_t *job)
 {
-	char *option = spank_env_take(job->spank_job_env, &job->spank_job_env_size, OPTION_VARIABLE);
-	char *forged = spank_env_take(job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
+	char *option = spank_env_take(
+		job->spank_job_env, &job->spank_job_env_size, OPTION_VARIABLE);
+	char *forged = spank_env_take(
+		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
 	if (option && *option)
-		xstrfmtcat(job->licenses, "%s%s", job->licenses && *job->licenses ? "," : "", option);
+		xstrfmtcat(job->licenses, "%s%s",
+			   job->licenses && *job->licenses ? "," : "", option);
 	xfree(option);
 	xfree(forged);
 }
@@ -80,7 +92,8 @@ static void park_request(job_desc_msg_t *job, const request_t *request)
 
 	xfree(job->licenses);
 	job->licenses = others;
-	xrecalloc(job->spank_job_env, job->spank_job_env_size + 2, sizeof(char *));
+	xrecalloc(job->spank_job_env, job->spank_job_env_size + 2,
+		  sizeof(char *));
 	job->spank_job_env[job->spank_job_env_size++] =
 		xstrdup_printf(PARKED_VARIABLE "=%s", layered);
 	xfree(layered);
@@ -91,7 +104,8 @@ static int conclude(char *fault, char **message)
 	if (!fault)
 		return SLURM_SUCCESS;
 	if (message)
-		xstrfmtcat(*message, "%sStrata: %s", *message ? "\n" : "", fault);
+		xstrfmtcat(*message, "%sStrata: %s", *message ? "\n" : "",
+			   fault);
 	xfree(fault);
 	return ESLURM_INVALID_LICENSES;
 }
@@ -109,7 +123,8 @@ int strata_submit_job(job_desc_msg_t *job, char **message)
 		fault = accept_request(&job->licenses, &request);
 	if (!fault)
 		fault = check_fit(&wish, &request);
-	if (!fault && request.count && job->het_job_offset && job->het_job_offset != NO_VAL)
+	if (!fault && request.count && job->het_job_offset &&
+	    job->het_job_offset != NO_VAL)
 		park_request(job, &request);
 	site_unlock();
 	return conclude(fault, message);
@@ -128,15 +143,16 @@ static bool same_demands(request_t *a, const request_t *b)
 
 static bool changes_fit(const job_desc_msg_t *update)
 {
-	return update->licenses || update->partition || update->req_nodes || update->exc_nodes ||
-	       update->min_nodes != NO_VAL || update->max_nodes != NO_VAL ||
-	       update->min_cpus != NO_VAL;
+	return update->licenses || update->partition || update->req_nodes ||
+	       update->exc_nodes || update->min_nodes != NO_VAL ||
+	       update->max_nodes != NO_VAL || update->min_cpus != NO_VAL;
 }
 
 static char *check_update(job_desc_msg_t *update, job_record_t *job)
 {
 	request_t current, wanted;
-	char *fault = request_parse(site.model, job_licences(job), NULL, &current);
+	char *fault =
+		request_parse(site.model, job_licences(job), NULL, &current);
 
 	xfree(fault);
 	wanted = current;
@@ -148,9 +164,11 @@ static char *check_update(job_desc_msg_t *update, job_record_t *job)
 	/* Slurm rebuilds the licence string when the per-task list changes. */
 	if (job_holds_charge(job) &&
 	    (!same_demands(&current, &wanted) ||
-	     (current.count && (update->tres_per_task ||
-				(job->tres_per_task && update->num_tasks != NO_VAL)))))
-		return xstrdup("a job's layered resources cannot change once it has started");
+	     (current.count &&
+	      (update->tres_per_task ||
+	       (job->tres_per_task && update->num_tasks != NO_VAL)))))
+		return xstrdup("a job's layered resources cannot change once "
+			       "it has started");
 	if (IS_JOB_PENDING(job) && job->details && changes_fit(update)) {
 		wish_t wish = wish_of_update(update, job);
 
@@ -159,7 +177,8 @@ static char *check_update(job_desc_msg_t *update, job_record_t *job)
 	return NULL;
 }
 
-int strata_submit_update(job_desc_msg_t *update, job_record_t *job, char **message)
+int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
+			 char **message)
 {
 	char *fault;
 

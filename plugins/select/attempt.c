@@ -12,8 +12,10 @@ void attempt_init(attempt_t *attempt, const call_t *call)
 	attempt->candidates = bit_copy(call->nodes);
 	attempt->memory = call->job->details->pn_min_memory;
 	job_request(call->job, &attempt->request);
-	attempt->room = attempt->request.count ?
-				xcalloc(site.model->layer_count, sizeof(int64_t)) : NULL;
+	attempt->room =
+		attempt->request.count
+			? xcalloc(site.model->layer_count, sizeof(int64_t))
+			: NULL;
 	attempt->trial = (trial_t){
 		.job = call->job,
 		.request = &attempt->request,
@@ -33,7 +35,8 @@ bool attempt_screen(attempt_t *attempt)
 {
 	const call_t *call = &attempt->call;
 	bitstr_t *required = call->job->details->req_node_bitmap;
-	shape_t shape = { .min_nodes = (int) call->min_nodes, .max_nodes = INT_MAX / 2 };
+	shape_t shape = { .min_nodes = (int) call->min_nodes,
+			  .max_nodes = INT_MAX / 2 };
 	const int *ids = site_node_ids();
 	trial_t *trial = &attempt->trial;
 	traits_t traits = { 0 };
@@ -50,9 +53,13 @@ bool attempt_screen(attempt_t *attempt)
 	}
 	/* Each MODE_1 layer may take a node of its own. */
 	for (int extra = 0; extra <= attempt->request.count; extra++) {
-		trial->refused = !place_job(offer, &shape, attempt->room, &placement);
-		shape.min_nodes = MAX(shape.min_nodes, required ? bit_set_count(required) : 1) + 1;
-		if (!trial->refused || (uint32_t) shape.min_nodes > call->max_nodes)
+		trial->refused =
+			!place_job(offer, &shape, attempt->room, &placement);
+		shape.min_nodes = MAX(shape.min_nodes,
+				      required ? bit_set_count(required) : 1) +
+				  1;
+		if (!trial->refused ||
+		    (uint32_t) shape.min_nodes > call->max_nodes)
 			break;
 	}
 	shape.min_nodes = (int) call->min_nodes;
@@ -67,7 +74,8 @@ bool attempt_fits(attempt_t *attempt)
 	ints_t nodes = site_nodes_in(attempt->call.nodes);
 	refusal_t *refusal = &attempt->trial.refusal;
 	shortfall_t shortfall;
-	bool fits = charge_fits(site.model, &attempt->request, &nodes, attempt->room, &shortfall);
+	bool fits = charge_fits(site.model, &attempt->request, &nodes,
+				attempt->room, &shortfall);
 
 	xfree(nodes.at);
 	if (!fits) {
@@ -79,7 +87,8 @@ bool attempt_fits(attempt_t *attempt)
 
 bool attempt_lacked_room(const attempt_t *attempt)
 {
-	return attempt->trial.refused && attempt->trial.refusal.kind == REFUSED_LAYER;
+	return attempt->trial.refused &&
+	       attempt->trial.refusal.kind == REFUSED_LAYER;
 }
 
 void attempt_discard(attempt_t *attempt)
@@ -89,13 +98,16 @@ void attempt_discard(attempt_t *attempt)
 		FREE_NULL_LIST(*attempt->call.victims);
 }
 
-/* Takes out of allowed what made the choice too dear. False if nothing can go. */
+/* Takes out of allowed what made the choice too dear. False if nothing can go.
+ */
 static bool narrow(attempt_t *attempt, bitstr_t *allowed)
 {
 	const shortfall_t *shortfall = &attempt->trial.refusal.shortfall;
-	const resource_t *resource = &site.model->resources[shortfall->resource];
+	const resource_t *resource =
+		&site.model->resources[shortfall->resource];
 	bitstr_t *required = attempt->call.job->details->req_node_bitmap;
-	int amount = request_find(&attempt->request, shortfall->resource)->amount;
+	int amount =
+		request_find(&attempt->request, shortfall->resource)->amount;
 	bool whole = shortfall->layer == NONE ||
 		     (resource->mode != MODE_1 && shortfall->room < amount);
 	int64_t excess = divide_up(shortfall->need - shortfall->room, amount);
@@ -103,13 +115,18 @@ static bool narrow(attempt_t *attempt, bitstr_t *allowed)
 	bool narrowed = false;
 
 	for (int i = node_record_count - 1; i >= 0; i--) {
-		const ints_t *layers = membership_sets(&resource->members, ids[i]);
-		bool at_fault = shortfall->layer == NONE ?
-					!layers->count :
-					resource->mode == MODE_1 ||
-						ints_has(layers, shortfall->layer - resource->first);
+		const ints_t *layers =
+			membership_sets(&resource->members, ids[i]);
+		bool at_fault =
+			shortfall->layer == NONE
+				? !layers->count
+				: resource->mode == MODE_1 ||
+					  ints_has(layers,
+						   shortfall->layer -
+							   resource->first);
 
-		if (!at_fault || !bit_test(whole ? allowed : attempt->call.nodes, i) ||
+		if (!at_fault ||
+		    !bit_test(whole ? allowed : attempt->call.nodes, i) ||
 		    (required && bit_test(required, i)) ||
 		    (!whole && resource->mode == MODE_3 && excess-- <= 0))
 			continue;
@@ -139,13 +156,15 @@ int attempt_run(attempt_t *attempt)
 	if (!attempt_screen(attempt))
 		return SLURM_ERROR;
 	rc = ask_stock(attempt, attempt->candidates);
-	for (int round = 0; rc == SLURM_SUCCESS && attempt->request.count && !attempt_fits(attempt);
+	for (int round = 0; rc == SLURM_SUCCESS && attempt->request.count &&
+			    !attempt_fits(attempt);
 	     round++) {
 		attempt_discard(attempt);
 		if (!allowed)
 			allowed = bit_copy(attempt->candidates);
-		rc = round < MOST_NARROWINGS && narrow(attempt, allowed) ? ask_stock(attempt, allowed) :
-									   SLURM_ERROR;
+		rc = round < MOST_NARROWINGS && narrow(attempt, allowed)
+			     ? ask_stock(attempt, allowed)
+			     : SLURM_ERROR;
 	}
 	FREE_NULL_BITMAP(allowed);
 	if (rc == SLURM_SUCCESS)

@@ -27,7 +27,8 @@ static time_t duration_of(const job_record_t *job)
 	uint32_t minutes = job->time_limit;
 
 	if (minutes == NO_VAL && part)
-		minutes = part->default_time != NO_VAL ? part->default_time : part->max_time;
+		minutes = part->default_time != NO_VAL ? part->default_time
+						       : part->max_time;
 	return 60 * (time_t) MAX(MIN(minutes, YEAR_MINUTES), 1);
 }
 
@@ -36,6 +37,13 @@ static time_t end_of(const job_record_t *job, time_t now)
 	if (IS_JOB_COMPLETING(job))
 		return now;
 	return IS_JOB_SUSPENDED(job) ? now + duration_of(job) : job->end_time;
+}
+
+/* As in Slurm's queue: a reservation counts most, then the partition's tier. */
+static uint64_t tier_of(const job_record_t *job)
+{
+	return (job->resv_ptr ? 1 << 16 : 0) |
+	       (job->part_ptr ? job->part_ptr->priority_tier : 0);
 }
 
 static uint64_t rank_of(uint64_t tier, const job_record_t *job)
@@ -53,16 +61,18 @@ viewpoint_t books_viewpoint(const job_record_t *job, time_t start)
 		.start = start,
 		.end = start + duration_of(job),
 		.owner = job->job_id,
-		.rank = rank_of(job->part_ptr ? job->part_ptr->priority_tier : 0, job),
+		.rank = rank_of(tier_of(job), job),
 		.team = job->het_job_id,
 		.pool = job->resv_ptr ? job->resv_ptr->resv_id : 0,
 	};
 }
 
 /* A MODE_1 layer keeps paying for as long as the job runs. */
-static void recall_layers(const job_record_t *job, const ints_t *nodes, request_t *request)
+static void recall_layers(const job_record_t *job, const ints_t *nodes,
+			  request_t *request)
 {
-	const claim_t *claim = ledger_find(books.ledger, CLAIM_HELD, job->job_id);
+	const claim_t *claim =
+		ledger_find(books.ledger, CLAIM_HELD, job->job_id);
 
 	record_recall(site.model, job->system_comment, request);
 	for (int i = 0; i < request->count; i++) {
@@ -70,7 +80,9 @@ static void recall_layers(const job_record_t *job, const ints_t *nodes, request_
 		bool overlaps = false;
 
 		for (int j = 0; demand->layer != NONE && j < nodes->count; j++)
-			overlaps |= ints_has(&site.model->layers[demand->layer].nodes, nodes->at[j]);
+			overlaps |= ints_has(
+				&site.model->layers[demand->layer].nodes,
+				nodes->at[j]);
 		if (!overlaps && !job->resize_time)
 			demand->layer = NONE;
 	}
@@ -90,27 +102,33 @@ static void charge_job(job_record_t *job, bool is_new)
 	viewpoint_t view = books_viewpoint(job, 0);
 	int64_t *room = xcalloc(site.model->layer_count + 1, sizeof(int64_t));
 	request_t request;
-	char *fault = request_parse(site.model, job_licences(job), NULL, &request);
+	char *fault =
+		request_parse(site.model, job_licences(job), NULL, &request);
 	charge_t charge;
 
 	if (!is_new)
 		recall_layers(job, &nodes, &request);
 	request_add_defaults(site.model, &request);
-	books.use_changed |= ledger_remove(books.ledger, CLAIM_HELD, job->job_id);
+	books.use_changed |=
+		ledger_remove(books.ledger, CLAIM_HELD, job->job_id);
 	if (request.count)
 		room_over(books.ledger, &view, room);
-	/* Others' plans guide the choice of a MODE_1 layer, but caps decide it. */
-	if (!charge_compute(site.model, &request, &nodes, room, &charge, NULL)) {
+	/* Others' plans guide the choice of a MODE_1 layer, but caps decide it.
+	 */
+	if (!charge_compute(site.model, &request, &nodes, room, &charge,
+			    NULL)) {
 		view.rank = UINT64_MAX;
 		view.team = 0;
 		view.end = view.start + 1;
 		room_over(books.ledger, &view, room);
 		charge_clear(&charge);
-		charge_compute(site.model, &request, &nodes, room, &charge, NULL);
+		charge_compute(site.model, &request, &nodes, room, &charge,
+			       NULL);
 	}
 	job_set_record(job, record_charged(site.model, &request, &charge));
 	if (charge.count) {
-		claim_t *claim = ledger_add(books.ledger, CLAIM_HELD, job->job_id, &charge);
+		claim_t *claim = ledger_add(books.ledger, CLAIM_HELD,
+					    job->job_id, &charge);
 
 		claim->end = end_of(job, view.now);
 		claim->pool = view.pool;
@@ -142,7 +160,8 @@ void books_watch(const job_record_t *job)
 {
 	int count = books.watched_count;
 
-	if (!books.ledger || !ledger_find(books.ledger, CLAIM_HELD, job->job_id) ||
+	if (!books.ledger ||
+	    !ledger_find(books.ledger, CLAIM_HELD, job->job_id) ||
 	    (count && books.watched[count - 1] == (int) job->job_id))
 		return;
 	xrecalloc(books.watched, count + 1, sizeof(int));
@@ -179,7 +198,8 @@ static bool settle(uint32_t id)
 	return false;
 }
 
-/* Time limits change with no hook, and other plugins overwrite SystemComment. */
+/* Time limits change with no hook, and other plugins overwrite SystemComment.
+ */
 static void review_holders(time_t now)
 {
 	for (int i = 0; i < ledger_count(books.ledger, CLAIM_HELD); i++) {
@@ -188,9 +208,12 @@ static void review_holders(time_t now)
 
 		if (job && job_holds_charge(job))
 			claim->end = end_of(job, now);
-		if (!job || !job_holds_charge(job) || !record_is_in(job->system_comment)) {
-			xrecalloc(books.watched, books.watched_count + 1, sizeof(int));
-			books.watched[books.watched_count++] = (int) claim->owner;
+		if (!job || !job_holds_charge(job) ||
+		    !record_is_in(job->system_comment)) {
+			xrecalloc(books.watched, books.watched_count + 1,
+				  sizeof(int));
+			books.watched[books.watched_count++] =
+				(int) claim->owner;
 		}
 	}
 }
@@ -206,14 +229,16 @@ static bool deserves_plan(const job_record_t *job)
 	case WAIT_LICENSES:
 		return true;
 	default:
-		/* Backfill gave it a start, and clears that when it no longer would. */
+		/* Backfill gave it a start, and clears that when it no longer
+		 * would. */
 		return job->start_time;
 	}
 }
 
 static void review_plans(void)
 {
-	for (int i = ledger_count(books.ledger, CLAIM_PLANNED) - 1; i >= 0; i--) {
+	for (int i = ledger_count(books.ledger, CLAIM_PLANNED) - 1; i >= 0;
+	     i--) {
 		claim_t *plan = ledger_at(books.ledger, CLAIM_PLANNED, i);
 		const job_record_t *job = find_job_record(plan->owner);
 
@@ -282,7 +307,8 @@ void books_open(void)
 {
 	books_close();
 	books.ledger = ledger_create(site.model);
-	/* Jobs that name their MODE_1 layers go before those that must find one. */
+	/* Jobs that name their MODE_1 layers go before those that must find
+	 * one. */
 	list_for_each(job_list, recharge, &books);
 	list_for_each(job_list, recharge, NULL);
 	reservations_forget();

@@ -34,12 +34,14 @@ static void list_times(timeline_t *line)
 	const job_record_t *job = line->attempt->call.job;
 	viewpoint_t view = books_viewpoint(job, line->asked.start);
 	time_t *releases;
-	int count = room_release_times(books_ledger(), &view, &line->attempt->request, &releases);
+	int count = room_release_times(books_ledger(), &view,
+				       &line->attempt->request, &releases);
 
 	line->times = xcalloc(count + 1, sizeof(time_t));
 	line->times[line->count++] = view.start;
 	for (int i = 0; i < count && !(job->bit_flags & TEST_NOW_ONLY) &&
-			(!line->asked.end || releases[i] <= line->asked.end); i++)
+			(!line->asked.end || releases[i] <= line->asked.end);
+	     i++)
 		line->times[line->count++] = releases[i];
 	xfree(releases);
 }
@@ -75,8 +77,12 @@ static int find_nodes(timeline_t *line, time_t start, time_t end)
 {
 	attempt_t *attempt = line->attempt;
 	job_record_t *job = attempt->call.job;
-	/* cons_tres frees the jobs that end before the window, not at its start. */
-	will_run_data_t window = { start > MAX(line->asked.start, time(NULL)) ? start + 1 : line->asked.start, end };
+	/* cons_tres frees the jobs that end before the window, not at its
+	 * start. */
+	will_run_data_t window = { start > MAX(line->asked.start, time(NULL))
+					   ? start + 1
+					   : line->asked.start,
+				   end };
 	int rc;
 
 	attempt->call.window = &window;
@@ -87,7 +93,8 @@ static int find_nodes(timeline_t *line, time_t start, time_t end)
 	return rc;
 }
 
-/* Passes over the times at which the nodes are busy whatever the layers hold. */
+/* Passes over the times at which the nodes are busy whatever the layers hold.
+ */
 static int skip_busy(timeline_t *line, int at)
 {
 	time_t earliest;
@@ -107,25 +114,32 @@ static int search_times(timeline_t *line)
 	attempt_t *attempt = line->attempt;
 	int at = 0, stride = 1;
 
-	for (int tested = 1; at < line->count && (at = next_admitted(line, at)) < line->count; tested++) {
+	for (int tested = 1;
+	     at < line->count && (at = next_admitted(line, at)) < line->count;
+	     tested++) {
 		int next = MIN(at + stride, line->count);
-		time_t end = next < line->count ? line->times[next] - 1 : line->asked.end;
+		time_t end = next < line->count ? line->times[next] - 1
+						: line->asked.end;
 
 		set_room(line, line->times[at]);
 		if (find_nodes(line, line->times[at], end) == SLURM_SUCCESS) {
 			time_t start = attempt->call.job->start_time;
 
-			/* A later start may run into a plan that this time's did not. */
+			/* A later start may run into a plan that this time's
+			 * did not. */
 			set_room(line, start);
 			if (attempt_fits(attempt))
 				return SLURM_SUCCESS;
 			attempt_discard(attempt);
-			if (start > line->times[at] && (!end || start <= end) && tested < TESTED_IN_TURN) {
+			if (start > line->times[at] && (!end || start <= end) &&
+			    tested < TESTED_IN_TURN) {
 				line->times[at] = start;
 				continue;
 			}
 		}
-		at = tested == 1 && line->count - next > 2 ? skip_busy(line, next) : next;
+		at = tested == 1 && line->count - next > 2
+			     ? skip_busy(line, next)
+			     : next;
 		stride *= tested >= TESTED_IN_TURN ? 2 : 1;
 	}
 	return SLURM_ERROR;
@@ -154,9 +168,11 @@ int forecast(attempt_t *attempt)
 static time_t planning_horizon(void)
 {
 	const char *option = xstrcasestr(slurm_conf.sched_params, "bf_window=");
-	long minutes = option ? strtol(option + strlen("bf_window="), NULL, 10) : 0;
+	long minutes =
+		option ? strtol(option + strlen("bf_window="), NULL, 10) : 0;
 
-	return time(NULL) + 60 * (minutes > 0 ? minutes : DEFAULT_WINDOW_MINUTES);
+	return time(NULL) +
+	       60 * (minutes > 0 ? minutes : DEFAULT_WINDOW_MINUTES);
 }
 
 static bool may_reserve(const job_record_t *job)
@@ -176,7 +192,8 @@ void plan_set(attempt_t *attempt, time_t start)
 	if (!start || start > planning_horizon() || !may_reserve(job))
 		return;
 	nodes = site_nodes_in(attempt->call.nodes);
-	charge_compute(site.model, &attempt->request, &nodes, attempt->room, &charge, NULL);
+	charge_compute(site.model, &attempt->request, &nodes, attempt->room,
+		       &charge, NULL);
 	xfree(nodes.at);
 	plan = ledger_add(books_ledger(), CLAIM_PLANNED, job->job_id, &charge);
 	plan->start = view.start;
@@ -187,7 +204,8 @@ void plan_set(attempt_t *attempt, time_t start)
 	plan->stamp = books_releases() + view.now / EARLY_PLAN_SECONDS;
 }
 
-/* The scheduler offers only nodes that are free now; these are all there are. */
+/* The scheduler offers only nodes that are free now; these are all there are.
+ */
 static call_t on_whole_partition(const call_t *call, uint16_t mode)
 {
 	job_record_t *job = call->job;
@@ -200,7 +218,8 @@ static call_t on_whole_partition(const call_t *call, uint16_t mode)
 	if (job->details->exc_node_bitmap)
 		bit_and_not(wide.nodes, job->details->exc_node_bitmap);
 	if (job->resv_ptr && job->resv_ptr->node_bitmap &&
-	    !(job->resv_ptr->flags & (RESERVE_FLAG_ANY_NODES | RESERVE_FLAG_FLEX)))
+	    !(job->resv_ptr->flags &
+	      (RESERVE_FLAG_ANY_NODES | RESERVE_FLAG_FLEX)))
 		bit_and(wide.nodes, job->resv_ptr->node_bitmap);
 	if (job_req_node_filter(job, wide.nodes, true) != SLURM_SUCCESS)
 		bit_clear_all(wide.nodes);
@@ -214,17 +233,20 @@ static bool needs_early_plan(const job_record_t *job)
 	viewpoint_t view = books_viewpoint(job, 0);
 	int ahead = 0;
 
-	if (own && own->stamp == books_releases() + view.now / EARLY_PLAN_SECONDS)
+	if (own &&
+	    own->stamp == books_releases() + view.now / EARLY_PLAN_SECONDS)
 		return false;
 	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
 		const claim_t *plan = ledger_at(ledger, CLAIM_PLANNED, i);
 
-		ahead += plan->rank > view.rank || (plan->rank == view.rank && plan->owner < view.owner);
+		ahead += plan->rank > view.rank ||
+			 (plan->rank == view.rank && plan->owner < view.owner);
 	}
 	return ahead < MOST_EARLY_PLANS && may_reserve(job);
 }
 
-/* Jobs that get no plan, being beyond the horizon, must not cost without bound. */
+/* Jobs that get no plan, being beyond the horizon, must not cost without bound.
+ */
 static bool within_allowance(void)
 {
 	static time_t second;
@@ -247,10 +269,12 @@ void plan_early(const call_t *call)
 	if (!needs_early_plan(job) || !within_allowance())
 		return;
 	wide = on_whole_partition(call, SELECT_MODE_WILL_RUN);
-	/* The scheduler takes a blocked partition's nodes out of avail_node_bitmap. */
+	/* The scheduler takes a blocked partition's nodes out of
+	 * avail_node_bitmap. */
 	bit_and(wide.nodes, up_node_bitmap);
 	attempt_init(&attempt, &wide);
-	plan_set(&attempt, forecast(&attempt) == SLURM_SUCCESS ? job->start_time : 0);
+	plan_set(&attempt,
+		 forecast(&attempt) == SLURM_SUCCESS ? job->start_time : 0);
 	attempt_discard(&attempt);
 	job->start_time = expected;
 	job->details->pn_min_memory = attempt.memory;

@@ -34,7 +34,8 @@ static int run_now(attempt_t *attempt)
 	books_sync();
 	room_over(books_ledger(), &view, attempt->room);
 	rc = attempt_run(attempt);
-	if (rc != SLURM_SUCCESS && call->preemptable && preempt_for_room(attempt) == SLURM_SUCCESS)
+	if (rc != SLURM_SUCCESS && call->preemptable &&
+	    preempt_for_room(attempt) == SLURM_SUCCESS)
 		rc = SLURM_SUCCESS;
 	if (rc != SLURM_SUCCESS)
 		return refuse_now(attempt, rc);
@@ -55,13 +56,16 @@ static int will_run(attempt_t *attempt)
 	if (!(job->bit_flags & BACKFILL_TEST))
 		return rc;
 	plan = ledger_find(books_ledger(), CLAIM_PLANNED, job->job_id);
-	/* Backfill tries each of a job's partitions; the earliest start counts. */
-	if (plan && job->part_ptr_list && (rc != SLURM_SUCCESS || plan->start < job->start_time) &&
+	/* Backfill tries each of a job's partitions; the earliest start counts.
+	 */
+	if (plan && job->part_ptr_list &&
+	    (rc != SLURM_SUCCESS || plan->start < job->start_time) &&
 	    plan->start > time(NULL))
 		return rc;
 	if (rc != SLURM_SUCCESS)
 		return rc;
-	if (job->het_job_id || (job->start_time > time(NULL) && !(job->bit_flags & TEST_NOW_ONLY)))
+	if (job->het_job_id ||
+	    (job->start_time > time(NULL) && !(job->bit_flags & TEST_NOW_ONLY)))
 		plan_set(attempt, job->start_time);
 	return rc;
 }
@@ -87,8 +91,12 @@ static int test_job(const call_t *call)
 	else
 		rc = test_only(&attempt);
 	if (call->mode == SELECT_MODE_RUN_NOW)
-		job_set_waiting(call->job, attempt.trial.refused && attempt.trial.refusal.kind != REFUSED_NODES ?
-						   attempt.trial.refusal.text : NULL);
+		job_set_waiting(call->job,
+				attempt.trial.refused &&
+						attempt.trial.refusal.kind !=
+							REFUSED_NODES
+					? attempt.trial.refusal.text
+					: NULL);
 	attempt_clear(&attempt);
 	return rc;
 }
@@ -100,10 +108,12 @@ int strata_select_job_test(const call_t *call)
 	if (!call->job->details)
 		return EINVAL;
 	site_lock();
-	/* During start-up only reservations, which pay no layer, choose nodes. */
+	/* During start-up only reservations, which pay no layer, choose nodes.
+	 */
 	if (!books_ledger() && call->job->job_id)
 		rc = ESLURM_NODES_BUSY;
-	else if (call->mode == SELECT_MODE_RUN_NOW && job_hold_if_unservable(call->job))
+	else if (call->mode == SELECT_MODE_RUN_NOW &&
+		 job_hold_if_unservable(call->job))
 		rc = ESLURM_LICENSES_UNAVAILABLE;
 	else
 		rc = test_job(call);

@@ -67,7 +67,9 @@ int strata_select_job_expand(job_record_t *from, job_record_t *to)
 	site_unlock();
 	if (!giving.count && !taking.count)
 		return stock.job_expand(from, to);
-	info("Strata: %pJ cannot be merged into %pJ, since one has layered resources", from, to);
+	info("Strata: %pJ cannot be merged into %pJ, since one has layered "
+	     "resources",
+	     from, to);
 	return ESLURM_NOT_SUPPORTED;
 }
 

@@ -50,7 +50,8 @@ static int add_candidate(void *item, void *context)
 
 	add_holders(item, victims->arena, &held);
 	if (held.count && frees_charge(item))
-		*ARENA_PUSH(victims->arena, victims->jobs, victims->count) = item;
+		*ARENA_PUSH(victims->arena, victims->jobs, victims->count) =
+			item;
 	return 0;
 }
 
@@ -160,7 +161,8 @@ int preempt_for_room(attempt_t *attempt)
 		if (!*list)
 			*list = list_create(NULL);
 		spare_the_rest(&victims, *list);
-		/* With no victim to wait for, Slurm would start the job at once. */
+		/* With no victim to wait for, Slurm would start the job at
+		 * once. */
 		found = list_find_first(*list, ends_a_job, NULL);
 		if (!found)
 			attempt_discard(attempt);

@@ -12,7 +12,9 @@ static bool running;
 
 static void refresh(void)
 {
-	slurmctld_lock_t locks = { .conf = READ_LOCK, .job = WRITE_LOCK, .node = READ_LOCK };
+	slurmctld_lock_t locks = { .conf = READ_LOCK,
+				   .job = WRITE_LOCK,
+				   .node = READ_LOCK };
 	bool due;
 
 	site_lock();

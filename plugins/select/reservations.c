@@ -17,7 +17,8 @@ static void add_item(const licence_t *item, charge_t *charge)
 	if (layer_name)
 		*layer_name++ = '\0';
 	id = names_find(&model->resource_names, item->name);
-	if (id == NONE || (item->value && number_parse(item->value, UINT32_MAX, &amount)))
+	if (id == NONE ||
+	    (item->value && number_parse(item->value, UINT32_MAX, &amount)))
 		return;
 	if (layer_name) {
 		if ((layer = model_layer(model, id, layer_name)) != NONE)
@@ -42,7 +43,8 @@ static int add_reservation(void *record, void *ledger)
 		add_item(&item, &charge);
 	xfree(copy);
 	if (charge.count) {
-		claim_t *claim = ledger_add(ledger, CLAIM_RESERVED, reservation->resv_id, &charge);
+		claim_t *claim = ledger_add(ledger, CLAIM_RESERVED,
+					    reservation->resv_id, &charge);
 
 		claim->pool = reservation->resv_id;
 		claim->start = reservation->start_time;
@@ -57,7 +59,8 @@ void reservations_sync(ledger_t *ledger)
 		return;
 	last_read = time(NULL);
 	while (ledger_count(ledger, CLAIM_RESERVED))
-		ledger_remove(ledger, CLAIM_RESERVED, ledger_at(ledger, CLAIM_RESERVED, 0)->owner);
+		ledger_remove(ledger, CLAIM_RESERVED,
+			      ledger_at(ledger, CLAIM_RESERVED, 0)->owner);
 	if (resv_list)
 		list_for_each_ro(resv_list, add_reservation, ledger);
 }

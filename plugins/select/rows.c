@@ -21,7 +21,8 @@ static int has_name(void *item, void *name)
 	size_t length = strlen(name);
 
 	/* A remote licence, name@server, may go by its first part. */
-	return own && !strncmp(own, name, length) && (!own[length] || own[length] == '@');
+	return own && !strncmp(own, name, length) &&
+	       (!own[length] || own[length] == '@');
 }
 
 static bool is_listed(const char *name)
@@ -32,16 +33,21 @@ static bool is_listed(const char *name)
 
 static void read_configured(names_t *configured)
 {
-	char *rest = arena_strdup(rows.arena, slurm_conf.licenses ? slurm_conf.licenses : "");
+	char *rest = arena_strdup(
+		rows.arena, slurm_conf.licenses ? slurm_conf.licenses : "");
 	licence_t item;
 
 	while (licence_next(&rest, &item)) {
 		int id = names_find(&site.model->resource_names, item.name);
-		const resource_t *resource = id == NONE ? NULL : &site.model->resources[id];
+		const resource_t *resource =
+			id == NONE ? NULL : &site.model->resources[id];
 
 		if (resource)
-			fatal("%s:%d: error: %s is also in slurm.conf's Licenses; remove it from "
-			      "one of the two", resource->where.file, resource->where.line, item.name);
+			fatal("%s:%d: error: %s is also in slurm.conf's "
+			      "Licenses; remove it from "
+			      "one of the two",
+			      resource->where.file, resource->where.line,
+			      item.name);
 		names_add(configured, item.name);
 	}
 }
@@ -56,7 +62,8 @@ static int note_retired(void *item, void *configured)
 	while (copy && (IS_JOB_PENDING(job) || job_holds_charge(job)) &&
 	       licence_next(&rest, &licence)) {
 		if (names_find(configured, licence.name) == NONE &&
-		    names_find(&site.model->resource_names, licence.name) == NONE &&
+		    names_find(&site.model->resource_names, licence.name) ==
+			    NONE &&
 		    *licence.name && !strpbrk(licence.name, "@( \t")) {
 			names_add(&rows.retired, licence.name);
 			names_add(&rows.announced, licence.name);
@@ -66,18 +73,23 @@ static int note_retired(void *item, void *configured)
 	return 0;
 }
 
-/* Looks at one place in the saved reservations where a resource's name stands. */
+/* Looks at one place in the saved reservations where a resource's name stands.
+ */
 static void note_reserved(const char *text, const char *resource)
 {
 	char after = text[strlen(resource)];
 	size_t length = strcspn(text, ":=,;| \t(");
 
 	if (after == LAYER_SEPARATOR)
-		names_add(&rows.announced, arena_strndup(rows.arena, text, length));
+		names_add(&rows.announced,
+			  arena_strndup(rows.arena, text, length));
 	else if (after == '(')
-		fatal("Strata: a reservation holds %.200s in the form of Slurm's own layered "
-		      "resources, which Strata does not honour. Start without Strata, delete "
-		      "it, and create it again under Strata with Licenses=%s/LAYER:COUNT",
+		fatal("Strata: a reservation holds %.200s in the form of "
+		      "Slurm's own layered "
+		      "resources, which Strata does not honour. Start without "
+		      "Strata, delete "
+		      "it, and create it again under Strata with "
+		      "Licenses=%s/LAYER:COUNT",
 		      text, resource);
 }
 
@@ -87,7 +99,8 @@ static void note_reserved(const char *text, const char *resource)
  */
 static void scan_reservations(void)
 {
-	char *path = xstrdup_printf("%s/resv_state", slurm_conf.state_save_location);
+	char *path =
+		xstrdup_printf("%s/resv_state", slurm_conf.state_save_location);
 	buf_t *file = create_mmap_buf(path);
 	size_t size;
 	char *bytes;
@@ -105,10 +118,14 @@ static void scan_reservations(void)
 	for (int id = 0; id < site.model->resource_count; id++) {
 		const char *name = site.model->resources[id].name;
 
-		for (char *at = bytes + sizeof(uint32_t); at < bytes + size &&
-		     (at = memmem(at, bytes + size - at, name, strlen(name))); at++) {
-			/* A string starts after its length, whose high bytes are 0. */
-			if ((!at[-3] && !at[-4]) || at[-1] == ',' || at[-1] == ';')
+		for (char *at = bytes + sizeof(uint32_t);
+		     at < bytes + size &&
+		     (at = memmem(at, bytes + size - at, name, strlen(name)));
+		     at++) {
+			/* A string starts after its length, whose high bytes
+			 * are 0. */
+			if ((!at[-3] && !at[-4]) || at[-1] == ',' ||
+			    at[-1] == ';')
 				note_reserved(at, name);
 		}
 	}
@@ -121,7 +138,8 @@ void rows_announce(void)
 
 	arena_destroy(rows.arena);
 	rows = (state_t){ .arena = arena_create() };
-	configured = rows.announced = rows.retired = (names_t){ .arena = rows.arena };
+	configured = rows.announced = rows.retired =
+		(names_t){ .arena = rows.arena };
 	read_configured(&configured);
 	for (int id = 0; id < site.model->resource_count; id++)
 		names_add(&rows.announced, site.model->resources[id].name);
@@ -131,8 +149,8 @@ void rows_announce(void)
 	if (rows.configured)
 		xstrfmtcatat(all, &end, "%s", rows.configured);
 	for (int i = 0; i < rows.announced.count; i++)
-		xstrfmtcatat(all, &end, "%s%s:%d", all ? "," : "", rows.announced.at[i],
-			     MOST_AMOUNT);
+		xstrfmtcatat(all, &end, "%s%s:%d", all ? "," : "",
+			     rows.announced.at[i], MOST_AMOUNT);
 	slurm_conf.licenses = all;
 }
 
@@ -156,7 +174,8 @@ static uint32_t clamp(int64_t amount)
 void rows_install(void)
 {
 	const model_t *model = site.model;
-	licenses_t **announced = ARENA_NEW(rows.arena, licenses_t *, rows.announced.count);
+	licenses_t **announced =
+		ARENA_NEW(rows.arena, licenses_t *, rows.announced.count);
 
 	xfree(slurm_conf.licenses);
 	slurm_conf.licenses = rows.configured;
@@ -167,11 +186,14 @@ void rows_install(void)
 	for (int id = 0; id < model->resource_count; id++) {
 		const resource_t *resource = &model->resources[id];
 
-		for (int i = resource->first; i < resource->first + resource->count; i++) {
-			const char *name = arena_printf(rows.arena, "%s%c%s", resource->name,
-							LAYER_SEPARATOR, model->layers[i].name);
+		for (int i = resource->first;
+		     i < resource->first + resource->count; i++) {
+			const char *name = arena_printf(
+				rows.arena, "%s%c%s", resource->name,
+				LAYER_SEPARATOR, model->layers[i].name);
 			int known = names_find(&rows.announced, name);
-			licenses_t *row = known == NONE ? NULL : announced[known];
+			licenses_t *row =
+				known == NONE ? NULL : announced[known];
 
 			if (!row) {
 				row = compat_new_row(name, rows.serial++);
@@ -202,7 +224,8 @@ bool rows_is_licence(const char *name)
 
 static const char *retired_in(const char *licences)
 {
-	char *copy = rows.retired.count ? xstrdup(licences) : NULL, *rest = copy;
+	char *copy = rows.retired.count ? xstrdup(licences) : NULL,
+	     *rest = copy;
 	int id = NONE;
 	licence_t item;
 
@@ -216,8 +239,10 @@ bool job_hold_if_unservable(job_record_t *job)
 {
 	const char *retired = retired_in(job_licences(job));
 	request_t request;
-	char *fault = retired ? xstrdup_printf("%s is no longer configured", retired) :
-				request_parse(site.model, job->licenses, NULL, &request);
+	char *fault =
+		retired ? xstrdup_printf("%s is no longer configured", retired)
+			: request_parse(site.model, job->licenses, NULL,
+					&request);
 
 	if (!fault)
 		return false;

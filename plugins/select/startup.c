@@ -15,7 +15,8 @@ int strata_select_init(void)
 {
 	if (!stock_open())
 		return SLURM_ERROR;
-	if (!running_in_slurmctld() || xstrcmp(slurm_conf.select_type, "select/cons_tres"))
+	if (!running_in_slurmctld() ||
+	    xstrcmp(slurm_conf.select_type, "select/cons_tres"))
 		return SLURM_SUCCESS;
 	site.select_loaded = true;
 	/*
@@ -39,17 +40,23 @@ void strata_select_fini(void)
 static void require_topology(topology_kind_t kind, const char *name)
 {
 	if (kind == TOPOLOGY_FOREIGN && !compat_has_foreign_topologies())
-		fatal("Strata: topology %s is a ring or a torus, which this Slurm lacks; make "
-		      "it a tree, blocks or flat", name);
+		fatal("Strata: topology %s is a ring or a torus, which this "
+		      "Slurm lacks; make "
+		      "it a tree, blocks or flat",
+		      name);
 	if (kind != TOPOLOGY_FOREIGN && !site.topology_loaded[kind])
-		fatal("Strata: Slurm's own plugin is serving topology %s in place of Strata's; "
-		      "put Strata's folder first in PluginDir, and rebuild Strata if Slurm has "
-		      "changed", name);
+		fatal("Strata: Slurm's own plugin is serving topology %s in "
+		      "place of Strata's; "
+		      "put Strata's folder first in PluginDir, and rebuild "
+		      "Strata if Slurm has "
+		      "changed",
+		      name);
 }
 
 static int check_partition(void *part, void *unused)
 {
-	const topology_t *topology = model_topology(site.model, compat_topology_name(part));
+	const topology_t *topology =
+		model_topology(site.model, compat_topology_name(part));
 
 	(void) unused;
 	if (topology)
@@ -62,7 +69,8 @@ static int check_partition(void *part, void *unused)
 static void check_plugins(void)
 {
 	if (!site.submit_loaded)
-		fatal("Strata: its select plugin is loaded but not its job_submit plugin; add "
+		fatal("Strata: its select plugin is loaded but not its "
+		      "job_submit plugin; add "
 		      "strata to JobSubmitPlugins");
 	list_for_each_ro(part_list, check_partition, NULL);
 }
@@ -109,17 +117,23 @@ int strata_select_node_init(void)
 	return stock.node_init();
 }
 
-/* Some versions drop a count of 0 at start-up, which would bring in a default. */
+/* Some versions drop a count of 0 at start-up, which would bring in a default.
+ */
 static void restore_zeros(job_record_t *job)
 {
 	request_t asked, kept;
-	char *asked_fault = request_parse(site.model, job->lic_req, NULL, &asked);
-	char *kept_fault = request_parse(site.model, job->licenses, NULL, &kept);
+	char *asked_fault =
+		request_parse(site.model, job->lic_req, NULL, &asked);
+	char *kept_fault =
+		request_parse(site.model, job->licenses, NULL, &kept);
 
 	for (int i = 0; i < asked.count; i++) {
-		if (!asked.at[i].amount && !request_find(&kept, asked.at[i].resource))
-			xstrfmtcat(job->licenses, "%s%s:0", job->licenses ? "," : "",
-				   site.model->resources[asked.at[i].resource].name);
+		if (!asked.at[i].amount &&
+		    !request_find(&kept, asked.at[i].resource))
+			xstrfmtcat(job->licenses, "%s%s:0",
+				   job->licenses ? "," : "",
+				   site.model->resources[asked.at[i].resource]
+					   .name);
 	}
 	xfree(asked_fault);
 	xfree(kept_fault);
@@ -144,10 +158,13 @@ static void report_overdrafts(void)
 		const layer_t *layer = &site.model->layers[i];
 
 		if (used[i] > layer->capacity)
-			info("%s:%d: warning: running jobs hold %" PRId64 " of %s in layer %s, over "
-			     "its capacity of %" PRId64 "; nothing new starts there until they end",
+			info("%s:%d: warning: running jobs hold %" PRId64
+			     " of %s in layer %s, over "
+			     "its capacity of %" PRId64
+			     "; nothing new starts there until they end",
 			     layer->where.file, layer->where.line, used[i],
-			     site.model->resources[layer->resource].name, layer->name, layer->capacity);
+			     site.model->resources[layer->resource].name,
+			     layer->name, layer->capacity);
 	}
 }
 
@@ -160,9 +177,11 @@ static void finish_start(void)
 	books_open();
 	report_overdrafts();
 	refresh_start();
-	info("Strata %s: %d topologies, %d resources in %d layers, %d jobs charged",
-	     STRATA_VERSION, site.model->topology_count, site.model->resource_count,
-	     site.model->layer_count, ledger_count(books_ledger(), CLAIM_HELD));
+	info("Strata %s: %d topologies, %d resources in %d layers, %d jobs "
+	     "charged",
+	     STRATA_VERSION, site.model->topology_count,
+	     site.model->resource_count, site.model->layer_count,
+	     ledger_count(books_ledger(), CLAIM_HELD));
 }
 
 /* Slurm also calls this when nodes or partitions come and go. */

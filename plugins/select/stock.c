@@ -3,7 +3,8 @@
 
 #include <dlfcn.h>
 
-#define LINK(name) (*(void **) &stock.name = strata_select_stock("select_p_" #name))
+#define LINK(name)                                                             \
+	(*(void **) &stock.name = strata_select_stock("select_p_" #name))
 
 stock_t stock;
 
@@ -17,7 +18,8 @@ static void *open_if_stock(const char *folder)
 	const uint32_t *version = found ? dlsym(found, "plugin_version") : NULL;
 
 	xfree(path);
-	if (version && *version == SLURM_VERSION_NUMBER && !dlsym(found, "strata_select_init"))
+	if (version && *version == SLURM_VERSION_NUMBER &&
+	    !dlsym(found, "strata_select_init"))
 		return found;
 	if (found)
 		dlclose(found);
@@ -34,8 +36,10 @@ bool stock_open(void)
 		handle = open_if_stock(folder);
 	xfree(folders);
 	if (!handle) {
-		error("Strata: Slurm's own select_cons_tres.so is not in PluginDir (%s); "
-		      "list Slurm's folder after Strata's", slurm_conf.plugindir);
+		error("Strata: Slurm's own select_cons_tres.so is not in "
+		      "PluginDir (%s); "
+		      "list Slurm's folder after Strata's",
+		      slurm_conf.plugindir);
 		return false;
 	}
 	LINK(node_init);
@@ -67,14 +71,17 @@ void *strata_select_stock(const char *name)
 	void *symbol = dlsym(handle, name);
 
 	if (!symbol)
-		fatal("Strata: Slurm's select_cons_tres.so lacks %s; rebuild Strata against "
-		      "this Slurm", name);
+		fatal("Strata: Slurm's select_cons_tres.so lacks %s; rebuild "
+		      "Strata against "
+		      "this Slurm",
+		      name);
 	return symbol;
 }
 
 int stock_test(const call_t *call)
 {
-	return stock.job_test(call->job, call->nodes, call->min_nodes, call->max_nodes,
-			      call->req_nodes, call->mode, call->preemptable, call->victims,
-			      call->reserved, call->window);
+	return stock.job_test(call->job, call->nodes, call->min_nodes,
+			      call->max_nodes, call->req_nodes, call->mode,
+			      call->preemptable, call->victims, call->reserved,
+			      call->window);
 }

@@ -8,8 +8,9 @@
 typedef struct {
 	int (*node_init)(void);
 	int (*reconfigure)(void);
-	int (*job_test)(job_record_t *, bitstr_t *, uint32_t, uint32_t, uint32_t, uint16_t,
-			list_t *, list_t **, resv_exc_t *, will_run_data_t *);
+	int (*job_test)(job_record_t *, bitstr_t *, uint32_t, uint32_t,
+			uint32_t, uint16_t, list_t *, list_t **, resv_exc_t *,
+			will_run_data_t *);
 	int (*job_begin)(job_record_t *);
 	int (*select_nodeinfo_set)(job_record_t *);
 	int (*job_expand)(job_record_t *, job_record_t *);

@@ -26,7 +26,8 @@ static int remember(int key, const char *argument, int remote)
 
 static int is_submitting(void)
 {
-	return spank_context() == S_CTX_LOCAL || spank_context() == S_CTX_ALLOCATOR;
+	return spank_context() == S_CTX_LOCAL ||
+	       spank_context() == S_CTX_ALLOCATOR;
 }
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
@@ -46,7 +47,8 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 	return spank_option_register(spank, &option) == ESPANK_SUCCESS ? 0 : -1;
 }
 
-/* Called for each component of a job, each of which has a request of its own. */
+/* Called for each component of a job, each of which has a request of its own.
+ */
 int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
 	spank_err_t rc;
@@ -55,7 +57,8 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 	(void) argv;
 	if (!is_submitting())
 		return 0;
-	rc = spank_job_control_setenv(spank, OPTION_VARIABLE, value ? value : "", 1);
+	rc = spank_job_control_setenv(spank, OPTION_VARIABLE,
+				      value ? value : "", 1);
 	unsetenv("SLURM_SPANK_" INHERITED);
 	free(value);
 	value = NULL;

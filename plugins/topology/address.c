@@ -14,7 +14,8 @@ static bool is_above(const unit_t *unit, const ints_t *leaves)
 	return false;
 }
 
-/* One field for every level of the whole tree, empty where the node has none. */
+/* One field for every level of the whole tree, empty where the node has none.
+ */
 static void add_switches(const topology_t *topology, const ints_t *leaves,
 			 char **address, char **pattern)
 {
@@ -41,7 +42,8 @@ static void add_switches(const topology_t *topology, const ints_t *leaves,
 	xfree(names);
 }
 
-int strata_topology_address(const char *name, char *node, char **address, char **pattern)
+int strata_topology_address(const char *name, char *node, char **address,
+			    char **pattern)
 {
 	const topology_t *topology;
 
@@ -49,13 +51,15 @@ int strata_topology_address(const char *name, char *node, char **address, char *
 	site_lock();
 	topology = site_topology(name);
 	if (topology && topology->unit_count) {
-		const ints_t *units = membership_sets(&topology->members,
-						      names_find(&site.model->nodes, node));
+		const ints_t *units =
+			membership_sets(&topology->members,
+					names_find(&site.model->nodes, node));
 
 		if (topology->kind == TOPOLOGY_TREE) {
 			add_switches(topology, units, address, pattern);
 		} else if (units->count) {
-			xstrfmtcat(*address, "%s.", topology->units[units->at[0]].name);
+			xstrfmtcat(*address, "%s.",
+				   topology->units[units->at[0]].name);
 			xstrcat(*pattern, "block.");
 		}
 	}
@@ -75,25 +79,27 @@ char *strata_topology_path(const char *name, const node_record_t *node)
 	site_lock();
 	topology = model_topology(site_load(), name);
 	id = names_find(&site.model->nodes, node->name);
-	for (int i = 0; topology && unit == NONE && i < topology->unit_count; i++) {
+	for (int i = 0; topology && unit == NONE && i < topology->unit_count;
+	     i++) {
 		if (ints_has(&topology->units[i].nodes, id))
 			unit = i;
 	}
 	for (; unit != NONE; unit = topology->units[unit].parent) {
 		char *below = path;
 
-		path = xstrdup_printf("%s%s%s", topology->units[unit].name, below ? ":" : "",
-				      below ? below : "");
+		path = xstrdup_printf("%s%s%s", topology->units[unit].name,
+				      below ? ":" : "", below ? below : "");
 		xfree(below);
 	}
 	site_unlock();
 	return path;
 }
 
-static void report_unit(const topology_t *topology, int id, unit_changed_fn changed,
-			void *context)
+static void report_unit(const topology_t *topology, int id,
+			unit_changed_fn changed, void *context)
 {
-	char *nodes = hosts_format(&site.model->nodes, &topology->units[id].nodes);
+	char *nodes =
+		hosts_format(&site.model->nodes, &topology->units[id].nodes);
 
 	changed(context, id, &topology->units[id], nodes);
 	xfree(nodes);
@@ -111,16 +117,19 @@ static const char *move(topology_t *topology, int node, const char *path,
 	fault = topology_move_node(topology, node, path);
 	for (int id = 0; changed && id < topology->unit_count; id++) {
 		if (id >= count)
-			report_unit(topology, topology->units[id].parent, changed, context);
-		if (id >= count || had[id] != ints_has(&topology->units[id].nodes, node))
+			report_unit(topology, topology->units[id].parent,
+				    changed, context);
+		if (id >= count ||
+		    had[id] != ints_has(&topology->units[id].nodes, node))
 			report_unit(topology, id, changed, context);
 	}
 	xfree(had);
 	return fault;
 }
 
-int strata_topology_move(const char *name, const node_record_t *node, const char *path,
-			 unit_changed_fn changed, void *context)
+int strata_topology_move(const char *name, const node_record_t *node,
+			 const char *path, unit_changed_fn changed,
+			 void *context)
 {
 	const char *fault = NULL;
 	topology_t *topology;
@@ -128,11 +137,13 @@ int strata_topology_move(const char *name, const node_record_t *node, const char
 	site_lock();
 	topology = model_topology(site_load(), name);
 	if (topology && topology->kind != TOPOLOGY_FLAT)
-		fault = move(topology, names_add(&site.model->nodes, node->name), path,
+		fault = move(topology,
+			     names_add(&site.model->nodes, node->name), path,
 			     changed, context);
 	site_nodes_changed();
 	site_unlock();
 	if (fault)
-		error("Strata: cannot put %s in %s:%s: %s", node->name, name, path, fault);
+		error("Strata: cannot put %s in %s:%s: %s", node->name, name,
+		      path, fault);
 	return fault ? SLURM_ERROR : SLURM_SUCCESS;
 }

@@ -23,11 +23,15 @@ typedef struct {
 	traits_t *traits; /* by candidate */
 } choice_t;
 
-static int32_t order_of(const choice_t *choice, const node_record_t *node, uint16_t cpus)
+static int32_t order_of(const choice_t *choice, const node_record_t *node,
+			uint16_t cpus)
 {
 	switch (choice->method.selector) {
 	case SELECTOR_LEAST_LOADED:
-		return -(int32_t) (((uint32_t) choice->eval->avail_res_array[node->index]->max_cpus << 14) /
+		return -(int32_t) (((uint32_t) choice->eval
+					    ->avail_res_array[node->index]
+					    ->max_cpus
+				    << 14) /
 				   MAX(node->cpus, 1));
 	case SELECTOR_SERIAL_AT_END:
 		return -(int32_t) node->index;
@@ -48,9 +52,12 @@ static bool examine_candidates(choice_t *choice)
 	traits_t *traits = choice->traits;
 	node_record_t *node;
 
-	for (int i = 0; (node = next_node_bitmap(choice->candidates, &i)); i++, traits++) {
-		*traits = (traits_t){ .weight = node->sched_weight >> LOCALITY_BITS,
-				      .required = required && bit_test(required, i) };
+	for (int i = 0; (node = next_node_bitmap(choice->candidates, &i));
+	     i++, traits++) {
+		*traits = (traits_t){
+			.weight = node->sched_weight >> LOCALITY_BITS,
+			.required = required && bit_test(required, i)
+		};
 		if (!cores_examine(choice->eval, i, traits->gives)) {
 			traits->gives[0] = 0;
 			if (traits->required)
@@ -65,33 +72,42 @@ static bool examine_candidates(choice_t *choice)
 
 static offer_t *make_offer(const choice_t *choice)
 {
-	offer_t *offer = offer_create(site.model, choice->method.topology, choice->trial->request);
+	offer_t *offer = offer_create(site.model, choice->method.topology,
+				      choice->trial->request);
 	const traits_t *traits = choice->traits;
 	const int *ids = site_node_ids();
 
-	for (int i = 0; next_node_bitmap(choice->candidates, &i); i++, traits++) {
-		if (traits->gives[0] && !(choice->dropped && bit_test(choice->dropped, i)))
+	for (int i = 0; next_node_bitmap(choice->candidates, &i);
+	     i++, traits++) {
+		if (traits->gives[0] &&
+		    !(choice->dropped && bit_test(choice->dropped, i)))
 			offer_add(offer, i, ids[i], traits);
 	}
 	return offer;
 }
 
 /* With --switches, a placement on more leaves counts once the wait is over. */
-static bool place(const choice_t *choice, offer_t *offer, placement_t *placement)
+static bool place(const choice_t *choice, offer_t *offer,
+		  placement_t *placement)
 {
 	job_record_t *job = choice->eval->job_ptr;
 	const method_t *method = &choice->method;
 	time_t now = time(NULL);
 	shape_t narrow = method->shape;
 
-	if (job->req_switch && method->topology && method->topology->kind == TOPOLOGY_TREE) {
-		narrow.max_leaves = narrow.style == STYLE_SCATTERED ? 1 : (int) MIN(job->req_switch, INT_MAX);
+	if (job->req_switch && method->topology &&
+	    method->topology->kind == TOPOLOGY_TREE) {
+		narrow.max_leaves =
+			narrow.style == STYLE_SCATTERED
+				? 1
+				: (int) MIN(job->req_switch, INT_MAX);
 		if (!job->wait4switch_start)
 			job->wait4switch_start = now;
 		job->best_switch = true;
 		if (place_job(offer, &narrow, choice->trial->room, placement))
 			return true;
-		job->best_switch = now - job->wait4switch_start >= (time_t) job->wait4switch;
+		job->best_switch = now - job->wait4switch_start >=
+				   (time_t) job->wait4switch;
 	}
 	return place_job(offer, &method->shape, choice->trial->room, placement);
 }
@@ -120,7 +136,8 @@ static int assign_arbitrary(topology_eval_t *eval, const ints_t *indexes)
 	return common_topo_choose_nodes(eval);
 }
 
-/* Returns EAGAIN after changing the choice so that another round may succeed. */
+/* Returns EAGAIN after changing the choice so that another round may succeed.
+ */
 static int assign(choice_t *choice, placement_t *placement)
 {
 	job_record_t *job = choice->eval->job_ptr;
@@ -128,18 +145,22 @@ static int assign(choice_t *choice, placement_t *placement)
 	int refused = NONE;
 
 	if (shape->segment)
-		compat_record_segments(job, &placement->indexes, shape->segment);
+		compat_record_segments(job, &placement->indexes,
+				       shape->segment);
 	ints_sort(&placement->indexes);
 	if (job->details->arbitrary_tpn)
 		return assign_arbitrary(choice->eval, &placement->indexes);
-	switch (cores_assign(choice->eval, &placement->indexes, choice->cpus, &refused)) {
+	switch (cores_assign(choice->eval, &placement->indexes, choice->cpus,
+			     &refused)) {
 	case CORES_ASSIGNED:
 		return SLURM_SUCCESS;
 	case CORES_TOO_FEW:
 		shape->min_nodes = placement->indexes.count + 1;
-		return shape->min_nodes <= shape->max_nodes ? EAGAIN : SLURM_ERROR;
+		return shape->min_nodes <= shape->max_nodes ? EAGAIN
+							    : SLURM_ERROR;
 	default:
-		if (job->details->req_node_bitmap && bit_test(job->details->req_node_bitmap, refused))
+		if (job->details->req_node_bitmap &&
+		    bit_test(job->details->req_node_bitmap, refused))
 			return SLURM_ERROR;
 		if (!choice->dropped)
 			choice->dropped = bit_alloc(node_record_count);
@@ -157,8 +178,9 @@ static int run_pass(choice_t choice)
 		placement_t placement;
 
 		choice.trial->refused = false;
-		rc = place(&choice, offer, &placement) ? assign(&choice, &placement) :
-							 refuse(&choice, offer);
+		rc = place(&choice, offer, &placement)
+			     ? assign(&choice, &placement)
+			     : refuse(&choice, offer);
 		offer_destroy(offer);
 	}
 	FREE_NULL_BITMAP(choice.dropped);
@@ -169,12 +191,15 @@ static int run_pass(choice_t choice)
 static int run_passes(choice_t *choice)
 {
 	topology_eval_t *eval = choice->eval;
-	bitstr_t **cores = eval->job_ptr->gres_list_req ? copy_core_array(eval->avail_core) : NULL;
+	bitstr_t **cores = eval->job_ptr->gres_list_req
+				   ? copy_core_array(eval->avail_core)
+				   : NULL;
 	int rc;
 
 	choice->candidates = bit_copy(eval->node_map);
 	choice->cpus = xmalloc_nz(node_record_count * sizeof(uint16_t));
-	choice->traits = xmalloc_nz((bit_set_count(eval->node_map) + 1) * sizeof(traits_t));
+	choice->traits = xmalloc_nz((bit_set_count(eval->node_map) + 1) *
+				    sizeof(traits_t));
 	eval->first_pass = true;
 	rc = run_pass(*choice);
 	if (rc != SLURM_SUCCESS && cores) {
@@ -192,7 +217,8 @@ static int run_passes(choice_t *choice)
 static method_t method_of(topology_eval_t *eval, const char *name)
 {
 	const job_record_t *job = eval->job_ptr;
-	options_t options = options_of_job(job, eval->min_nodes, eval->req_nodes, eval->max_nodes);
+	options_t options = options_of_job(job, eval->min_nodes,
+					   eval->req_nodes, eval->max_nodes);
 	method_t method;
 
 	eval->gres_per_job = gres_sched_init(job->gres_list_req);
@@ -212,8 +238,10 @@ static bool is_slurms_to_choose(const choice_t *choice)
 
 	if (!choice->eval->max_nodes)
 		return true;
-	return selector != SELECTOR_TOPOLOGY && !choice->trial->request->count &&
-	       !(selector == SELECTOR_SPREAD && compat_spread_is_unsafe(choice->eval->gres_per_job));
+	return selector != SELECTOR_TOPOLOGY &&
+	       !choice->trial->request->count &&
+	       !(selector == SELECTOR_SPREAD &&
+		 compat_spread_is_unsafe(choice->eval->gres_per_job));
 }
 
 int strata_topology_choose(const char *name, topology_eval_t *eval)
@@ -224,7 +252,9 @@ int strata_topology_choose(const char *name, topology_eval_t *eval)
 	int rc;
 
 	site_lock();
-	choice.trial = site.trial && site.trial->job == eval->job_ptr ? site.trial : &unlimited;
+	choice.trial = site.trial && site.trial->job == eval->job_ptr
+			       ? site.trial
+			       : &unlimited;
 	choice.method = method_of(eval, name);
 	if (is_slurms_to_choose(&choice)) {
 		rc = common_topo_choose_nodes(eval);

@@ -21,7 +21,8 @@ static int add_total(void *item, void *context)
 	gres_state_t *gres = item;
 	totals_t *totals = context;
 
-	if (((gres_job_state_t *) gres->gres_data)->gres_per_job && totals->count < PLACE_GOODS)
+	if (((gres_job_state_t *) gres->gres_data)->gres_per_job &&
+	    totals->count < PLACE_GOODS)
 		totals->at[totals->count++] = gres;
 	return 0;
 }
@@ -42,8 +43,9 @@ static int is_for(void *item, void *gres)
 
 static sock_gres_t *on_node(const avail_res_t *record, gres_state_t *gres)
 {
-	return record->sock_gres_list ? list_find_first(record->sock_gres_list, is_for, gres) :
-					NULL;
+	return record->sock_gres_list
+		       ? list_find_first(record->sock_gres_list, is_for, gres)
+		       : NULL;
 }
 
 void cores_needs(const job_record_t *job, shape_t *shape)
@@ -52,10 +54,13 @@ void cores_needs(const job_record_t *job, shape_t *shape)
 
 	shape->needs[0] = job->details->min_cpus;
 	for (int good = 1; good < totals.count; good++)
-		shape->needs[good] = ((gres_job_state_t *) totals.at[good]->gres_data)->gres_per_job;
+		shape->needs[good] =
+			((gres_job_state_t *) totals.at[good]->gres_data)
+				->gres_per_job;
 }
 
-static uint32_t usable_gres(const avail_res_t *record, gres_state_t *gres, uint16_t cpus)
+static uint32_t usable_gres(const avail_res_t *record, gres_state_t *gres,
+			    uint16_t cpus)
 {
 	const gres_job_state_t *asked = gres->gres_data;
 	const sock_gres_t *found = on_node(record, gres);
@@ -64,7 +69,8 @@ static uint32_t usable_gres(const avail_res_t *record, gres_state_t *gres, uint1
 	if (asked->cpus_per_gres)
 		count = MIN(count, cpus / asked->cpus_per_gres);
 	if (asked->gres_per_task)
-		count = MIN(count / asked->gres_per_task, record->gres_max_tasks) *
+		count = MIN(count / asked->gres_per_task,
+			    record->gres_max_tasks) *
 			asked->gres_per_task;
 	return (uint32_t) MIN(count, UINT32_MAX);
 }
@@ -75,7 +81,8 @@ bool cores_examine(topology_eval_t *eval, int index, uint32_t *gives)
 	const avail_res_t *record = eval->avail_res_array[index];
 
 	if (!record || !record->avail_cpus ||
-	    ((details->whole_node & WHOLE_NODE_REQUIRED) && details->max_cpus != NO_VAL &&
+	    ((details->whole_node & WHOLE_NODE_REQUIRED) &&
+	     details->max_cpus != NO_VAL &&
 	     details->max_cpus < record->avail_cpus))
 		return false;
 	eval_nodes_select_cores(eval, index, (int) eval->min_nodes);
@@ -84,13 +91,14 @@ bool cores_examine(topology_eval_t *eval, int index, uint32_t *gives)
 		totals_t totals = totals_of(eval->job_ptr);
 
 		for (int good = 1; good < totals.count; good++)
-			gives[good] = usable_gres(record, totals.at[good], eval->avail_cpus);
+			gives[good] = usable_gres(record, totals.at[good],
+						  eval->avail_cpus);
 	}
 	return gives[0] > 0;
 }
 
-static void save_or_restore(avail_res_t *record, const totals_t *totals, saved_t *saved,
-			    bool restore)
+static void save_or_restore(avail_res_t *record, const totals_t *totals,
+			    saved_t *saved, bool restore)
 {
 	if (restore)
 		*record = saved->record;
@@ -110,15 +118,18 @@ static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
 				const uint16_t *cpus, int *refused)
 {
 	job_record_t *job = eval->job_ptr;
-	int64_t cpus_left = eval_nodes_get_rem_max_cpus(job->details, indexes->count);
-	uint64_t tasks_left = eval_nodes_set_max_tasks(job, cpus_left, eval->max_nodes);
+	int64_t cpus_left =
+		eval_nodes_get_rem_max_cpus(job->details, indexes->count);
+	uint64_t tasks_left =
+		eval_nodes_set_max_tasks(job, cpus_left, eval->max_nodes);
 	int64_t assigned = 0;
 
 	gres_sched_init(job->gres_list_req);
 	for (int i = 0; i < indexes->count; i++) {
 		eval->avail_cpus = cpus[indexes->at[i]];
-		if (!eval_nodes_cpus_to_use(eval, indexes->at[i], cpus_left, indexes->count - i,
-					    &tasks_left, true) ||
+		if (!eval_nodes_cpus_to_use(eval, indexes->at[i], cpus_left,
+					    indexes->count - i, &tasks_left,
+					    true) ||
 		    !eval->avail_cpus) {
 			*refused = indexes->at[i];
 			return CORES_NODE_REFUSED;
@@ -126,23 +137,27 @@ static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
 		cpus_left -= eval->avail_cpus;
 		assigned += eval->avail_cpus;
 	}
-	if (assigned < job->details->min_cpus || !gres_sched_test(job->gres_list_req, job->job_id))
+	if (assigned < job->details->min_cpus ||
+	    !gres_sched_test(job->gres_list_req, job->job_id))
 		return CORES_TOO_FEW;
 	return CORES_ASSIGNED;
 }
 
 /* Binding to GRES may have taken cores away since the CPUs were counted. */
-static cores_result_t recount_cpus(topology_eval_t *eval, const ints_t *indexes, int *refused)
+static cores_result_t recount_cpus(topology_eval_t *eval, const ints_t *indexes,
+				   int *refused)
 {
-	for (int i = 0; eval->job_ptr->gres_list_req && i < indexes->count; i++) {
+	for (int i = 0; eval->job_ptr->gres_list_req && i < indexes->count;
+	     i++) {
 		int index = indexes->at[i];
 		avail_res_t *record = eval->avail_res_array[index];
 
 		if (!eval->avail_core[index])
 			continue;
-		record->avail_cpus = MIN(record->avail_cpus,
-					 bit_set_count(eval->avail_core[index]) *
-						 node_record_table_ptr[index]->tpc);
+		record->avail_cpus =
+			MIN(record->avail_cpus,
+			    bit_set_count(eval->avail_core[index]) *
+				    node_record_table_ptr[index]->tpc);
 		if (!record->avail_cpus) {
 			*refused = index;
 			return CORES_NODE_REFUSED;
@@ -151,15 +166,16 @@ static cores_result_t recount_cpus(topology_eval_t *eval, const ints_t *indexes,
 	return CORES_ASSIGNED;
 }
 
-cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes, const uint16_t *cpus,
-			    int *refused)
+cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
+			    const uint16_t *cpus, int *refused)
 {
 	saved_t *saved = xcalloc(indexes->count, sizeof(*saved));
 	totals_t totals = totals_of(eval->job_ptr);
 	cores_result_t result;
 
 	for (int i = 0; i < indexes->count; i++)
-		save_or_restore(eval->avail_res_array[indexes->at[i]], &totals, &saved[i], false);
+		save_or_restore(eval->avail_res_array[indexes->at[i]], &totals,
+				&saved[i], false);
 	result = share_out(eval, indexes, cpus, refused);
 	if (result == CORES_ASSIGNED) {
 		bit_clear_all(eval->node_map);
@@ -169,7 +185,8 @@ cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes, const 
 		result = recount_cpus(eval, indexes, refused);
 	}
 	for (int i = 0; result != CORES_ASSIGNED && i < indexes->count; i++)
-		save_or_restore(eval->avail_res_array[indexes->at[i]], &totals, &saved[i], true);
+		save_or_restore(eval->avail_res_array[indexes->at[i]], &totals,
+				&saved[i], true);
 	xfree(saved);
 	return result;
 }

@@ -19,8 +19,10 @@ typedef enum {
 
 /*
  * Shares the job out over the nodes, and leaves eval as cons_tres expects it.
- * cpus has what cores_examine() found, by node index. After a failure other nodes can be tried; *refused is the node to drop.
+ * cpus has what cores_examine() found, by node index. After a failure other
+ * nodes can be tried; *refused is the node to drop.
  */
-cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes, const uint16_t *cpus, int *refused);
+cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
+			    const uint16_t *cpus, int *refused);
 
 #endif

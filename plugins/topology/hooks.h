@@ -15,7 +15,8 @@ void strata_topology_loaded(topology_kind_t kind);
 topology_kind_t strata_topology_default_kind(topology_kind_t otherwise);
 
 void strata_topology_build(void);
-int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin, void *data);
+int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin,
+			void *data);
 
 /* Adds the rest of every leaf or base block that has one of the nodes. */
 void strata_topology_widen(const char *name, bitstr_t *nodes);
@@ -23,28 +24,34 @@ void strata_topology_widen(const char *name, bitstr_t *nodes);
 /* The nodes of a switch or block, or NULL. Not the caller's to free. */
 bitstr_t *strata_topology_bitmap(const char *name, const char *unit);
 
-/* Ranks Slurm's nodes by leaf or base block, if TopologyParam has the option. */
+/* Ranks Slurm's nodes by leaf or base block, if TopologyParam has the option.
+ */
 bool strata_topology_rank_nodes(const char *name, const char *option);
 
 /* For each of the nodes, its leaf or base block counted from 1, or 0. */
-void strata_topology_number_leaves(const char *name, bitstr_t *nodes, uint32_t *numbers);
+void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
+				   uint32_t *numbers);
 
 uint32_t strata_topology_fragmentation(const char *name, bitstr_t *available);
 
 /* address.c */
-int strata_topology_address(const char *name, char *node, char **address, char **pattern);
+int strata_topology_address(const char *name, char *node, char **address,
+			    char **pattern);
 
 /* "top:...:leaf" or the base block, or NULL; the caller xfrees it. */
 char *strata_topology_path(const char *name, const node_record_t *node);
 
-typedef void (*unit_changed_fn)(void *context, int id, const unit_t *unit, const char *nodes);
+typedef void (*unit_changed_fn)(void *context, int id, const unit_t *unit,
+				const char *nodes);
 
 /* Moves a node to such a path, or out of the topology if it is NULL. */
-int strata_topology_move(const char *name, const node_record_t *node, const char *path,
-			 unit_changed_fn changed, void *context);
+int strata_topology_move(const char *name, const node_record_t *node,
+			 const char *path, unit_changed_fn changed,
+			 void *context);
 
 /* route.c */
-int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count, uint16_t width);
+int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
+			  uint16_t width);
 
 /* choose.c */
 int strata_topology_choose(const char *name, topology_eval_t *eval);
@@ -59,16 +66,18 @@ typedef struct rows rows_t;
 rows_t *rows_describe(const topology_t *topology);
 
 /* The nodes of the aggregated block that has this name, or an empty list. */
-ints_t rows_aggregate_nodes(const topology_t *topology, const char *name, arena_t *arena);
+ints_t rows_aggregate_nodes(const topology_t *topology, const char *name,
+			    arena_t *arena);
 
 void strata_rows_free(rows_t *rows);
 void strata_rows_pack(topology_kind_t kind, const rows_t *rows, buf_t *buffer,
 		      uint16_t protocol);
-int strata_rows_unpack(topology_kind_t kind, rows_t **rows, buf_t *buffer, uint16_t protocol);
+int strata_rows_unpack(topology_kind_t kind, rows_t **rows, buf_t *buffer,
+		       uint16_t protocol);
 bool strata_rows_have(const rows_t *rows, const char *unit);
 
 /* The rows that have all the nodes and that name, where given; NULL if none. */
-char *strata_rows_print(topology_kind_t kind, const rows_t *rows, const char *nodes,
-			const char *unit);
+char *strata_rows_print(topology_kind_t kind, const rows_t *rows,
+			const char *nodes, const char *unit);
 
 #endif

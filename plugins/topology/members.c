@@ -19,14 +19,18 @@ topology_kind_t strata_topology_default_kind(topology_kind_t otherwise)
 
 		site_lock();
 		topology = model_topology(site_load(), NULL);
-		kind = topology && topology->kind != TOPOLOGY_FOREIGN ? topology->kind :
-									TOPOLOGY_FLAT;
+		kind = topology && topology->kind != TOPOLOGY_FOREIGN
+			       ? topology->kind
+			       : TOPOLOGY_FLAT;
 		site_unlock();
 	}
 	if (kind != otherwise && running_in_slurmctld())
-		info("%s:1: warning: the default topology is not of the kind that "
-		     "TopologyPlugin names, so clients without Strata cannot show it; "
-		     "make them agree", yaml);
+		info("%s:1: warning: the default topology is not of the kind "
+		     "that "
+		     "TopologyPlugin names, so clients without Strata cannot "
+		     "show it; "
+		     "make them agree",
+		     yaml);
 	xfree(yaml);
 	return kind;
 }
@@ -34,15 +38,18 @@ topology_kind_t strata_topology_default_kind(topology_kind_t otherwise)
 void strata_topology_build(void)
 {
 	if (running_in_slurmctld() && !site.select_loaded)
-		fatal("Strata: its topology plugin is loaded but not its select plugin; set "
-		      "SelectType=select/cons_tres, and put Strata's folder first in PluginDir");
+		fatal("Strata: its topology plugin is loaded but not its "
+		      "select plugin; set "
+		      "SelectType=select/cons_tres, and put Strata's folder "
+		      "first in PluginDir");
 	site_lock();
 	site_load();
 	site_nodes_changed();
 	site_unlock();
 }
 
-int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin, void *data)
+int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin,
+			void *data)
 {
 	const topology_t *topology;
 	int rc = SLURM_SUCCESS;
@@ -74,11 +81,15 @@ void strata_topology_widen(const char *name, bitstr_t *nodes)
 		ints_t ids = site_nodes_in(nodes);
 
 		for (int i = 0; i < ids.count; i++) {
-			const ints_t *units = membership_sets(&topology->members, ids.at[i]);
+			const ints_t *units =
+				membership_sets(&topology->members, ids.at[i]);
 
 			for (int j = 0; j < units->count; j++) {
 				if (!done[units->at[j]])
-					site_set_bits(&topology->units[units->at[j]].nodes, nodes);
+					site_set_bits(
+						&topology->units[units->at[j]]
+							 .nodes,
+						nodes);
 				done[units->at[j]] = true;
 			}
 		}
@@ -92,8 +103,8 @@ static bitstr_t *make_bitmap(const topology_t *topology, const char *unit)
 {
 	int id = names_find(&topology->unit_names, unit);
 	arena_t *arena = arena_create();
-	ints_t nodes = id != NONE ? topology_nodes(topology, id, arena) :
-				    rows_aggregate_nodes(topology, unit, arena);
+	ints_t nodes = id != NONE ? topology_nodes(topology, id, arena)
+				  : rows_aggregate_nodes(topology, unit, arena);
 	bitstr_t *bitmap = NULL;
 
 	if (id != NONE || nodes.count) {
@@ -110,7 +121,8 @@ bitstr_t *strata_topology_bitmap(const char *name, const char *unit)
 	bitstr_t *bitmap = NULL;
 
 	site_lock();
-	if ((topology = site_topology(name)) && (bitmap = make_bitmap(topology, unit))) {
+	if ((topology = site_topology(name)) &&
+	    (bitmap = make_bitmap(topology, unit))) {
 		bitstr_t **kept = site_kept_bitmap(unit);
 
 		/* Another thread may be reading the one that is kept. */
@@ -152,10 +164,12 @@ bool strata_topology_rank_nodes(const char *name, const char *option)
 
 		for (int i = 0; (node = next_node(&i)); i++) {
 			const ints_t *units = membership_sets(
-				&topology->members, names_find(&site.model->nodes, node->name));
+				&topology->members,
+				names_find(&site.model->nodes, node->name));
 
 			if (units->count)
-				node->node_rank = numbers[units->at[units->count - 1]];
+				node->node_rank =
+					numbers[units->at[units->count - 1]];
 		}
 		xfree(numbers);
 	}
@@ -163,7 +177,8 @@ bool strata_topology_rank_nodes(const char *name, const char *option)
 	return ranked;
 }
 
-void strata_topology_number_leaves(const char *name, bitstr_t *nodes, uint32_t *numbers)
+void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
+				   uint32_t *numbers)
 {
 	const topology_t *topology;
 
@@ -173,7 +188,8 @@ void strata_topology_number_leaves(const char *name, bitstr_t *nodes, uint32_t *
 		ints_t ids = site_nodes_in(nodes);
 
 		for (int i = 0; i < ids.count; i++) {
-			const ints_t *units = membership_sets(&topology->members, ids.at[i]);
+			const ints_t *units =
+				membership_sets(&topology->members, ids.at[i]);
 
 			numbers[i] = units->count ? of_unit[units->at[0]] : 0;
 		}
@@ -183,7 +199,8 @@ void strata_topology_number_leaves(const char *name, bitstr_t *nodes, uint32_t *
 	site_unlock();
 }
 
-/* The unavailable nodes, and the size of each full-length block that is broken. */
+/* The unavailable nodes, and the size of each full-length block that is broken.
+ */
 static uint32_t score_blocks(const topology_t *topology, bitstr_t *available)
 {
 	int counted[MOST_BLOCK_SIZES] = { 0 };
@@ -194,7 +211,8 @@ static uint32_t score_blocks(const topology_t *topology, bitstr_t *available)
 		int free = site_count_bits(nodes, available);
 
 		score += site_count_bits(nodes, NULL) - free;
-		for (int level = 0; free < topology->sizes[0] && level < topology->size_count;
+		for (int level = 0;
+		     free < topology->sizes[0] && level < topology->size_count;
 		     level++) {
 			int span = topology_span(topology, level);
 			int end = (id / span + 1) * span;

@@ -11,8 +11,8 @@ typedef struct {
 
 static void find_path(const topology_t *topology, host_t *host)
 {
-	const ints_t *leaves = membership_sets(&topology->members,
-					       names_find(&site.model->nodes, host->name));
+	const ints_t *leaves = membership_sets(
+		&topology->members, names_find(&site.model->nodes, host->name));
 	int leaf = leaves->count ? leaves->at[0] : NONE, length = 0;
 
 	for (int unit = leaf; unit != NONE; unit = topology->units[unit].parent)
@@ -22,7 +22,8 @@ static void find_path(const topology_t *topology, host_t *host)
 		host->path[--length] = unit;
 }
 
-/* The first step at which the paths differ, or NONE if they are all the same. */
+/* The first step at which the paths differ, or NONE if they are all the same.
+ */
 static int find_fork(const host_t *hosts, int count)
 {
 	for (int step = 0;; step++) {
@@ -36,8 +37,8 @@ static int find_fork(const host_t *hosts, int count)
 }
 
 /* Returns the number of hops, which Slurm's timeouts grow with. */
-static int split_at(const topology_t *topology, const host_t *hosts, int count, int fork,
-		    hostlist_t **parts, int *part_count, int width)
+static int split_at(const topology_t *topology, const host_t *hosts, int count,
+		    int fork, hostlist_t **parts, int *part_count, int width)
 {
 	int *part_of = xcalloc(topology->unit_count + 1, sizeof(int));
 	int levels = 0, largest = 1, hops = 1;
@@ -55,14 +56,15 @@ static int split_at(const topology_t *topology, const host_t *hosts, int count, 
 		if (unit != NONE)
 			levels = MAX(levels, topology->units[unit].level + 1);
 	}
-	for (int64_t reach = 1; reach < largest; reach = reach * MAX(width, 2) + 1)
+	for (int64_t reach = 1; reach < largest;
+	     reach = reach * MAX(width, 2) + 1)
 		hops++;
 	xfree(part_of);
 	return levels + hops;
 }
 
-static int split_by_switch(const topology_t *topology, hostlist_t *list, hostlist_t ***parts,
-			   int *part_count, int width)
+static int split_by_switch(const topology_t *topology, hostlist_t *list,
+			   hostlist_t ***parts, int *part_count, int width)
 {
 	int count = hostlist_count(list), fork, hops = NONE;
 	host_t *hosts = xcalloc(count, sizeof(*hosts));
@@ -76,7 +78,8 @@ static int split_by_switch(const topology_t *topology, hostlist_t *list, hostlis
 	if ((fork = find_fork(hosts, count)) != NONE) {
 		*parts = xcalloc(count, sizeof(hostlist_t *));
 		*part_count = 0;
-		hops = split_at(topology, hosts, count, fork, *parts, part_count, width);
+		hops = split_at(topology, hosts, count, fork, *parts,
+				part_count, width);
 	}
 	for (int i = 0; i < count; i++)
 		free(hosts[i].name);
@@ -100,7 +103,8 @@ static void log_branches(hostlist_t **parts, int count)
 	xfree(text);
 }
 
-int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count, uint16_t width)
+int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
+			  uint16_t width)
 {
 	int hops = NONE;
 
@@ -110,11 +114,13 @@ int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count, ui
 		site_lock();
 		topology = site_topology(NULL);
 		if (topology && topology->kind == TOPOLOGY_TREE)
-			hops = split_by_switch(topology, hosts, parts, count, width);
+			hops = split_by_switch(topology, hosts, parts, count,
+					       width);
 		site_unlock();
 	}
 	if (hops == NONE)
-		return common_topo_split_hostlist_treewidth(hosts, parts, count, width);
+		return common_topo_split_hostlist_treewidth(hosts, parts, count,
+							    width);
 	log_branches(*parts, *count);
 	return hops;
 }

@@ -35,10 +35,13 @@ static row_t describe_unit(const topology_t *topology, int id)
 	bool is_block = topology->kind == TOPOLOGY_BLOCK;
 	row_t row = {
 		.name = xstrdup(unit->name),
-		.nodes = xstrdup(unit->nodes_text),
+		.nodes = is_block || compat_leaves_as_written()
+				 ? xstrdup(unit->nodes_text)
+				 : NULL,
 		.children = xstrdup(unit->children_text),
 		.number = is_block ? id : unit->level,
-		.figure = is_block ? (uint32_t) topology->sizes[0] : unit->link_speed,
+		.figure = is_block ? (uint32_t) topology->sizes[0]
+				   : unit->link_speed,
 	};
 
 	if (!row.nodes) {
@@ -55,13 +58,15 @@ static row_t describe_unit(const topology_t *topology, int id)
 static bool is_aggregate(const topology_t *topology, int first, int level)
 {
 	return first % topology_span(topology, level) == 0 &&
-	       topology->unit_count - first > topology_span(topology, level - 1);
+	       topology->unit_count - first >
+		       topology_span(topology, level - 1);
 }
 
 static char *aggregate_name(const topology_t *topology, int first, int level)
 {
 	return hosts_join(&topology->unit_names.at[first],
-			  MIN(topology_span(topology, level), topology->unit_count - first),
+			  MIN(topology_span(topology, level),
+			      topology->unit_count - first),
 			  false);
 }
 
@@ -81,7 +86,9 @@ static void add_aggregates(const topology_t *topology, int level, rows_t *rows)
 			if (other != level)
 				continue;
 			arena = arena_create();
-			nodes = topology_block_nodes(topology, first, topology_span(topology, level), arena);
+			nodes = topology_block_nodes(
+				topology, first, topology_span(topology, level),
+				arena);
 			rows->at[rows->count++] = (row_t){
 				.name = aggregate_name(topology, first, level),
 				.nodes = known_nodes(&nodes),
@@ -100,7 +107,8 @@ rows_t *rows_describe(const topology_t *topology)
 
 	if (!topology)
 		return rows;
-	rows->at = xcalloc(2 * topology->unit_count + MOST_BLOCK_SIZES, sizeof(row_t));
+	rows->at = xcalloc(2 * topology->unit_count + MOST_BLOCK_SIZES,
+			   sizeof(row_t));
 	for (int id = 0; id < topology->unit_count; id++)
 		rows->at[rows->count++] = describe_unit(topology, id);
 	for (int level = 1; level < topology->size_count; level++)
@@ -108,18 +116,22 @@ rows_t *rows_describe(const topology_t *topology)
 	return rows;
 }
 
-ints_t rows_aggregate_nodes(const topology_t *topology, const char *name, arena_t *arena)
+ints_t rows_aggregate_nodes(const topology_t *topology, const char *name,
+			    arena_t *arena)
 {
 	for (int level = 1; level < topology->size_count; level++) {
 		int span = topology_span(topology, level);
 
-		for (int first = 0; first < topology->unit_count; first += span) {
-			char *candidate = aggregate_name(topology, first, level);
+		for (int first = 0; first < topology->unit_count;
+		     first += span) {
+			char *candidate =
+				aggregate_name(topology, first, level);
 			bool found = !strcmp(candidate, name);
 
 			xfree(candidate);
 			if (found)
-				return topology_block_nodes(topology, first, span, arena);
+				return topology_block_nodes(topology, first,
+							    span, arena);
 		}
 	}
 	return (ints_t){ 0 };
@@ -181,7 +193,8 @@ unpack_error:
 	return SLURM_ERROR;
 }
 
-int strata_rows_unpack(topology_kind_t kind, rows_t **rows, buf_t *buffer, uint16_t protocol)
+int strata_rows_unpack(topology_kind_t kind, rows_t **rows, buf_t *buffer,
+		       uint16_t protocol)
 {
 	bool is_tree = kind == TOPOLOGY_TREE;
 	uint32_t count = 0;
@@ -194,7 +207,8 @@ int strata_rows_unpack(topology_kind_t kind, rows_t **rows, buf_t *buffer, uint1
 	(*rows)->at = xcalloc(count + 1, sizeof(row_t));
 	while ((*rows)->count < count) {
 		if (unpack_row(&(*rows)->at[(*rows)->count++], is_tree,
-			       !is_tree && compat_rows_have_size(protocol), buffer))
+			       !is_tree && compat_rows_have_size(protocol),
+			       buffer))
 			goto unpack_error;
 	}
 	return SLURM_SUCCESS;
@@ -215,7 +229,8 @@ bool strata_rows_have(const rows_t *rows, const char *unit)
 
 static bool row_has(const row_t *row, const char *nodes)
 {
-	hostset_t *set = row->nodes && *row->nodes ? hostset_create(row->nodes) : NULL;
+	hostset_t *set =
+		row->nodes && *row->nodes ? hostset_create(row->nodes) : NULL;
 	bool has = set && hostset_within(set, nodes);
 
 	if (set)
@@ -228,11 +243,12 @@ static char *format_row(topology_kind_t kind, const row_t *row)
 	char *line = NULL;
 
 	if (kind == TOPOLOGY_TREE)
-		xstrfmtcat(line, "SwitchName=%s Level=%u LinkSpeed=%u", row->name, row->number,
-			   row->figure);
+		xstrfmtcat(line, "SwitchName=%s Level=%u LinkSpeed=%u",
+			   row->name, row->number, row->figure);
 	else
 		xstrfmtcat(line, "%s=%s BlockIndex=%u",
-			   row->aggregated ? "AggregatedBlock" : "BlockName", row->name, row->number);
+			   row->aggregated ? "AggregatedBlock" : "BlockName",
+			   row->name, row->number);
 	if (row->nodes)
 		xstrfmtcat(line, " Nodes=%s", row->nodes);
 	if (row->children)
@@ -242,8 +258,8 @@ static char *format_row(topology_kind_t kind, const row_t *row)
 	return line;
 }
 
-char *strata_rows_print(topology_kind_t kind, const rows_t *rows, const char *nodes,
-			const char *unit)
+char *strata_rows_print(topology_kind_t kind, const rows_t *rows,
+			const char *nodes, const char *unit)
 {
 	const char *limit = getenv("SLURM_TOPO_LEN");
 	int length = limit ? (int) strtol(limit, NULL, 10) : INT_MAX;

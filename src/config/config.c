@@ -20,7 +20,8 @@ config_files_t config_files_in(const char *folder, conf_use_t use,
 	const char *conf = arena_printf(arena, "%s/topology.conf", folder);
 
 	return (config_files_t){
-		.topology_conf = use == CONF_EITHER ? config_if_present(conf) : conf,
+		.topology_conf =
+			use == CONF_EITHER ? config_if_present(conf) : conf,
 		.topology_yaml = config_if_present(
 			arena_printf(arena, "%s/topology.yaml", folder)),
 		.resources_yaml = config_if_present(

@@ -77,8 +77,8 @@ static void check_topology(coverage_t *check, const topology_t *topology)
 		diag_warning(check->diags, topology->where,
 			     "no %s has %s; add them, or only %s can use them",
 			     is_tree ? "switch" : "block", outside,
-			     is_tree ? "one-node jobs" :
-				       "jobs with no candidate in a block");
+			     is_tree ? "one-node jobs"
+				     : "jobs with no candidate in a block");
 }
 
 static void check_resources(coverage_t *check)
@@ -104,7 +104,9 @@ static void check_resources(coverage_t *check)
 void config_check_nodes(const model_t *model, const names_t *cluster,
 			diags_t *diags)
 {
-	coverage_t check = { .model = model, .cluster = cluster, .diags = diags,
+	coverage_t check = { .model = model,
+			     .cluster = cluster,
+			     .diags = diags,
 			     .arena = arena_create() };
 
 	check.seen = ARENA_NEW(check.arena, bool, model->nodes.count);

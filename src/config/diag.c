@@ -46,8 +46,8 @@ static void add(diags_t *diags, bool is_error, where_t where,
 	if (++*seen > MOST_KEPT + 1)
 		return;
 	if (*seen > MOST_KEPT)
-		snprintf(text, sizeof(text),
-			 "more follow; mend these %d first", MOST_KEPT);
+		snprintf(text, sizeof(text), "more follow; mend these %d first",
+			 MOST_KEPT);
 	else
 		vsnprintf(text, sizeof(text), format, args);
 	where.file = printable(diags->arena, where.file);
@@ -121,10 +121,10 @@ const char *diag_hosts(diags_t *diags, const names_t *names, const ints_t *ids)
 {
 	char *text = hosts_format(names, ids);
 	const char *result =
-		strlen(text) <= LONGEST_HOSTS ?
-			arena_strdup(diags->arena, text) :
-			arena_printf(diags->arena, "%.*s... (%d in all)",
-				     LONGEST_HOSTS, text, ids->count);
+		strlen(text) <= LONGEST_HOSTS
+			? arena_strdup(diags->arena, text)
+			: arena_printf(diags->arena, "%.*s... (%d in all)",
+				       LONGEST_HOSTS, text, ids->count);
 
 	xfree(text);
 	return result;

@@ -54,7 +54,8 @@ static void fill_scalar(builder_t *builder, item_t *item)
 	const char *text = (const char *) builder->event.data.scalar.value;
 	size_t length = builder->event.data.scalar.length;
 	char *copy = arena_strndup(builder->reader->scratch, text, length);
-	bool plain = builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+	bool plain =
+		builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
 
 	/* An escaped NUL must not cut the value short unnoticed. */
 	for (size_t i = 0; i < length; i++) {
@@ -63,9 +64,9 @@ static void fill_scalar(builder_t *builder, item_t *item)
 	}
 	item->text = copy;
 	item->kind = plain && (!length || !strcmp(copy, "~") ||
-			       !strcasecmp(copy, "null")) ?
-			     ITEM_NULL :
-			     ITEM_SCALAR;
+			       !strcasecmp(copy, "null"))
+			     ? ITEM_NULL
+			     : ITEM_SCALAR;
 	builder->size += (int64_t) length;
 }
 
@@ -95,8 +96,8 @@ static const char *anchor_of(const builder_t *builder)
 	else if (event->type == YAML_MAPPING_START_EVENT)
 		name = event->data.mapping_start.anchor;
 	return name ? arena_strdup(builder->reader->scratch,
-				   (const char *) name) :
-		      NULL;
+				   (const char *) name)
+		    : NULL;
 }
 
 static void set_anchor(builder_t *builder, const char *name, const item_t *item)

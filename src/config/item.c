@@ -111,8 +111,8 @@ const char *item_text(reader_t *reader, const item_t *item, const char *key)
 	if (item)
 		diag_error(reader->diags, item->where,
 			   "%s %s; give it one value", key,
-			   item->kind == ITEM_NULL ? "is empty" :
-						     "is a list or a map");
+			   item->kind == ITEM_NULL ? "is empty"
+						   : "is a list or a map");
 	return NULL;
 }
 
@@ -141,10 +141,11 @@ bool item_number(reader_t *reader, const item_t *item, const char *key,
 	if (!text)
 		return false;
 	if (text[0] == '0' && text[1] && strchr("0123456789", text[1])) {
-		diag_error(reader->diags, item->where,
-			   "%s is %.40s, which some YAML readers take as octal; "
-			   "drop the leading zeros",
-			   key, text);
+		diag_error(
+			reader->diags, item->where,
+			"%s is %.40s, which some YAML readers take as octal; "
+			"drop the leading zeros",
+			key, text);
 		return false;
 	}
 	return reader_number(reader, key, text, item->where, least, most,

@@ -64,8 +64,8 @@ static const char *read_value(arena_t *arena, const char *text, pair_t *pair)
 		pair->value = arena_strndup(arena, start + 1, end - start - 1);
 		return end + 1;
 	}
-	end = start > text && starts_pair(start) ? start :
-						   end_of_bare_value(start);
+	end = start > text && starts_pair(start) ? start
+						 : end_of_bare_value(start);
 	pair->value = arena_strndup(arena, start, end - start);
 	return end;
 }
@@ -82,10 +82,12 @@ static void read_statement(lexer_t *lexer, const char *text, where_t where)
 
 		pair->key = arena_strndup(arena, text, length);
 		text = skip_blanks(text + length);
-		if (*text == '=' && !(text = read_value(arena, text + 1, pair))) {
-			diag_error(lexer->reader->diags, where,
-				   "a quote after %.40s= is not closed; close it",
-				   pair->key);
+		if (*text == '=' &&
+		    !(text = read_value(arena, text + 1, pair))) {
+			diag_error(
+				lexer->reader->diags, where,
+				"a quote after %.40s= is not closed; close it",
+				pair->key);
 			return;
 		}
 	}

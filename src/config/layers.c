@@ -53,11 +53,12 @@ static bool measure_depths(const build_t *build, const int *parents)
 		for (int up = parents[i]; up != NONE; up = parents[up]) {
 			if (++draft->depth <= DEEPEST_PARENTS)
 				continue;
-			diag_error(build->reader->diags, draft->layer.where,
-				   "parent_name leads in a circle, or beyond %d "
-				   "levels, from %s; end the chain at a layer "
-				   "with no parent",
-				   DEEPEST_PARENTS, draft->parent_name);
+			diag_error(
+				build->reader->diags, draft->layer.where,
+				"parent_name leads in a circle, or beyond %d "
+				"levels, from %s; end the chain at a layer "
+				"with no parent",
+				DEEPEST_PARENTS, draft->parent_name);
 			return false;
 		}
 	}
@@ -141,11 +142,11 @@ static void sort_drafts(const build_t *build)
 /* The hostlist itself, in characters that a licence name may hold. */
 static const char *derive_name(arena_t *arena, const char *nodes)
 {
-	char *name = strlen(nodes) <= LONGEST_DERIVED_NAME ?
-			     arena_strdup(arena, *nodes ? nodes : "empty") :
-			     arena_printf(arena, "%.*s~%08x",
-					  (int) MIN(strcspn(nodes, "[,"), 32),
-					  nodes, name_hash(nodes));
+	char *name = strlen(nodes) <= LONGEST_DERIVED_NAME
+			     ? arena_strdup(arena, *nodes ? nodes : "empty")
+			     : arena_printf(arena, "%.*s~%08x",
+					    (int) MIN(strcspn(nodes, "[,"), 32),
+					    nodes, name_hash(nodes));
 
 	for (char *c = name; *c; c++) {
 		if (strchr(",:|()@/", *c))
@@ -177,8 +178,8 @@ static void add_layers(const build_t *build)
 
 			for (layer.name = stem;
 			     names_find(&taken, layer.name) != NONE;)
-				layer.name = arena_printf(scratch, "%s~%d", stem,
-							  ++repeat);
+				layer.name = arena_printf(scratch, "%s~%d",
+							  stem, ++repeat);
 			names_add(&taken, layer.name);
 		}
 		layer.name = arena_strdup(model->arena, layer.name);
@@ -219,9 +220,9 @@ static void nest(const build_t *build)
 			widest = MAX(widest, index);
 			*around = i + 1;
 		}
-		layer->parent = narrowest == widest && widest != INT_MAX ?
-					narrowest :
-					NONE;
+		layer->parent = narrowest == widest && widest != INT_MAX
+					? narrowest
+					: NONE;
 		if (resource->mode == MODE_3 && narrowest < widest)
 			report_overlap(build, layer, &model->layers[narrowest]);
 	}
@@ -234,9 +235,9 @@ static void settle_capacity(const build_t *build, layer_t *layer)
 
 	if (build->resource->mode == MODE_3 && layer->parent != NONE)
 		reader->model->layers[layer->parent].base += layer->base;
-	layer->capacity = layer->count == UNLIMITED ?
-				  UNLIMITED :
-				  MAX(layer->count - layer->base, 0);
+	layer->capacity = layer->count == UNLIMITED
+				  ? UNLIMITED
+				  : MAX(layer->count - layer->base, 0);
 	if (layer->base > layer->count)
 		diag_warning(reader->diags, layer->where,
 			     "the base of layer %s comes to %" PRId64

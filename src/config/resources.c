@@ -11,16 +11,33 @@
 /* Slurm reserves the two highest 32-bit values. */
 #define MOST_COUNT (UINT32_MAX - 2)
 
-enum { RES_NAME, RES_MODE, RES_LAYERS, RES_TOPOLOGY, RES_VARIABLES, RES_DEFAULT,
-       RES_MINIMUM, RES_DISABLE, RES_PLUGIN, RES_COUNT };
+enum {
+	RES_NAME,
+	RES_MODE,
+	RES_LAYERS,
+	RES_TOPOLOGY,
+	RES_VARIABLES,
+	RES_DEFAULT,
+	RES_MINIMUM,
+	RES_DISABLE,
+	RES_PLUGIN,
+	RES_COUNT
+};
 
 static const char *const resource_keys[RES_COUNT] = {
 	"resource", "mode",    "layers",       "topology", "variables",
 	"default",  "minimum", "disable_hres", "plugin",
 };
 
-enum { LAYER_NODES, LAYER_AMOUNT, LAYER_BASE, LAYER_NAME, LAYER_PARENT,
-       LAYER_DISABLE, LAYER_COUNT };
+enum {
+	LAYER_NODES,
+	LAYER_AMOUNT,
+	LAYER_BASE,
+	LAYER_NAME,
+	LAYER_PARENT,
+	LAYER_DISABLE,
+	LAYER_COUNT
+};
 
 static const char *const layer_keys[LAYER_COUNT] = {
 	"nodes", "count", "base", "layer_name", "parent_name", "disable_layer",
@@ -102,8 +119,8 @@ static void read_amount(reader_t *reader, const resource_t *resource,
 		*amount = resource->variables[variable];
 	else if (text && isalpha((unsigned char) *text))
 		diag_error(reader->diags, item->where,
-			   "%s is %.80s, which is not a variable of %s; %s", key,
-			   text, resource->name,
+			   "%s is %.80s, which is not a variable of %s; %s",
+			   key, text, resource->name,
 			   diag_suggest(reader->diags, text, names->at,
 					names->count));
 	else if (text)
@@ -123,10 +140,11 @@ static void read_amounts(reader_t *reader, resource_t *resource,
 	read_amount(reader, resource, values[RES_MINIMUM], "minimum",
 		    &resource->minimum);
 	if (resource->fallback >= 0 && resource->fallback < resource->minimum)
-		diag_error(reader->diags, values[RES_DEFAULT]->where,
-			   "the default of %s is below its minimum; raise it to "
-			   "%" PRId64,
-			   resource->name, resource->minimum);
+		diag_error(
+			reader->diags, values[RES_DEFAULT]->where,
+			"the default of %s is below its minimum; raise it to "
+			"%" PRId64,
+			resource->name, resource->minimum);
 	if (resource->fallback > 0 && ++reader->defaults > MOST_DEFAULTS)
 		diag_error(reader->diags, values[RES_DEFAULT]->where,
 			   "more than %d resources have a default; use fewer",
@@ -143,9 +161,10 @@ static resource_mode_t read_mode(reader_t *reader, const item_t *item)
 			return MODE_1 + i;
 	}
 	if (text)
-		diag_error(reader->diags, item->where,
-			   "unknown mode \"%.40s\"; use MODE_1, MODE_2 or MODE_3",
-			   text);
+		diag_error(
+			reader->diags, item->where,
+			"unknown mode \"%.40s\"; use MODE_1, MODE_2 or MODE_3",
+			text);
 	return 0;
 }
 
@@ -230,7 +249,8 @@ static resource_t *add_resource(reader_t *reader, const item_t *item,
 	resource = ARENA_PUSH(model->arena, model->resources,
 			      model->resource_count);
 	*resource = (resource_t){
-		.name = arena_strdup(model->arena, name ? name : "the resource"),
+		.name = arena_strdup(model->arena,
+				     name ? name : "the resource"),
 		.where = item->where,
 		.variable_names.arena = model->arena,
 		.layer_names.arena = model->arena,
@@ -253,10 +273,11 @@ static void read_resource(reader_t *reader, const item_t *item)
 			     values[key]);
 	resource = add_resource(reader, item, values[RES_NAME]);
 	if (values[RES_PLUGIN])
-		diag_error(reader->diags, values[RES_PLUGIN]->where,
-			   "%s has a plugin: section, a Slurm 26.11 feature that "
-			   "Strata lacks; remove it and give fixed counts",
-			   resource->name);
+		diag_error(
+			reader->diags, values[RES_PLUGIN]->where,
+			"%s has a plugin: section, a Slurm 26.11 feature that "
+			"Strata lacks; remove it and give fixed counts",
+			resource->name);
 	resource->mode = read_mode(reader, values[RES_MODE]);
 	read_amounts(reader, resource, values);
 	read_layers(reader, values);
@@ -265,9 +286,10 @@ static void read_resource(reader_t *reader, const item_t *item)
 		layers_match_topology(reader, resource, topology,
 				      values[RES_TOPOLOGY]->where);
 	else if (topology && resource->mode)
-		diag_error(reader->diags, values[RES_TOPOLOGY]->where,
-			   "topology is valid for MODE_3 only; remove it from %s",
-			   resource->name);
+		diag_error(
+			reader->diags, values[RES_TOPOLOGY]->where,
+			"topology is valid for MODE_3 only; remove it from %s",
+			resource->name);
 }
 
 void read_resources(reader_t *reader, const char *path)

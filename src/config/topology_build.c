@@ -122,7 +122,8 @@ static bool add_block_size(reader_t *reader, topology_t *topology,
 			   LARGEST_BLOCK - 1, &size))
 		return false;
 	factor = before ? size / before : 0;
-	if (before && (size % before || factor < 2 || (factor & (factor - 1)))) {
+	if (before &&
+	    (size % before || factor < 2 || (factor & (factor - 1)))) {
 		diag_error(reader->diags, where,
 			   "block size %" PRId64 " is not a power of two times "
 			   "the one before; after %d use %d, %d, %d and so on",
@@ -157,9 +158,8 @@ static void resolve_children(reader_t *reader, topology_t *topology,
 	names_t written = { .arena = reader->scratch };
 	ints_t ids = { 0 };
 
-	if (!unit->children_text ||
-	    !reader_names(reader, unit->children_text, unit->where, &written,
-			  &ids))
+	if (!unit->children_text || !reader_names(reader, unit->children_text,
+						  unit->where, &written, &ids))
 		return;
 	for (int i = 0; i < written.count; i++) {
 		int child = names_find(known, written.at[i]);
@@ -214,9 +214,9 @@ static void walk_switch(walk_t *walk, int id, int depth)
 		else if (!walk->height[child] && depth < DEEPEST_TREE)
 			walk_switch(walk, child, depth + 1);
 		walk->sound &= walk->height[child] != NONE;
-		height = MAX(height, walk->height[child] ?
-					     walk->height[child] + 1 :
-					     DEEPEST_TREE + 2);
+		height = MAX(height, walk->height[child]
+					     ? walk->height[child] + 1
+					     : DEEPEST_TREE + 2);
 	}
 	walk->height[id] = height;
 }

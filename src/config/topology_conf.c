@@ -14,7 +14,8 @@ typedef enum {
 } conf_key_t;
 
 static const char *const keys[KEY_COUNT] = {
-	"SwitchName", "Switches", "LinkSpeed", "Nodes", "BlockName", "BlockSizes",
+	"SwitchName", "Switches",  "LinkSpeed",
+	"Nodes",      "BlockName", "BlockSizes",
 };
 
 typedef struct {
@@ -74,12 +75,13 @@ static bool suits_kind(conf_t *conf, const char **values, where_t where)
 			conf->topology->kind = kind;
 		conf->kind_is_open = false;
 		if (kind != conf->topology->kind) {
-			diag_error(conf->reader->diags, where,
-				   "%s belongs to topology/%s, which is not the "
-				   "topology in use; remove it or change "
-				   "TopologyPlugin",
-				   keys[key],
-				   kind == TOPOLOGY_TREE ? "tree" : "block");
+			diag_error(
+				conf->reader->diags, where,
+				"%s belongs to topology/%s, which is not the "
+				"topology in use; remove it or change "
+				"TopologyPlugin",
+				keys[key],
+				kind == TOPOLOGY_TREE ? "tree" : "block");
 			return false;
 		}
 	}
@@ -95,8 +97,8 @@ static void read_line(void *context, const statement_t *line)
 
 	if (!suits_kind(conf, values, line->where))
 		return;
-	name_key = conf->topology->kind == TOPOLOGY_TREE ? KEY_SWITCH_NAME :
-							   KEY_BLOCK_NAME;
+	name_key = conf->topology->kind == TOPOLOGY_TREE ? KEY_SWITCH_NAME
+							 : KEY_BLOCK_NAME;
 	if (values[KEY_BLOCK_SIZES])
 		build_block_sizes(conf->reader, conf->topology,
 				  values[KEY_BLOCK_SIZES], line->where);
@@ -121,10 +123,10 @@ void read_topology_conf(reader_t *reader, const char *path, conf_use_t use)
 	where_t where = { arena_strdup(reader->model->arena, path), 0 };
 	conf_t conf = {
 		.reader = reader,
-		.topology = build_topology(
-			reader, "default",
-			use == CONF_BLOCK ? TOPOLOGY_BLOCK : TOPOLOGY_TREE,
-			where),
+		.topology = build_topology(reader, "default",
+					   use == CONF_BLOCK ? TOPOLOGY_BLOCK
+							     : TOPOLOGY_TREE,
+					   where),
 		.kind_is_open = use == CONF_EITHER,
 	};
 

@@ -5,11 +5,20 @@
 
 #define MOST_TOPOLOGIES 256
 
-enum { TOP_NAME, TOP_DEFAULT, TOP_TREE, TOP_BLOCK, TOP_FLAT, TOP_RING,
-       TOP_TORUS, TOP_COUNT };
+enum {
+	TOP_NAME,
+	TOP_DEFAULT,
+	TOP_TREE,
+	TOP_BLOCK,
+	TOP_FLAT,
+	TOP_RING,
+	TOP_TORUS,
+	TOP_COUNT
+};
 
 static const char *const top_keys[TOP_COUNT] = {
-	"topology", "cluster_default", "tree", "block", "flat", "ring", "torus3d",
+	"topology", "cluster_default", "tree", "block", "flat",
+	"ring",	    "torus3d",
 };
 
 static void read_unit(reader_t *reader, topology_t *topology,
@@ -105,7 +114,8 @@ static void read_entry(reader_t *reader, const item_t *entry)
 	name = item_text(reader, values[TOP_NAME], "topology");
 	if (name && model_topology(model, name))
 		diag_error(reader->diags, entry->where,
-			   "topology %.80s is already defined; rename one", name);
+			   "topology %.80s is already defined; rename one",
+			   name);
 	if ((key = find_kind(reader, entry, values)) == NONE)
 		return;
 	if (item_flag(reader, values[TOP_DEFAULT], "cluster_default") &&

@@ -23,8 +23,8 @@ void charge_add(charge_t *charge, int layer, int64_t amount)
 static void count_nodes(tally_t *tally, const ints_t *nodes)
 {
 	for (int i = 0; i < nodes->count; i++) {
-		const ints_t *layers =
-			membership_sets(&tally->resource->members, nodes->at[i]);
+		const ints_t *layers = membership_sets(
+			&tally->resource->members, nodes->at[i]);
 
 		tally->covered += layers->count > 0;
 		for (int j = 0; j < layers->count; j++)
@@ -38,8 +38,8 @@ static void debit(tally_t *tally, int layer, int64_t amount)
 	if (amount <= tally->room[layer])
 		return;
 	tally->fits = false;
-	tally->shortfall = (shortfall_t){ tally->demand->resource, layer, amount,
-					  tally->room[layer] };
+	tally->shortfall = (shortfall_t){ tally->demand->resource, layer,
+					  amount, tally->room[layer] };
 }
 
 /* With no room anywhere, the layer that comes closest takes the excess. */
@@ -70,8 +70,8 @@ static void charge_demand(tally_t *tally)
 	int64_t amount = tally->demand->amount;
 
 	if (resource->mode == MODE_1) {
-		int layer = tally->demand->layer != NONE ? tally->demand->layer :
-							   choose_layer(tally);
+		int layer = tally->demand->layer != NONE ? tally->demand->layer
+							 : choose_layer(tally);
 
 		if (layer != NONE)
 			debit(tally, layer, amount);
@@ -80,9 +80,9 @@ static void charge_demand(tally_t *tally)
 	for (int i = 0; i < resource->count; i++) {
 		if (tally->nodes_in[i])
 			debit(tally, resource->first + i,
-			      resource->mode == MODE_3 ?
-				      amount * tally->nodes_in[i] :
-				      amount);
+			      resource->mode == MODE_3
+				      ? amount * tally->nodes_in[i]
+				      : amount);
 	}
 }
 
@@ -139,7 +139,8 @@ void charge_add_layer(const model_t *model, charge_t *charge, int layer,
 	bool climbs =
 		model->resources[model->layers[layer].resource].mode == MODE_3;
 
-	for (; layer != NONE; layer = climbs ? model->layers[layer].parent : NONE)
+	for (; layer != NONE;
+	     layer = climbs ? model->layers[layer].parent : NONE)
 		charge_add(charge, layer, amount);
 }
 
@@ -155,8 +156,9 @@ char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 	const layer_t *layer;
 
 	if (shortfall->layer == NONE)
-		return xstrdup_printf("needs more nodes than it can have in the layers of %s",
-				      resource);
+		return xstrdup_printf(
+			"needs more nodes than it can have in the layers of %s",
+			resource);
 	layer = &model->layers[shortfall->layer];
 	return xstrdup_printf(
 		"needs %" PRId64 " of %s in layer %s, which has room for "

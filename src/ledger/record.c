@@ -27,8 +27,8 @@ static int64_t total_of(const model_t *model, const debit_t *debits, int count)
 static void write_demand(const model_t *model, const demand_t *demand,
 			 const debit_t *debits, int count, char **text)
 {
-	xstrfmtcat(*text, "%s%s:%d total=%" PRId64 " layers=",
-		   *text ? "; " : CHARGED,
+	xstrfmtcat(*text,
+		   "%s%s:%d total=%" PRId64 " layers=", *text ? "; " : CHARGED,
 		   model->resources[demand->resource].name, demand->amount,
 		   total_of(model, debits, count));
 	for (int i = 0; i < count && i < MOST_LAYERS_SHOWN; i++) {

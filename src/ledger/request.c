@@ -93,7 +93,8 @@ static char *check_other(const model_t *model, const licence_t *item,
 		bool is_layer;
 
 		*slash = '\0';
-		is_layer = names_find(&model->resource_names, item->name) != NONE;
+		is_layer =
+			names_find(&model->resource_names, item->name) != NONE;
 		if (is_layer)
 			return xstrdup_printf("a job cannot name a layer; ask "
 					      "for %s itself",
@@ -130,9 +131,9 @@ char *request_parse(const model_t *model, const char *text,
 	request->count = 0;
 	while (copy && licence_next(&rest, &item)) {
 		int id = names_find(&model->resource_names, item.name);
-		char *fault = id == NONE ?
-				      check_other(model, &item, is_licence) :
-				      add_demand(model, id, item.value, request);
+		char *fault =
+			id == NONE ? check_other(model, &item, is_licence)
+				   : add_demand(model, id, item.value, request);
 
 		if (!fault && id != NONE && item.nodes)
 			fault = xstrdup_printf("a job cannot name a layer; ask "
@@ -180,7 +181,8 @@ char *request_check_minimums(const model_t *model, const request_t *request)
 {
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
-		const resource_t *resource = &model->resources[demand->resource];
+		const resource_t *resource =
+			&model->resources[demand->resource];
 
 		if (demand->amount < resource->minimum)
 			return xstrdup_printf(

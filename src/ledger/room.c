@@ -35,7 +35,8 @@ static bool binds(const viewpoint_t *view, const claim_t *claim)
 {
 	switch (claim->kind) {
 	case CLAIM_HELD:
-		return !view->freed || !ints_has(view->freed, (int) claim->owner);
+		return !view->freed ||
+		       !ints_has(view->freed, (int) claim->owner);
 	case CLAIM_PLANNED:
 		/* A team's members are planned in the order of their ids. */
 		if (view->team && claim->team == view->team)
@@ -56,17 +57,17 @@ static bool is_teammate(const viewpoint_t *view, const claim_t *claim)
 
 static time_t start_of(const viewpoint_t *view, const claim_t *claim)
 {
-	return claim->kind == CLAIM_HELD || is_teammate(view, claim) ?
-		       view->now :
-		       MAX(claim->start, view->now);
+	return claim->kind == CLAIM_HELD || is_teammate(view, claim)
+		       ? view->now
+		       : MAX(claim->start, view->now);
 }
 
 static time_t end_of(const viewpoint_t *view, const claim_t *claim)
 {
 	if (is_teammate(view, claim))
 		return FOREVER;
-	return claim->kind == CLAIM_RESERVED ? claim->end :
-					       MAX(claim->end, view->now + 1);
+	return claim->kind == CLAIM_RESERVED ? claim->end
+					     : MAX(claim->end, view->now + 1);
 }
 
 static bool in_span(const viewpoint_t *view, const claim_t *claim)
@@ -112,7 +113,8 @@ static bool find_moments(sweep_t *sweep)
 	*ARENA_PUSH(sweep->arena, sweep->moments, count) = view->start;
 	for (int kind = CLAIM_PLANNED; kind < CLAIM_KINDS; kind++) {
 		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
-			const claim_t *claim = ledger_at(sweep->ledger, kind, i);
+			const claim_t *claim =
+				ledger_at(sweep->ledger, kind, i);
 
 			if (!in_span(view, claim))
 				continue;
@@ -197,14 +199,16 @@ static const int64_t *find_peaks(sweep_t *sweep)
 	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
 	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
 		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
-			const claim_t *claim = ledger_at(sweep->ledger, kind, i);
+			const claim_t *claim =
+				ledger_at(sweep->ledger, kind, i);
 
 			if (in_span(sweep->view, claim))
 				schedule(sweep, claim);
 		}
 	}
 	for (int i = 0; i < sweep->moment_count; i++) {
-		for (event_t *event = sweep->ends[i]; event; event = event->next)
+		for (event_t *event = sweep->ends[i]; event;
+		     event = event->next)
 			apply(sweep, event->claim, -1);
 		for (event_t *event = sweep->starts[i]; event;
 		     event = event->next)
@@ -216,11 +220,13 @@ static const int64_t *find_peaks(sweep_t *sweep)
 void room_over(const ledger_t *ledger, const viewpoint_t *view, int64_t *room)
 {
 	const model_t *model = ledger_model(ledger);
-	sweep_t sweep = { .ledger = ledger, .view = view,
+	sweep_t sweep = { .ledger = ledger,
+			  .view = view,
 			  .arena = arena_create() };
 	bool only_now = !find_moments(&sweep) && view->start <= view->now &&
 			!view->freed;
-	const int64_t *peak = only_now ? ledger_used(ledger) : find_peaks(&sweep);
+	const int64_t *peak =
+		only_now ? ledger_used(ledger) : find_peaks(&sweep);
 
 	for (int i = 0; i < model->layer_count; i++) {
 		room[i] = model->layers[i].capacity - peak[i];
@@ -240,7 +246,8 @@ static bool competes(const model_t *model, const claim_t *claim,
 		     const request_t *request)
 {
 	for (int i = 0; i < claim->charge.count; i++) {
-		int resource = model->layers[claim->charge.at[i].layer].resource;
+		int resource =
+			model->layers[claim->charge.at[i].layer].resource;
 
 		for (int j = 0; j < request->count; j++) {
 			if (request->at[j].resource == resource)

@@ -22,9 +22,9 @@ void membership_build(membership_t *membership, arena_t *arena, int node_count,
 /* Both accept NONE, and nodes that were named after the build. */
 static inline int membership_class(const membership_t *membership, int node)
 {
-	return (unsigned) node < (unsigned) membership->node_count ?
-		       membership->class_of[node] :
-		       0;
+	return (unsigned) node < (unsigned) membership->node_count
+		       ? membership->class_of[node]
+		       : 0;
 }
 
 static inline const ints_t *membership_sets(const membership_t *membership,

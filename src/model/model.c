@@ -25,8 +25,8 @@ void model_destroy(model_t *model)
 topology_t *model_topology(const model_t *model, const char *name)
 {
 	for (int i = 0; i < model->topology_count; i++) {
-		if (name ? !strcmp(name, model->topologies[i].name) :
-			   i == model->default_topology)
+		if (name ? !strcmp(name, model->topologies[i].name)
+			 : i == model->default_topology)
 			return &model->topologies[i];
 	}
 	return NULL;

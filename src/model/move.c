@@ -21,8 +21,9 @@ static int depth_of(const topology_t *topology, int unit)
 			const ints_t *children = &topology->units[id].children;
 
 			for (int i = 0; i < children->count; i++)
-				depths[children->at[i]] = MAX(
-					depths[children->at[i]], depths[id] + 1);
+				depths[children->at[i]] =
+					MAX(depths[children->at[i]],
+					    depths[id] + 1);
 		}
 	}
 	depth = depths[unit];
@@ -93,11 +94,10 @@ static int create_switches(topology_t *topology, const path_t *path)
 		topology->units[child].parent = parent;
 		ints_push(arena, &unit->children, child);
 		unit->children_text =
-			unit->children_text ?
-				arena_printf(arena, "%s,%s",
-					     unit->children_text,
-					     path->names[i]) :
-				topology->units[child].name;
+			unit->children_text ? arena_printf(arena, "%s,%s",
+							   unit->children_text,
+							   path->names[i])
+					    : topology->units[child].name;
 		parent = child;
 	}
 	return parent;

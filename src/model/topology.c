@@ -11,7 +11,8 @@ int topology_add_unit(topology_t *topology, const char *name, where_t where)
 	if (id < topology->unit_count)
 		return NONE;
 	*ARENA_PUSH(names->arena, topology->units, topology->unit_count) =
-		(unit_t){ .name = names->at[id], .where = where,
+		(unit_t){ .name = names->at[id],
+			  .where = where,
 			  .link_speed = 1 };
 	return id;
 }

@@ -51,8 +51,9 @@ static bool make_cell(supply_t *supply, const lot_t *lot, cell_t *cell)
 {
 	const offer_t *offer = supply->offer;
 
-	*cell = (cell_t){ .lot = lot, .bins = &only_bin, .worth = 1,
-			  .usable = true };
+	*cell = (cell_t){
+		.lot = lot, .bins = &only_bin, .worth = 1, .usable = true
+	};
 	if (offer->topology) {
 		const ints_t *bins = membership_sets(&offer->topology->members,
 						     offer->nodes[lot->first]);
@@ -77,7 +78,8 @@ static bool make_cells(supply_t *supply)
 	for (int i = 0; i < offer->lot_count; i++) {
 		const lot_t *lot = &offer->lots[i];
 
-		if (make_cell(supply, lot, &supply->cells[supply->cell_count])) {
+		if (make_cell(supply, lot,
+			      &supply->cells[supply->cell_count])) {
 			supply->cell_count++;
 			supply->node_count += lot->count;
 		} else if (lot->traits.required) {
@@ -108,8 +110,10 @@ static void bound_node_count(supply_t *supply)
 		uint32_t least = UINT32_MAX, most = 0;
 
 		for (int i = 0; need && i < supply->cell_count; i++) {
-			least = MIN(least, supply->cells[i].lot->traits.gives[good]);
-			most = MAX(most, supply->cells[i].lot->traits.gives[good]);
+			least = MIN(least,
+				    supply->cells[i].lot->traits.gives[good]);
+			most = MAX(most,
+				   supply->cells[i].lot->traits.gives[good]);
 		}
 		if (!need)
 			continue;
@@ -131,7 +135,8 @@ static void add_caps(supply_t *supply, int demand, const int *nodes_in)
 
 	for (int i = 0; i < supply->cell_count; i++) {
 		cell_t *cell = &supply->cells[i];
-		const ints_t *layers = layers_of(supply->offer, demand, cell->lot);
+		const ints_t *layers =
+			layers_of(supply->offer, demand, cell->lot);
 
 		for (int j = 0; j < layers->count; j++) {
 			int layer = resource->first + layers->at[j];
@@ -150,11 +155,13 @@ static void add_company(supply_t *supply, int demand, const int *nodes_in)
 {
 	for (int i = 0; i < supply->cell_count; i++) {
 		cell_t *cell = &supply->cells[i];
-		const ints_t *layers = layers_of(supply->offer, demand, cell->lot);
+		const ints_t *layers =
+			layers_of(supply->offer, demand, cell->lot);
 
 		if (layers->count && !cell->company)
-			cell->company = layers->at[0] -
-					((int64_t) nodes_in[layers->at[0]] << 20);
+			cell->company =
+				layers->at[0] -
+				((int64_t) nodes_in[layers->at[0]] << 20);
 	}
 }
 
@@ -238,19 +245,22 @@ static void fill_bins(supply_t *supply)
 /* Whether a cap has part of a bin, and something outside that bin too. */
 static bool cap_cuts_bins(const supply_t *supply, const int *cells_in)
 {
-	int *here = ARENA_NEW(supply->arena, int, supply->offer->model->layer_count);
+	int *here = ARENA_NEW(supply->arena, int,
+			      supply->offer->model->layer_count);
 
 	for (int i = 0; i < supply->bin_count; i++) {
 		const ints_t *cells = &supply->bins[i].cells;
 
 		for (int pass = 0; pass < 2; pass++) {
 			for (int j = 0; j < cells->count; j++) {
-				const ints_t *caps = &supply->cells[cells->at[j]].caps;
+				const ints_t *caps =
+					&supply->cells[cells->at[j]].caps;
 
 				for (int k = 0; k < caps->count; k++) {
 					int *count = &here[caps->at[k]];
 
-					if (pass && *count && *count < cells->count &&
+					if (pass && *count &&
+					    *count < cells->count &&
 					    *count < cells_in[caps->at[k]])
 						return true;
 					*count = pass ? 0 : *count + 1;
@@ -264,23 +274,28 @@ static bool cap_cuts_bins(const supply_t *supply, const int *cells_in)
 /* Caps nest if, taken by size, each is always followed by the same one. */
 static bool caps_cross(const supply_t *supply, const int *cells_in)
 {
-	int *around = ARENA_NEW(supply->arena, int, supply->offer->model->layer_count);
+	int *around = ARENA_NEW(supply->arena, int,
+				supply->offer->model->layer_count);
 
 	for (int i = 0; i < supply->cell_count; i++) {
 		const ints_t *caps = &supply->cells[i].caps;
 
 		for (int j = 0; j < caps->count; j++) {
-			int64_t own = (int64_t) cells_in[caps->at[j]] << 32 | caps->at[j];
+			int64_t own = (int64_t) cells_in[caps->at[j]] << 32 |
+				      caps->at[j];
 			int64_t next = INT64_MAX;
 			int *seen = &around[caps->at[j]], outer;
 
 			for (int k = 0; k < caps->count; k++) {
-				int64_t other = (int64_t) cells_in[caps->at[k]] << 32 | caps->at[k];
+				int64_t other = (int64_t) cells_in[caps->at[k]]
+							<< 32 |
+						caps->at[k];
 
 				if (other > own)
 					next = MIN(next, other);
 			}
-			outer = next == INT64_MAX ? NONE : (int) (next & INT_MAX) + 1;
+			outer = next == INT64_MAX ? NONE
+						  : (int) (next & INT_MAX) + 1;
 			if (*seen && *seen != outer)
 				return true;
 			*seen = outer;
@@ -291,14 +306,15 @@ static bool caps_cross(const supply_t *supply, const int *cells_in)
 
 static void find_crossing(supply_t *supply)
 {
-	int *cells_in = ARENA_NEW(supply->arena, int, supply->offer->model->layer_count);
+	int *cells_in = ARENA_NEW(supply->arena, int,
+				  supply->offer->model->layer_count);
 
 	for (int i = 0; i < supply->cell_count; i++) {
 		for (int j = 0; j < supply->cells[i].caps.count; j++)
 			cells_in[supply->cells[i].caps.at[j]]++;
 	}
-	supply->crossing = cap_cuts_bins(supply, cells_in) ||
-			   caps_cross(supply, cells_in);
+	supply->crossing =
+		cap_cuts_bins(supply, cells_in) || caps_cross(supply, cells_in);
 }
 
 bool supply_build(supply_t *supply, arena_t *arena, const offer_t *offer,
@@ -307,15 +323,19 @@ bool supply_build(supply_t *supply, arena_t *arena, const offer_t *offer,
 {
 	bool capped = room && offer->request->count;
 
-	*supply = (supply_t){ .arena = arena, .offer = offer, .shape = shape,
-			      .room = room, .topology = topology };
+	*supply = (supply_t){ .arena = arena,
+			      .offer = offer,
+			      .shape = shape,
+			      .room = room,
+			      .topology = topology };
 	if (!make_cells(supply) || !supply->cell_count)
 		return false;
 	bound_node_count(supply);
 	if (supply->fewest > MIN(supply->node_count, shape->max_nodes))
 		return false;
 	if (capped)
-		supply->slots = ARENA_NEW(arena, int, offer->model->layer_count);
+		supply->slots =
+			ARENA_NEW(arena, int, offer->model->layer_count);
 	for (int i = 0; capped && i < offer->request->count; i++)
 		weigh_layers(supply, i);
 	sort_cells(supply);

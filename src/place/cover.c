@@ -7,7 +7,12 @@
  */
 #include "place/search.h"
 
-enum { GROUP_OPEN, GROUP_IN, GROUP_OUT, GROUP_TRIED };
+enum {
+	GROUP_OPEN,
+	GROUP_IN,
+	GROUP_OUT,
+	GROUP_TRIED
+};
 
 typedef struct {
 	search_t *search;
@@ -53,7 +58,8 @@ static bool complete_segments(search_t *search)
 
 	for (int i = 0; goal->segment && i < search->pin_count; i++) {
 		int bin = search->pins[i].bin, has = supply->bins[bin].taken;
-		int lack = (goal->segment - has % goal->segment) % goal->segment;
+		int lack =
+			(goal->segment - has % goal->segment) % goal->segment;
 
 		if ((goal->one_segment_a_bin && has > goal->segment) ||
 		    supply_take_bin(supply, bin, lack) < lack)
@@ -131,10 +137,12 @@ static bool greedy(query_t *query, int states)
 		int bin = search->open.at[i];
 
 		if (states & (1 << state_of(query, bin)))
-			search->heap[count++] = (entry_t){ bin_yield(search, bin), bin };
+			search->heap[count++] =
+				(entry_t){ bin_yield(search, bin), bin };
 	}
 	search->supply->steps += query->limit / 4;
-	return take_largest(query, count, query->bins - search->forced.count, take_bin);
+	return take_largest(query, count, query->bins - search->forced.count,
+			    take_bin);
 }
 
 /* Returns the open bin that adds most, or NONE if the rest cannot suffice. */
@@ -149,7 +157,8 @@ static int most_promising(query_t *query, int left)
 		int bin = search->open.at[i];
 
 		if (search->group_state[bin] == GROUP_OPEN)
-			search->heap[count++] = (entry_t){ take_bin(query, bin), bin };
+			search->heap[count++] =
+				(entry_t){ take_bin(query, bin), bin };
 		supply_undo(supply, depth);
 	}
 	for (int i = count / 2 - 1; i >= 0; i--)
@@ -204,7 +213,8 @@ static void count_group_use(query_t *query)
 	search_t *search = query->search;
 	const supply_t *supply = search->supply;
 
-	for (int group = query->first_group; group <= query->last_group; group++)
+	for (int group = query->first_group; group <= query->last_group;
+	     group++)
 		search->group_use[group] = 0;
 	for (int i = search->base; i < supply->depth; i++)
 		search->group_use[supply->stack[i].bin / search->groups.span] +=
@@ -219,7 +229,8 @@ static bool take_groups(query_t *query, int left)
 
 	if (!take_forced(query))
 		return false;
-	for (int group = query->first_group; group <= query->last_group; group++) {
+	for (int group = query->first_group; group <= query->last_group;
+	     group++) {
 		if (search->group_state[group] == GROUP_IN)
 			take_group(query, group);
 		else if (search->group_state[group] == GROUP_OPEN)
@@ -235,12 +246,15 @@ static bool greedy_in_used_groups(query_t *query)
 	bool found;
 
 	count_group_use(query);
-	for (int group = query->first_group; group <= query->last_group; group++) {
-		if (state[group] == GROUP_OPEN && query->search->group_use[group])
+	for (int group = query->first_group; group <= query->last_group;
+	     group++) {
+		if (state[group] == GROUP_OPEN &&
+		    query->search->group_use[group])
 			state[group] = GROUP_TRIED;
 	}
 	found = greedy(query, 1 << GROUP_IN | 1 << GROUP_TRIED);
-	for (int group = query->first_group; group <= query->last_group; group++) {
+	for (int group = query->first_group; group <= query->last_group;
+	     group++) {
 		if (state[group] == GROUP_TRIED)
 			state[group] = GROUP_OPEN;
 	}
@@ -258,10 +272,13 @@ static bool branch_on_groups(query_t *query, int left)
 	if (!greedy(query, 1 << GROUP_IN | 1 << GROUP_OPEN))
 		return false;
 	count_group_use(query);
-	for (int group = query->first_group; group <= query->last_group; group++) {
-		if (search->group_state[group] != GROUP_OPEN || !search->group_use[group])
+	for (int group = query->first_group; group <= query->last_group;
+	     group++) {
+		if (search->group_state[group] != GROUP_OPEN ||
+		    !search->group_use[group])
 			continue;
-		if (!used++ || search->group_use[group] > search->group_use[busiest])
+		if (!used++ ||
+		    search->group_use[group] > search->group_use[busiest])
 			busiest = group;
 	}
 	if (used <= left)
@@ -288,8 +305,10 @@ static bool cover_in_groups(query_t *query)
 
 	query->first_group = INT_MAX;
 	for (int i = 0; i < search->scope.count; i++) {
-		query->first_group = MIN(query->first_group, search->scope.at[i] / span);
-		query->last_group = MAX(query->last_group, search->scope.at[i] / span);
+		query->first_group =
+			MIN(query->first_group, search->scope.at[i] / span);
+		query->last_group =
+			MAX(query->last_group, search->scope.at[i] / span);
 	}
 	for (int i = 0; i < search->forced.count; i++) {
 		char *state = &search->group_state[search->forced.at[i] / span];
@@ -354,8 +373,8 @@ bool cover(search_t *search, int limit, int bins)
 	query_t query = { .search = search, .limit = limit, .bins = bins };
 	supply_t *supply = search->supply;
 	bool found = search->forced.count <= bins &&
-		     (supply->scarcest == NONE ? cover_with_nodes(&query) :
-						 cover_with_goods(&query)) &&
+		     (supply->scarcest == NONE ? cover_with_nodes(&query)
+					       : cover_with_goods(&query)) &&
 		     (search->goal.partial || supply_meets_needs(supply));
 
 	if (found)

@@ -49,7 +49,9 @@ static bool list_slots(walk_t *walk)
 				continue;
 			if (walk->count == MOST_SLOTS)
 				return false;
-			walk->slots[walk->count++] = (slot_t){ .cell = cells->at[j], .bin = bins.at[i] };
+			walk->slots[walk->count++] =
+				(slot_t){ .cell = cells->at[j],
+					  .bin = bins.at[i] };
 		}
 	}
 	for (int i = walk->count - 1; i >= 0; i--) {
@@ -57,7 +59,8 @@ static bool list_slots(walk_t *walk)
 		const cell_t *cell = &supply->cells[slot->cell];
 
 		slot->nodes_from = slot[1].nodes_from + cell->lot->count;
-		slot->worth_from = slot[1].worth_from + cell->lot->count * cell->worth;
+		slot->worth_from =
+			slot[1].worth_from + cell->lot->count * cell->worth;
 	}
 	return true;
 }
@@ -85,7 +88,8 @@ static bool may_go_on(search_t *search)
 {
 	if (search->best.found && search->goal.any)
 		return false;
-	return search_within(search, search->best.found ? TIE_BUDGET : EXHAUST_BUDGET);
+	return search_within(search,
+			     search->best.found ? TIE_BUDGET : EXHAUST_BUDGET);
 }
 
 /* Whether no slot from this one on can complete the part. */
@@ -95,13 +99,16 @@ static bool hopeless(const walk_t *walk, const part_t *part, const slot_t *slot)
 	const supply_t *supply = search->supply;
 	int span = search->groups.span, good = supply->scarcest;
 
-	if (slot->nodes_from < (walk->segment ? part->left : search->goal.least - supply->nodes))
+	if (slot->nodes_from <
+	    (walk->segment ? part->left : search->goal.least - supply->nodes))
 		return true;
-	if (good != NONE && supply->got[good] + slot->worth_from < supply->shape->needs[good])
+	if (good != NONE &&
+	    supply->got[good] + slot->worth_from < supply->shape->needs[good])
 		return true;
 	if (part->first == NONE)
 		return false;
-	if (walk->segment && slot->bin / walk->home_span != part->last_bin / walk->home_span)
+	if (walk->segment &&
+	    slot->bin / walk->home_span != part->last_bin / walk->home_span)
 		return true;
 	return span && part->groups == search->groups.most &&
 	       slot->bin / span != part->last_bin / span;
@@ -114,7 +121,8 @@ static bool may_open(const walk_t *walk, const part_t *part, int bin)
 	if (search->supply->bins[bin].taken)
 		return bin == part->last_bin || !walk->segment ||
 		       !search->supply->shape->spread_segments;
-	return walk->bins < (search->best.found ? search->best.bins : search->goal.max_bins);
+	return walk->bins <
+	       (search->best.found ? search->best.bins : search->goal.max_bins);
 }
 
 static void extend(walk_t *walk, int from, part_t part);
@@ -135,7 +143,8 @@ static void after_taking(walk_t *walk, int at, part_t part, int count)
 	if (part.left)
 		extend(walk, at + 1, part);
 	else
-		extend(walk, part.first, (part_t){ NONE, NONE, 0, walk->segment });
+		extend(walk, part.first,
+		       (part_t){ NONE, NONE, 0, walk->segment });
 }
 
 static void extend(walk_t *walk, int from, part_t part)
@@ -143,14 +152,18 @@ static void extend(walk_t *walk, int from, part_t part)
 	supply_t *supply = walk->search->supply;
 	int depth = supply->depth;
 
-	for (int at = from; at < walk->count && !hopeless(walk, &part, &walk->slots[at]); at++) {
+	for (int at = from;
+	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]);
+	     at++) {
 		const slot_t *slot = &walk->slots[at];
 		bool opens = !supply->bins[slot->bin].taken;
 
 		for (int count = part.left;
-		     count > 0 && may_open(walk, &part, slot->bin) && may_go_on(walk->search);
+		     count > 0 && may_open(walk, &part, slot->bin) &&
+		     may_go_on(walk->search);
 		     count--) {
-			count = supply_take(supply, slot->cell, slot->bin, count);
+			count = supply_take(supply, slot->cell, slot->bin,
+					    count);
 			if (!count)
 				break;
 			walk->bins += opens;
@@ -172,7 +185,9 @@ void exhaust(search_t *search, int segment, int home_span)
 	walk->segment = segment;
 	walk->home_span = home_span;
 	if (search->goal.least <= MOST_NODES && list_slots(walk))
-		extend(walk, 0, (part_t){ NONE, NONE, 0, segment ? segment : search->goal.most });
+		extend(walk, 0,
+		       (part_t){ NONE, NONE, 0,
+				 segment ? segment : search->goal.most });
 	else
 		search->cut_short = true;
 	xfree(walk);

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the limit behind a refusal by lifting one kind of limit after another. */
+/* Finds the limit behind a refusal by lifting one kind of limit after another.
+ */
 #include "place/offer.h"
 
 bool shape_is_possible(const shape_t *shape)
 {
 	return !shape->segment ||
-	       shape->max_nodes / shape->segment * shape->segment >= MAX(shape->min_nodes, 1);
+	       shape->max_nodes / shape->segment * shape->segment >=
+		       MAX(shape->min_nodes, 1);
 }
 
-void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall, refusal_t *refusal)
+void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
+			 refusal_t *refusal)
 {
 	char *text = shortfall_describe(model, shortfall);
 
@@ -18,9 +21,11 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall, ref
 	xfree(text);
 }
 
-static bool blame_shape(const offer_t *offer, const shape_t *shape, refusal_t *refusal)
+static bool blame_shape(const offer_t *offer, const shape_t *shape,
+			refusal_t *refusal)
 {
-	if (!offer->topology || offer->topology->kind != TOPOLOGY_BLOCK || shape_is_possible(shape))
+	if (!offer->topology || offer->topology->kind != TOPOLOGY_BLOCK ||
+	    shape_is_possible(shape))
 		return false;
 	refusal->kind = REFUSED_SHAPE;
 	snprintf(refusal->text, sizeof(refusal->text),
@@ -39,13 +44,15 @@ static offer_t *offer_again(const offer_t *offer, const topology_t *topology,
 		const lot_t *lot = &offer->lots[i];
 
 		for (int at = lot->first; at < lot->first + lot->count; at++)
-			offer_add(copy, offer->indexes[at], offer->nodes[at], &lot->traits);
+			offer_add(copy, offer->indexes[at], offer->nodes[at],
+				  &lot->traits);
 	}
 	return copy;
 }
 
-static bool blame_layer(const offer_t *offer, offer_t *lifted, const shape_t *shape,
-			const int64_t *room, refusal_t *refusal)
+static bool blame_layer(const offer_t *offer, offer_t *lifted,
+			const shape_t *shape, const int64_t *room,
+			refusal_t *refusal)
 {
 	placement_t placement;
 	shortfall_t shortfall;
@@ -66,7 +73,8 @@ static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
 	char limit[64] = "within the block limits";
 
 	if (shape->max_leaves && bare->topology->kind == TOPOLOGY_TREE)
-		snprintf(limit, sizeof(limit), "on %d leaves", shape->max_leaves);
+		snprintf(limit, sizeof(limit), "on %d leaves",
+			 shape->max_leaves);
 	else if (bare->topology->kind == TOPOLOGY_TREE)
 		snprintf(limit, sizeof(limit), "under one switch");
 	memset(any_count.needs, 0, sizeof(any_count.needs));
@@ -75,7 +83,8 @@ static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
 	place_job(bare, &any_count, NULL, &placement);
 	refusal->kind = REFUSED_TOPOLOGY;
 	snprintf(refusal->text, sizeof(refusal->text),
-		 "needs %d nodes %s, where %d fit", nodes, limit, placement.nodes.count);
+		 "needs %d nodes %s, where %d fit", nodes, limit,
+		 placement.nodes.count);
 }
 
 static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
@@ -88,10 +97,14 @@ static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
 	} else {
 		refusal->kind = REFUSED_NODES;
 		snprintf(refusal->text, sizeof(refusal->text),
-			 "needs %d %snodes%s, and %d are available", MAX(shape->min_nodes, 1),
-			 shape->style == STYLE_CONSECUTIVE ? "consecutive " : "",
-			 bare->count >= shape->min_nodes && shape->style != STYLE_CONSECUTIVE ?
-				 " or more, with enough free on them" : "",
+			 "needs %d %snodes%s, and %d are available",
+			 MAX(shape->min_nodes, 1),
+			 shape->style == STYLE_CONSECUTIVE ? "consecutive "
+							   : "",
+			 bare->count >= shape->min_nodes &&
+					 shape->style != STYLE_CONSECUTIVE
+				 ? " or more, with enough free on them"
+				 : "",
 			 bare->count);
 	}
 	offer_destroy(flat);
@@ -110,7 +123,8 @@ void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
 	    blame_layer(offer, offer, &smallest, room, refusal))
 		return;
 	bare = offer_again(offer, offer->topology, &nothing);
-	if (!offer->request->count || !blame_layer(offer, bare, &smallest, room, refusal))
+	if (!offer->request->count ||
+	    !blame_layer(offer, bare, &smallest, room, refusal))
 		blame_nodes(bare, &smallest, refusal);
 	offer_destroy(bare);
 }

@@ -16,7 +16,8 @@ int nodes_wanted(const search_t *search, int cell)
 	const uint32_t *gives = supply->cells[cell].lot->traits.gives;
 	int64_t wanted = search->goal.least - supply->nodes;
 
-	for (int good = 0; supply->scarcest != NONE && good < PLACE_GOODS; good++) {
+	for (int good = 0; supply->scarcest != NONE && good < PLACE_GOODS;
+	     good++) {
 		int64_t lack = (int64_t) (supply->shape->needs[good] -
 					  supply->got[good]);
 
@@ -33,7 +34,8 @@ bool take_pins(search_t *search)
 	for (int i = 0; i < search->pin_count; i++) {
 		const taking_t *pin = &search->pins[i];
 
-		if (supply_take(supply, pin->cell, pin->bin, pin->count) < pin->count)
+		if (supply_take(supply, pin->cell, pin->bin, pin->count) <
+		    pin->count)
 			return false;
 	}
 	return supply->nodes <= search->goal.most;
@@ -53,7 +55,8 @@ static int gather(search_t *search, const int *bins, int count)
 		const ints_t *cells = &search->supply->bins[bins[i]].cells;
 
 		for (int j = 0; j < cells->count; j++)
-			search->pairs[pairs++] = (int64_t) cells->at[j] << 32 | bins[i];
+			search->pairs[pairs++] =
+				(int64_t) cells->at[j] << 32 | bins[i];
 	}
 	if (count > 1)
 		qsort(search->pairs, pairs, sizeof(int64_t), by_value);
@@ -67,7 +70,8 @@ typedef struct {
 	int groups;
 } tally_t;
 
-/* Bins are marked in sums, since a bin's own count includes earlier segments. */
+/* Bins are marked in sums, since a bin's own count includes earlier segments.
+ */
 static void count_bin(tally_t *tally, int bin)
 {
 	search_t *search = tally->search;
@@ -86,10 +90,9 @@ static bool may_use(const tally_t *tally, int bin, int max_bins)
 	const search_t *search = tally->search;
 	int span = search->groups.span;
 
-	return search->sums[bin] ||
-	       (tally->bins < max_bins &&
-		(!span || search->group_use[bin / span] ||
-		 tally->groups < search->groups.most));
+	return search->sums[bin] || (tally->bins < max_bins &&
+				     (!span || search->group_use[bin / span] ||
+				      tally->groups < search->groups.most));
 }
 
 bool fill(search_t *search, const int *bins, int count, int max_bins)
@@ -111,7 +114,8 @@ bool fill(search_t *search, const int *bins, int count, int max_bins)
 		int bin = (int) (search->pairs[i] & INT_MAX);
 
 		if (may_use(&tally, bin, max_bins) &&
-		    supply_take(search->supply, cell, bin, nodes_wanted(search, cell)))
+		    supply_take(search->supply, cell, bin,
+				nodes_wanted(search, cell)))
 			count_bin(&tally, bin);
 	}
 	return goal_met(search) && tally.bins <= max_bins &&

@@ -14,7 +14,8 @@ static bool may_branch(search_t *search)
 {
 	if (search->best.found && search->goal.any)
 		return false;
-	return search_within(search, search->best.found ? TIGHTEN_BUDGET : FIND_BUDGET);
+	return search_within(search,
+			     search->best.found ? TIGHTEN_BUDGET : FIND_BUDGET);
 }
 
 static void pay_layers(search_t *search);
@@ -47,7 +48,8 @@ static void anchor_in_bin(search_t *search, int bin, uint64_t demand)
 	for (int i = 0; i < cells->count; i++) {
 		const cell_t *cell = &supply->cells[cells->at[i]];
 
-		if (!cell->usable || !(cell->hits & demand) || !may_branch(search))
+		if (!cell->usable || !(cell->hits & demand) ||
+		    !may_branch(search))
 			continue;
 		pin(search, cells->at[i], bin, 1);
 		pay_layers(search);
@@ -64,7 +66,9 @@ static void pay_layers(search_t *search)
 	tighten(search);
 	if (!solution_beats(supply, local, &search->best))
 		return;
-	unpaid = search->base ? 0 : supply_unpaid(supply, local->takings, local->count);
+	unpaid = search->base
+			 ? 0
+			 : supply_unpaid(supply, local->takings, local->count);
 	if (!unpaid) {
 		solution_copy(&search->best, local, supply);
 		return;
@@ -73,7 +77,8 @@ static void pay_layers(search_t *search)
 	if (supply->offer->request->at[__builtin_ctzll(demand)].implied &&
 	    may_branch(search))
 		avoid_layers(search, demand);
-	/* The largest bins first: should the budget end, they need the fewest. */
+	/* The largest bins first: should the budget end, they need the fewest.
+	 */
 	for (int i = search->scope.count - 1; i >= 0; i--) {
 		if (supply->bins[search->scope.at[i]].hits & demand)
 			anchor_in_bin(search, search->scope.at[i], demand);
@@ -89,7 +94,8 @@ static bool is_pinned(const search_t *search, int bin)
 	return false;
 }
 
-/* The bin that a required cell is counted in: NONE if it lacks one or has a choice. */
+/* The bin that a required cell is counted in: NONE if it lacks one or has a
+ * choice. */
 static int evident_bin(const search_t *search, const cell_t *cell, int *choices)
 {
 	int bin = NONE;
@@ -127,7 +133,8 @@ static void pin_required(search_t *search, int next)
 	for (int i = 0; cell && choices && i < cell->bins->count; i++) {
 		if (!search->in_scope[cell->bins->at[i]] || !may_branch(search))
 			continue;
-		pin(search, supply->required.at[next], cell->bins->at[i], cell->lot->count);
+		pin(search, supply->required.at[next], cell->bins->at[i],
+		    cell->lot->count);
 		pin_required(search, next + 1);
 		search->pin_count--;
 	}
@@ -146,7 +153,8 @@ static bool may_pay(const search_t *search)
 	for (int i = 0; i < search->scope.count; i++)
 		hits |= supply->bins[search->scope.at[i]].hits;
 	for (int i = 0; i < request->count; i++) {
-		if (!request->at[i].implied && (supply->cells[0].owes & ~hits) >> i & 1)
+		if (!request->at[i].implied &&
+		    (supply->cells[0].owes & ~hits) >> i & 1)
 			return false;
 	}
 	return true;
@@ -161,6 +169,7 @@ void search_scope(search_t *search)
 		return;
 	search->floor.found = false;
 	pin_required(search, 0);
-	if (inexact && search->floor.found && !search->best.found && !search->goal.partial)
+	if (inexact && search->floor.found && !search->best.found &&
+	    !search->goal.partial)
 		exhaust(search, search->goal.segment, 1);
 }

@@ -58,7 +58,8 @@ static int most_that_fit(task_t *task, int low, int high, int step)
 		while (fits + step < high) {
 			int middle = fits + (high - fits) / step / 2 * step;
 
-			*(ask(task, middle, middle, true) ? &fits : &high) = middle;
+			*(ask(task, middle, middle, true) ? &fits : &high) =
+				middle;
 		}
 		return fits;
 	}
@@ -78,7 +79,8 @@ static bool choose_node_count(task_t *task)
 	if (task->least > task->most)
 		return false;
 	if (wanted > task->least) {
-		int nodes = most_that_fit(task, MIN(task->most, wanted), wanted, step);
+		int nodes = most_that_fit(task, MIN(task->most, wanted), wanted,
+					  step);
 
 		if (nodes)
 			task->least = task->most = nodes;
@@ -114,7 +116,8 @@ static void admit_up_to(supply_t *supply, uint64_t weight)
 	for (int i = 0; i < supply->cell_count; i++) {
 		const traits_t *traits = &supply->cells[i].lot->traits;
 
-		supply->cells[i].usable = traits->required || traits->weight <= weight;
+		supply->cells[i].usable =
+			traits->required || traits->weight <= weight;
 	}
 	supply_rank(supply);
 }
@@ -122,7 +125,8 @@ static void admit_up_to(supply_t *supply, uint64_t weight)
 static void choose_weight(task_t *task)
 {
 	supply_t *supply = &task->supply;
-	uint64_t *weights = ARENA_NEW(supply->arena, uint64_t, supply->cell_count);
+	uint64_t *weights =
+		ARENA_NEW(supply->arena, uint64_t, supply->cell_count);
 	int low = 0, high = list_weights(supply, weights) - 1;
 
 	if (!high)
@@ -153,8 +157,9 @@ static bool choose_nodes(task_t *task)
 	return true;
 }
 
-static bool place_within(offer_t *offer, const shape_t *shape, const int64_t *room,
-			 const topology_t *topology, placement_t *placement)
+static bool place_within(offer_t *offer, const shape_t *shape,
+			 const int64_t *room, const topology_t *topology,
+			 placement_t *placement)
 {
 	arena_t *arena = arena_create();
 	shape_t own = *shape;
@@ -175,7 +180,8 @@ static bool place_within(offer_t *offer, const shape_t *shape, const int64_t *ro
 	}
 	*placement = (placement_t){ 0 };
 	if (found)
-		solution_export(&task.search.best, &task.supply, task.search.skip, placement);
+		solution_export(&task.search.best, &task.supply,
+				task.search.skip, placement);
 	placement->cut_short = task.search.cut_short;
 	arena_destroy(arena);
 	return found;
@@ -192,7 +198,8 @@ static bool belongs_in_blocks(const offer_t *offer)
 
 		if (lot->traits.required)
 			return inside;
-		has_candidate = has_candidate || (inside && supply_covers(offer, lot));
+		has_candidate =
+			has_candidate || (inside && supply_covers(offer, lot));
 	}
 	return has_candidate;
 }
@@ -204,12 +211,14 @@ bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 	shape_t alone = *shape;
 
 	if (!topology || topology->kind == TOPOLOGY_BLOCK)
-		return place_within(offer, shape, room,
-				    topology && belongs_in_blocks(offer) ? topology : NULL,
-				    placement);
+		return place_within(
+			offer, shape, room,
+			topology && belongs_in_blocks(offer) ? topology : NULL,
+			placement);
 	if (place_within(offer, shape, room, topology, placement))
 		return true;
 	/* A node under no switch is a fabric by itself. */
 	alone.want_nodes = alone.max_nodes = 1;
-	return shape->min_nodes <= 1 && place_within(offer, &alone, room, NULL, placement);
+	return shape->min_nodes <= 1 &&
+	       place_within(offer, &alone, room, NULL, placement);
 }

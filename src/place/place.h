@@ -68,7 +68,8 @@ offer_t *offer_create(const model_t *model, const topology_t *topology,
 		      const request_t *request);
 void offer_destroy(offer_t *offer);
 
-/* index is the caller's number for the node, and must rise; node may be NONE. */
+/* index is the caller's number for the node, and must rise; node may be NONE.
+ */
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
 
 /* room is by layer; NULL lifts all caps. The offer owns the placement. */
@@ -78,7 +79,8 @@ bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);
 
-void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall, refusal_t *refusal);
+void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
+			 refusal_t *refusal);
 
 /* Says why place_job() failed. */
 void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,

@@ -16,11 +16,12 @@ typedef struct {
 	int tries;
 } choice_t;
 
-static const ints_t *layers_of(const supply_t *supply, const resource_t *resource,
-			       int cell)
+static const ints_t *layers_of(const supply_t *supply,
+			       const resource_t *resource, int cell)
 {
-	return membership_sets(&resource->members,
-			       supply->offer->nodes[supply->cells[cell].lot->first]);
+	return membership_sets(
+		&resource->members,
+		supply->offer->nodes[supply->cells[cell].lot->first]);
 }
 
 static int cost_of(const supply_t *supply, const solution_t *solution)
@@ -31,15 +32,17 @@ static int cost_of(const supply_t *supply, const solution_t *solution)
 	int cost = 0;
 
 	solution_export(solution, supply, 0, &placement);
-	charge_compute(model, supply->offer->request, &placement.nodes, supply->room,
-		       &charge, NULL);
+	charge_compute(model, supply->offer->request, &placement.nodes,
+		       supply->room, &charge, NULL);
 	for (int i = 0; i < charge.count; i++) {
 		const layer_t *layer = &model->layers[charge.at[i].layer];
 		resource_mode_t mode = model->resources[layer->resource].mode;
 		bool inside = true;
 
-		for (int j = 0; mode == MODE_1 && j < placement.nodes.count; j++)
-			inside &= ints_has(&layer->nodes, placement.nodes.at[j]);
+		for (int j = 0; mode == MODE_1 && j < placement.nodes.count;
+		     j++)
+			inside &=
+				ints_has(&layer->nodes, placement.nodes.at[j]);
 		cost += inside ? mode == MODE_2 : STRAYING;
 	}
 	charge_clear(&charge);
@@ -48,7 +51,9 @@ static int cost_of(const supply_t *supply, const solution_t *solution)
 
 static int level_of(const task_t *task)
 {
-	return task->top == NONE ? 0 : task->supply.topology->units[task->top].level;
+	return task->top == NONE
+		       ? 0
+		       : task->supply.topology->units[task->top].level;
 }
 
 static void try_layer(choice_t *choice, const resource_t *resource, int layer)
@@ -60,8 +65,9 @@ static void try_layer(choice_t *choice, const resource_t *resource, int layer)
 
 	choice->tries++;
 	for (int i = 0; i < supply->cell_count; i++)
-		supply->cells[i].usable = choice->usable[i] &&
-					  ints_has(layers_of(supply, resource, i), layer);
+		supply->cells[i].usable =
+			choice->usable[i] &&
+			ints_has(layers_of(supply, resource, i), layer);
 	if (!task_search(task, task->least, task->most, false) ||
 	    level_of(task) > choice->level ||
 	    solution_compare(supply, found, &choice->kept) > 0 ||
@@ -79,7 +85,8 @@ static int least_cost(const supply_t *supply, int cell)
 
 	for (int i = 0; i < request->count; i++) {
 		const resource_t *resource =
-			&supply->offer->model->resources[request->at[i].resource];
+			&supply->offer->model
+				 ->resources[request->at[i].resource];
 
 		if (resource->mode == MODE_2)
 			cost += layers_of(supply, resource, cell)->count;
@@ -90,7 +97,8 @@ static int least_cost(const supply_t *supply, int cell)
 static void try_resource(choice_t *choice, const demand_t *demand)
 {
 	const supply_t *supply = &choice->task->supply;
-	const resource_t *resource = &supply->offer->model->resources[demand->resource];
+	const resource_t *resource =
+		&supply->offer->model->resources[demand->resource];
 	int *nodes_in = ARENA_NEW(supply->arena, int, resource->count);
 
 	for (int i = 0; i < supply->cell_count; i++) {
@@ -101,7 +109,9 @@ static void try_resource(choice_t *choice, const demand_t *demand)
 		for (int j = 0; j < layers->count; j++)
 			nodes_in[layers->at[j]] += supply->cells[i].lot->count;
 	}
-	for (int i = 0; i < resource->count && choice->tries < MOST_TRIES && choice->cost; i++) {
+	for (int i = 0;
+	     i < resource->count && choice->tries < MOST_TRIES && choice->cost;
+	     i++) {
 		if (nodes_in[i] >= choice->task->least &&
 		    supply->room[resource->first + i] >= demand->amount &&
 		    (resource->mode == MODE_2 || choice->cost >= STRAYING))
@@ -118,10 +128,12 @@ void prefer_layers(task_t *task)
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
 
-		if (supply->offer->model->resources[demand->resource].mode == MODE_3)
+		if (supply->offer->model->resources[demand->resource].mode ==
+		    MODE_3)
 			continue;
 		if (!choice.usable) {
-			choice.usable = ARENA_NEW(supply->arena, bool, supply->cell_count);
+			choice.usable = ARENA_NEW(supply->arena, bool,
+						  supply->cell_count);
 			for (int j = 0; j < supply->cell_count; j++)
 				choice.usable[j] = supply->cells[j].usable;
 			solution_copy(&choice.kept, &task->search.best, supply);

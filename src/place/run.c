@@ -21,7 +21,8 @@ static bool is_legal(const search_t *search)
 		if (cell->taken < cell->lot->count)
 			return false;
 	}
-	return goal_met(search) && !supply_unpaid(supply, supply->stack, supply->depth);
+	return goal_met(search) &&
+	       !supply_unpaid(supply, supply->stack, supply->depth);
 }
 
 /* Takes nodes from a position on, and returns the position that stopped it. */
@@ -36,7 +37,8 @@ static int take_stretch(search_t *search, int cell, int start)
 		if (lot->first > at)
 			break;
 		for (; at < lot->first + lot->count; at++) {
-			if (supply->nodes == search->goal.most || goal_met(search) ||
+			if (supply->nodes == search->goal.most ||
+			    goal_met(search) ||
 			    (at > start && !follows(supply, at)) ||
 			    !supply_take(supply, cell, 0, 1))
 				return at;
@@ -54,15 +56,16 @@ void search_runs(search_t *search, const goal_t *goal)
 	for (int cell = 0; cell < supply->cell_count; cell++) {
 		const lot_t *lot = supply->cells[cell].lot;
 
-		for (int at = MAX(lot->first, resume); at < lot->first + lot->count;
-		     at = MAX(at + 1, resume)) {
+		for (int at = MAX(lot->first, resume);
+		     at < lot->first + lot->count; at = MAX(at + 1, resume)) {
 			int end = take_stretch(search, cell, at);
 
 			if (is_legal(search)) {
 				solution_capture(&search->best, supply, 0);
 				search->skip = at - lot->first;
 			} else if (!goal_met(search) &&
-				   (end == supply->offer->count || (end > at && !follows(supply, end)))) {
+				   (end == supply->offer->count ||
+				    (end > at && !follows(supply, end)))) {
 				resume = end;
 			}
 			supply_undo(supply, 0);

@@ -15,7 +15,8 @@ static bool take_required(search_t *search, const ints_t *leaves)
 		for (int j = 0; j < cell->bins->count; j++) {
 			if (ints_has(leaves, cell->bins->at[j]))
 				supply_take(supply, supply->required.at[i],
-					    cell->bins->at[j], cell->lot->count);
+					    cell->bins->at[j],
+					    cell->lot->count);
 		}
 		if (cell->taken < cell->lot->count)
 			return false;
@@ -51,7 +52,8 @@ void scatter(search_t *search, const goal_t *goal, int top)
 		top = units[top].parent;
 	search->goal = *goal;
 	dealing = take_required(search, &units[top].leaves);
-	for (int each = 1; dealing && deal(search, &units[top].leaves, each); each++)
+	for (int each = 1; dealing && deal(search, &units[top].leaves, each);
+	     each++)
 		;
 	if (dealing && goal_met(search) &&
 	    !supply_unpaid(supply, supply->stack, supply->depth))

@@ -15,7 +15,8 @@ void search_init(search_t *search, supply_t *supply)
 		.supply = supply,
 		.scope.at = ARENA_NEW(arena, int, bins),
 		.in_scope = ARENA_NEW(arena, bool, bins),
-		.pins = ARENA_NEW(arena, taking_t, supply->required.count + MOST_DEMANDS),
+		.pins = ARENA_NEW(arena, taking_t,
+				  supply->required.count + MOST_DEMANDS),
 		.forced.at = ARENA_NEW(arena, int, bins),
 		.is_forced = ARENA_NEW(arena, bool, bins),
 		.open.at = ARENA_NEW(arena, int, bins),
@@ -49,7 +50,8 @@ void search_begin(search_t *search, const goal_t *goal)
 static void clear_scope(search_t *search)
 {
 	while (search->scope.count)
-		search->in_scope[search->scope.at[--search->scope.count]] = false;
+		search->in_scope[search->scope.at[--search->scope.count]] =
+			false;
 }
 
 static void add_to_scope(search_t *search, int bin)
@@ -57,7 +59,8 @@ static void add_to_scope(search_t *search, int bin)
 	if (search->supply->bins[bin].rank == NONE)
 		return;
 	search->in_scope[bin] = true;
-	search->scope.at[search->scope.count++] = search->supply->bins[bin].rank;
+	search->scope.at[search->scope.count++] =
+		search->supply->bins[bin].rank;
 }
 
 /* Turns the ranks that add_to_scope() listed into bins, in order. */
@@ -78,7 +81,8 @@ static void close_scope(search_t *search)
 void search_set_range(search_t *search, int first, int count)
 {
 	clear_scope(search);
-	for (int bin = first; bin < search->supply->bin_count && bin - first < count; bin++)
+	for (int bin = first;
+	     bin < search->supply->bin_count && bin - first < count; bin++)
 		add_to_scope(search, bin);
 	close_scope(search);
 }
@@ -111,8 +115,10 @@ int search_tree(search_t *search, const goal_t *goal)
 			add_to_scope(search, unit->leaves.at[j]);
 		close_scope(search);
 		search_scope(search);
-		if (search->best.found && ints_has(&unit->leaves, search->best.takings[0].bin) &&
-		    (top == NONE || !ints_has(&topology->units[top].leaves, search->best.takings[0].bin)))
+		if (search->best.found &&
+		    ints_has(&unit->leaves, search->best.takings[0].bin) &&
+		    (top == NONE || !ints_has(&topology->units[top].leaves,
+					      search->best.takings[0].bin)))
 			top = topology->scopes.at[i];
 	}
 	return top;
@@ -129,8 +135,8 @@ int block_level(const topology_t *topology, int nodes)
 
 int block_span(const topology_t *topology, int level)
 {
-	return level < topology->size_count ? topology_span(topology, level) :
-					      topology->unit_count;
+	return level < topology->size_count ? topology_span(topology, level)
+					    : topology->unit_count;
 }
 
 groups_t block_groups(const topology_t *topology, int nodes)
@@ -140,7 +146,8 @@ groups_t block_groups(const topology_t *topology, int nodes)
 			    (int) divide_up(nodes, topology->sizes[lower]) };
 	int span = MIN(block_span(topology, level), topology->unit_count);
 
-	return groups.most < divide_up(span, groups.span) ? groups : (groups_t){ 0 };
+	return groups.most < divide_up(span, groups.span) ? groups
+							  : (groups_t){ 0 };
 }
 
 int block_class_floor(const topology_t *topology, int nodes)
@@ -163,7 +170,8 @@ void search_blocks(search_t *search, const goal_t *goal, int first, int count)
 	search->groups = block_groups(topology, nodes);
 	/* Groups of one base block are just a limit on the bins. */
 	if (search->groups.span == 1) {
-		search->goal.max_bins = MIN(goal->max_bins, search->groups.most);
+		search->goal.max_bins =
+			MIN(goal->max_bins, search->groups.most);
 		search->groups.span = 0;
 	}
 	for (int bin = first; bin < end && !is_over(search); bin += span) {

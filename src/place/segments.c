@@ -17,14 +17,16 @@ static int enclosing_span(const supply_t *supply, int nodes)
 	if (shape->spread_segments)
 		size = divide_up(shape->segment, topology->sizes[0]) *
 		       topology->sizes[0] * (nodes / shape->segment);
-	return block_span(topology, block_level(topology, (int) MIN(size, INT_MAX)));
+	return block_span(topology,
+			  block_level(topology, (int) MIN(size, INT_MAX)));
 }
 
 static int by_bin(const void *left, const void *right)
 {
 	const taking_t *a = left, *b = right;
 
-	return a->bin != b->bin ? ORDER(a->bin, b->bin) : ORDER(a->cell, b->cell);
+	return a->bin != b->bin ? ORDER(a->bin, b->bin)
+				: ORDER(a->cell, b->cell);
 }
 
 static void search_small(search_t *search, const goal_t *goal, int span)
@@ -39,7 +41,8 @@ static void search_small(search_t *search, const goal_t *goal, int span)
 		search_scope(search);
 	}
 	if (search->best.found)
-		qsort(search->best.takings, search->best.count, sizeof(taking_t), by_bin);
+		qsort(search->best.takings, search->best.count,
+		      sizeof(taking_t), by_bin);
 }
 
 /* Keeps the next segment from the cells that it may not have. */
@@ -68,8 +71,8 @@ static int required_nodes(const supply_t *supply)
 }
 
 /* Leaves the supply ranked as it was found. */
-static void one_by_one(search_t *search, const goal_t *goal, int first, int span,
-		       solution_t *result)
+static void one_by_one(search_t *search, const goal_t *goal, int first,
+		       int span, solution_t *result)
 {
 	supply_t *supply = search->supply;
 	bool *usable = xcalloc(supply->cell_count, sizeof(bool));
@@ -79,7 +82,8 @@ static void one_by_one(search_t *search, const goal_t *goal, int first, int span
 	for (int i = 0; i < supply->cell_count; i++)
 		usable[i] = supply->cells[i].usable;
 	do {
-		goal_t next = { supply->nodes + segment, supply->nodes + segment, INT_MAX,
+		goal_t next = { supply->nodes + segment,
+				supply->nodes + segment, INT_MAX,
 				.partial = true };
 
 		narrow(supply, usable, required_nodes(supply) >= segment);
@@ -88,7 +92,8 @@ static void one_by_one(search_t *search, const goal_t *goal, int first, int span
 		if (search->best.found)
 			solution_replay(&search->best, supply);
 	} while (search->best.found && supply->nodes < goal->least);
-	if (search->best.found && !required_nodes(supply) && supply_meets_needs(supply) &&
+	if (search->best.found && !required_nodes(supply) &&
+	    supply_meets_needs(supply) &&
 	    !supply_unpaid(supply, supply->stack, supply->depth))
 		solution_capture(&whole, supply, 0);
 	supply_undo(supply, 0);
@@ -131,7 +136,8 @@ static void search_large(search_t *search, const goal_t *goal, int span)
 	solution_copy(&search->best, &result, supply);
 	for (int bin = 0; bin < supply->bin_count; bin += span) {
 		search_set_range(search, bin, span);
-		exhaust(search, segment, block_span(topology, block_level(topology, segment)));
+		exhaust(search, segment,
+			block_span(topology, block_level(topology, segment)));
 	}
 }
 

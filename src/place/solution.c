@@ -6,7 +6,8 @@ static void reserve(solution_t *solution, supply_t *supply, int count)
 	if (count <= solution->capacity)
 		return;
 	solution->capacity = 2 * count;
-	solution->takings = ARENA_NEW(supply->arena, taking_t, solution->capacity);
+	solution->takings =
+		ARENA_NEW(supply->arena, taking_t, solution->capacity);
 	solution->ranks = ARENA_NEW(supply->arena, int, solution->capacity);
 }
 
@@ -56,8 +57,9 @@ int solution_compare(const supply_t *supply, const solution_t *a,
 	int order = ORDER(a->bins, b->bins);
 
 	for (int i = 0; !order && i < a->bins; i++)
-		order = ORDER(supply->bins[supply->ranked.at[a->ranks[i]]].supply,
-			      supply->bins[supply->ranked.at[b->ranks[i]]].supply);
+		order = ORDER(
+			supply->bins[supply->ranked.at[a->ranks[i]]].supply,
+			supply->bins[supply->ranked.at[b->ranks[i]]].supply);
 	return order;
 }
 

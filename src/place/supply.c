@@ -24,14 +24,15 @@ static void book(supply_t *supply, const taking_t *taking, int count)
 	for (int i = 0; i < cell->caps.count; i++)
 		supply->slots[cell->caps.at[i]] -= count;
 	for (int good = 0; good < PLACE_GOODS; good++)
-		supply->got[good] +=
-			(uint64_t) ((int64_t) count * cell->lot->traits.gives[good]);
+		supply->got[good] += (uint64_t) ((int64_t) count *
+						 cell->lot->traits.gives[good]);
 }
 
 int supply_take(supply_t *supply, int cell, int bin, int most)
 {
 	const cell_t *from = &supply->cells[cell];
-	int count = from->usable ? MIN(most, from->lot->count - from->taken) : 0;
+	int count =
+		from->usable ? MIN(most, from->lot->count - from->taken) : 0;
 
 	supply->steps++;
 	for (int i = 0; i < from->caps.count; i++)
@@ -42,9 +43,11 @@ int supply_take(supply_t *supply, int cell, int bin, int most)
 		taking_t *old = supply->stack;
 
 		supply->capacity = MAX(64, 4 * supply->capacity);
-		supply->stack = ARENA_NEW(supply->arena, taking_t, supply->capacity);
+		supply->stack =
+			ARENA_NEW(supply->arena, taking_t, supply->capacity);
 		if (old)
-			memcpy(supply->stack, old, supply->depth * sizeof(*old));
+			memcpy(supply->stack, old,
+			       supply->depth * sizeof(*old));
 	}
 	supply->stack[supply->depth] = (taking_t){ cell, bin, count };
 	book(supply, &supply->stack[supply->depth++], count);
@@ -106,7 +109,8 @@ static void measure_bin(supply_t *supply, int id)
 		if (!cell->usable)
 			continue;
 		if (cell->caps.count)
-			count = supply_take(supply, bin->cells.at[i], id, count);
+			count = supply_take(supply, bin->cells.at[i], id,
+					    count);
 		/* A node that gives none of the scarce good is still a node. */
 		bin->supply += count * MAX(cell->worth, 1);
 		bin->hits |= cell->hits;
@@ -118,9 +122,9 @@ static void measure_bin(supply_t *supply, int id)
 static int enclosing(const topology_t *topology, int bin, int level)
 {
 	if (topology->kind == TOPOLOGY_BLOCK)
-		return level < topology->size_count ?
-			       bin / topology_span(topology, level) :
-			       NONE;
+		return level < topology->size_count
+			       ? bin / topology_span(topology, level)
+			       : NONE;
 	for (; level && bin != NONE; level--)
 		bin = topology->units[bin].parent;
 	return bin;
@@ -135,13 +139,15 @@ static void add_surroundings(const supply_t *supply, standing_t *standings,
 	for (int level = 1; level <= TIE_LEVELS; level++) {
 		memset(sums, 0, supply->bin_count * sizeof(*sums));
 		for (int i = 0; i < count; i++) {
-			int group = enclosing(supply->topology, standings[i].bin, level);
+			int group = enclosing(supply->topology,
+					      standings[i].bin, level);
 
 			if (group != NONE)
 				sums[group] += standings[i].supply;
 		}
 		for (int i = 0; i < count; i++) {
-			int group = enclosing(supply->topology, standings[i].bin, level);
+			int group = enclosing(supply->topology,
+					      standings[i].bin, level);
 			int64_t sum = group == NONE ? 0 : sums[group];
 
 			standings[i].around = standings[i].around << TIE_BITS |
@@ -171,7 +177,8 @@ void supply_rank(supply_t *supply)
 		measure_bin(supply, bin);
 		if (supply->bins[bin].supply)
 			standings[count++] =
-				(standing_t){ supply->bins[bin].supply, 0, bin };
+				(standing_t){ supply->bins[bin].supply, 0,
+					      bin };
 	}
 	if (count > 1)
 		add_surroundings(supply, standings, count);

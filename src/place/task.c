@@ -18,7 +18,8 @@ static bool search_once(task_t *task, int least, int most, bool any)
 	} else if (!supply->topology) {
 		search_flat(search, goal);
 	} else if (supply->topology->kind == TOPOLOGY_TREE) {
-		goal->max_bins = shape->max_leaves ? shape->max_leaves : INT_MAX;
+		goal->max_bins =
+			shape->max_leaves ? shape->max_leaves : INT_MAX;
 		task->top = search_tree(search, goal);
 	} else if (shape->segment) {
 		search_segments(search, goal);
@@ -28,7 +29,8 @@ static bool search_once(task_t *task, int least, int most, bool any)
 	return search->best.found;
 }
 
-/* Unequal nodes in segments: keeps to those that give their share of the needs. */
+/* Unequal nodes in segments: keeps to those that give their share of the needs.
+ */
 static bool search_equal_shares(task_t *task, int nodes, bool any)
 {
 	supply_t *supply = &task->supply;
@@ -57,7 +59,8 @@ static bool search_segment_counts(task_t *task, int least, int most, bool any)
 {
 	int segment = task->supply.shape->segment;
 
-	for (int nodes = least, tried = 0; nodes <= most && tried < MOST_SEGMENT_COUNTS;
+	for (int nodes = least, tried = 0;
+	     nodes <= most && tried < MOST_SEGMENT_COUNTS;
 	     nodes += segment, tried++) {
 		if (search_once(task, nodes, nodes, any) ||
 		    search_equal_shares(task, nodes, any))
@@ -74,7 +77,8 @@ static bool search_block_classes(task_t *task, int least, int most, bool any)
 	while (least <= most) {
 		int floor = block_class_floor(topology, least), last = least;
 
-		while (last < most && block_class_floor(topology, last + 1) == floor)
+		while (last < most &&
+		       block_class_floor(topology, last + 1) == floor)
 			last++;
 		if (search_once(task, least, last, any))
 			return true;

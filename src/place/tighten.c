@@ -13,7 +13,8 @@ static void force(search_t *search, int bin)
 static void release(search_t *search, int keep)
 {
 	while (search->forced.count > keep)
-		search->is_forced[search->forced.at[--search->forced.count]] = false;
+		search->is_forced[search->forced.at[--search->forced.count]] =
+			false;
 }
 
 static void open_scope(search_t *search)
@@ -35,9 +36,10 @@ static void open_scope(search_t *search)
 static int64_t worth_needed(const search_t *search)
 {
 	const supply_t *supply = search->supply;
-	int64_t need = supply->scarcest == NONE ?
-			       search->goal.least - search->base_nodes :
-			       (int64_t) supply->shape->needs[supply->scarcest];
+	int64_t need =
+		supply->scarcest == NONE
+			? search->goal.least - search->base_nodes
+			: (int64_t) supply->shape->needs[supply->scarcest];
 
 	for (int i = 0; i < search->forced.count; i++)
 		need -= bin_yield(search, search->forced.at[i]);
@@ -103,7 +105,8 @@ static void minimise_bins(search_t *search)
 	}
 }
 
-/* The lowest position that the largest open bin can have, or NONE if unneeded. */
+/* The lowest position that the largest open bin can have, or NONE if unneeded.
+ */
 static int lowest_top(search_t *search, int bins)
 {
 	int top = search->top, too_low = NONE, stride = 1;
@@ -127,21 +130,25 @@ static int64_t supply_at(const search_t *search, int position)
 	return search->supply->bins[search->open.at[position]].supply;
 }
 
-/* Settles the bins from the largest down. The last cover must have succeeded. */
+/* Settles the bins from the largest down. The last cover must have succeeded.
+ */
 static void descend(search_t *search, int limit, int bins)
 {
 	int top = lowest_top(search, bins), kept = search->forced.count;
 
-	/* Bins of one size can differ in the caps that they share with others. */
+	/* Bins of one size can differ in the caps that they share with others.
+	 */
 	for (int at = top; at != NONE && at < limit &&
 			   supply_at(search, at) == supply_at(search, top);
 	     at++) {
 		if (at > top &&
-		    (!solution_compare(search->supply, &search->local, &search->floor) ||
+		    (!solution_compare(search->supply, &search->local,
+				       &search->floor) ||
 		     !search_within(search, TIE_BUDGET)))
 			break;
 		force(search, search->open.at[at]);
-		if (search_within(search, TIGHTEN_BUDGET) && cover(search, at, bins))
+		if (search_within(search, TIGHTEN_BUDGET) &&
+		    cover(search, at, bins))
 			descend(search, at, bins);
 		release(search, kept);
 	}
@@ -150,7 +157,8 @@ static void descend(search_t *search, int limit, int bins)
 static void search_bins(search_t *search)
 {
 	int pinned = search->forced.count;
-	int bins = search->best.found ? search->best.bins : search->goal.max_bins;
+	int bins =
+		search->best.found ? search->best.bins : search->goal.max_bins;
 
 	if (!force_ideal(search) || search->floor.bins > bins ||
 	    !solution_beats(search->supply, &search->floor, &search->best) ||
@@ -185,6 +193,7 @@ void tighten(search_t *search)
 	open_scope(search);
 	search_bins(search);
 	release(search, 0);
-	if (search->local.found && search->local.bins > 1 && !search->goal.segment)
+	if (search->local.found && search->local.bins > 1 &&
+	    !search->goal.segment)
 		refill(search);
 }

@@ -51,10 +51,12 @@ static const char *scan_brackets(scan_t *scan)
 				return malformed;
 		}
 		if (high < low)
-			return "a range runs backwards; put the lower end first";
+			return "a range runs backwards; put the lower end "
+			       "first";
 		count += high - low + 1;
 		if (count > MOST_IN_BRACKETS)
-			return "brackets hold more than 65536 numbers; split them";
+			return "brackets hold more than 65536 numbers; split "
+			       "them";
 	} while (*scan->at == ',');
 	if (*scan->at != ']')
 		return *scan->at ? malformed : "a [ is not closed; add the ]";

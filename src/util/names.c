@@ -65,9 +65,9 @@ static int edit_distance(const char *a, const char *b)
 		int diagonal = row[0]++;
 
 		for (int j = 1; j <= length; j++) {
-			int swap = diagonal +
-				   (tolower((unsigned char) a[i]) !=
-				    tolower((unsigned char) b[j - 1]));
+			int swap =
+				diagonal + (tolower((unsigned char) a[i]) !=
+					    tolower((unsigned char) b[j - 1]));
 
 			diagonal = row[j];
 			row[j] = MIN(swap, MIN(row[j], row[j - 1]) + 1);

@@ -140,7 +140,7 @@ class Cluster:
         if not self.slurmd:
             settings |= {"SlurmdTimeout": "0", "ResumeTimeout": "30000"}
         if self.backup:
-            settings["SlurmctldTimeout"] = "4"
+            settings |= {"SlurmctldTimeout": "4", "CommunicationParameters": "NoCtldInAddrAny"}
         return {k: v for k, v in (settings | self.settings).items() if v}
 
     def _node_lines(self) -> Iterable[str]:
@@ -221,11 +221,13 @@ class Cluster:
         self.run("squeue")
 
     def start_backup(self) -> None:
-        """The backup needs a host name, a log and a pid file of its own."""
-        conf = self.folder / "backup.conf"
-        conf.write_text((self.folder / "slurm.conf").read_text().replace("slurmctld.", "backup."))
-        self._spawn("backup", "unshare", "--uts", "sh", "-c",
-                    f"hostname backup && exec slurmctld -D -f {conf}")
+        """Gives it a host name, an address, a log and a pid file of its own."""
+        text = (self.folder / "slurm.conf").read_text().replace("slurmctld.", "backup.")
+        (self.folder / "backup.conf").write_text(text.replace("=localhost(", "=first("))
+        (self.folder / "hosts").write_text("127.0.0.1 localhost\n127.0.0.2 backup\n")
+        self._spawn("backup", "unshare", "--uts", "--mount", "sh", "-c",
+                    "mount --bind hosts /etc/hosts && hostname backup && "
+                    f"exec slurmctld -D -f {self.folder}/backup.conf")
         wait_for(lambda: "running in background mode" in self.log("backup"), "the backup")
 
     def pid(self) -> int:
@@ -320,20 +322,22 @@ class Cluster:
         self.nodes_of(job)
         return job
 
-    def _backfill_cycles(self) -> int:
-        return int(re.findall(r"Total cycles: *(\d+)", self.run("sdiag"))[1])
+    def _cycles(self) -> list[int]:
+        """Of the main scheduler and of backfill."""
+        return [int(n) for n in re.findall(r"Total cycles: *(\d+)", self.run("sdiag"))[:2]]
 
     def settle(self, job: int) -> dict[str, str]:
         """The job once it has started, or both schedulers have passed it over."""
         def has_started() -> bool:
             return self.job(job)["State"] != "PENDING"
 
-        cycles = self._backfill_cycles()
+        before = self._cycles()
         wait_for(lambda: has_started() or self.job(job)["Reason"] != "None", f"job {job}")
         try:
-            wait_for(lambda: has_started() or self._backfill_cycles() > cycles, "backfill", 4)
+            wait_for(lambda: has_started() or all(
+                now > then for now, then in zip(self._cycles(), before)), "the schedulers", 4)
         except TimeoutError:
-            pass  # Backfill rests when it has seen the queue as it is.
+            pass  # A scheduler rests when it has seen the queue as it is.
         return self.job(job)
 
     def waits(self, job: int) -> str:

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What Strata must do just as stock Slurm does, seen on two live clusters."""
+import re
+
 import pytest
 
 from cluster import STOCK, VERSION, wait_for
@@ -102,13 +104,13 @@ def test_task_order(pair, kind, hosts):
 
 
 def test_fragmentation_score(pair):
-    settings = {"DebugFlags": "Backfill,BackfillMap",
+    settings = {"DebugFlags": "Backfill,BackfillMap", "SlurmctldDebug": "verbose",
                 "SchedulerParameters": "bf_interval=1,bf_topopt_enable"}
     scores = []
     for cluster in pair("block", slurmd=False, settings=settings):
         cluster.start_job("--exclusive -w node03")
-        cluster.submit("--exclusive -N14")
-        scores.append(wait_for(lambda c=cluster: [
-            line.split("Fragmentation:")[1].split()[0] for line in c.log().splitlines()
-            if "Fragmentation:" in line], "a backfill cycle")[0])
-    assert scores[0] == scores[1] != "0"
+        cluster.submit("--exclusive -N2 -w node03")
+        wait_for(lambda c=cluster: "to start at" in c.log(), "a backfill cycle")
+        wait_for(lambda c=cluster: "completed testing" in c.log().split("to start at")[1], "its end")
+        scores.append(set(re.findall(r"Fragmentation:(\d+)", cluster.log())) - {"0"})
+    assert scores[0] == scores[1] != set()

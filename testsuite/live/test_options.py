@@ -86,7 +86,8 @@ def test_switches_waits_until_its_time_is_up(make_cluster):
 def test_messages_reach_every_node(make_cluster, topology, option, branches):
     files = {"topology.conf": PODS} if topology == "tree" else {}
     cluster = make_cluster(**site(topology, files=files, settings={
-        "TopologyParam": option, "DebugFlags": "Route", "TreeWidth": "2"}))
+        "TopologyParam": option, "DebugFlags": "Route", "TreeWidth": "2",
+        "SlurmctldDebug": "verbose"}))
     assert sorted(cluster.run("srun -N8 printenv SLURMD_NODENAME").split()) == expand("node[01-08]")
     cluster.run("srun -N8 true")
     if branches:
@@ -120,7 +121,7 @@ def test_job_shapes_run_their_tasks(make_cluster, topology):
         ("-n9", 9, 3), ("-n3 -c3", 3, 3), ("-N2 --ntasks-per-node=3", 6, 2),
         ("-N2,4,7 --resources=power:70", 7, 7), ("-N2-8 --resources=power:full", 5, 5),
         ("-n2 --gpus=4", 2, 2), ("-n5 --gpus-per-task=1", 5, 3), ("-N2 --gpus-per-node=2", 2, 2),
-        ("-N2 --gpus=3 --spread-job", 2, 2), ("-n4 -O -N1 -c4", 4, 1),
+        ("-N2 --gpus=3 --spread-job", 2, 2), ("-n9 -O -N1", 9, 1),
         ("-N3 -x node[01-02]", 3, 3),
     ]:
         ran = cluster.run(f"srun --resources=power:1 {options} printenv SLURMD_NODENAME").split()

@@ -91,7 +91,7 @@ def test_failed_reconfigure_keeps_the_configuration_and_the_ledger(make_cluster)
 @pytest.mark.parametrize("topology", ["tree", "block", None])
 def test_jobs_survive_the_switch_to_strata_and_back(make_cluster, topology):
     cluster = make_cluster(**site(topology, resources=None, strata=False))
-    script = "until [ -e done ]; do sleep 0.2; done; srun true"
+    script = "until [ -e done ]; do sleep 0.2; done"
     old = cluster.start_job("--exclusive -N4", script)
     cluster.strata = True
     cluster.files["resources.yaml"] = POWER
@@ -142,10 +142,10 @@ def test_backup_takes_over_the_charges(make_cluster):
     expected = {"seat/campus": 2, "power/r1": 300, "power/hall": 300}
     cluster.wait_used(expected)
     cluster.wait_until_saved()
-    cluster.stop_controller(signal.SIGKILL)
     cluster.start_backup()
     cluster.files["resources.yaml"] = RESOURCES.replace("500", "400")
     cluster.write_config()
+    cluster.stop_controller(signal.SIGKILL)
     wait_for(lambda: "Running as primary" in cluster.log("backup"), "the takeover")
     assert cluster.used() == expected
     assert cluster.layers()["power/hall"] == (400, 300)

@@ -18,10 +18,12 @@ static void deal_nodes(instance_t *in, uint64_t *seed)
 {
 	bool in_order = CHANCE(50), strays = CHANCE(15);
 
-	in->leaf_count = in->unit_count = 1 + PICK(in->kind == O_BLOCK ? O_LEAVES : 6);
+	in->leaf_count = in->unit_count =
+		1 + PICK(in->kind == O_BLOCK ? O_LEAVES : 6);
 	for (int i = 0; i < in->node_count; i++) {
 		if (!strays || CHANCE(80))
-			in->nodes[in_order ? i * in->leaf_count / in->node_count : PICK(in->leaf_count)] |= 1U << i;
+			in->nodes[in_order ? i * in->leaf_count / in->node_count
+					   : PICK(in->leaf_count)] |= 1U << i;
 	}
 }
 
@@ -33,8 +35,9 @@ static void generate_tree(instance_t *in, uint64_t *seed)
 	for (int extra = CHANCE(25) ? 1 + PICK(5) : 0; extra; extra--)
 		in->nodes[PICK(in->leaf_count)] |= 1U << PICK(in->node_count);
 	for (int left = PICK(5); left >= 0; left--) {
-		set_t children = random_set(in->unit_count, left ? 45 : 90, seed) &
-				 (several_parents ? ~0U : orphans);
+		set_t children =
+			random_set(in->unit_count, left ? 45 : 90, seed) &
+			(several_parents ? ~0U : orphans);
 
 		if (!children)
 			continue;
@@ -46,8 +49,10 @@ static void generate_tree(instance_t *in, uint64_t *seed)
 static void generate_sizes(instance_t *in, uint64_t *seed)
 {
 	in->sizes[0] = 1 + PICK(3);
-	for (in->size_count = 1; in->size_count < 4 && CHANCE(65); in->size_count++)
-		in->sizes[in->size_count] = in->sizes[in->size_count - 1] << (1 + PICK(2));
+	for (in->size_count = 1; in->size_count < 4 && CHANCE(65);
+	     in->size_count++)
+		in->sizes[in->size_count] = in->sizes[in->size_count - 1]
+					    << (1 + PICK(2));
 }
 
 static bool nest(set_t a, set_t b)
@@ -68,17 +73,21 @@ static bool nests_with_topology(const instance_t *in, set_t layer)
 	return true;
 }
 
-static bool may_add(const instance_t *in, const o_resource_t *own, set_t layer, family_t family)
+static bool may_add(const instance_t *in, const o_resource_t *own, set_t layer,
+		    family_t family)
 {
 	for (int i = 0; own->mode == 3 && i < in->resource_count; i++) {
 		const o_resource_t *other = &in->resources[i];
 
-		for (int j = 0; other->mode == 3 && j < other->layer_count; j++) {
-			if ((other == own || family != CROSSING_LAYERS) && !nest(layer, other->layers[j]))
+		for (int j = 0; other->mode == 3 && j < other->layer_count;
+		     j++) {
+			if ((other == own || family != CROSSING_LAYERS) &&
+			    !nest(layer, other->layers[j]))
 				return false;
 		}
 	}
-	return layer && (own->mode != 3 || family == CROSSING_LAYERS || nests_with_topology(in, layer));
+	return layer && (own->mode != 3 || family == CROSSING_LAYERS ||
+			 nests_with_topology(in, layer));
 }
 
 static set_t propose_layer(const instance_t *in, uint64_t *seed)
@@ -89,13 +98,16 @@ static set_t propose_layer(const instance_t *in, uint64_t *seed)
 	case 0:
 		return random_set(in->node_count, 20 + PICK(50), seed);
 	case 1:
-		return (all >> PICK(in->node_count)) & (all << PICK(in->node_count));
+		return (all >> PICK(in->node_count)) &
+		       (all << PICK(in->node_count));
 	case 2:
 		return oracle_under(in, PICK(in->unit_count));
 	case 3:
-		return in->nodes[PICK(in->leaf_count)] & random_set(in->node_count, 60, seed);
+		return in->nodes[PICK(in->leaf_count)] &
+		       random_set(in->node_count, 60, seed);
 	default:
-		for (int i = PICK(in->leaf_count), left = 2 + PICK(3); i < in->leaf_count && left; i++, left--)
+		for (int i = PICK(in->leaf_count), left = 2 + PICK(3);
+		     i < in->leaf_count && left; i++, left--)
 			layer |= in->nodes[i];
 		return layer;
 	}
@@ -106,20 +118,25 @@ static void generate_resource(instance_t *in, family_t family, uint64_t *seed)
 	o_resource_t *resource = &in->resources[in->resource_count++];
 	int wanted = 1 + PICK(O_LAYERS - 1);
 
-	resource->mode = CHANCE(family == CROSSING_LAYERS ? 85 : 40) ? 3 : 1 + PICK(3);
-	for (int tries = 0; tries < 30 && resource->layer_count < wanted; tries++) {
+	resource->mode =
+		CHANCE(family == CROSSING_LAYERS ? 85 : 40) ? 3 : 1 + PICK(3);
+	for (int tries = 0; tries < 30 && resource->layer_count < wanted;
+	     tries++) {
 		set_t layer = propose_layer(in, seed);
 
 		if (may_add(in, resource, layer, family))
 			resource->layers[resource->layer_count++] = layer;
 	}
 	if (!resource->layer_count || CHANCE(resource->mode == 1 ? 50 : 80))
-		resource->layers[resource->layer_count++] = (1U << in->node_count) - 1;
+		resource->layers[resource->layer_count++] =
+			(1U << in->node_count) - 1;
 }
 
 void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
 {
-	*instance = (instance_t){ .node_count = CHANCE(70) ? O_NODES - PICK(3) : 1 + PICK(O_NODES) };
+	*instance =
+		(instance_t){ .node_count = CHANCE(70) ? O_NODES - PICK(3)
+						       : 1 + PICK(O_NODES) };
 	instance->kind = CHANCE(10) ? O_FLAT : CHANCE(50) ? O_TREE : O_BLOCK;
 	if (instance->kind != O_FLAT)
 		deal_nodes(instance, seed);
@@ -127,7 +144,9 @@ void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
 		generate_tree(instance, seed);
 	if (instance->kind == O_BLOCK)
 		generate_sizes(instance, seed);
-	for (int count = family == CROSSING_LAYERS ? 1 + PICK(O_RESOURCES) : PICK(O_RESOURCES + 1); count; count--)
+	for (int count = family == CROSSING_LAYERS ? 1 + PICK(O_RESOURCES)
+						   : PICK(O_RESOURCES + 1);
+	     count; count--)
 		generate_resource(instance, family, seed);
 }
 
@@ -139,9 +158,15 @@ static void generate_room(o_resource_t *resource, uint64_t *seed)
 		int nodes = __builtin_popcount(resource->layers[i]);
 
 		if (resource->mode == 3)
-			resource->room[i] = resource->amount * (nodes - PICK(CHANCE(80) ? nodes / 2 + 1 : nodes + 1)) + PICK(2);
+			resource->room[i] =
+				resource->amount *
+					(nodes - PICK(CHANCE(80) ? nodes / 2 + 1
+								 : nodes + 1)) +
+				PICK(2);
 		else
-			resource->room[i] = resource->amount - CHANCE(resource->mode == 1 ? 55 : 12);
+			resource->room[i] =
+				resource->amount -
+				CHANCE(resource->mode == 1 ? 55 : 12);
 	}
 }
 
@@ -151,7 +176,8 @@ static void generate_size(instance_t *in, family_t family, uint64_t *seed)
 	int nodes = 1 + PICK(MAX(1, most));
 	int cpus = 1 + PICK(4);
 
-	in->segment = in->kind == O_BLOCK && CHANCE(40) ? 1 + PICK(MIN(nodes, 5)) : 0;
+	in->segment =
+		in->kind == O_BLOCK && CHANCE(40) ? 1 + PICK(MIN(nodes, 5)) : 0;
 	if (in->segment && CHANCE(90))
 		nodes -= nodes % in->segment;
 	in->min_nodes = in->want_nodes = in->max_nodes = nodes;
@@ -159,7 +185,8 @@ static void generate_size(instance_t *in, family_t family, uint64_t *seed)
 	for (int i = 0; i < in->node_count; i++)
 		in->cpus[i] = family == UNEQUAL_NODES ? 1 + PICK(6) : cpus;
 	if (family == UNEQUAL_NODES || CHANCE(15)) {
-		in->min_cpus = nodes * (family == UNEQUAL_NODES ? 3 : cpus) - PICK(cpus);
+		in->min_cpus = nodes * (family == UNEQUAL_NODES ? 3 : cpus) -
+			       PICK(cpus);
 		in->min_nodes = in->want_nodes = CHANCE(30) ? nodes : 1;
 		in->max_nodes = CHANCE(40) ? nodes : O_NODES;
 	} else if (CHANCE(20)) {
@@ -171,14 +198,19 @@ void generate_job(instance_t *instance, family_t family, uint64_t *seed)
 {
 	int weights = CHANCE(30) ? 3 : 1;
 
-	instance->candidates = random_set(instance->node_count, 60 + PICK(50), seed);
-	instance->required = CHANCE(20) ? instance->candidates & random_set(instance->node_count, 15, seed) : 0;
+	instance->candidates =
+		random_set(instance->node_count, 60 + PICK(50), seed);
+	instance->required =
+		CHANCE(20) ? instance->candidates &
+				     random_set(instance->node_count, 15, seed)
+			   : 0;
 	for (int i = 0; i < instance->node_count; i++)
 		instance->weight[i] = PICK(weights);
 	for (int i = 0; i < instance->resource_count; i++)
 		generate_room(&instance->resources[i], seed);
 	generate_size(instance, family, seed);
-	instance->max_leaves = instance->kind == O_TREE && CHANCE(15) ? 1 + PICK(3) : 0;
+	instance->max_leaves =
+		instance->kind == O_TREE && CHANCE(15) ? 1 + PICK(3) : 0;
 	instance->spread = instance->segment && CHANCE(25);
 	instance->consolidate = instance->segment && CHANCE(25);
 	instance->consecutive = instance->kind == O_FLAT && CHANCE(40);
@@ -188,7 +220,8 @@ static void add_names(char **text, const char *prefix, set_t set)
 {
 	for (int i = 0; set >> i; i++) {
 		if (set >> i & 1)
-			xstrfmtcat(*text, "%s%d%s", prefix, i, set >> i > 1 ? "," : "");
+			xstrfmtcat(*text, "%s%d%s", prefix, i,
+				   set >> i > 1 ? "," : "");
 	}
 }
 
@@ -197,7 +230,8 @@ char *topology_text(const instance_t *instance)
 	char *text = NULL;
 
 	for (int i = 0; i < instance->unit_count; i++) {
-		xstrfmtcat(text, "%sName=u%d %s=", instance->kind == O_TREE ? "Switch" : "Block", i,
+		xstrfmtcat(text, "%sName=u%d %s=",
+			   instance->kind == O_TREE ? "Switch" : "Block", i,
 			   i < instance->leaf_count ? "Nodes" : "Switches");
 		if (i < instance->leaf_count)
 			add_names(&text, "n", instance->nodes[i]);
@@ -206,7 +240,8 @@ char *topology_text(const instance_t *instance)
 		xstrcat(text, "\n");
 	}
 	for (int i = 0; i < instance->size_count; i++)
-		xstrfmtcat(text, "%s%d", i ? "," : "BlockSizes=", instance->sizes[i]);
+		xstrfmtcat(text, "%s%d",
+			   i ? "," : "BlockSizes=", instance->sizes[i]);
 	return text;
 }
 
@@ -217,9 +252,13 @@ char *resources_text(const instance_t *instance)
 	for (int i = 0; i < instance->resource_count; i++) {
 		const o_resource_t *resource = &instance->resources[i];
 
-		xstrfmtcat(text, "- resource: r%d\n  mode: MODE_%d\n  layers:\n", i, resource->mode);
+		xstrfmtcat(text,
+			   "- resource: r%d\n  mode: MODE_%d\n  layers:\n", i,
+			   resource->mode);
 		for (int j = 0; j < resource->layer_count; j++) {
-			xstrfmtcat(text, "  - {layer_name: l%d, count: 1, nodes: \"", j);
+			xstrfmtcat(text,
+				   "  - {layer_name: l%d, count: 1, nodes: \"",
+				   j);
 			add_names(&text, "n", resource->layers[j]);
 			xstrcat(text, "\"}\n");
 		}
@@ -229,20 +268,24 @@ char *resources_text(const instance_t *instance)
 
 char *job_text(const instance_t *in)
 {
-	char *text = xstrdup_printf(
-		"nodes %d/%d/%d cpus %d leaves %d segment %d spread %d consolidate %d consecutive %d\n",
-		in->min_nodes, in->want_nodes, in->max_nodes, in->min_cpus, in->max_leaves,
-		in->segment, in->spread, in->consolidate, in->consecutive);
+	char *text =
+		xstrdup_printf("nodes %d/%d/%d cpus %d leaves %d segment %d "
+			       "spread %d consolidate %d consecutive %d\n",
+			       in->min_nodes, in->want_nodes, in->max_nodes,
+			       in->min_cpus, in->max_leaves, in->segment,
+			       in->spread, in->consolidate, in->consecutive);
 
 	for (int i = 0; i < in->node_count; i++) {
 		if (in->candidates >> i & 1)
-			xstrfmtcat(text, "n%d%s(w%d,c%d) ", i, in->required >> i & 1 ? "!" : "",
+			xstrfmtcat(text, "n%d%s(w%d,c%d) ", i,
+				   in->required >> i & 1 ? "!" : "",
 				   in->weight[i], in->cpus[i]);
 	}
 	for (int i = 0; i < in->resource_count; i++) {
 		const o_resource_t *resource = &in->resources[i];
 
-		xstrfmtcat(text, "\nr%d:%d%s room", i, resource->amount, resource->is_default ? " default" : "");
+		xstrfmtcat(text, "\nr%d:%d%s room", i, resource->amount,
+			   resource->is_default ? " default" : "");
 		for (int j = 0; j < resource->layer_count; j++)
 			xstrfmtcat(text, " %d", resource->room[j]);
 	}

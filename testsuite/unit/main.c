@@ -17,7 +17,8 @@ int main(void)
 	runner = srunner_create(suite);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);
-	printf("unit tests: %d passed, %d failed\n", srunner_ntests_run(runner) - failed, failed);
+	printf("unit tests: %d passed, %d failed\n",
+	       srunner_ntests_run(runner) - failed, failed);
 	srunner_free(runner);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

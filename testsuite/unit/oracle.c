@@ -6,7 +6,8 @@
 
 #define COUNT(set) __builtin_popcount(set)
 #define HAS(set, i) (((set) >> (i)) & 1)
-#define EACH_SUBSET(sub, set) for (set_t sub = (set); sub; sub = (sub - 1) & (set))
+#define EACH_SUBSET(sub, set)                                                  \
+	for (set_t sub = (set); sub; sub = (sub - 1) & (set))
 
 static set_t leaves_under(const instance_t *in, int unit)
 {
@@ -47,7 +48,9 @@ set_t oracle_block(const instance_t *instance, int size, int at)
 	set_t nodes = 0;
 
 	for (int i = 0; i < instance->leaf_count; i++)
-		nodes |= i / (size / instance->sizes[0]) == at ? instance->nodes[i] : 0;
+		nodes |= i / (size / instance->sizes[0]) == at
+				 ? instance->nodes[i]
+				 : 0;
 	return nodes;
 }
 
@@ -90,14 +93,17 @@ static set_t whole_blocks(const instance_t *in, set_t chosen)
 
 static bool is_segment(const instance_t *in, set_t segment, set_t others)
 {
-	return COUNT(segment) == in->segment && obeys_block_rules(in, segment) &&
+	return COUNT(segment) == in->segment &&
+	       obeys_block_rules(in, segment) &&
 	       !(in->spread && (whole_blocks(in, segment) & others));
 }
 
 static bool splits_into_segments(const instance_t *in, set_t rest)
 {
-	EACH_SUBSET(segment, rest) {
-		if ((segment & rest & -rest) && is_segment(in, segment, rest & ~segment) &&
+	EACH_SUBSET(segment, rest)
+	{
+		if ((segment & rest & -rest) &&
+		    is_segment(in, segment, rest & ~segment) &&
 		    splits_into_segments(in, rest & ~segment))
 			return true;
 	}
@@ -123,7 +129,9 @@ static bool within_caps(const o_resource_t *resource, set_t chosen)
 	for (int i = 0; resource->mode != 1 && i < resource->layer_count; i++) {
 		int nodes = COUNT(resource->layers[i] & chosen);
 
-		if (nodes && resource->amount * (resource->mode == 3 ? nodes : 1) > resource->room[i])
+		if (nodes &&
+		    resource->amount * (resource->mode == 3 ? nodes : 1) >
+			    resource->room[i])
 			return false;
 	}
 	return true;
@@ -141,10 +149,12 @@ static bool within_all_caps(const instance_t *in, set_t chosen)
 static bool finds_a_layer(const o_resource_t *resource, set_t chosen)
 {
 	for (int i = 0; i < resource->layer_count; i++) {
-		if ((resource->layers[i] & chosen) && resource->room[i] >= resource->amount)
+		if ((resource->layers[i] & chosen) &&
+		    resource->room[i] >= resource->amount)
 			return true;
 	}
-	return resource->mode != 1 || !resource->amount || !(chosen & all_layers(resource));
+	return resource->mode != 1 || !resource->amount ||
+	       !(chosen & all_layers(resource));
 }
 
 static set_t covered_candidates(const instance_t *in)
@@ -161,10 +171,12 @@ static set_t covered_candidates(const instance_t *in)
 static bool job_is_in_blocks(const instance_t *in)
 {
 	return in->kind == O_BLOCK &&
-	       (nodes_on(in, ~0U) & (in->required ? in->required : covered_candidates(in)));
+	       (nodes_on(in, ~0U) &
+		(in->required ? in->required : covered_candidates(in)));
 }
 
-bool oracle_segments_are_legal(const instance_t *instance, const set_t *segments, int count)
+bool oracle_segments_are_legal(const instance_t *instance,
+			       const set_t *segments, int count)
 {
 	set_t earlier = 0;
 
@@ -189,7 +201,8 @@ static bool obeys_blocks(const instance_t *in, set_t chosen)
 	if (size % in->segment)
 		return false;
 	if (in->spread)
-		size = size / in->segment * ((in->segment + base - 1) / base) * base;
+		size = size / in->segment * ((in->segment + base - 1) / base) *
+		       base;
 	return (!in->consolidate || in_one_block_for(in, size, chosen)) &&
 	       splits_into_segments(in, chosen);
 }
@@ -201,13 +214,16 @@ static bool obeys_tree(const instance_t *in, set_t chosen)
 
 		if (chosen & ~nodes_on(in, under))
 			continue;
-		EACH_SUBSET(leaves, under) {
+		EACH_SUBSET(leaves, under)
+		{
 			if (!(chosen & ~nodes_on(in, leaves)) &&
-			    (!in->max_leaves || COUNT(leaves) <= in->max_leaves))
+			    (!in->max_leaves ||
+			     COUNT(leaves) <= in->max_leaves))
 				return true;
 		}
 	}
-	return !nodes_on(in, ~0U) || (COUNT(chosen) == 1 && !(chosen & nodes_on(in, ~0U)));
+	return !nodes_on(in, ~0U) ||
+	       (COUNT(chosen) == 1 && !(chosen & nodes_on(in, ~0U)));
 }
 
 /* A job takes more nodes than it wants only for the sake of its CPUs. */
@@ -215,7 +231,8 @@ static bool has_right_size(const instance_t *in, set_t chosen)
 {
 	int cpus = 0, poorest = 1000, nodes = COUNT(chosen);
 	int step = job_is_in_blocks(in) && in->segment ? in->segment : 1;
-	int most = in->min_nodes > COUNT(in->required) ? in->min_nodes : COUNT(in->required);
+	int most = in->min_nodes > COUNT(in->required) ? in->min_nodes
+						       : COUNT(in->required);
 
 	for (int i = 0; i < in->node_count; i++) {
 		cpus += HAS(chosen, i) ? in->cpus[i] : 0;
@@ -224,14 +241,17 @@ static bool has_right_size(const instance_t *in, set_t chosen)
 	}
 	while (most * poorest < in->min_cpus || most % step)
 		most++;
-	return cpus >= in->min_cpus && nodes >= in->min_nodes && nodes <= in->max_nodes &&
+	return cpus >= in->min_cpus && nodes >= in->min_nodes &&
+	       nodes <= in->max_nodes &&
 	       (nodes <= in->want_nodes || nodes <= most);
 }
 
 bool oracle_is_legal(const instance_t *instance, set_t chosen)
 {
-	if (!chosen || (chosen & ~instance->candidates) || (instance->required & ~chosen) ||
-	    !within_all_caps(instance, chosen) || !has_right_size(instance, chosen))
+	if (!chosen || (chosen & ~instance->candidates) ||
+	    (instance->required & ~chosen) ||
+	    !within_all_caps(instance, chosen) ||
+	    !has_right_size(instance, chosen))
 		return false;
 	for (int i = 0; i < instance->resource_count; i++) {
 		if (!finds_a_layer(&instance->resources[i], chosen))
@@ -252,7 +272,8 @@ static int supply_of(const instance_t *in, int leaf, int weight)
 	for (int i = 0; i < in->node_count; i++)
 		usable |= (set_t) (in->weight[i] <= weight) << i;
 	usable &= in->candidates & in->nodes[leaf];
-	EACH_SUBSET(nodes, usable) {
+	EACH_SUBSET(nodes, usable)
+	{
 		if (COUNT(nodes) > most && within_all_caps(in, nodes))
 			most = COUNT(nodes);
 	}
@@ -276,18 +297,24 @@ int oracle_compare(const grade_t *a, const grade_t *b, bool with_best_fit)
 	return order;
 }
 
-static void grade_covers(const instance_t *in, set_t chosen, set_t under, int level, grade_t *best)
+static void grade_covers(const instance_t *in, set_t chosen, set_t under,
+			 int level, grade_t *best)
 {
-	EACH_SUBSET(leaves, under) {
-		grade_t grade = { best->fewer_nodes, best->weight, level, 0, { 0 } };
+	EACH_SUBSET(leaves, under)
+	{
+		grade_t grade = {
+			best->fewer_nodes, best->weight, level, 0, { 0 }
+		};
 
 		if ((chosen & ~nodes_on(in, leaves)) ||
-		    (in->kind == O_TREE && in->max_leaves && COUNT(leaves) > in->max_leaves) ||
+		    (in->kind == O_TREE && in->max_leaves &&
+		     COUNT(leaves) > in->max_leaves) ||
 		    (level == best->level && COUNT(leaves) > best->leaves))
 			continue;
 		for (int i = 0; i < in->leaf_count; i++) {
 			if (HAS(leaves, i))
-				grade.supplies[grade.leaves++] = supply_of(in, i, grade.weight);
+				grade.supplies[grade.leaves++] =
+					supply_of(in, i, grade.weight);
 		}
 		qsort(grade.supplies, grade.leaves, sizeof(int), descending);
 		if (oracle_compare(&grade, best, true) < 0)
@@ -303,11 +330,13 @@ static grade_t grade_nodes(const instance_t *in, set_t chosen)
 	if (COUNT(chosen) < in->want_nodes)
 		grade.fewer_nodes = in->want_nodes - COUNT(chosen);
 	for (int i = 0; i < in->node_count; i++) {
-		if (HAS(chosen & ~in->required, i) && in->weight[i] > grade.weight)
+		if (HAS(chosen & ~in->required, i) &&
+		    in->weight[i] > grade.weight)
 			grade.weight = in->weight[i];
 	}
 	/* Nodes under no switch are a last resort. */
-	if (in->kind == O_TREE && nodes_on(in, ~0U) && !(chosen & nodes_on(in, ~0U)))
+	if (in->kind == O_TREE && nodes_on(in, ~0U) &&
+	    !(chosen & nodes_on(in, ~0U)))
 		grade.fewer_nodes = 1000;
 	return grade;
 }
@@ -321,9 +350,11 @@ grade_t oracle_grade(const instance_t *instance, set_t chosen)
 		touched |= (set_t) !!(instance->nodes[i] & chosen) << i;
 	if (instance->kind == O_BLOCK)
 		grade_covers(instance, chosen, touched, 0, &grade);
-	for (int unit = 0; instance->kind == O_TREE && unit < instance->unit_count; unit++) {
+	for (int unit = 0;
+	     instance->kind == O_TREE && unit < instance->unit_count; unit++) {
 		if (height(instance, unit) <= grade.level)
-			grade_covers(instance, chosen, leaves_under(instance, unit) & touched,
+			grade_covers(instance, chosen,
+				     leaves_under(instance, unit) & touched,
 				     height(instance, unit), &grade);
 	}
 	return grade;
@@ -334,10 +365,12 @@ set_t oracle_best(const instance_t *instance)
 	grade_t best = { 0 };
 	set_t found = 0;
 
-	EACH_SUBSET(chosen, instance->candidates) {
+	EACH_SUBSET(chosen, instance->candidates)
+	{
 		grade_t grade;
 
-		if (COUNT(chosen) < instance->min_nodes || COUNT(chosen) > instance->max_nodes)
+		if (COUNT(chosen) < instance->min_nodes ||
+		    COUNT(chosen) > instance->max_nodes)
 			continue;
 		grade = grade_nodes(instance, chosen);
 		grade.level = 0;

@@ -28,7 +28,11 @@ typedef struct {
 
 typedef struct {
 	int node_count;
-	enum { O_FLAT, O_TREE, O_BLOCK } kind;
+	enum {
+		O_FLAT,
+		O_TREE,
+		O_BLOCK
+	} kind;
 	int leaf_count; /* the first units are the leaves or base blocks */
 	int unit_count;
 	set_t nodes[O_LEAVES];
@@ -59,7 +63,8 @@ typedef struct {
 bool oracle_is_legal(const instance_t *instance, set_t chosen);
 
 /* Whether each of these sets is legal as one segment. */
-bool oracle_segments_are_legal(const instance_t *instance, const set_t *segments, int count);
+bool oracle_segments_are_legal(const instance_t *instance,
+			       const set_t *segments, int count);
 
 /* Of a legal set. */
 grade_t oracle_grade(const instance_t *instance, set_t chosen);

@@ -56,7 +56,8 @@ model_t *load_texts(texts_t texts, char **report)
 	config_files_t files = {
 		.topology_conf = write_if_given("topology.conf", texts.conf),
 		.topology_yaml = write_if_given("topology.yaml", texts.yaml),
-		.resources_yaml = write_if_given("resources.yaml", texts.resources),
+		.resources_yaml =
+			write_if_given("resources.yaml", texts.resources),
 		.conf_use = CONF_EITHER,
 	};
 	diags_t *diags = diags_create();
@@ -85,11 +86,13 @@ ints_t nodes_named(model_t *model, const char *hosts)
 	int64_t allowance = INT_MAX;
 	ints_t ids = { 0 };
 
-	ck_assert_ptr_null(hosts_expand(hosts, &model->nodes, &ids, &allowance));
+	ck_assert_ptr_null(
+		hosts_expand(hosts, &model->nodes, &ids, &allowance));
 	return ids;
 }
 
-static void dump_topology(const model_t *model, const topology_t *topology, char **text)
+static void dump_topology(const model_t *model, const topology_t *topology,
+			  char **text)
 {
 	xstrfmtcat(*text, "kind %d sizes", topology->kind);
 	for (int i = 0; i < topology->size_count; i++)
@@ -98,10 +101,11 @@ static void dump_topology(const model_t *model, const topology_t *topology, char
 		const unit_t *unit = &topology->units[i];
 		char *nodes = hosts_format(&model->nodes, &unit->nodes);
 
-		xstrfmtcat(*text, "\n%s level %d speed %u (%s)", unit->name, unit->level,
-			   unit->link_speed, nodes);
+		xstrfmtcat(*text, "\n%s level %d speed %u (%s)", unit->name,
+			   unit->level, unit->link_speed, nodes);
 		for (int j = 0; j < unit->children.count; j++)
-			xstrfmtcat(*text, " %s", topology->units[unit->children.at[j]].name);
+			xstrfmtcat(*text, " %s",
+				   topology->units[unit->children.at[j]].name);
 		xfree(nodes);
 	}
 	xstrcat(*text, "\n");
@@ -118,9 +122,12 @@ char *dump_model(const model_t *model)
 		const resource_t *resource = &model->resources[layer->resource];
 		char *nodes = hosts_format(&model->nodes, &layer->nodes);
 
-		xstrfmtcat(text, "%s/%s mode %d (%s) %" PRId64 " in %s\n", resource->name, layer->name,
-			   resource->mode, nodes, layer->capacity == UNLIMITED ? -1 : layer->capacity,
-			   layer->parent == NONE ? "none" : model->layers[layer->parent].name);
+		xstrfmtcat(text, "%s/%s mode %d (%s) %" PRId64 " in %s\n",
+			   resource->name, layer->name, resource->mode, nodes,
+			   layer->capacity == UNLIMITED ? -1 : layer->capacity,
+			   layer->parent == NONE
+				   ? "none"
+				   : model->layers[layer->parent].name);
 		xfree(nodes);
 	}
 	return text;

@@ -4,7 +4,8 @@
 
 #define TREE "SwitchName=a Nodes=n[1-2],n5\nSwitchName=top Switches=a\n"
 #define LAYERS                                                                 \
-	"- resource: power\n  mode: MODE_3\n  layers:\n  - nodes:\n    - n1\n    count: 5\n" \
+	"- resource: power\n  mode: MODE_3\n  layers:\n  - nodes:\n    - "     \
+	"n1\n    count: 5\n"                                                   \
 	"  - nodes:\n    - \"n[1-2]\"\n    count: 5\n"
 
 static const char *const trees[] = {
@@ -12,11 +13,14 @@ static const char *const trees[] = {
 	"SwitchName=a Nodes=n[1-2],n5\rSwitchName=top Switches=a\r",
 	"\xef\xbb\xbf" TREE,
 	"\tSwitchName=a\tNodes=n[1-2],n5\t\n\n\nSwitchName=top Switches=a",
-	"# caf\xe9 \xe2\x9c\x93\nSwitchName=a Nodes=n[1-2],n5 # \"\nSwitchName=top Switches=a#x\n",
-	"SwitchName=\"a\" Nodes=\"n[1-2], n5\"\nSwitchName='top' Switches='a'\n",
+	"# caf\xe9 \xe2\x9c\x93\nSwitchName=a Nodes=n[1-2],n5 # "
+	"\"\nSwitchName=top Switches=a#x\n",
+	"SwitchName=\"a\" Nodes=\"n[1-2], n5\"\nSwitchName='top' "
+	"Switches='a'\n",
 	"SwitchName = a Nodes = n[1-2], n5\nSwitchName =top Switches= a\n",
 	"SwitchName=a Nodes=n[1, 2] ,n5,\nSwitchName=top\xc2\xa0Switches=a\n",
-	"SwitchName=a \\\n  Nodes=n[1-2],\\  \r\n   n5\nSwitchName=top Switches=a\\",
+	"SwitchName=a \\\n  Nodes=n[1-2],\\  \r\n   n5\nSwitchName=top "
+	"Switches=a\\",
 	"switchname=a NODES=n1,n2,n5,n1\nSWITCHNAME=top Nodes= switches=a\n",
 	"Nodes=n[1-2],n5 SwitchName=a\nSwitchName=top Switches=a\n",
 	"Include leaf.conf\nSwitchName=top Switches=a\n",
@@ -24,14 +28,18 @@ static const char *const trees[] = {
 };
 
 static const char *const resources[] = {
-	"\xef\xbb\xbf---\r\n- resource: power\r\n  mode: mode_3\r\n  layers:\r\n  - nodes: n1\r\n    count: 5\r\n"
+	"\xef\xbb\xbf---\r\n- resource: power\r\n  mode: mode_3\r\n  "
+	"layers:\r\n  - nodes: n1\r\n    count: 5\r\n"
 	"  - nodes: n[1-2]\r\n    count: 5",
 	"# caf\xe9\n" LAYERS "...\n",
 	LAYERS "---\n",
-	"[{mode: Mode_3, resource: 'power', layers: [{nodes: [n2, n1], count: \"5\"}, {nodes: n1, count: '5'}]}]",
-	"- resource: power\n  mode: [MODE_3]\n  variables:\n  layers:\t# x\n  - &rack {nodes: &first n1, count: 5}\n"
+	"[{mode: Mode_3, resource: 'power', layers: [{nodes: [n2, n1], count: "
+	"\"5\"}, {nodes: n1, count: '5'}]}]",
+	"- resource: power\n  mode: [MODE_3]\n  variables:\n  layers:\t# x\n  "
+	"- &rack {nodes: &first n1, count: 5}\n"
 	"  - <<: *rack\n    nodes: [*first, n2]\n",
-	"- resource: power\n  mode: MODE_3\n  layers:\n  - {nodes: \"n1, n2\", count: 5, base: []}\n  - {nodes: n1, count: 5}\n",
+	"- resource: power\n  mode: MODE_3\n  layers:\n  - {nodes: \"n1, n2\", "
+	"count: 5, base: []}\n  - {nodes: n1, count: 5}\n",
 };
 
 static void assert_same(texts_t clean, texts_t untidy)
@@ -57,22 +65,26 @@ END_TEST
 
 START_TEST(reads_untidy_resources)
 {
-	assert_same((texts_t){ .resources = LAYERS }, (texts_t){ .resources = resources[_i] });
+	assert_same((texts_t){ .resources = LAYERS },
+		    (texts_t){ .resources = resources[_i] });
 }
 END_TEST
 
 START_TEST(reads_a_tree_from_either_file)
 {
-	assert_same((texts_t){ TREE },
-		    (texts_t){ .yaml = "- topology: t\n  tree:\n    switches:\n"
-				       "    - {switch: a, nodes: [\"n[1-2]\", n5]}\n"
-				       "    - {switch: top, children: a}\n" });
+	assert_same(
+		(texts_t){ TREE },
+		(texts_t){
+			.yaml = "- topology: t\n  tree:\n    switches:\n"
+				"    - {switch: a, nodes: [\"n[1-2]\", n5]}\n"
+				"    - {switch: top, children: a}\n" });
 }
 END_TEST
 
 START_TEST(refuses_utf16)
 {
-	config_files_t files = { .resources_yaml = write_file("wide.yaml", "\xff\xfe-\0 \0", 6) };
+	config_files_t files = { .resources_yaml = write_file(
+					 "wide.yaml", "\xff\xfe-\0 \0", 6) };
 	diags_t *diags = diags_create();
 
 	ck_assert_ptr_null(config_load(&files, diags));
@@ -89,14 +101,17 @@ START_TEST(survives_damage)
 	int loaded = 0;
 
 	for (int round = 0; round < 3000; round++) {
-		char *text = xstrdup(_i ? resources[round % COUNT_OF(resources)] : trees[round % COUNT_OF(trees)]);
+		char *text = xstrdup(_i ? resources[round % COUNT_OF(resources)]
+					: trees[round % COUNT_OF(trees)]);
 		char *report;
 		model_t *model;
 
 		for (int edits = 1 + random_below(&seed, 3); edits; edits--)
 			text[random_below(&seed, (int) strlen(text))] =
 				pieces[random_below(&seed, sizeof(pieces) - 1)];
-		model = load_texts(_i ? (texts_t){ .resources = text } : (texts_t){ text }, &report);
+		model = load_texts(_i ? (texts_t){ .resources = text }
+				      : (texts_t){ text },
+				   &report);
 		if (!model == !strstr(report, ": error: "))
 			ck_abort_msg("%s\n%s", text, report);
 		loaded += model != NULL;
@@ -113,7 +128,8 @@ void add_input_tests(Suite *suite)
 	TCase *tests = add_case(suite, "input");
 
 	tcase_add_loop_test(tests, reads_an_untidy_tree, 0, COUNT_OF(trees));
-	tcase_add_loop_test(tests, reads_untidy_resources, 0, COUNT_OF(resources));
+	tcase_add_loop_test(tests, reads_untidy_resources, 0,
+			    COUNT_OF(resources));
 	tcase_add_test(tests, reads_a_tree_from_either_file);
 	tcase_add_test(tests, refuses_utf16);
 	tcase_add_loop_test(tests, survives_damage, 0, 2);

@@ -10,7 +10,8 @@
 
 static model_t *site_in_mode(int mode)
 {
-	char *text = xstrdup_printf("- resource: r\n  mode: MODE_%d\n" LAYERS, mode);
+	char *text =
+		xstrdup_printf("- resource: r\n  mode: MODE_%d\n" LAYERS, mode);
 	model_t *model = load_good((texts_t){ .resources = text });
 
 	xfree(text);
@@ -27,11 +28,23 @@ static const struct {
 	{ 1, "n1", { 4, 9, 9 }, "all:5 " },
 	{ 1, "n[2-3]", { 9, 9, 9 }, "all:5 " },
 	{ 1, "n[2-3]", { 0, 9, 0 }, "b:5 " },
-	{ 1, "n1", { 2, 9, 4 }, "all:5 ", "needs 5 of r in layer all, which has room for 4" },
+	{ 1,
+	  "n1",
+	  { 2, 9, 4 },
+	  "all:5 ",
+	  "needs 5 of r in layer all, which has room for 4" },
 	{ 2, "n[1-3]", { 5, 5, 5 }, "a:5 b:5 all:5 " },
-	{ 2, "n1", { 4, 0, 9 }, "a:5 all:5 ", "needs 5 of r in layer a, which has room for 4" },
+	{ 2,
+	  "n1",
+	  { 4, 0, 9 },
+	  "a:5 all:5 ",
+	  "needs 5 of r in layer a, which has room for 4" },
 	{ 3, "n[1-3]", { 10, 5, 15 }, "a:10 b:5 all:15 " },
-	{ 3, "n[1-3]", { 9, 5, -3 }, "a:10 b:5 all:15 ", "needs 15 of r in layer all, which has room for 0" },
+	{ 3,
+	  "n[1-3]",
+	  { 9, 5, -3 },
+	  "a:10 b:5 all:15 ",
+	  "needs 15 of r in layer all, which has room for 0" },
 	{ 3, "n1,n9", { 9, 9, 9 }, "a:5 all:5 ", "in the layers of r" },
 };
 
@@ -42,11 +55,13 @@ START_TEST(charges_by_mode)
 	ints_t nodes = nodes_named(model, charges[_i].nodes);
 	shortfall_t shortfall;
 	charge_t charge;
-	bool fits = charge_compute(model, &request, &nodes, charges[_i].room, &charge, &shortfall);
+	bool fits = charge_compute(model, &request, &nodes, charges[_i].room,
+				   &charge, &shortfall);
 	char *text = NULL;
 
 	for (int i = 0; i < charge.count; i++)
-		xstrfmtcat(text, "%s:%" PRId64 " ", model->layers[charge.at[i].layer].name,
+		xstrfmtcat(text, "%s:%" PRId64 " ",
+			   model->layers[charge.at[i].layer].name,
 			   charge.at[i].amount);
 	ck_assert_str_eq(text, charges[_i].debits);
 	ck_assert_int_eq(fits, !charges[_i].shortfall);
@@ -66,7 +81,8 @@ typedef struct {
 	int amount, start, end, rank, pool, team;
 } claim_row_t;
 
-/* The time is 100. The viewer is job 50 of rank 5; claims are of jobs 1, 2... */
+/* The time is 100. The viewer is job 50 of rank 5; claims are of jobs 1, 2...
+ */
 static const struct {
 	claim_row_t claims[3];
 	int start, end, pool, team, room;
@@ -74,25 +90,59 @@ static const struct {
 	{ { { CLAIM_HELD, 30, 0, 200 } }, 100, 300, 0, 0, 70 },
 	{ { { CLAIM_HELD, 30, 0, 200 } }, 200, 300, 0, 0, 100 },
 	{ { { CLAIM_HELD, 30, 0, 50 } }, 100, 300, 0, 0, 70 },
-	{ { { CLAIM_HELD, 30, 0, 200 }, { CLAIM_PLANNED, 80, 200, 400, 9 } }, 100, 200, 0, 0, 70 },
-	{ { { CLAIM_HELD, 30, 0, 200 }, { CLAIM_PLANNED, 80, 200, 400, 9 } }, 100, 201, 0, 0, 20 },
-	{ { { CLAIM_HELD, 30, 0, 250 }, { CLAIM_PLANNED, 60, 200, 400, 9 } }, 100, 201, 0, 0, 10 },
+	{ { { CLAIM_HELD, 30, 0, 200 }, { CLAIM_PLANNED, 80, 200, 400, 9 } },
+	  100,
+	  200,
+	  0,
+	  0,
+	  70 },
+	{ { { CLAIM_HELD, 30, 0, 200 }, { CLAIM_PLANNED, 80, 200, 400, 9 } },
+	  100,
+	  201,
+	  0,
+	  0,
+	  20 },
+	{ { { CLAIM_HELD, 30, 0, 250 }, { CLAIM_PLANNED, 60, 200, 400, 9 } },
+	  100,
+	  201,
+	  0,
+	  0,
+	  10 },
 	{ { { CLAIM_PLANNED, 80, 200, 400, 4 } }, 100, 300, 0, 0, 100 },
 	{ { { CLAIM_PLANNED, 80, 200, 400, 5 } }, 100, 300, 0, 0, 20 },
 	{ { { CLAIM_PLANNED, 80, 100, 110, 1, 0, 7 } }, 500, 600, 0, 7, 20 },
 	{ { { CLAIM_RESERVED, 40, 200, 300, 0, 3 } }, 100, 200, 0, 0, 100 },
 	{ { { CLAIM_RESERVED, 40, 200, 300, 0, 3 } }, 100, 250, 0, 0, 60 },
 	{ { { CLAIM_RESERVED, 40, 0, 90, 0, 3 } }, 100, 250, 0, 0, 100 },
-	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 }, { CLAIM_HELD, 30, 0, 200, 0, 3 } }, 100, 250, 0, 0, 60 },
-	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 }, { CLAIM_HELD, 70, 0, 200, 0, 3 } }, 100, 250, 0, 0, 30 },
-	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 }, { CLAIM_HELD, 30, 0, 200, 0, 3 } }, 100, 250, 3, 0, 70 },
+	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 },
+	    { CLAIM_HELD, 30, 0, 200, 0, 3 } },
+	  100,
+	  250,
+	  0,
+	  0,
+	  60 },
+	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 },
+	    { CLAIM_HELD, 70, 0, 200, 0, 3 } },
+	  100,
+	  250,
+	  0,
+	  0,
+	  30 },
+	{ { { CLAIM_RESERVED, 40, 0, 300, 0, 3 },
+	    { CLAIM_HELD, 30, 0, 200, 0, 3 } },
+	  100,
+	  250,
+	  3,
+	  0,
+	  70 },
 };
 
 START_TEST(finds_the_least_room)
 {
 	model_t *model = site_in_mode(3);
 	ledger_t *ledger = ledger_create(model);
-	viewpoint_t view = { 100, rooms[_i].start, rooms[_i].end, 50, 5, rooms[_i].team, rooms[_i].pool };
+	viewpoint_t view = { 100, rooms[_i].start, rooms[_i].end, 50,
+			     5,	  rooms[_i].team,  rooms[_i].pool };
 	int64_t room[3];
 
 	for (int i = 0; rooms[_i].claims[i].amount; i++) {
@@ -121,7 +171,10 @@ START_TEST(never_counts_a_job_twice)
 {
 	model_t *model = site_in_mode(3);
 	ledger_t *ledger = ledger_create(model);
-	viewpoint_t view = { .now = 100, .start = 100, .end = 101, .freed = &(ints_t){ (int[]){ 2 }, 1 } };
+	viewpoint_t view = { .now = 100,
+			     .start = 100,
+			     .end = 101,
+			     .freed = &(ints_t){ (int[]){ 2 }, 1 } };
 	int64_t room[3];
 
 	for (int i = 0; i < 6; i++) {

@@ -4,7 +4,9 @@
 #include "model/topology.h"
 #include "support.h"
 
-#define TREE "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top Switches=a,b\n"
+#define TREE                                                                   \
+	"SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top "    \
+	"Switches=a,b\n"
 #define BLOCKS "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n3\n"
 
 static const struct {
@@ -14,9 +16,13 @@ static const struct {
 	{ TREE, "n1", "b", "(n2)\nb level 0 speed 1 (n[1,3])" },
 	{ TREE, "n1", "top:a", "(n[1-2])\nb level 0 speed 1 (n3)" },
 	{ TREE, "n1", NULL, "(n2)\nb level 0 speed 1 (n3)" },
-	{ TREE, "n9", "top:pod:c", "top level 2 speed 1 () a b pod\npod level 1 speed 1 () c\nc level 0 speed 1 (n9)" },
-	{ "SwitchName=root", "n1", "root:leaf", "root level 1 speed 1 () leaf\nleaf level 0 speed 1 (n1)" },
-	{ "BlockName=a", "n1", "a", "sizes 1 2 4 8 16\na level 0 speed 1 (n1)" },
+	{ TREE, "n9", "top:pod:c",
+	  "top level 2 speed 1 () a b pod\npod level 1 speed 1 () c\nc level 0 "
+	  "speed 1 (n9)" },
+	{ "SwitchName=root", "n1", "root:leaf",
+	  "root level 1 speed 1 () leaf\nleaf level 0 speed 1 (n1)" },
+	{ "BlockName=a", "n1", "a",
+	  "sizes 1 2 4 8 16\na level 0 speed 1 (n1)" },
 	{ BLOCKS, "n1", "b", "sizes 2 4 8 16 32\na level 0 speed 1 (n2)" },
 	{ TREE, "n1", "top", "not a leaf", true },
 	{ TREE, "n1", "nowhere", "no such switch", true },
@@ -31,8 +37,9 @@ START_TEST(moves_or_changes_nothing)
 	model_t *model = load_good((texts_t){ moves[_i].conf });
 	topology_t *topology = model_topology(model, NULL);
 	char *before = dump_model(model), *after;
-	const char *fault = topology_move_node(topology, names_add(&model->nodes, moves[_i].node),
-					       moves[_i].path);
+	const char *fault = topology_move_node(
+		topology, names_add(&model->nodes, moves[_i].node),
+		moves[_i].path);
 
 	topology_index(topology, model->nodes.count);
 	after = dump_model(model);
@@ -51,5 +58,6 @@ END_TEST
 
 void add_move_tests(Suite *suite)
 {
-	tcase_add_loop_test(add_case(suite, "move"), moves_or_changes_nothing, 0, COUNT_OF(moves));
+	tcase_add_loop_test(add_case(suite, "move"), moves_or_changes_nothing,
+			    0, COUNT_OF(moves));
 }

@@ -1,18 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the oracle does not grade: ties, preferences, and the words of a refusal. */
+/* What the oracle does not grade: ties, preferences, and the words of a
+ * refusal. */
 #include "ledger/room.h"
 #include "place/place.h"
 #include "support.h"
 #include "util/hosts.h"
 
 #define PODS                                                                   \
-	"SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\nSwitchName=c Nodes=n[9-12]\n" \
-	"SwitchName=d Nodes=n[13-16]\nSwitchName=p Switches=a,b\nSwitchName=q Switches=c,d\n"
+	"SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\nSwitchName=c "  \
+	"Nodes=n[9-12]\n"                                                      \
+	"SwitchName=d Nodes=n[13-16]\nSwitchName=p "                           \
+	"Switches=a,b\nSwitchName=q Switches=c,d\n"
 #define TREE PODS "SwitchName=top Switches=p,q\n"
 #define BLOCKS                                                                 \
-	"BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockName=c Nodes=n[9-12]\n" \
+	"BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockName=c "     \
+	"Nodes=n[9-12]\n"                                                      \
 	"BlockName=d Nodes=n[13-16]\nBlockSizes=4,8,16\n"
-#define RESOURCE(mode, layers) "- {resource: r, mode: " mode ", layers: [" layers "]}"
+#define RESOURCE(mode, layers)                                                 \
+	"- {resource: r, mode: " mode ", layers: [" layers "]}"
 #define LAYER(nodes, count) "{nodes: \"" nodes "\", count: " #count "},"
 #define EXACTLY(n) .min_nodes = (n), .want_nodes = (n), .max_nodes = (n)
 
@@ -23,34 +28,90 @@ static const struct {
 } rows[] = {
 	{ TREE, NULL, "n[1-12]", { EXACTLY(4) }, "n[9-12]" },
 	{ BLOCKS, NULL, "n[1-8,13-16]", { EXACTLY(2) }, "n[13-14]" },
-	{ TREE, NULL, "n[1-16]", { EXACTLY(4), .style = STYLE_SCATTERED }, "n[1-4]" },
-	{ TREE, NULL, "n[1-16]", { EXACTLY(5), .style = STYLE_SCATTERED }, "n[1,5,9,13-14]" },
-	{ TREE, RESOURCE("MODE_1", LAYER("n[1-2]", 1) LAYER("n[3-4]", 0) LAYER("n[5-8]", 1)),
-	  "n[1-8]", { EXACTLY(3) }, "n[5-7]" },
-	{ TREE, RESOURCE("MODE_2", LAYER("n[1-2]", 1) LAYER("n[3-4]", 1) LAYER("n[5-8]", 1)),
-	  "n[1-8]", { EXACTLY(3) }, "n[5-7]" },
-	{ NULL, RESOURCE("MODE_2", LAYER("n1", 1) LAYER("n[2-4]", 1) LAYER("n5", 1) LAYER("n[6-8]", 1)),
-	  "n[1-8]", { EXACTLY(6) }, "n[2-4,6-8]" },
-	{ TREE, RESOURCE("MODE_2", LAYER("n[1-2]", 1) LAYER("n[3-4]", 1) LAYER("n[5-8]", 1)),
-	  "n[2-8]", { EXACTLY(3) }, "n[2-4]" },
-	{ NULL, RESOURCE("MODE_3", LAYER("n[1-4]", 1) LAYER("n[5-8]", 2)),
-	  "n[1-8]", { EXACTLY(3), .style = STYLE_CONSECUTIVE }, "n[4-6]" },
-	{ PODS, NULL, "n[1-16]", { EXACTLY(9) }, "needs 9 nodes under one switch, where 8 fit" },
-	{ TREE, NULL, "n[1-16]", { EXACTLY(9), .max_leaves = 2 }, "needs 9 nodes on 2 leaves, where 8 fit" },
-	{ BLOCKS, NULL, "n[2-7]", { EXACTLY(4) }, "needs 4 nodes within the block limits, where 3 fit" },
-	{ BLOCKS, NULL, "n[1-16]", { EXACTLY(5), .segment = 2 }, "a job of 5 nodes cannot be cut into segments of 2" },
-	{ TREE, NULL, "n[1-2]", { EXACTLY(3) }, "needs 3 nodes, and 2 are available" },
-	{ TREE, RESOURCE("MODE_3", LAYER("n[1-4]", 2) LAYER("n[1-16]", 3)), "n[1-16]", { EXACTLY(4) },
+	{ TREE,
+	  NULL,
+	  "n[1-16]",
+	  { EXACTLY(4), .style = STYLE_SCATTERED },
+	  "n[1-4]" },
+	{ TREE,
+	  NULL,
+	  "n[1-16]",
+	  { EXACTLY(5), .style = STYLE_SCATTERED },
+	  "n[1,5,9,13-14]" },
+	{ TREE,
+	  RESOURCE("MODE_1",
+		   LAYER("n[1-2]", 1) LAYER("n[3-4]", 0) LAYER("n[5-8]", 1)),
+	  "n[1-8]",
+	  { EXACTLY(3) },
+	  "n[5-7]" },
+	{ TREE,
+	  RESOURCE("MODE_2",
+		   LAYER("n[1-2]", 1) LAYER("n[3-4]", 1) LAYER("n[5-8]", 1)),
+	  "n[1-8]",
+	  { EXACTLY(3) },
+	  "n[5-7]" },
+	{ NULL,
+	  RESOURCE("MODE_2", LAYER("n1", 1) LAYER("n[2-4]", 1) LAYER("n5", 1)
+				     LAYER("n[6-8]", 1)),
+	  "n[1-8]",
+	  { EXACTLY(6) },
+	  "n[2-4,6-8]" },
+	{ TREE,
+	  RESOURCE("MODE_2",
+		   LAYER("n[1-2]", 1) LAYER("n[3-4]", 1) LAYER("n[5-8]", 1)),
+	  "n[2-8]",
+	  { EXACTLY(3) },
+	  "n[2-4]" },
+	{ NULL,
+	  RESOURCE("MODE_3", LAYER("n[1-4]", 1) LAYER("n[5-8]", 2)),
+	  "n[1-8]",
+	  { EXACTLY(3), .style = STYLE_CONSECUTIVE },
+	  "n[4-6]" },
+	{ PODS,
+	  NULL,
+	  "n[1-16]",
+	  { EXACTLY(9) },
+	  "needs 9 nodes under one switch, where 8 fit" },
+	{ TREE,
+	  NULL,
+	  "n[1-16]",
+	  { EXACTLY(9), .max_leaves = 2 },
+	  "needs 9 nodes on 2 leaves, where 8 fit" },
+	{ BLOCKS,
+	  NULL,
+	  "n[2-7]",
+	  { EXACTLY(4) },
+	  "needs 4 nodes within the block limits, where 3 fit" },
+	{ BLOCKS,
+	  NULL,
+	  "n[1-16]",
+	  { EXACTLY(5), .segment = 2 },
+	  "a job of 5 nodes cannot be cut into segments of 2" },
+	{ TREE,
+	  NULL,
+	  "n[1-2]",
+	  { EXACTLY(3) },
+	  "needs 3 nodes, and 2 are available" },
+	{ TREE,
+	  RESOURCE("MODE_3", LAYER("n[1-4]", 2) LAYER("n[1-16]", 3)),
+	  "n[1-16]",
+	  { EXACTLY(4) },
 	  "needs 4 of r in layer n[1-16], which has room for 3" },
-	{ TREE, RESOURCE("MODE_3", LAYER("n[1-2]", 9)), "n[1-16]", { EXACTLY(3) },
+	{ TREE,
+	  RESOURCE("MODE_3", LAYER("n[1-2]", 9)),
+	  "n[1-16]",
+	  { EXACTLY(3) },
 	  "needs more nodes than it can have in the layers of r" },
 };
 
 START_TEST(places_or_explains)
 {
-	model_t *model = load_good((texts_t){ rows[_i].conf, NULL, rows[_i].resources });
-	request_t request = { model->resource_count, { { 0, 1, false, NONE } } };
-	offer_t *offer = offer_create(model, model_topology(model, NULL), &request);
+	model_t *model =
+		load_good((texts_t){ rows[_i].conf, NULL, rows[_i].resources });
+	request_t request = { model->resource_count,
+			      { { 0, 1, false, NONE } } };
+	offer_t *offer =
+		offer_create(model, model_topology(model, NULL), &request);
 	ints_t nodes = nodes_named(model, rows[_i].free);
 	placement_t placement;
 	refusal_t refusal;
@@ -75,5 +136,6 @@ END_TEST
 
 void add_place_tests(Suite *suite)
 {
-	tcase_add_loop_test(add_case(suite, "place"), places_or_explains, 0, COUNT_OF(rows));
+	tcase_add_loop_test(add_case(suite, "place"), places_or_explains, 0,
+			    COUNT_OF(rows));
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The placer against the oracle. STRATA_INSTANCES and STRATA_SEED set the run. */
+/* The placer against the oracle. STRATA_INSTANCES and STRATA_SEED set the run.
+ */
 #include "generate.h"
 #include "place/place.h"
 
@@ -28,42 +29,58 @@ static void state_problem(problem_t *problem)
 
 		if (resource->amount)
 			problem->request.at[problem->request.count++] =
-				(demand_t){ i, resource->amount, resource->is_default, NONE };
+				(demand_t){ i, resource->amount,
+					    resource->is_default, NONE };
 		for (int j = 0; j < resource->layer_count; j++) {
 			snprintf(name, sizeof(name), "l%d", j);
-			problem->room[model_layer(problem->model, i, name)] = resource->room[j];
+			problem->room[model_layer(problem->model, i, name)] =
+				resource->room[j];
 		}
 	}
 	problem->shape = (shape_t){
-		in->min_nodes, in->want_nodes, in->max_nodes, { in->min_cpus },
+		in->min_nodes,
+		in->want_nodes,
+		in->max_nodes,
+		{ in->min_cpus },
 		in->consecutive ? STYLE_CONSECUTIVE : STYLE_TIGHT,
-		in->max_leaves, in->segment, in->spread, in->consolidate,
+		in->max_leaves,
+		in->segment,
+		in->spread,
+		in->consolidate,
 	};
 }
 
 static offer_t *make_offer(const problem_t *problem)
 {
 	const instance_t *in = problem->instance;
-	offer_t *offer = offer_create(problem->model, model_topology(problem->model, NULL),
+	offer_t *offer = offer_create(problem->model,
+				      model_topology(problem->model, NULL),
 				      &problem->request);
 	char name[16];
 
 	for (int i = 0; i < in->node_count; i++) {
 		snprintf(name, sizeof(name), "n%d", i);
 		if (in->candidates >> i & 1)
-			offer_add(offer, i, names_find(&problem->model->nodes, name),
-				  &(traits_t){ in->weight[i], 0, (int) (in->required >> i & 1), { in->cpus[i] } });
+			offer_add(offer, i,
+				  names_find(&problem->model->nodes, name),
+				  &(traits_t){ in->weight[i],
+					       0,
+					       (int) (in->required >> i & 1),
+					       { in->cpus[i] } });
 	}
 	return offer;
 }
 
-static void give_up(const instance_t *instance, const char *what, set_t got, set_t best)
+static void give_up(const instance_t *instance, const char *what, set_t got,
+		    set_t best)
 {
-	char *topology = topology_text(instance), *resources = resources_text(instance);
+	char *topology = topology_text(instance),
+	     *resources = resources_text(instance);
 
-	fprintf(stderr, "%s\n%s%s\n", topology ? topology : "", resources ? resources : "",
-		job_text(instance));
-	ck_abort_msg("%s: chose %#x, where the oracle has %#x", what, got, best);
+	fprintf(stderr, "%s\n%s%s\n", topology ? topology : "",
+		resources ? resources : "", job_text(instance));
+	ck_abort_msg("%s: chose %#x, where the oracle has %#x", what, got,
+		     best);
 }
 
 /* The invariant checker. Returns the placement as a set. */
@@ -75,11 +92,15 @@ static set_t validate(const problem_t *problem, const placement_t *placement)
 
 	for (int i = 0; i < count; i++) {
 		chosen |= 1U << placement->indexes.at[i];
-		segments[i / MAX(in->segment, 1)] |= 1U << placement->indexes.at[i];
+		segments[i / MAX(in->segment, 1)] |=
+			1U << placement->indexes.at[i];
 	}
-	if (__builtin_popcount(chosen) != count || !oracle_is_legal(in, chosen) ||
-	    (in->segment && !oracle_segments_are_legal(in, segments, count / in->segment)) ||
-	    !charge_fits(problem->model, &problem->request, &placement->nodes, problem->room, NULL))
+	if (__builtin_popcount(chosen) != count ||
+	    !oracle_is_legal(in, chosen) ||
+	    (in->segment &&
+	     !oracle_segments_are_legal(in, segments, count / in->segment)) ||
+	    !charge_fits(problem->model, &problem->request, &placement->nodes,
+			 problem->room, NULL))
 		give_up(in, "illegal", chosen, oracle_best(in));
 	return chosen;
 }
@@ -89,10 +110,13 @@ static void check_refusal(const problem_t *problem, offer_t *offer)
 	refusal_t refusal;
 
 	place_explain(offer, &problem->shape, problem->room, &refusal);
-	if (strncmp(refusal.text, "needs ", 6) != 0 && refusal.kind != REFUSED_SHAPE)
+	if (strncmp(refusal.text, "needs ", 6) != 0 &&
+	    refusal.kind != REFUSED_SHAPE)
 		give_up(problem->instance, "unexplained", 0, 0);
-	if (refusal.kind == REFUSED_LAYER && refusal.shortfall.need <= refusal.shortfall.room)
-		give_up(problem->instance, "blames a layer that has room", 0, 0);
+	if (refusal.kind == REFUSED_LAYER &&
+	    refusal.shortfall.need <= refusal.shortfall.room)
+		give_up(problem->instance, "blames a layer that has room", 0,
+			0);
 }
 
 static void judge(const instance_t *in, set_t chosen, tally_t *tally)
@@ -141,7 +165,9 @@ static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
 
 START_TEST(agrees_with_exhaustive_search)
 {
-	static const char *const names[] = { "inside the promise", "crossing layers", "unequal nodes" };
+	static const char *const names[] = { "inside the promise",
+					     "crossing layers",
+					     "unequal nodes" };
 	uint64_t seed = setting("STRATA_SEED", 1);
 	long count = setting("STRATA_INSTANCES", 40000);
 	tally_t tally = { .family = _i };
@@ -154,7 +180,8 @@ START_TEST(agrees_with_exhaustive_search)
 		generate_cluster(&instance, tally.family, &seed);
 		topology = topology_text(&instance);
 		resources = resources_text(&instance);
-		model = load_good((texts_t){ .conf = topology, .resources = resources });
+		model = load_good(
+			(texts_t){ .conf = topology, .resources = resources });
 		for (int i = 0; i < JOBS_PER_CLUSTER; i++) {
 			generate_job(&instance, tally.family, &seed);
 			try_job(&instance, model, &tally);
@@ -163,8 +190,10 @@ START_TEST(agrees_with_exhaustive_search)
 		xfree(topology);
 		xfree(resources);
 	}
-	printf("%s: %ld instances, %ld fit, 0 illegal, %ld refused that fit, %ld not tightest\n",
-	       names[_i], tally.instances, tally.fitting, tally.refused, tally.loose);
+	printf("%s: %ld instances, %ld fit, 0 illegal, %ld refused that fit, "
+	       "%ld not tightest\n",
+	       names[_i], tally.instances, tally.fitting, tally.refused,
+	       tally.loose);
 	ck_assert_int_gt(tally.fitting, count / 4);
 	ck_assert_int_le(tally.refused, tally.fitting / 200);
 	ck_assert_int_le(tally.loose, tally.fitting / 20);
@@ -173,6 +202,7 @@ END_TEST
 
 void add_property_tests(Suite *suite)
 {
-	tcase_add_loop_test(add_case(suite, "property"), agrees_with_exhaustive_search,
-			    INSIDE_PROMISE, UNEQUAL_NODES + 1);
+	tcase_add_loop_test(add_case(suite, "property"),
+			    agrees_with_exhaustive_search, INSIDE_PROMISE,
+			    UNEQUAL_NODES + 1);
 }

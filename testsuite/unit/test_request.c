@@ -4,8 +4,10 @@
 #include "support.h"
 
 static const texts_t site = {
-	.resources = "- resource: power\n  mode: MODE_3\n  default: idle\n  minimum: 10\n"
-		     "  variables: [{name: full, value: 900}, {name: idle, value: 50}]\n  layers:\n"
+	.resources = "- resource: power\n  mode: MODE_3\n  default: idle\n  "
+		     "minimum: 10\n"
+		     "  variables: [{name: full, value: 900}, {name: idle, "
+		     "value: 50}]\n  layers:\n"
 		     "  - {layer_name: rack, nodes: \"n[1-2]\", count: 5000}\n"
 		     "  - {layer_name: hall, nodes: \"n[1-4]\", count: 9000}\n"
 		     "- resource: cad\n  mode: MODE_1\n  layers:\n"
@@ -36,7 +38,8 @@ START_TEST(rewrites_a_request)
 	request_t request;
 	char *text;
 
-	ck_assert_ptr_null(request_parse(model, accepted[_i][0], is_matlab, &request));
+	ck_assert_ptr_null(
+		request_parse(model, accepted[_i][0], is_matlab, &request));
 	request_add_defaults(model, &request);
 	text = request_rewrite(model, accepted[_i][0], &request);
 	ck_assert_str_eq(text, accepted[_i][1]);
@@ -69,7 +72,8 @@ START_TEST(rejects_a_request)
 {
 	model_t *model = load_good(site);
 	request_t request;
-	char *fault = request_parse(model, rejected[_i][0], is_matlab, &request);
+	char *fault =
+		request_parse(model, rejected[_i][0], is_matlab, &request);
 
 	if (!fault)
 		fault = request_check_minimums(model, &request);
@@ -80,12 +84,16 @@ START_TEST(rejects_a_request)
 END_TEST
 
 /* Version 1 of the stored format. This text must be read by every release. */
-#define VERSION_1 "strata/1 charged cad:2 total=2 layers=campus:2; power:40 total=120 layers=hall:120,rack:80"
+#define VERSION_1                                                              \
+	"strata/1 charged cad:2 total=2 layers=campus:2; power:40 total=120 "  \
+	"layers=hall:120,rack:80"
 
 START_TEST(writes_the_record)
 {
 	model_t *model = load_good(site);
-	request_t request = { 2, { { 1, 2, false, NONE }, { 0, 40, true, NONE } } };
+	request_t request = {
+		2, { { 1, 2, false, NONE }, { 0, 40, true, NONE } }
+	};
 	ints_t nodes = nodes_named(model, "n[1-3]");
 	int64_t room[] = { 999, 999, 5, 5 };
 	charge_t charge;
@@ -106,7 +114,9 @@ START_TEST(recalls_layer_and_default_from_version_1)
 	request_t request;
 
 	ck_assert_ptr_null(request_parse(model, "cad:2", NULL, &request));
-	record_recall(model, VERSION_1 " | from another plugin; power:7 layers=x", &request);
+	record_recall(model,
+		      VERSION_1 " | from another plugin; power:7 layers=x",
+		      &request);
 	request_add_defaults(model, &request);
 	ck_assert_int_eq(request.count, 2);
 	ck_assert_int_eq(request.at[0].layer, model_layer(model, 1, "campus"));

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A libFuzzer target for each reader. STRATA_FUZZ names the one to run. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "config/config.h"
+#include "ledger/record.h"
+#include "ledger/room.h"
+#include "place/place.h"
+
+static const char site[] = "- {resource: power, mode: MODE_3, default: 5, "
+			   "variables: [{name: full, value: 9}],"
+			   "   layers: [{nodes: n1, count: 9}]}\n"
+			   "- {resource: cad, mode: MODE_1, layers: "
+			   "[{layer_name: east, nodes: n1, count: 9}]}\n";
+
+static model_t *load(const char *target, const void *data, size_t size)
+{
+	int fd = memfd_create("input", 0);
+	config_files_t files = { .conf_use = CONF_EITHER,
+				 .topology_elsewhere = true };
+	diags_t *diags = diags_create();
+	model_t *model;
+	char path[64];
+
+	if (fd < 0 || write(fd, data, size) != (ssize_t) size)
+		abort();
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (!strcmp(target, "topology.conf"))
+		files.topology_conf = path;
+	else if (!strcmp(target, "topology.yaml"))
+		files.topology_yaml = path;
+	else
+		files.resources_yaml = path;
+	model = config_load(&files, diags);
+	if (!model == !diags->errors)
+		abort();
+	diags_destroy(diags);
+	close(fd);
+	return model;
+}
+
+/* Whatever loads must also be safe to place a job on. */
+static void place_something(const model_t *model, int nodes)
+{
+	request_t request = { MIN(model->resource_count, 1),
+			      { { 0, 1, false, NONE } } };
+	offer_t *offer =
+		offer_create(model, model_topology(model, NULL), &request);
+	int64_t *room = xcalloc(model->layer_count + 1, sizeof(*room));
+	shape_t shape = { 1, nodes, nodes };
+	placement_t placement;
+
+	room_when_empty(model, room);
+	for (int node = 0; node < model->nodes.count && node < 200; node++)
+		offer_add(offer, node, node, &(traits_t){ 0 });
+	if (place_job(offer, &shape, room, &placement) &&
+	    !charge_fits(model, &request, &placement.nodes, room, NULL))
+		abort();
+	offer_destroy(offer);
+	xfree(room);
+}
+
+/* What the parser accepts, it must accept again as it rewrites it. */
+static void read_request(const char *text)
+{
+	static model_t *model;
+	request_t request, again;
+	char *fault, *rewritten = NULL;
+
+	if (!model)
+		model = load("resources.yaml", site, strlen(site));
+	fault = request_parse(model, text, NULL, &request);
+	if (!fault && request.count) {
+		rewritten = request_rewrite(model, NULL, &request);
+		if (request_parse(model, rewritten, NULL, &again) ||
+		    again.count != request.count)
+			abort();
+	}
+	record_recall(model, text, &request);
+	xfree(rewritten);
+	xfree(fault);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const char *target = getenv("STRATA_FUZZ");
+	model_t *model;
+
+	if (!target)
+		abort();
+	if (!strcmp(target, "request")) {
+		char *text = xmalloc(size + 1);
+
+		read_request(memcpy(text, data, size));
+		xfree(text);
+		return 0;
+	}
+	/* Include must not wander over the machine's files. */
+	if (!strcmp(target, "topology.conf") &&
+	    (memchr(data, '/', size) || memchr(data, '*', size)))
+		return 0;
+	if ((model = load(target, data, size)))
+		place_something(model, 1 + (int) (size % 12));
+	model_destroy(model);
+	return 0;
+}

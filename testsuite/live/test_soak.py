@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A seeded storm of jobs and faults, under an auditor that knows only the rules."""
+import random
+import re
+import signal
+import time
+from collections import Counter
+
+from cluster import expand, wait_for
+
+NODES = expand("node[01-12]")
+SPANS = {"a": "01-04", "b": "05-08", "c": "09-12", "ab": "01-08", "all": "01-12"}
+RESOURCES = {
+    "seat": (1, {"a": 4, "c": 4, "ab": 3, "all": 3}),
+    "link": (2, {"a": 9, "b": 9, "c": 9, "all": 20}),
+    "power": (3, {"a": 900, "b": 700, "c": 900, "ab": 1300, "all": 1900}),
+    "cooling": (3, {"ab": 40, "c": 25}),
+}
+MEMBERS = {name: set(expand(f"node[{span}]")) for name, span in SPANS.items()}
+CAPS = {f"{name}/{layer}": count for name, (_, layers) in RESOURCES.items()
+        for layer, count in layers.items()}
+TREE = "".join(f"SwitchName={leaf} Nodes=node[{SPANS[leaf]}]\n" for leaf in "abc")
+TREE += "SwitchName=top Switches=a,b,c\n"
+
+
+def resources_text(rng):
+    """The same caps each time, in another order."""
+    return "".join(
+        f"- resource: {name}\n  mode: MODE_{mode}\n  layers:\n" + "".join(
+            f'  - {{layer_name: {layer}, nodes: ["node[{SPANS[layer]}]"], count: {count}}}\n'
+            for layer, count in rng.sample(list(layers.items()), len(layers)))
+        for name, (mode, layers) in RESOURCES.items())
+
+
+def snapshot(cluster):
+    fields = "JobID:0|,State:0|,NodeList:0|,Licenses:0|,system_comment:0"
+    text = cluster.run(f"squeue -h -t R,S,CG,CF -S i -O {fields}")
+    return [line.split("|") for line in text.splitlines()]
+
+
+def recompute(jobs):
+    """A completing job lists only the nodes still at it, so its share is a lower bound."""
+    use = Counter()
+    for _, state, hosts, licences, comment in jobs:
+        nodes = set(expand(hosts))
+        for name, amount in re.findall(r"(\w+):(\d+)", licences):
+            mode, layers = RESOURCES[name]
+            if mode == 1:
+                paying = re.search(rf"{name}:\d+ total=\d+ layers=(\w+)", comment)
+                assert paying or state == "COMPLETING", comment
+                if paying:
+                    use[f"{name}/{paying[1]}"] += int(amount)
+            for layer in layers if mode > 1 else ():
+                inside = len(nodes & MEMBERS[layer])
+                use[f"{name}/{layer}"] += int(amount) * (inside if mode == 3 else inside > 0)
+    return +use
+
+
+class Storm:
+    def __init__(self, cluster, rng):
+        self.cluster, self.rng = cluster, rng
+        self.done = Counter()
+        self.peak = Counter()
+        self.active = []
+
+    def request(self):
+        amounts = {"seat": 2, "link": 3, "power": 160, "cooling": 4}
+        return ",".join(f"{name}:{self.rng.randint(1, amounts[name])}"
+                        for name in self.rng.sample(list(amounts), self.rng.randint(1, 3)))
+
+    def act(self, name, command):
+        self.done[name] += self.cluster.attempt(command).returncode == 0
+
+    def submit(self):
+        rng = self.rng
+        self.act("jobs", f"sbatch -o /dev/null -t{rng.randint(1, 9)} -N{rng.choice('1111223')} "
+                         f"-p {rng.choice(['low'] * 6 + ['high'])} --resources={self.request()} "
+                         f"{rng.choice(['', '--no-kill'])} --wrap 'sleep {rng.choice('000012')}'")
+
+    def disturb(self, pending):
+        rng = self.rng
+        job, _, hosts = rng.choice(self.active or [["0", "", "node01"]])[:3]
+        node = rng.choice(NODES)
+        name, command = rng.choice([
+            ("cancels", f"scancel {job}"),
+            ("requeues", f"scontrol requeue {job}"),
+            ("shrinks", f"scontrol update job={job} nodelist={(expand(hosts) or NODES)[0]}"),
+            ("updates", f"scontrol update job={rng.choice(pending or ['0'])} "
+                        f"licenses={self.request()}"),
+            ("node failures", f"scontrol update nodename={node} state=down reason=soak")])
+        self.act(name, command)
+        if name == "node failures":
+            self.cluster.attempt(f"scontrol update nodename={node} state=resume")
+
+    def reconfigure(self, good):
+        self.cluster.files["resources.yaml"] = resources_text(self.rng) + ("" if good else "- x\n")
+        assert self.cluster.reconfigure() == good
+        self.cluster.files["resources.yaml"] = resources_text(self.rng)
+        self.done["good reconfigures" if good else "bad reconfigures"] += 1
+
+    def audit(self):
+        self.active = snapshot(self.cluster)
+        use = recompute(self.active)
+        assert all(use[layer] <= cap for layer, cap in CAPS.items()), (use, self.active)
+        self.peak |= use
+        self.done["audits"] += 1
+
+    def compare_with_display(self):
+        """Needs a moment in which no job starts or ends."""
+        def agrees():
+            jobs = snapshot(self.cluster)
+            return (all(job[1] != "COMPLETING" for job in jobs)
+                    and self.cluster.used() == recompute(jobs) and snapshot(self.cluster) == jobs)
+
+        keeper = self.cluster.submit(f"-p high -t1 --resources={self.request()}", "sleep 3")
+        wait_for(agrees, "the display to equal the audit")
+        self.cluster.attempt(f"scancel {keeper}")
+        self.done["comparisons"] += 1
+
+
+def test_soak(make_cluster, pytestconfig):
+    rng = random.Random(pytestconfig.getoption("seed"))
+    total, kills = pytestconfig.getoption("rounds") or 200, pytestconfig.getoption("kills")
+    cluster = make_cluster(
+        nodes="node[01-12]", topology="tree",
+        files={"topology.conf": TREE, "resources.yaml": resources_text(rng)},
+        settings={"PreemptType": "preempt/partition_prio", "PreemptMode": "REQUEUE",
+                  "MinJobAge": "5", "MaxBatchRequeue": "99"},
+        lines=["PartitionName=low Nodes=ALL Default=YES PriorityTier=1",
+               "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+    storm = Storm(cluster, rng)
+    for _ in range(20 * total):
+        if storm.done["jobs"] >= total:
+            break
+        pending = cluster.run("squeue -h -t PD -o %i").split()
+        for _ in range(8 if len(pending) < 60 else 0):
+            storm.submit()
+        if len(pending) >= 60:
+            time.sleep(0.2)
+        storm.audit()
+        storm.disturb(pending)
+        if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
+            storm.reconfigure(good=False)
+            storm.compare_with_display()
+            storm.reconfigure(good=True)
+            storm.audit()
+            cluster.restart(signal.SIGKILL)
+            storm.done["kills"] += 1
+            storm.compare_with_display()
+    wait_for(lambda: not cluster.run("scancel --me") and not cluster.run("squeue -h"), "the end")
+    cluster.wait_used({})
+    storm.done["preemptions"] = cluster.log().count("preempted")
+    print("soak:", dict(storm.done))
+    assert storm.done["jobs"] >= total and storm.done["kills"] >= kills
+    assert "Strata: stopped" not in cluster.log()
+    assert any(storm.peak[layer] == cap for layer, cap in CAPS.items())

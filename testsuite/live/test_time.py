@@ -1,0 +1,136 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Start times, their protection, and reservations of a layer."""
+import re
+import signal
+import time
+
+import pytest
+
+from cluster import Rejected, wait_for
+from sites import single_cap, site
+
+MODES = pytest.mark.parametrize("mode", [1, 2, 3])
+
+
+def expected_start(cluster, job):
+    return int(wait_for(lambda: re.fullmatch(r"\d+", cluster.job(job)["StartTime"]),
+                        "backfill to plan the job")[0])
+
+
+def end_of(cluster, job):
+    return int(cluster.job(job)["EndTime"])
+
+
+def trial_start(cluster, options):
+    result = cluster.attempt(f"sbatch --test-only --wrap true {options}")
+    return int(re.search(r"to start at (\d+)", result.stderr)[1])
+
+
+@MODES
+def test_start_time_is_that_of_the_release_that_suffices(make_cluster, mode):
+    cluster = make_cluster(**site(resources=single_cap(mode, 10)))
+    holders = [cluster.start_job(f"-t{minutes} --resources=r:3") for minutes in (30, 10, 20)]
+    assert trial_start(cluster, "-t5 --resources=r:4") == end_of(cluster, holders[1])
+    assert trial_start(cluster, "-t5 --resources=r:7") == end_of(cluster, holders[2])
+    first = cluster.submit("-t60 --resources=r:8")
+    second = cluster.submit("-t60 --resources=r:8")
+    assert expected_start(cluster, first) == end_of(cluster, holders[0])
+    assert expected_start(cluster, second) == end_of(cluster, holders[0]) + 3600
+
+
+def test_start_time_waits_for_nodes_and_power_both(make_cluster):
+    cluster = make_cluster(**site())
+    cluster.start_job("-t10 -N3 -w node[01-03] --resources=power:full")
+    blocker = cluster.start_job("-t20 --exclusive -w node[05-08]")
+    assert trial_start(cluster, "-t5 -N5 --resources=power:full") == end_of(cluster, blocker)
+    assert trial_start(cluster, "-t5 -w node04 --resources=power:full") == end_of(cluster, 1)
+
+
+@MODES
+@pytest.mark.parametrize("more", ["", ",bf_licenses"])
+def test_only_jobs_that_do_not_delay_it_pass_a_waiting_job(make_cluster, mode, more):
+    cluster = make_cluster(**site(resources=single_cap(mode, 10), settings={
+        "SchedulerParameters": "bf_interval=1,batch_sched_delay=0" + more}))
+    holder = cluster.start_job("-t30 --resources=r:6")
+    large = cluster.submit("--resources=r:8")
+    delaying = cluster.submit("-t60 --resources=r:3")
+    assert cluster.waits(delaying)
+    cluster.start_job("-t10 --resources=r:2")
+    cluster.start_job("-t60 --resources=r:2")
+    cluster.start_job("-t60")
+    assert expected_start(cluster, large) == end_of(cluster, holder)
+
+
+@pytest.mark.parametrize("scheduler", ["sched/backfill", "sched/builtin"])
+def test_protection_needs_no_backfill_cycle_even_after_a_crash(make_cluster, scheduler):
+    cluster = make_cluster(**site(resources=single_cap(3, 10), settings={
+        "SchedulerType": scheduler,
+        "SchedulerParameters": "bf_interval=600,sched_interval=1,batch_sched_delay=0"}))
+    cluster.start_job("-t30 --resources=r:6")
+    cluster.submit("--resources=r:8")
+    delaying = cluster.submit("--resources=r:3")
+    cluster.wait_until_saved()
+    cluster.restart(signal.SIGKILL)
+    cluster.start_job("-t5 --resources=r:1")
+    assert cluster.job(delaying)["State"] == "PENDING"
+
+
+def test_plan_ends_with_a_hold_and_follows_a_time_limit(make_cluster):
+    cluster = make_cluster(**site(resources=single_cap(3, 10)))
+    holder = cluster.start_job("-t30 --resources=r:6")
+    large = cluster.submit("--resources=r:10")
+    delaying = cluster.submit("-t60 --resources=r:2")
+    assert cluster.waits(delaying) == "Licenses"
+    cluster.run(f"scontrol update job={holder} timelimit=90")
+    cluster.nodes_of(delaying)
+    assert cluster.waits(long := cluster.submit("-t200 --resources=r:2")) == "Licenses"
+    cluster.run(f"scontrol hold {large}")
+    cluster.nodes_of(long)
+
+
+def reserve(cluster, licences, start="now"):
+    cluster.run(f"scontrol create reservation=event start={start} duration=60 users=root "
+                f"flags=license_only licenses={licences}")
+
+
+def test_reservation_binds_the_layer_and_its_ancestors_through_a_restart(make_cluster):
+    cluster = make_cluster(**site(slurmd=False))
+    reserve(cluster, "power/r1:300")
+    cluster.restart()
+    assert cluster.waits(inside_r1 := cluster.submit("-w node01 --resources=power:1")) == "Licenses"
+    cluster.cancel(inside_r1)
+    cluster.start_job("-N2 -w node[05-06] --resources=power:full")
+    assert cluster.waits(outside := cluster.submit("-w node07 --resources=power:1")) == "Licenses"
+    assert "layer hall" in cluster.comment(outside)
+    cluster.start_job("-N3 -w node[01-03] --reservation=event --resources=power:full")
+
+
+@MODES
+def test_backfill_plans_around_a_future_reservation(make_cluster, mode):
+    cluster = make_cluster(**site(resources=single_cap(mode, 10)))
+    reserve(cluster, "r/all:8", "now+30minutes")
+    too_long = cluster.submit("-t60 --resources=r:5")
+    assert cluster.waits(too_long) == "Licenses"
+    assert abs(expected_start(cluster, too_long) - time.time() - 90 * 60) < 120
+    cluster.start_job("-t20 --resources=r:5")
+    cluster.run("scontrol delete reservation=event")
+    cluster.nodes_of(too_long)
+
+
+def test_only_operators_reserve_and_never_more_than_the_layer(make_cluster):
+    cluster = make_cluster(**site())
+    with pytest.raises(Rejected):
+        reserve(cluster, "power/r1:301")
+    with pytest.raises(Rejected, match="Invalid user|denied"):
+        cluster.run("scontrol create reservation start=now duration=9 users=nobody "
+                    "flags=license_only licenses=power/r1:1", user="nobody")
+    reserve(cluster, "power:450")
+    assert cluster.waits(cluster.submit("--resources=power:51")) == "Licenses"
+
+
+def test_reservation_outlives_a_cap_lowered_below_it(make_cluster):
+    cluster = make_cluster(**site(resources=single_cap(3, 10)))
+    reserve(cluster, "r/all:8")
+    cluster.files["resources.yaml"] = single_cap(3, 5)
+    assert cluster.reconfigure()
+    assert "r/all:8" in cluster.run("scontrol show reservation")
