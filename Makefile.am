@@ -17,7 +17,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 noinst_LTLIBRARIES =
 CLEANFILES =
 EXTRA_DIST = README.md COPYING auxdir/run auxdir/isolate auxdir/lib doc \
-	testsuite/live testsuite/fuzz .clang-format .clang-tidy .flake8
+	testsuite/live testsuite/fuzz testsuite/bench .clang-format .clang-tidy .flake8
 
 include src/Makefile.am
 include plugins/Makefile.am

@@ -15,12 +15,14 @@ libstrata_la_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/plugins/libstrata.map
 libstrata_la_LIBADD = libcore.la libhelpers.la -ldl
 libstrata_la_SOURCES = \
+	plugins/common/bits.h \
 	plugins/common/job.c \
 	plugins/common/job.h \
 	plugins/common/shape.c \
 	plugins/common/shape.h \
 	plugins/common/site.c \
 	plugins/common/site.h \
+	plugins/common/survey.h \
 	plugins/compat/compat.c \
 	plugins/compat/compat.h \
 	plugins/compat/native.c \
@@ -39,6 +41,8 @@ libstrata_la_SOURCES = \
 	plugins/select/hooks.h \
 	plugins/select/job_test.c \
 	plugins/select/life.c \
+	plugins/select/likeness.c \
+	plugins/select/likeness.h \
 	plugins/select/preempt.c \
 	plugins/select/preempt.h \
 	plugins/select/refresh.c \
@@ -47,14 +51,20 @@ libstrata_la_SOURCES = \
 	plugins/select/reservations.h \
 	plugins/select/rows.c \
 	plugins/select/rows.h \
+	plugins/select/shortcut.c \
+	plugins/select/shortcut.h \
 	plugins/select/startup.c \
 	plugins/select/stock.c \
 	plugins/select/stock.h \
 	plugins/spank/variable.h \
 	plugins/topology/address.c \
+	plugins/topology/candidates.c \
+	plugins/topology/candidates.h \
 	plugins/topology/choose.c \
 	plugins/topology/cores.c \
 	plugins/topology/cores.h \
+	plugins/topology/future.c \
+	plugins/topology/future.h \
 	plugins/topology/hooks.h \
 	plugins/topology/members.c \
 	plugins/topology/route.c \

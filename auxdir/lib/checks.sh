@@ -70,7 +70,7 @@ check_lint() {
 	count shellcheck shellcheck -x "${scripts[@]}"
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
-		testsuite/live/cluster.py testsuite/live/demo.py
+		testsuite/live/cluster.py testsuite/live/demo.py testsuite/bench/bench.py
 }
 
 distcheck() {

@@ -7,7 +7,7 @@
 #ifndef STRATA_COMMON_SITE_H
 #define STRATA_COMMON_SITE_H
 
-#include "compat/compat.h"
+#include "common/survey.h"
 #include "model/topology.h"
 
 /* The job that the select plugin is trying, for the topology plugin to see. */
@@ -15,6 +15,8 @@ typedef struct {
 	const job_record_t *job;
 	const request_t *request;
 	const int64_t *room;
+	survey_t *survey; /* or NULL */
+	bool planning; /* a will-run test */
 	bool explain;
 	bool refused; /* by the placer, in the last evaluation */
 	refusal_t refusal; /* if also explain */

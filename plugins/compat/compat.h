@@ -26,12 +26,14 @@
 
 #if SLURM_SINCE(25, 11)
 #define COMPAT_LLN SELECT_LLN
+#define COMPAT_SOCKET SELECT_SOCKET
 #define COMPAT_FLAT_PLUGIN "topology/flat"
 #define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
 typedef void compat_fini_t;
 #define COMPAT_FINI_RESULT
 #else
 #define COMPAT_LLN CR_LLN
+#define COMPAT_SOCKET CR_SOCKET
 #define COMPAT_FLAT_PLUGIN "topology/default"
 #define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
 typedef int compat_fini_t;

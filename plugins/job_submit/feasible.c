@@ -125,9 +125,10 @@ static void check_offer(check_t *check, offer_t *offer, shape_t *shape,
 	refusal_t refusal;
 
 	shape->want_nodes = shape->min_nodes;
-	if (place_job(offer, shape, check->room, &placement)) {
+	if (place_exists(offer, shape, check->room)) {
 		check->possible = true;
-		if (check->wish->component != NO_VAL)
+		if (check->wish->component != NO_VAL &&
+		    place_job(offer, shape, check->room, &placement))
 			note_certain(check, &placement, candidates);
 		return;
 	}
@@ -135,7 +136,7 @@ static void check_offer(check_t *check, offer_t *offer, shape_t *shape,
 	/* More nodes can reach another MODE_1 layer, or a larger block. */
 	shape->want_nodes = shape->max_nodes;
 	if (refusal.kind != REFUSED_LAYER ||
-	    place_job(offer, shape, check->room, &placement))
+	    place_exists(offer, shape, check->room))
 		check->possible = true;
 	else if (!check->reason)
 		check->reason = xstrdup(refusal.text);

@@ -5,6 +5,7 @@
 #include "job_submit/feasible.h"
 #include "select/books.h"
 #include "select/rows.h"
+#include "select/shortcut.h"
 #include "spank/variable.h"
 
 /* A job_submit plugin that fails stops slurmctld; a select plugin does not. */
@@ -184,6 +185,7 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 
 	site_lock();
 	fault = check_update(update, job);
+	shortcut_jobs_changed();
 	if (!fault && books_ledger())
 		books_expect_update(job);
 	site_unlock();

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "select/attempt.h"
 
-#include "common/shape.h"
+#include "common/bits.h"
+#include "select/shortcut.h"
 
 /* For topologies whose plugin knows nothing of layers. */
 #define MOST_NARROWINGS 64
@@ -9,6 +10,7 @@
 void attempt_init(attempt_t *attempt, const call_t *call)
 {
 	attempt->call = *call;
+	attempt->screen = NULL;
 	attempt->candidates = bit_copy(call->nodes);
 	attempt->memory = call->job->details->pn_min_memory;
 	job_request(call->job, &attempt->request);
@@ -20,6 +22,7 @@ void attempt_init(attempt_t *attempt, const call_t *call)
 		.job = call->job,
 		.request = &attempt->request,
 		.room = attempt->room,
+		.planning = call->mode == SELECT_MODE_WILL_RUN,
 		.explain = call->mode != SELECT_MODE_WILL_RUN,
 	};
 }
@@ -27,45 +30,43 @@ void attempt_init(attempt_t *attempt, const call_t *call)
 void attempt_clear(attempt_t *attempt)
 {
 	FREE_NULL_BITMAP(attempt->candidates);
+	offer_destroy(attempt->screen);
 	xfree(attempt->room);
 }
 
-/* Every legal placement has a subset of the least size that passes this. */
+static offer_t *offer_all(const attempt_t *attempt)
+{
+	bitstr_t *required = attempt->call.job->details->req_node_bitmap;
+	offer_t *offer = offer_create(site.model, NULL, &attempt->request);
+	const int *ids = site_node_ids();
+	traits_t traits = { 0 };
+
+	for (bits_t bits = bits_of(attempt->candidates); bits_next(&bits);) {
+		traits.required = required && bits_test(required, bits.at);
+		offer_add(offer, bits.at, ids[bits.at], &traits);
+	}
+	return offer;
+}
+
+/* Every legal placement has a subset that passes this. */
 bool attempt_screen(attempt_t *attempt)
 {
 	const call_t *call = &attempt->call;
-	bitstr_t *required = call->job->details->req_node_bitmap;
 	shape_t shape = { .min_nodes = (int) call->min_nodes,
-			  .max_nodes = INT_MAX / 2 };
-	const int *ids = site_node_ids();
+			  .max_nodes =
+				  (int) MIN(call->max_nodes, INT_MAX / 2) };
 	trial_t *trial = &attempt->trial;
-	traits_t traits = { 0 };
-	placement_t placement;
-	offer_t *offer;
 
 	trial->refused = false;
 	if (!attempt->request.count || !call->max_nodes)
 		return true;
-	offer = offer_create(site.model, NULL, &attempt->request);
-	for (int i = 0; next_node_bitmap(attempt->candidates, &i); i++) {
-		traits.required = required && bit_test(required, i);
-		offer_add(offer, i, ids[i], &traits);
-	}
-	/* Each MODE_1 layer may take a node of its own. */
-	for (int extra = 0; extra <= attempt->request.count; extra++) {
-		trial->refused =
-			!place_job(offer, &shape, attempt->room, &placement);
-		shape.min_nodes = MAX(shape.min_nodes,
-				      required ? bit_set_count(required) : 1) +
-				  1;
-		if (!trial->refused ||
-		    (uint32_t) shape.min_nodes > call->max_nodes)
-			break;
-	}
-	shape.min_nodes = (int) call->min_nodes;
+	if (!attempt->screen)
+		attempt->screen = offer_all(attempt);
+	shape.want_nodes = shape.max_nodes;
+	trial->refused = !place_exists(attempt->screen, &shape, attempt->room);
 	if (trial->refused && trial->explain)
-		place_explain(offer, &shape, attempt->room, &trial->refusal);
-	offer_destroy(offer);
+		place_explain(attempt->screen, &shape, attempt->room,
+			      &trial->refusal);
 	return !trial->refused;
 }
 
@@ -136,14 +137,22 @@ static bool narrow(attempt_t *attempt, bitstr_t *allowed)
 	return narrowed;
 }
 
+static void reset(attempt_t *attempt, bitstr_t *allowed)
+{
+	bit_copybits(attempt->call.nodes, allowed);
+	attempt->call.job->details->pn_min_memory = attempt->memory;
+}
+
 static int ask_stock(attempt_t *attempt, bitstr_t *allowed)
 {
 	int rc;
 
-	bit_copybits(attempt->call.nodes, allowed);
-	attempt->call.job->details->pn_min_memory = attempt->memory;
 	site.trial = &attempt->trial;
-	rc = stock_test(&attempt->call);
+	reset(attempt, allowed);
+	if (!shortcut_test(&attempt->call, &attempt->trial, &rc)) {
+		reset(attempt, allowed);
+		rc = stock_test(&attempt->call);
+	}
 	site.trial = NULL;
 	return rc;
 }

@@ -11,6 +11,7 @@ typedef struct {
 	bitstr_t *candidates; /* call.nodes as it came */
 	request_t request;
 	int64_t *room; /* for the caller to fill before each try */
+	offer_t *screen; /* all the candidates, once they are needed */
 	trial_t trial; /* what the last try found */
 	uint64_t memory; /* the job's request, which cons_tres overwrites */
 } attempt_t;

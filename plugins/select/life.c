@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's start, changes and end. */
 #include "select/books.h"
-#include "select/stock.h"
+#include "select/likeness.h"
+#include "select/shortcut.h"
 
 /* The last word, whatever chose the nodes: only caps count here, not plans. */
 static bool may_start(job_record_t *job)
@@ -50,6 +51,8 @@ int strata_select_job_started(job_record_t *job)
 	int rc = stock.select_nodeinfo_set(job);
 
 	site_lock();
+	likeness_note_job(job);
+	shortcut_jobs_changed();
 	if (books_ledger() && job_holds_charge(job) && job->node_bitmap)
 		books_charge(job);
 	site_unlock();
@@ -77,6 +80,7 @@ int strata_select_job_resized(job_record_t *job, node_record_t *node)
 {
 	site_lock();
 	books_watch(job);
+	shortcut_jobs_changed();
 	site_unlock();
 	return stock.job_resized(job, node);
 }
@@ -85,6 +89,7 @@ int strata_select_job_fini(job_record_t *job)
 {
 	site_lock();
 	books_watch(job);
+	shortcut_jobs_changed();
 	site_unlock();
 	return stock.job_fini(job);
 }

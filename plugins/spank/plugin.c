@@ -59,7 +59,7 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 		return 0;
 	rc = spank_job_control_setenv(spank, OPTION_VARIABLE,
 				      value ? value : "", 1);
-	unsetenv("SLURM_SPANK_" INHERITED);
+	spank_job_control_unsetenv(spank, INHERITED);
 	free(value);
 	value = NULL;
 	return rc == ESPANK_SUCCESS ? 0 : -1;

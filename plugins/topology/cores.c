@@ -126,7 +126,7 @@ static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
 
 	gres_sched_init(job->gres_list_req);
 	for (int i = 0; i < indexes->count; i++) {
-		eval->avail_cpus = cpus[indexes->at[i]];
+		eval->avail_cpus = cpus[i];
 		if (!eval_nodes_cpus_to_use(eval, indexes->at[i], cpus_left,
 					    indexes->count - i, &tasks_left,
 					    true) ||

@@ -19,7 +19,7 @@ typedef enum {
 
 /*
  * Shares the job out over the nodes, and leaves eval as cons_tres expects it.
- * cpus has what cores_examine() found, by node index. After a failure other
+ * cpus has what cores_examine() found, in the same order. After a failure other
  * nodes can be tried; *refused is the node to drop.
  */
 cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,

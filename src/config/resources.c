@@ -215,7 +215,12 @@ static void read_layers(reader_t *reader, const item_t **values)
 	int count = item_length(reader, list, "layers");
 	layer_draft_t *drafts;
 
-	if (list && !list->count && list->kind != ITEM_SCALAR)
+	if (!list) {
+		layers_build(reader,
+			     ARENA_NEW(reader->scratch, layer_draft_t, 0), 0);
+		return;
+	}
+	if (!list->count && list->kind != ITEM_SCALAR)
 		diag_error(reader->diags, list->where,
 			   "the list of layers is empty; add at least one");
 	if (count > MOST_LAYERS - reader->model->layer_count) {

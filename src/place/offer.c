@@ -31,6 +31,15 @@ void offer_destroy(offer_t *offer)
 	arena_destroy(offer->arena);
 }
 
+void offer_reserve(offer_t *offer, int count)
+{
+	if (count <= offer->capacity)
+		return;
+	offer->capacity = count;
+	xrealloc_nz(offer->indexes, count * sizeof(int));
+	xrealloc_nz(offer->nodes, count * sizeof(int));
+}
+
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits)
 {
 	bool alike = offer->lot_count &&
@@ -47,11 +56,8 @@ void offer_add(offer_t *offer, int index, int node, const traits_t *traits)
 		*ARENA_PUSH(offer->arena, offer->lots, offer->lot_count) =
 			(lot_t){ offer->count, 0, *traits };
 	offer->lots[offer->lot_count - 1].count++;
-	if (offer->count == offer->capacity) {
-		offer->capacity = MAX(256, 4 * offer->capacity);
-		xrealloc_nz(offer->indexes, offer->capacity * sizeof(int));
-		xrealloc_nz(offer->nodes, offer->capacity * sizeof(int));
-	}
+	if (offer->count == offer->capacity)
+		offer_reserve(offer, MAX(256, 4 * offer->capacity));
 	offer->indexes[offer->count] = index;
 	offer->nodes[offer->count++] = node;
 }

@@ -66,26 +66,38 @@ static int most_that_fit(task_t *task, int low, int high, int step)
 	return 0;
 }
 
-static bool choose_node_count(task_t *task)
+static int most_nodes(const task_t *task, int limit)
 {
-	const supply_t *supply = &task->supply;
-	const shape_t *shape = supply->shape;
-	int step = MAX(shape->segment, 1);
-	int limit = MIN(shape->max_nodes, supply->node_count) / step * step;
-	int wanted = MIN(shape->want_nodes, limit) / step * step;
+	int step = MAX(task->supply.shape->segment, 1);
 
-	task->least = round_up(supply->fewest, step);
-	task->most = MIN(round_up(supply->surely, step), limit);
-	if (task->least > task->most)
-		return false;
-	if (wanted > task->least) {
-		int nodes = most_that_fit(task, MIN(task->most, wanted), wanted,
-					  step);
+	return MIN(MIN(limit, task->supply.shape->max_nodes),
+		   task->supply.node_count) /
+	       step * step;
+}
 
-		if (nodes)
-			task->least = task->most = nodes;
-	}
-	return true;
+/* The counts that the job's needs call for. */
+static bool bound_node_count(task_t *task)
+{
+	int step = MAX(task->supply.shape->segment, 1);
+
+	task->least = round_up(task->supply.fewest, step);
+	task->most = most_nodes(task, round_up(task->supply.surely, step));
+	return task->least <= task->most;
+}
+
+/* A range gets the most nodes that fit. Returns whether it found such a count.
+ */
+static bool grow_node_count(task_t *task)
+{
+	const shape_t *shape = task->supply.shape;
+	int wanted = most_nodes(task, shape->want_nodes), nodes = 0;
+
+	if (wanted > task->least)
+		nodes = most_that_fit(task, MIN(task->most, wanted), wanted,
+				      MAX(shape->segment, 1));
+	if (nodes)
+		task->least = task->most = nodes;
+	return nodes;
 }
 
 static int by_weight(const void *a, const void *b)
@@ -157,6 +169,26 @@ static bool choose_nodes(task_t *task)
 	return true;
 }
 
+/* The least count nearly always decides; a range gets its turn otherwise. */
+static bool any_count_fits(task_t *task)
+{
+	const shape_t *shape = task->supply.shape;
+
+	return bound_node_count(task) &&
+	       (ask(task, task->least, task->most, true) ||
+		(shape->want_nodes > task->most && grow_node_count(task)));
+}
+
+static bool run_stages(task_t *task)
+{
+	if (!bound_node_count(task))
+		return false;
+	grow_node_count(task);
+	choose_weight(task);
+	return choose_nodes(task);
+}
+
+/* With a NULL placement, only finds out whether there is one. */
 static bool place_within(offer_t *offer, const shape_t *shape,
 			 const int64_t *room, const topology_t *topology,
 			 placement_t *placement)
@@ -172,17 +204,15 @@ static bool place_within(offer_t *offer, const shape_t *shape,
 	if (found) {
 		search_init(&task.search, &task.supply);
 		supply_rank(&task.supply);
-		found = choose_node_count(&task);
+		found = placement ? run_stages(&task) : any_count_fits(&task);
 	}
-	if (found) {
-		choose_weight(&task);
-		found = choose_nodes(&task);
+	if (placement) {
+		*placement = (placement_t){ 0 };
+		if (found)
+			solution_export(&task.search.best, &task.supply,
+					task.search.skip, placement);
+		placement->cut_short = task.search.cut_short;
 	}
-	*placement = (placement_t){ 0 };
-	if (found)
-		solution_export(&task.search.best, &task.supply,
-				task.search.skip, placement);
-	placement->cut_short = task.search.cut_short;
 	arena_destroy(arena);
 	return found;
 }
@@ -221,4 +251,9 @@ bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 	alone.want_nodes = alone.max_nodes = 1;
 	return shape->min_nodes <= 1 &&
 	       place_within(offer, &alone, room, NULL, placement);
+}
+
+bool place_exists(offer_t *offer, const shape_t *shape, const int64_t *room)
+{
+	return place_job(offer, shape, room, NULL);
 }

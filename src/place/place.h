@@ -68,6 +68,9 @@ offer_t *offer_create(const model_t *model, const topology_t *topology,
 		      const request_t *request);
 void offer_destroy(offer_t *offer);
 
+/* Makes space for so many nodes; offer_add() does so too, in steps. */
+void offer_reserve(offer_t *offer, int count);
+
 /* index is the caller's number for the node, and must rise; node may be NONE.
  */
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
@@ -75,6 +78,9 @@ void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
 /* room is by layer; NULL lifts all caps. The offer owns the placement. */
 bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 	       placement_t *placement);
+
+/* Whether place_job() would succeed, at less cost. */
+bool place_exists(offer_t *offer, const shape_t *shape, const int64_t *room);
 
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);

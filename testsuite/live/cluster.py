@@ -147,9 +147,9 @@ class Cluster:
         own = {node: text for hosts, text in self.node_options.items() for node in expand(hosts)}
         gres = f"Gres=gpu:{self.gpus}" if self.gpus else ""
         yield f"NodeName=DEFAULT {self.hardware} {gres}"
-        for i, node in enumerate(expand(self.nodes)):
-            place = (f"NodeHostname=localhost Port={self.port + 1 + i}" if self.slurmd
-                     else "State=CLOUD")
+        for i, node in enumerate(expand(self.nodes) if own or self.slurmd else [self.nodes]):
+            place = (f"NodeHostname=localhost Port={self.port + 1 + i}"
+                     if self.slurmd else "State=CLOUD")
             yield f"NodeName={node} NodeAddr=127.0.0.1 {place} {own.get(node, '')}"
 
     def write_config(self) -> None:
@@ -322,7 +322,7 @@ class Cluster:
         self.nodes_of(job)
         return job
 
-    def _cycles(self) -> list[int]:
+    def cycles(self) -> list[int]:
         """Of the main scheduler and of backfill."""
         return [int(n) for n in re.findall(r"Total cycles: *(\d+)", self.run("sdiag"))[:2]]
 
@@ -331,11 +331,11 @@ class Cluster:
         def has_started() -> bool:
             return self.job(job)["State"] != "PENDING"
 
-        before = self._cycles()
+        before = self.cycles()
         wait_for(lambda: has_started() or self.job(job)["Reason"] != "None", f"job {job}")
         try:
             wait_for(lambda: has_started() or all(
-                now > then for now, then in zip(self._cycles(), before)), "the schedulers", 4)
+                now > then for now, then in zip(self.cycles(), before)), "the schedulers", 4)
         except TimeoutError:
             pass  # A scheduler rests when it has seen the queue as it is.
         return self.job(job)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cluster import VERSION, Cluster, is_alive
+from cluster import VERSION, Cluster
 
 
 def pytest_addoption(parser):
@@ -40,7 +40,7 @@ def make_cluster():
     faults = []
     for cluster in made:
         print(cluster.log()[-6000:])
-        if cluster.expected_up and not is_alive(cluster.pid()):
+        if cluster.expected_up and cluster.attempt("squeue").returncode:
             faults.append("slurmctld died")
         faults += filter(None, [cluster.sanitizer_reports()])
         cluster.stop()

@@ -111,6 +111,7 @@ def test_fragmentation_score(pair):
         cluster.start_job("--exclusive -w node03")
         cluster.submit("--exclusive -N2 -w node03")
         wait_for(lambda c=cluster: "to start at" in c.log(), "a backfill cycle")
-        wait_for(lambda c=cluster: "completed testing" in c.log().split("to start at")[1], "its end")
+        wait_for(lambda c=cluster: "completed testing" in c.log().split("to start at")[1],
+                 "its end")
         scores.append(set(re.findall(r"Fragmentation:(\d+)", cluster.log())) - {"0"})
     assert scores[0] == scores[1] != set()

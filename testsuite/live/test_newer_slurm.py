@@ -39,7 +39,7 @@ def blocks_of(nodes):
 
 def test_native_jobs_are_charged_by_strata_and_the_reverse(make_cluster):
     native = re.sub(r"layer_name: \w+, ", "", RESOURCES)
-    cluster = make_cluster(**site(resources=native, strata=False, slurmd=False))
+    cluster = make_cluster(**site(resources=native, strata=False))
     first = cluster.start_job("-w node01 --resources=seat:2")
     second = cluster.start_job("-N3 -w node[01-03] --resources=power:full,seat:1,link:2")
     cluster.cancel(first)
@@ -65,12 +65,12 @@ def test_native_reservation_stops_start_up_and_is_kept(make_cluster):
     cluster = make_cluster(**site(strata=False))
     cluster.run("scontrol create reservation=old start=now duration=60 users=root "
                 "flags=license_only licenses=link(node[01-04]):2")
+    cluster.stop_controller()
+    saved = (cluster.folder / "state/resv_state").read_bytes()
     cluster.strata = True
     with pytest.raises(Refused, match=r"holds link\(node\[01-04\]\):2 .* does not honour"):
         cluster.restart()
-    cluster.strata = False
-    cluster.restart()
-    assert "ReservationName=old" in cluster.run("scontrol show reservation")
+    assert (cluster.folder / "state/resv_state").read_bytes() == saved
 
 
 def test_kills_during_start_up_lose_no_request(make_cluster):

@@ -159,6 +159,9 @@ static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
 	} else {
 		check_refusal(&problem, offer);
 	}
+	if (tally->family == INSIDE_PROMISE &&
+	    place_exists(offer, &problem.shape, problem.room) != !!chosen)
+		give_up(instance, "place_exists() disagrees", chosen, 0);
 	judge(instance, chosen, tally);
 	offer_destroy(offer);
 }

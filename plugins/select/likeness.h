@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Sorts a job's candidates into classes that cons_tres cannot tell apart: the
+ * same hardware with the same free, as far as this job can see.
+ */
+#ifndef STRATA_SELECT_LIKENESS_H
+#define STRATA_SELECT_LIKENESS_H
+
+#include "select/hooks.h"
+
+/* Whether classes decide what cons_tres says of this job. */
+bool likeness_applies(const call_t *call);
+
+/*
+ * Sorts survey->candidates; with as_if_idle, by hardware alone. Returns false
+ * if there are too many classes. Either way the caller xfrees the members.
+ */
+bool likeness_sort(const call_t *call, bool as_if_idle, survey_t *survey);
+
+/* Slurm's node table has changed. */
+void likeness_forget(void);
+
+/* A job has started, which may keep whole blocks to itself. */
+void likeness_note_job(const job_record_t *job);
+
+#endif

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "select/shortcut.h"
+
+#include "common/bits.h"
+#include "common/shape.h"
+#include "select/likeness.h"
+
+/* Asking cons_tres twice pays only if it is spared at least these many nodes.
+ */
+#define FEWEST_SPARED 32
+
+typedef struct {
+	const call_t *call;
+	trial_t *trial;
+	bitstr_t *candidates;
+	uint64_t memory;
+	survey_t survey;
+} shortcut_t;
+
+static time_t *free_times;
+static time_t free_times_read;
+
+void shortcut_jobs_changed(void)
+{
+	free_times_read = 0;
+}
+
+static int note_end(void *item, void *now)
+{
+	const job_record_t *job = item;
+	/* A job past its end is given the time that it takes to kill it. */
+	time_t end = job->end_time > *(time_t *) now
+			     ? job->end_time
+			     : MAX(job->end_time + slurm_conf.kill_wait,
+				   *(time_t *) now + 1);
+
+	if (!job->node_bitmap ||
+	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+		return 0;
+	for (bits_t bits = bits_of(job->node_bitmap); bits_next(&bits);)
+		free_times[bits.at] = MAX(free_times[bits.at], end);
+	return 0;
+}
+
+/* By node index: when its last job ends, or 0. */
+static const time_t *read_free_times(time_t now)
+{
+	if (free_times_read != now) {
+		xfree(free_times);
+		free_times = xcalloc(node_record_count, sizeof(*free_times));
+		list_for_each_ro(job_list, note_end, &now);
+	}
+	free_times_read = now;
+	return free_times;
+}
+
+/* Asks about now alone, with nobody preempted. */
+static int ask(shortcut_t *shortcut, uint16_t mode, uint32_t min_nodes)
+{
+	call_t call = *shortcut->call;
+	job_record_t *job = call.job;
+	uint64_t had_flag = job->bit_flags & TEST_NOW_ONLY;
+	int rc;
+
+	call.mode = mode;
+	call.min_nodes = min_nodes;
+	call.preemptable = NULL;
+	call.window = NULL;
+	job->details->pn_min_memory = shortcut->memory;
+	job->bit_flags |= TEST_NOW_ONLY;
+	shortcut->trial->survey = &shortcut->survey;
+	rc = stock_test(&call);
+	shortcut->trial->survey = NULL;
+	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
+	return rc;
+}
+
+static void set_nodes(bitstr_t *bitmap, const int *indexes, int count)
+{
+	bit_clear_all(bitmap);
+	for (int i = 0; i < count; i++)
+		bit_set(bitmap, indexes[i]);
+}
+
+/* Returns whether the placer gave an answer, which is then in the survey. */
+static bool survey(shortcut_t *shortcut, uint16_t mode)
+{
+	const call_t *call = shortcut->call;
+	bitstr_t *required = call->job->details->req_node_bitmap;
+	survey_t *result = &shortcut->survey;
+
+	result->candidates = shortcut->candidates;
+	result->min_nodes = call->min_nodes;
+	if (!likeness_sort(call, mode == SELECT_MODE_TEST_ONLY, result) ||
+	    2 * result->class_count > result->count)
+		return false;
+	set_nodes(call->nodes, result->samples, result->class_count);
+	if (required)
+		bit_or(call->nodes, required);
+	ask(shortcut, mode, 1);
+	set_nodes(call->nodes, result->chosen.at, result->chosen.count);
+	return result->examined;
+}
+
+static bool may_preempt(const call_t *call)
+{
+	return call->preemptable && list_count(call->preemptable);
+}
+
+static bool test_now(shortcut_t *shortcut, int *rc)
+{
+	const call_t *call = shortcut->call;
+
+	if (!survey(shortcut, call->mode))
+		return false;
+	*rc = shortcut->survey.rc;
+	if (shortcut->survey.chosen.count)
+		return (*rc = ask(shortcut, call->mode, call->min_nodes)) ==
+		       SLURM_SUCCESS;
+	/* A refusal that would reject the job for good is worth a full search.
+	 */
+	if (call->mode == SELECT_MODE_TEST_ONLY || may_preempt(call) ||
+	    !call->job->part_ptr->max_share)
+		return false;
+	return call->mode == SELECT_MODE_RUN_NOW ||
+	       (call->job->bit_flags & TEST_NOW_ONLY);
+}
+
+static int is_plain_licence(void *row, void *unused)
+{
+	(void) unused;
+	return names_find(&site.model->resource_names,
+			  ((licenses_t *) row)->name) == NONE;
+}
+
+/* Whether the job can have a node just when the last job on it has ended. */
+static bool waits_only_for_nodes(const call_t *call)
+{
+	const job_record_t *job = call->job;
+
+	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
+	       !may_preempt(call) && !job->req_switch &&
+	       !(job->bit_flags & TEST_NOW_ONLY) && job->job_id &&
+	       !site_option(slurm_conf.sched_params, "bf_busy_nodes") &&
+	       !(job->license_list &&
+		 list_find_first(job->license_list, is_plain_licence, NULL));
+}
+
+static bool test_future(shortcut_t *shortcut, int *rc)
+{
+	const call_t *call = shortcut->call;
+	const will_run_data_t *window = call->window;
+	survey_t *result = &shortcut->survey;
+	job_record_t *job = call->job;
+	time_t now = time(NULL);
+
+	result->free_at = read_free_times(now);
+	result->earliest = MAX(window ? window->start - 1 : 0, now);
+	result->latest = window && window->end ? window->end : INT64_MAX;
+	if (!survey(shortcut, SELECT_MODE_TEST_ONLY))
+		return false;
+	*rc = result->rc;
+	if (result->chosen.count) {
+		job->start_time =
+			result->start > result->earliest ? result->start : now;
+		job->total_cpus =
+			MAX(job->details->min_cpus, job->details->min_nodes);
+	}
+	return true;
+}
+
+/* Slurm's own selectors, and those of rings and tori, need every candidate. */
+static bool is_stratas_to_choose(const call_t *call, const trial_t *trial)
+{
+	const char *name = compat_topology_name(call->job->part_ptr);
+	const topology_t *any = model_topology(site.model, name);
+	options_t options = options_of_job(call->job, call->min_nodes,
+					   call->req_nodes, call->max_nodes);
+
+	if (any ? any->kind == TOPOLOGY_FOREIGN
+		: !site.topology_loaded[TOPOLOGY_FLAT])
+		return false;
+	return trial->request->count ||
+	       method_for(&options, site_topology(name), call->nodes)
+			       .selector == SELECTOR_TOPOLOGY;
+}
+
+bool shortcut_test(const call_t *call, trial_t *trial, int *rc)
+{
+	shortcut_t shortcut;
+	bool answered = false;
+
+	if (!call->job->part_ptr || !is_stratas_to_choose(call, trial) ||
+	    bit_set_count(call->nodes) <
+		    (int64_t) call->min_nodes + FEWEST_SPARED ||
+	    !likeness_applies(call) ||
+	    site_option(slurm_conf.sched_params, "strata_full_search"))
+		return false;
+	shortcut = (shortcut_t){ call, trial, bit_copy(call->nodes),
+				 call->job->details->pn_min_memory };
+	if (call->mode == SELECT_MODE_WILL_RUN && waits_only_for_nodes(call))
+		answered = test_future(&shortcut, rc);
+	else if (!call->window || call->window->start <= time(NULL))
+		answered = test_now(&shortcut, rc);
+	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples",
+		 answered ? "settled" : "did not settle", call->job,
+		 shortcut.survey.class_count);
+	xfree(shortcut.survey.members);
+	xfree(shortcut.survey.chosen.at);
+	FREE_NULL_BITMAP(shortcut.candidates);
+	return answered;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each candidate node can give a job, as an offer for the placer. */
+#ifndef STRATA_TOPOLOGY_CANDIDATES_H
+#define STRATA_TOPOLOGY_CANDIDATES_H
+
+#include "common/shape.h"
+
+typedef struct {
+	traits_t traits; /* gives no CPUs if the node is of no use */
+	int index;
+} finding_t;
+
+typedef struct {
+	topology_eval_t *eval;
+	const trial_t *trial;
+	const survey_t
+		*survey; /* or NULL, if cons_tres has examined them all */
+	method_t method;
+	bitstr_t *examined; /* by cons_tres */
+	finding_t *findings; /* by class of the survey, or else ascending */
+	int count;
+} candidates_t;
+
+/* Returns false if a required node is of no use. */
+bool candidates_examine(candidates_t *candidates);
+
+/* Of a node that was examined, where there is no survey. */
+finding_t *candidates_find(const candidates_t *candidates, int index);
+
+/* With a survey of the future, only the nodes that are free by that time. */
+offer_t *candidates_offer(const candidates_t *candidates, time_t when);
+
+/* The survey's members whose samples cons_tres kept. The caller frees it. */
+bitstr_t *candidates_usable(const survey_t *survey, bitstr_t *examined);
+
+#endif

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The short way to a placement gives what the full search gives."""
+import random
+import re
+
+import pytest
+
+from cluster import expand, wait_for
+
+LEAVES = [f"n[{i:03}-{i + 7:03}]" for i in range(0, 192, 8)]
+TOPOLOGIES = {
+    "tree": "".join(f"SwitchName=l{i} Nodes={nodes}\n" for i, nodes in enumerate(LEAVES))
+    + "".join(f"SwitchName=p{i} Switches=l[{4 * i}-{4 * i + 3}]\n" for i in range(6))
+    + "SwitchName=top Switches=p[0-5]\n",
+    "block": "".join(f"BlockName=b{i} Nodes={nodes}\n" for i, nodes in enumerate(LEAVES))
+    + "BlockSizes=8,32\n",
+}
+POWER = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
+    f'  - {{nodes: ["{nodes}"], count: {count}}}\n'
+    for nodes, count in [(leaf, 600) for leaf in LEAVES] + [("n[000-191]", 5000)])
+HARDWARE = {"n[016-039]": "CPUs=8 RealMemory=8000 Features=big", "n[100-119]": "Weight=9"}
+SCHEDULER = "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0,sched_interval=1"
+
+
+def random_job(rng, topology):
+    n = rng.choice([1, 2, 3, 4, 6, 9, 14])
+    size = rng.choice([f"-N{n}", f"-N{n}", f"-N{n}-{n + 3}", f"-n{3 * n}", f"-n{n} -c3",
+                       f"-N{n} --ntasks-per-node=2", f"-N{n} --gpus-per-node=1", f"--gpus={n}",
+                       f"-N{n + 1} -w n{rng.randrange(192):03}"])
+    extras = ["--exclusive", "--exclusive", f"--mem={rng.choice([900, 3000])}",
+              f"--resources=power:{rng.choice([20, 90])}", "-x n[040-079]"]
+    if topology == "block" and re.fullmatch("-N(4|6|14)", size):
+        extras += ["--segment=2"] * 4
+    return " ".join([size, *sorted({extra for extra in extras if rng.random() < 0.25})])
+
+
+def forecast(cluster, options):
+    """When and where the controller expects the job to start."""
+    result = cluster.attempt(f"sbatch --test-only -t60 --wrap=true {options}")
+    match = re.search(r"start at (\d+).* on nodes (\S+)", result.stderr)
+    return match and (int(match[1]), expand(match[2]))
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology):
+    rng = random.Random(pytestconfig.getoption("seed"))
+    clusters = short, full = [make_cluster(
+        nodes="n[000-191]", topology=topology, slurmd=False, gpus=2, node_options=HARDWARE,
+        files={"topology.conf": TOPOLOGIES[topology], "resources.yaml": POWER},
+        settings={"SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": "100",
+                  "DebugFlags": "SelectType", "SlurmctldDebug": "verbose",
+                  "SchedulerParameters": SCHEDULER + option})
+        for option in ("", ",strata_full_search")]
+    for _ in range(pytestconfig.getoption("rounds") or 4):
+        batch = [random_job(rng, topology) for _ in range(10)]
+        for cluster in clusters:
+            cluster.run("scontrol update partition=all state=down")
+            for options in batch:
+                cluster.attempt(f"sbatch -t60 --wrap=true {options}")
+            cluster.run("scontrol update partition=all state=up")
+        for cluster in clusters:
+            wait_for(lambda: not {"None", "PartitionDown"} & set(
+                cluster.run("squeue -h -t PD -o %r").split()), "the scheduler")
+            cluster.run("scancel -t PD")
+        placed = [cluster.run("squeue -h -t R,CF -S i -o '%i %N %C'") for cluster in clusters]
+        assert placed[0] == placed[1], batch
+        for _ in range(10):
+            options = random_job(rng, topology)
+            quick, slow = (forecast(cluster, options) for cluster in clusters)
+            assert bool(quick) == bool(slow), options
+            # Slurm's own search steps through time coarsely, so it may be later.
+            assert not quick or quick[0] <= slow[0] + 30, options
+    assert short.log().count("Strata: settled") >= 20
+    assert "Strata: settled" not in full.log()
