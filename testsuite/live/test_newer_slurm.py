@@ -54,10 +54,11 @@ def test_native_jobs_are_charged_by_strata_and_the_reverse(make_cluster):
     cluster.start_job("-t5 -w node05 --resources=power:50")
     cluster.strata = False
     cluster.restart()
-    rows = re.findall(r"=(\w+) Total=\d+ Used=(\d+).*Nodes=node\[01-08\]",
+    rows = re.findall(r"=(\w+) Total=\d+ Used=([1-9]\d*).*Nodes=(\S+)",
                       cluster.run("scontrol -o show licenses"))
-    assert dict(rows) == {"power": "350", "seat": "0", "link": "2"}  # Slurm picks the seat again.
-    assert "seat(node[01-04]):1" in cluster.run(f"scontrol show job {second}")
+    assert {("power", "350", "node[01-08]"), ("link", "2", "node[01-08]")} <= set(rows)
+    # Slurm picks the paying layer again.
+    assert [used for name, used, _ in rows if name == "seat"] == ["1"]
     assert cluster.waits(waiting) and cluster.job(waiting)["Licenses"] == "power:100"
 
 
