@@ -16,8 +16,22 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md COPYING auxdir/run auxdir/isolate auxdir/lib doc \
-	testsuite/live testsuite/fuzz testsuite/bench .clang-format .clang-tidy .flake8
+EXTRA_DIST = COPYING .clang-format .clang-tidy .flake8 auxdir/run auxdir/isolate \
+	auxdir/lib auxdir/debian auxdir/slurm-strata.spec auxdir/strata.bash doc \
+	testsuite/live testsuite/fuzz testsuite/bench testsuite/install
+
+dist_man_MANS = doc/man/strata.1 doc/man/strata-topology.conf.5 \
+	doc/man/strata-resources.yaml.5
+dist_doc_DATA = doc/install.md doc/power.md doc/placement.md doc/formats.md
+EXTRA_DIST += README.md
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/strata
+CLEANFILES += completion/strata
+
+# Bash finds it by the command's name.
+completion/strata: auxdir/strata.bash
+	$(AM_V_GEN)$(MKDIR_P) completion && cp $(srcdir)/auxdir/strata.bash $@
 
 include src/Makefile.am
 include plugins/Makefile.am

@@ -23,6 +23,7 @@ libstrata_la_SOURCES = \
 	plugins/common/site.c \
 	plugins/common/site.h \
 	plugins/common/survey.h \
+	plugins/compat/client.h \
 	plugins/compat/compat.c \
 	plugins/compat/compat.h \
 	plugins/compat/native.c \

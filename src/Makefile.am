@@ -10,6 +10,7 @@ libcore_la_SOURCES = \
 	src/config/diag.h \
 	src/config/document.c \
 	src/config/document.h \
+	src/config/forms.c \
 	src/config/item.c \
 	src/config/keyvalue.c \
 	src/config/keyvalue.h \
@@ -74,3 +75,29 @@ libcore_la_SOURCES = \
 	src/util/names.h \
 	src/util/number.c \
 	src/util/number.h
+
+bin_PROGRAMS = strata
+strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \
+	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"'
+strata_LDFLAGS = $(SLURM_RPATH)
+strata_LDADD = libcore.la $(JSON_LIBS) $(SLURM_LIBS)
+strata_SOURCES = \
+	src/cli/charges.c \
+	src/cli/charges.h \
+	src/cli/check.c \
+	src/cli/command.h \
+	src/cli/live.c \
+	src/cli/main.c \
+	src/cli/metrics.c \
+	src/cli/outline.c \
+	src/cli/outline.h \
+	src/cli/output.c \
+	src/cli/output.h \
+	src/cli/picture.c \
+	src/cli/settings.c \
+	src/cli/settings.h \
+	src/cli/show.c \
+	src/cli/view.c \
+	src/cli/view.h \
+	src/cli/what_if.c \
+	src/cli/why.c

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Lint and the test suites. Every check runs, and all are counted at the end.
 
-CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy python3-pytest
-	python3-pytest-xdist)
+CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy mandoc
+	python3-pytest python3-pytest-xdist)
 
 # The live tests mostly wait for Slurm's schedulers.
 LIVE_WORKERS=5
@@ -54,6 +54,7 @@ tidy() {
 	files_named '*.c' src plugins | grep -v "$other" |
 		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \
 			-D_GNU_SOURCE -DPLUGIN_KIND=2 -DSTRATA_VERSION='""' -Isrc \
+			-DSTRATA_PLUGINS='""' -DSLURM_PLUGINS='""' -isystem /usr/include/json-c \
 			-Iplugins -isystem "$SLURM_BUILD" -isystem "$SLURM_SOURCE" 2>&1 |
 		{ grep -v ' generated\.$' || true; }
 }
@@ -64,10 +65,11 @@ check_lint() {
 	cd "$TOP" || return
 	mapfile -t sources < <(files_named '*.[ch]' src plugins testsuite)
 	mapfile -t scripts < <(grep -rlE '^(#!/bin/(ba)?sh|# shellcheck)' \
-		.ci auxdir --exclude-dir=autotools)
+		.ci auxdir testsuite/install --exclude-dir=autotools)
 	count clang-format clang-format --dry-run --Werror "${sources[@]}"
 	count clang-tidy tidy
 	count shellcheck shellcheck -x "${scripts[@]}"
+	count mandoc mandoc -T lint -W warning doc/man/*
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
 		testsuite/live/cluster.py testsuite/live/demo.py testsuite/bench/bench.py

@@ -42,13 +42,8 @@ conf_use_t config_conf_use(const char *topology_plugin)
 model_t *config_load(const config_files_t *files, diags_t *diags)
 {
 	int earlier_errors = diags->errors;
-	reader_t reader = {
-		.model = model_create(),
-		.diags = diags,
-		.scratch = arena_create(),
-		.names_left = MOST_NAMES,
-		.bytes_left = MOST_BYTES,
-	};
+	reader_t reader = reader_open(diags);
+	model_t *model = NULL;
 
 	if (files->topology_yaml) {
 		read_topology_yaml(&reader, files->topology_yaml);
@@ -61,10 +56,11 @@ model_t *config_load(const config_files_t *files, diags_t *diags)
 		files->topology_elsewhere || diags->errors > earlier_errors;
 	if (files->resources_yaml)
 		read_resources(&reader, files->resources_yaml);
-	arena_destroy(reader.scratch);
 	diags_sort(diags);
-	if (diags->errors == earlier_errors)
-		return reader.model;
-	model_destroy(reader.model);
-	return NULL;
+	if (diags->errors == earlier_errors) {
+		model = reader.model;
+		reader.model = NULL;
+	}
+	reader_close(&reader);
+	return model;
 }

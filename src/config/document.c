@@ -82,6 +82,8 @@ static const item_t *follow_alias(builder_t *builder)
 			   name, name);
 		return NULL;
 	}
+	if (!builder->reader->alias.line)
+		builder->reader->alias = here(builder);
 	builder->size += builder->anchors[id]->size;
 	return builder->anchors[id];
 }

@@ -127,3 +127,18 @@ bool reader_number(reader_t *reader, const char *key, const char *text,
 	}
 	return true;
 }
+
+reader_t reader_open(diags_t *diags)
+{
+	return (reader_t){ .model = model_create(),
+			   .diags = diags,
+			   .scratch = arena_create(),
+			   .names_left = MOST_NAMES,
+			   .bytes_left = MOST_BYTES };
+}
+
+void reader_close(reader_t *reader)
+{
+	arena_destroy(reader->scratch);
+	model_destroy(reader->model);
+}

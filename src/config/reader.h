@@ -19,9 +19,15 @@ typedef struct {
 	int64_t names_left;
 	int64_t bytes_left;
 	int defaults;
+	where_t alias; /* the first in a YAML file */
 	bool any_topology_name; /* topology.conf has the only topology */
 	bool topology_unknown; /* so references to one cannot be checked */
 } reader_t;
+
+/* A reader with a new model. Closing frees both, unless model is set to NULL.
+ */
+reader_t reader_open(diags_t *diags);
+void reader_close(reader_t *reader);
 
 /*
  * A file's text with Unix line ends and no byte-order mark, in scratch memory.

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ledger/charge.h"
 
+#include "ledger/licence.h"
+#include "util/number.h"
+
 typedef struct {
 	const demand_t *demand;
 	const resource_t *resource;
@@ -144,6 +147,43 @@ void charge_add_layer(const model_t *model, charge_t *charge, int layer,
 		charge_add(charge, layer, amount);
 }
 
+/* A resource's bare name stands for each of its outermost layers. */
+static void add_reserved_item(const model_t *model, const licence_t *item,
+			      charge_t *charge)
+{
+	char *layer_name = strchr(item->name, LAYER_SEPARATOR);
+	int64_t amount = 1;
+	int id, layer;
+
+	if (layer_name)
+		*layer_name++ = '\0';
+	id = names_find(&model->resource_names, item->name);
+	if (id == NONE ||
+	    (item->value && number_parse(item->value, UINT32_MAX, &amount)))
+		return;
+	if (layer_name) {
+		if ((layer = model_layer(model, id, layer_name)) != NONE)
+			charge_add_layer(model, charge, layer, amount);
+		return;
+	}
+	for (int i = 0; i < model->resources[id].count; i++) {
+		layer = model->resources[id].first + i;
+		if (model->layers[layer].parent == NONE)
+			charge_add_layer(model, charge, layer, amount);
+	}
+}
+
+void charge_add_reserved(const model_t *model, const char *licences,
+			 charge_t *charge)
+{
+	char *copy = xstrdup(licences), *rest = copy;
+	licence_t item;
+
+	while (copy && licence_next(&rest, &item))
+		add_reserved_item(model, &item, charge);
+	xfree(copy);
+}
+
 void charge_clear(charge_t *charge)
 {
 	xfree(charge->at);
@@ -165,4 +205,24 @@ char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 		"%" PRId64 "%s",
 		shortfall->need, resource, layer->name, MAX(shortfall->room, 0),
 		layer->disabled && shortfall->room <= 0 ? " (disabled)" : "");
+}
+
+bool shortfall_parse(const model_t *model, const char *text,
+		     shortfall_t *shortfall)
+{
+	char need[21], resource[128], layer[128], room[21];
+
+	if (sscanf(text,
+		   "needs %20s of %127s in layer %127[^,], which has room for "
+		   "%20s",
+		   need, resource, layer, room) != 4)
+		return false;
+	shortfall->resource = names_find(&model->resource_names, resource);
+	shortfall->layer =
+		shortfall->resource == NONE
+			? NONE
+			: model_layer(model, shortfall->resource, layer);
+	return shortfall->layer != NONE &&
+	       !number_parse(need, UNLIMITED, &shortfall->need) &&
+	       !number_parse(room, UNLIMITED, &shortfall->room);
 }

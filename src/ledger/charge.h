@@ -43,9 +43,17 @@ void charge_add(charge_t *charge, int layer, int64_t amount);
 void charge_add_layer(const model_t *model, charge_t *charge, int layer,
 		      int64_t amount);
 
+/* Adds what a reservation's licence string, which may be NULL, sets aside. */
+void charge_add_reserved(const model_t *model, const char *licences,
+			 charge_t *charge);
+
 void charge_clear(charge_t *charge);
 
 /* One sentence; the caller xfrees it. */
 char *shortfall_describe(const model_t *model, const shortfall_t *shortfall);
+
+/* Reads that sentence back. False if the text names no layer. */
+bool shortfall_parse(const model_t *model, const char *text,
+		     shortfall_t *shortfall);
 
 #endif

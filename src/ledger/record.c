@@ -75,6 +75,18 @@ bool record_is_in(const char *comment)
 	return comment && !strncmp(comment, TAG, strlen(TAG));
 }
 
+char *record_reason(const char *comment)
+{
+	const char *end;
+
+	if (!comment || strncmp(comment, WAITING, strlen(WAITING)) != 0)
+		return NULL;
+	comment += strlen(WAITING);
+	end = strstr(comment, FOREIGN);
+	return xstrndup(comment,
+			end ? (size_t) (end - comment) : strlen(comment));
+}
+
 char *record_splice(const char *comment, const char *record)
 {
 	const char *foreign = comment;

@@ -15,6 +15,9 @@ char *record_waiting(const char *reason);
 
 bool record_is_in(const char *comment);
 
+/* Why the job waits, for the caller to xfree; or NULL. */
+char *record_reason(const char *comment);
+
 /* The comment with Strata's part replaced, or removed if record is NULL. */
 char *record_splice(const char *comment, const char *record);
 

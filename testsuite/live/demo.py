@@ -36,10 +36,8 @@ def demonstrate(cluster: Cluster) -> None:
     submit(cluster, "--exclusive -N2")
     submit(cluster, "--exclusive -N32 --resources=power:full_node")
     show(cluster, "squeue -o '%.3i %.8T %.16N %.22W %r'")
-    print("\nWhat each layer holds, from scontrol show licenses:")
-    for name, (capacity, used) in sorted(cluster.layers().items()):
-        print(f"    {name:14} {used:6} of {capacity}")
-    print(f"\nWhy job {waiting} waits, from scontrol show job:\n    {cluster.comment(waiting)}")
+    show(cluster, "strata show")
+    show(cluster, f"strata why {waiting}")
     print(f"\n$ scancel {first}")
     cluster.cancel(first)
     cluster.nodes_of(waiting)
@@ -47,7 +45,7 @@ def demonstrate(cluster: Cluster) -> None:
 
 
 def open_shell(cluster: Cluster) -> None:
-    print("Try: sbatch -N4 --resources=power:full_node --wrap 'sleep 600'; squeue\n"
+    print("Try: sbatch -N4 --resources=power:full_node --wrap 'sleep 600'; strata show\n"
           f"The configuration is in {cluster.folder}. Leave with exit.")
     env = cluster.env | {"PS1": r"(strata) \W\$ "}
     del env["SLURM_TIME_FORMAT"]

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* strata check: every fault in a folder, or in some files. */
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/settings.h"
+#include "compat/client.h"
+
+typedef struct {
+	config_files_t files;
+	const char *slurm_conf;
+} inputs_t;
+
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static inputs_t inputs_in(arena_t *arena, const char *folder)
+{
+	return (inputs_t){
+		config_files_in(folder, CONF_EITHER, arena),
+		config_if_present(arena_printf(arena, "%s/slurm.conf", folder)),
+	};
+}
+
+/* A generated file may have any name, so its content decides where that fails.
+ */
+static const char **role_of(inputs_t *inputs, const char *path)
+{
+	const char *name = basename(path), *ending = strrchr(name, '.');
+	bool is_yaml = strstr(name, ".yaml") || !xstrcmp(ending, ".yml");
+
+	if (!strncmp(name, "slurm.conf", strlen("slurm.conf")))
+		return &inputs->slurm_conf;
+	if (!is_yaml)
+		return &inputs->files.topology_conf;
+	if (!strncmp(name, "resources.", strlen("resources.")) ||
+	    config_has_resources(path))
+		return &inputs->files.resources_yaml;
+	return &inputs->files.topology_yaml;
+}
+
+static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
+			 diags_t *diags)
+{
+	config_files_t *files = &inputs->files;
+	settings_t *settings = NULL;
+	model_t *model;
+
+	if (inputs->slurm_conf) {
+		settings = settings_read(arena, inputs->slurm_conf, diags);
+		files->conf_use =
+			config_conf_use(settings->topology_plugin.value);
+	}
+	if (settings && whole_folder)
+		*files = config_files_in(settings->folder, files->conf_use,
+					 arena);
+	files->topology_elsewhere =
+		!whole_folder && !files->topology_conf && !files->topology_yaml;
+	model = config_load(files, diags);
+	if (settings)
+		settings_check(settings, model, diags);
+	if (settings && model && settings->nodes.count)
+		config_check_nodes(model, &settings->nodes, diags);
+	if (settings && model && COMPAT_SLURM_READS_YAML)
+		config_check_stock_forms(files, diags);
+	model_destroy(model);
+}
+
+static void check_folder(arena_t *arena, const char *folder, diags_t *diags)
+{
+	inputs_t inputs = inputs_in(arena, folder);
+
+	if (inputs.slurm_conf || inputs.files.topology_conf ||
+	    inputs.files.topology_yaml || inputs.files.resources_yaml)
+		check_inputs(arena, &inputs, true, diags);
+	else
+		diag_error(
+			diags, (where_t){ folder, 0 },
+			"there is no slurm.conf, topology.conf, topology.yaml "
+			"or resources.yaml here; name another folder");
+}
+
+/* Files of different kinds are checked together, and a second of a kind apart.
+ */
+static void check_files(const command_t *command, diags_t *diags)
+{
+	const inputs_t none = { .files.conf_use = CONF_EITHER };
+	inputs_t inputs = none;
+
+	for (int i = 0; i < command->operand_count; i++) {
+		const char *path = command->operands[i];
+		const char **role = role_of(&inputs, path);
+		bool is_topology = role == &inputs.files.topology_conf ||
+				   role == &inputs.files.topology_yaml;
+
+		if (*role || (is_topology && (inputs.files.topology_conf ||
+					      inputs.files.topology_yaml))) {
+			check_inputs(command->arena, &inputs, false, diags);
+			inputs = none;
+		}
+		*role = path;
+	}
+	check_inputs(command->arena, &inputs, false, diags);
+}
+
+static void print_json(const diags_t *diags)
+{
+	json_object *report = report_create(), *faults;
+
+	put_number(report, "errors", diags->errors);
+	put_number(report, "warnings", diags->warnings);
+	faults = put_list(report, "faults");
+	for (int i = 0; i < diags->count; i++) {
+		const diag_t *diag = &diags->at[i];
+		json_object *fault = append_object(faults);
+
+		put_text(fault, "file", diag->where.file);
+		put_number(fault, "line", diag->where.line);
+		put_text(fault, "severity",
+			 diag->is_error ? "error" : "warning");
+		put_text(fault, "message", diag->text);
+	}
+	report_print(report);
+}
+
+static void print_text(diags_t *diags)
+{
+	print_diags(diags, stdout);
+	printf("%d error%s, %d warning%s\n", diags->errors,
+	       diags->errors == 1 ? "" : "s", diags->warnings,
+	       diags->warnings == 1 ? "" : "s");
+}
+
+int command_check(const command_t *command)
+{
+	arena_t *arena = command->arena;
+	diags_t *diags = diags_create();
+	bool failed;
+
+	if (!command->operand_count) {
+		inputs_t inputs = { .slurm_conf = settings_default_path() };
+
+		check_inputs(arena, &inputs, true, diags);
+	} else if (command->operand_count == 1 &&
+		   is_folder(command->operands[0])) {
+		check_folder(arena, command->operands[0], diags);
+	} else {
+		check_files(command, diags);
+	}
+	diags_sort(diags);
+	if (command->json)
+		print_json(diags);
+	else
+		print_text(diags);
+	failed = diags->errors || (command->strict && diags->warnings);
+	diags_destroy(diags);
+	return failed ? STATUS_FAULT : STATUS_OK;
+}

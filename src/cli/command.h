@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The subcommands of strata, and their options. */
+#ifndef STRATA_CLI_COMMAND_H
+#define STRATA_CLI_COMMAND_H
+
+#include "util/arena.h"
+
+/* Exit codes; scripts rely on them. */
+enum {
+	STATUS_OK,
+	STATUS_FAULT,
+	STATUS_USAGE,
+	STATUS_NO_FIT,
+};
+
+typedef struct {
+	arena_t *arena; /* lasts as long as the command */
+	bool json;
+	bool strict;
+	bool svg;
+	bool prometheus;
+	const char *config;
+	const char *busy;
+	const char *nodes;
+	const char *resources;
+	const char *segment;
+	const char *switches;
+	const char *topology;
+	char **operands;
+	int operand_count;
+} command_t;
+
+int command_check(const command_t *command);
+int command_show(const command_t *command);
+int command_why(const command_t *command);
+int command_place(const command_t *command);
+
+#endif

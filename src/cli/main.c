@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <getopt.h>
+#include <locale.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+
+typedef struct {
+	const char *name;
+	int (*run)(const command_t *);
+	const char *letters; /* of the options that it takes */
+	int most_operands;
+	const char *help;
+} subcommand_t;
+
+static const subcommand_t subcommands[] = {
+	{ "check", command_check, "s", INT_MAX,
+	  "Usage: strata check [--strict] [--json] [DIR | FILE...]\n"
+	  "Finds faults in the configuration. Needs no controller.\n\n"
+	  "  --strict  fail on warnings too\n" },
+	{ "show", command_show, "cvp", 0,
+	  "Usage: strata show [--config DIR] [--json | --svg | --prometheus]\n"
+	  "Draws the switches, blocks and layers, with their use.\n\n"
+	  "  --config DIR  read DIR, and ask no controller\n"
+	  "  --svg         write a picture\n"
+	  "  --prometheus  write metrics for each layer\n" },
+	{ "why", command_why, "", 1,
+	  "Usage: strata why [--json] JOBID\n"
+	  "Says which limit holds a job, who holds it and when it frees.\n" },
+	{ "place", command_place, "cbNrgwt", 0,
+	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
+	  "Says where a job of whole nodes would run now, or what stops it.\n\n"
+	  "  --resources LIST  as for sbatch\n"
+	  "  --segment SIZE    as for sbatch\n"
+	  "  --switches COUNT  use at most so many leaves\n"
+	  "  --topology NAME   in place of the default topology\n"
+	  "  --busy HOSTLIST   leave these nodes out\n"
+	  "  --config DIR      read DIR, and ask no controller\n" },
+};
+
+static const struct option options[] = {
+	{ "help", no_argument, NULL, 'h' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "strict", no_argument, NULL, 's' },
+	{ "svg", no_argument, NULL, 'v' },
+	{ "prometheus", no_argument, NULL, 'p' },
+	{ "config", required_argument, NULL, 'c' },
+	{ "busy", required_argument, NULL, 'b' },
+	{ "nodes", required_argument, NULL, 'N' },
+	{ "resources", required_argument, NULL, 'r' },
+	{ "segment", required_argument, NULL, 'g' },
+	{ "switches", required_argument, NULL, 'w' },
+	{ "topology", required_argument, NULL, 't' },
+	{ 0 },
+};
+
+static const char overview[] =
+	"Usage: strata COMMAND [OPTION...]\n\n"
+	"  check  find faults in the configuration\n"
+	"  show   draw the switches, blocks and layers, with their use\n"
+	"  why    say what holds a job\n"
+	"  place  say where a job would run\n\n"
+	"Each takes --help and --json.\n";
+
+static void take_option(command_t *command, int letter)
+{
+	command->json |= letter == 'j';
+	command->strict |= letter == 's';
+	command->svg |= letter == 'v';
+	command->prometheus |= letter == 'p';
+	if (letter == 'c')
+		command->config = optarg;
+	else if (letter == 'b')
+		command->busy = optarg;
+	else if (letter == 'N')
+		command->nodes = optarg;
+	else if (letter == 'r')
+		command->resources = optarg;
+	else if (letter == 'g')
+		command->segment = optarg;
+	else if (letter == 'w')
+		command->switches = optarg;
+	else if (letter == 't')
+		command->topology = optarg;
+}
+
+static int run(const subcommand_t *subcommand, int argc, char **argv)
+{
+	command_t command = { 0 };
+	int letter, status;
+
+	while ((letter = getopt_long(argc, argv, "hN:", options, NULL)) != -1) {
+		if (letter == 'h') {
+			fputs(subcommand->help, stdout);
+			return STATUS_OK;
+		}
+		if (letter != 'j' && !strchr(subcommand->letters, letter)) {
+			fputs(subcommand->help, stderr);
+			return STATUS_USAGE;
+		}
+		take_option(&command, letter);
+	}
+	command.operands = argv + optind;
+	command.operand_count = argc - optind;
+	if (command.operand_count > subcommand->most_operands)
+		return fail(STATUS_USAGE, "%s does not take \"%s\"; see --help",
+			    subcommand->name, argv[argc - 1]);
+	command.arena = arena_create();
+	status = subcommand->run(&command);
+	arena_destroy(command.arena);
+	if (fflush(stdout) || ferror(stdout))
+		return fail(STATUS_FAULT, "cannot write the output: %m");
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	const char *word = argc > 1 ? argv[1] : "";
+
+	/* Every output is UTF-8, whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	for (int i = 0; i < COUNT_OF(subcommands); i++) {
+		if (!strcmp(word, subcommands[i].name))
+			return run(&subcommands[i], argc - 1, argv + 1);
+	}
+	if (!strcmp(word, "--version")) {
+		puts("strata " STRATA_VERSION
+		     ", for Slurm " SLURM_VERSION_STRING);
+		return STATUS_OK;
+	}
+	if (!strcmp(word, "--help") || !strcmp(word, "-h")) {
+		fputs(overview, stdout);
+		return STATUS_OK;
+	}
+	fputs(overview, stderr);
+	return STATUS_USAGE;
+}

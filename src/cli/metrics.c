@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Prometheus' text format. The reader allows no name that needs escaping. */
+#include "cli/outline.h"
+
+enum {
+	CAPACITY,
+	BASE,
+	USED,
+	RESERVED,
+	METRIC_COUNT
+};
+
+static const struct {
+	const char *name;
+	const char *help;
+} metrics[METRIC_COUNT] = {
+	{ "strata_layer_capacity",
+	  "What jobs may hold in the layer: count less base." },
+	{ "strata_layer_base", "The fixed load on the layer." },
+	{ "strata_layer_used", "What jobs hold in the layer." },
+	{ "strata_layer_reserved",
+	  "What active reservations set aside in the layer." },
+};
+
+static void print_sample(int metric, const section_t *resource,
+			 const row_t *row)
+{
+	int64_t values[METRIC_COUNT] = { row->capacity, row->layer->base,
+					 row->used, row->usage->reserved };
+
+	printf("%s{resource=\"%s\",layer=\"%s\"} ", metrics[metric].name,
+	       resource->name, row->name);
+	if (values[metric] == UNLIMITED)
+		puts("+Inf");
+	else
+		printf("%" PRId64 "\n", values[metric]);
+}
+
+void outline_print_metrics(const outline_t *outline)
+{
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		printf("# HELP %s %s\n# TYPE %s gauge\n", metrics[metric].name,
+		       metrics[metric].help, metrics[metric].name);
+		for (int i = 0; i < outline->count; i++) {
+			const section_t *section = &outline->sections[i];
+
+			for (int j = 0;
+			     section->is_resource && j < section->count; j++)
+				print_sample(metric, section,
+					     &section->rows[j]);
+		}
+	}
+}

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/outline.h"
+
+#include "cli/output.h"
+#include "model/topology.h"
+
+static row_t *add_row(const view_t *view, section_t *section, const char *name,
+		      int depth, ints_t nodes)
+{
+	row_t *row = ARENA_PUSH(view->arena, section->rows, section->count);
+
+	*row = (row_t){ plain(view->arena, name), depth, .nodes = nodes,
+			.capacity = nodes.count };
+	if (section->count > 1 && row[-1].depth < depth)
+		row[-1].has_children = true;
+	for (int i = 0; i < nodes.count; i++)
+		row->used += view->nodes[nodes.at[i]].busy;
+	if (view->nodes_hidden)
+		row->used = NONE;
+	return row;
+}
+
+/* A switch with several parents stands under the first. */
+static void add_switch(const view_t *view, section_t *section,
+		       const topology_t *tree, int index, int depth)
+{
+	const unit_t *unit = &tree->units[index];
+
+	add_row(view, section, unit->name, depth,
+		topology_nodes(tree, index, view->arena));
+	for (int i = 0; i < unit->children.count; i++) {
+		if (tree->units[unit->children.at[i]].parent == index)
+			add_switch(view, section, tree, unit->children.at[i],
+				   depth + 1);
+	}
+}
+
+/* The blocks of a level that lie in base blocks first..end-1. */
+static void add_blocks(const view_t *view, section_t *section,
+		       const topology_t *blocks, int level, int first, int end,
+		       int depth)
+{
+	int span = level ? topology_span(blocks, level) : 1;
+
+	for (int at = first; at < end; at += span) {
+		int count = MIN(span, end - at);
+		const char *name = blocks->units[at].name;
+
+		if (level && count == 1) {
+			add_blocks(view, section, blocks, 0, at, end, depth);
+			return;
+		}
+		if (level)
+			name = arena_printf(view->arena, "%s..%s", name,
+					    blocks->units[at + count - 1].name);
+		add_row(view, section, name, depth,
+			topology_block_nodes(blocks, at, count, view->arena));
+		if (level)
+			add_blocks(view, section, blocks, level - 1, at,
+				   at + count, depth + 1);
+	}
+}
+
+static section_t topology_section(const view_t *view,
+				  const topology_t *topology)
+{
+	bool is_tree = topology->kind == TOPOLOGY_TREE;
+	section_t section = { plain(view->arena, topology->name),
+			      is_tree ? "tree" : "block" };
+
+	if (!is_tree)
+		add_blocks(view, &section, topology,
+			   MAX(topology->size_count - 1, 0), 0,
+			   topology->unit_count, 0);
+	for (int i = 0; is_tree && i < topology->unit_count; i++) {
+		if (topology->units[i].parent == NONE)
+			add_switch(view, &section, topology, i, 0);
+	}
+	return section;
+}
+
+/* inside lists the layers directly in each layer, and last the outermost. */
+static void add_layers(const view_t *view, section_t *section,
+		       const ints_t *inside, int first, const ints_t *layers,
+		       int depth)
+{
+	for (int i = 0; i < layers->count; i++) {
+		int id = layers->at[i];
+		const layer_t *layer = &view->model->layers[id];
+		row_t *row = add_row(view, section, layer->name, depth,
+				     layer->nodes);
+
+		row->layer = layer;
+		row->usage = &view->layers[id];
+		row->capacity = row->usage->capacity;
+		row->used = row->usage->used;
+		add_layers(view, section, inside, first, &inside[id - first],
+			   depth + 1);
+	}
+}
+
+static section_t resource_section(const view_t *view,
+				  const resource_t *resource)
+{
+	section_t section = {
+		resource->name,
+		arena_printf(view->arena, "MODE_%d", resource->mode), true
+	};
+	ints_t *inside = ARENA_NEW(view->arena, ints_t, resource->count + 1);
+
+	for (int i = 0; i < resource->count; i++) {
+		int parent = view->model->layers[resource->first + i].parent;
+
+		ints_push(view->arena,
+			  &inside[parent == NONE ? resource->count
+						 : parent - resource->first],
+			  resource->first + i);
+	}
+	add_layers(view, &section, inside, resource->first,
+		   &inside[resource->count], 0);
+	return section;
+}
+
+outline_t outline_build(const view_t *view)
+{
+	const model_t *model = view->model;
+	outline_t outline = { 0 };
+
+	for (int i = 0; i < model->topology_count; i++) {
+		if (model->topologies[i].unit_count)
+			*ARENA_PUSH(view->arena, outline.sections,
+				    outline.count) =
+				topology_section(view, &model->topologies[i]);
+	}
+	for (int i = 0; i < model->resource_count; i++)
+		*ARENA_PUSH(view->arena, outline.sections, outline.count) =
+			resource_section(view, &model->resources[i]);
+	return outline;
+}
+
+double row_fullness(const row_t *row)
+{
+	if (row->used <= 0)
+		return 0;
+	return row->capacity ? (double) row->used / (double) row->capacity : 2;
+}
+
+const char *row_figures(arena_t *arena, const row_t *row)
+{
+	if (row->used == NONE)
+		return arena_printf(arena, "? of %" PRId64, row->capacity);
+	if (row->capacity == UNLIMITED)
+		return arena_printf(arena, "%" PRId64 ", no cap", row->used);
+	return arena_printf(arena, "%" PRId64 " of %" PRId64, row->used,
+			    row->capacity);
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* SVG: a row with others inside is a wide bar, and those are tiles below it. */
+#include "cli/outline.h"
+
+#define WIDTH 960
+#define MARGIN 16
+#define GAP 4
+#define INDENT 14
+#define DEEPEST_INDENT 20
+#define HEADING 34
+#define BAR_HEIGHT 22
+#define TILE_HEIGHT 36
+#define NARROWEST_TILE 106
+#define LETTER 7 /* the width of one, at most */
+
+typedef struct {
+	const view_t *view;
+	FILE *out;
+	int y;
+} canvas_t;
+
+static bool starts_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
+/* Keeps the end of a long name, where like names differ. */
+static void write_text(FILE *out, const char *text, int most)
+{
+	int excess = -most;
+
+	for (const char *c = text; *c; c++)
+		excess += starts_character(*c);
+	if (excess > 0) {
+		fputs("&#8230;", out);
+		for (excess++; *text && (excess || !starts_character(*text));
+		     text++)
+			excess -= starts_character(*text);
+	}
+	for (; *text; text++) {
+		if (strchr("<>&\"'", *text))
+			fprintf(out, "&#%d;", *text);
+		else
+			fputc(*text, out);
+	}
+}
+
+static const char *colour_of(double fullness)
+{
+	if (fullness > 1)
+		return "#f08a80";
+	return fullness >= 0.9 ? "#f7c873" : "#9fd0ee";
+}
+
+static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
+		     int height)
+{
+	const char *figures = row_figures(canvas->view->arena, row);
+	bool is_tile = height == TILE_HEIGHT;
+	double fullness = row_fullness(row);
+	FILE *out = canvas->out;
+	int y = canvas->y;
+
+	fputs("<g><title>", out);
+	write_text(out, row->name, INT_MAX);
+	fputs(": ", out);
+	write_text(out, view_hosts(canvas->view, &row->nodes), 200);
+	fprintf(out,
+		"</title><rect x='%d' y='%d' width='%d' height='%d' "
+		"fill='%s'/>",
+		x, y, width, height, is_tile ? "#eef1f4" : "#dde3e9");
+	if (fullness > 0)
+		fprintf(out,
+			"<rect x='%d' y='%d' width='%d' height='%d' "
+			"fill='%s'/>",
+			x, y, (int) (MIN(fullness, 1) * width), height,
+			colour_of(fullness));
+	fprintf(out, "<text x='%d' y='%d' font-weight='bold'>", x + GAP,
+		y + 15);
+	write_text(out, row->name,
+		   (is_tile ? width - GAP : width / 2) / LETTER);
+	fprintf(out,
+		"</text><text x='%d' y='%d' "
+		"text-anchor='end'>%s%s</text></g>\n",
+		x + width - GAP, y + height - 7, figures,
+		fullness > 1 ? " OVER" : "");
+}
+
+/* Draws the childless rows of one depth from the first on; returns their
+ * number. */
+static int draw_tiles(canvas_t *canvas, const row_t *first, int most, int x)
+{
+	int count = 0, width = WIDTH - MARGIN - x + GAP,
+	    longest = NARROWEST_TILE, columns;
+
+	for (; count < most && !first[count].has_children &&
+	       first[count].depth == first->depth;
+	     count++)
+		longest = MAX(longest, LETTER * (int) strlen(row_figures(
+							canvas->view->arena,
+							&first[count])));
+	columns = MAX(MIN(count, width / (longest + GAP)), 1);
+	for (int i = 0; i < count; i++) {
+		draw_box(canvas, &first[i], x + i % columns * width / columns,
+			 width / columns - GAP, TILE_HEIGHT);
+		if (i % columns == columns - 1 || i == count - 1)
+			canvas->y += TILE_HEIGHT + GAP;
+	}
+	return count;
+}
+
+static void draw_section(canvas_t *canvas, const section_t *section)
+{
+	canvas->y += HEADING;
+	fprintf(canvas->out, "<text x='%d' y='%d' font-size='15'>", MARGIN,
+		canvas->y - 9);
+	write_text(canvas->out, section->name, 64);
+	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
+		section->is_resource ? "" : " topology, nodes busy or down");
+	for (int i = 0; i < section->count;) {
+		const row_t *row = &section->rows[i];
+		int x = MARGIN + INDENT * MIN(row->depth, DEEPEST_INDENT);
+
+		if (!row->has_children) {
+			i += draw_tiles(canvas, row, section->count - i, x);
+			continue;
+		}
+		draw_box(canvas, row, x, WIDTH - MARGIN - x, BAR_HEIGHT);
+		canvas->y += BAR_HEIGHT + GAP;
+		i++;
+	}
+}
+
+void outline_print_svg(const view_t *view, const outline_t *outline)
+{
+	char *body = NULL;
+	size_t size;
+	canvas_t canvas = { view, open_memstream(&body, &size) };
+
+	if (!canvas.out)
+		abort();
+	for (int i = 0; i < outline->count; i++)
+		draw_section(&canvas, &outline->sections[i]);
+	fclose(canvas.out);
+	printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
+	       "font-family='monospace' font-size='11' fill='#1b2733'>\n"
+	       "<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n",
+	       WIDTH, canvas.y + MARGIN, body);
+	free(body);
+}

@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/settings.h"
+
+#include <libgen.h>
+#include <unistd.h>
+
+#include "compat/client.h"
+#include "config/keyvalue.h"
+#include "ledger/licence.h"
+
+#define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
+#define SPANK_PLUGIN "spank_strata.so"
+
+extern char *default_slurm_config_file;
+
+typedef struct {
+	settings_t *settings;
+	reader_t *reader;
+} parse_t;
+
+const char *settings_default_path(void)
+{
+	const char *path = getenv("SLURM_CONF");
+
+	if (path)
+		return path;
+	if (access(default_slurm_config_file, F_OK) &&
+	    !access(CONFIGLESS_COPY, F_OK))
+		return CONFIGLESS_COPY;
+	return default_slurm_config_file;
+}
+
+const char *folder_of(arena_t *arena, const char *path)
+{
+	return dirname(arena_strdup(arena, path));
+}
+
+static setting_t *setting_for(settings_t *settings, const char *key)
+{
+	const struct {
+		const char *key;
+		setting_t *setting;
+	} known[] = {
+		{ "PluginDir", &settings->plugin_dir },
+		{ "JobSubmitPlugins", &settings->submit_plugins },
+		{ "SelectType", &settings->select_type },
+		{ "TopologyPlugin", &settings->topology_plugin },
+		{ "Licenses", &settings->licences },
+		{ "PlugStackConfig", &settings->plugstack },
+	};
+
+	for (int i = 0; i < COUNT_OF(known); i++) {
+		if (!strcasecmp(key, known[i].key))
+			return known[i].setting;
+	}
+	return NULL;
+}
+
+static void read_statement(void *context, const statement_t *statement)
+{
+	const parse_t *parse = context;
+	arena_t *arena = parse->settings->nodes.arena;
+	ints_t ids = { 0 };
+
+	for (int i = 0; i < statement->count; i++) {
+		const pair_t *pair = &statement->pairs[i];
+		setting_t *setting = setting_for(parse->settings, pair->key);
+
+		if (!pair->value)
+			continue;
+		if (setting)
+			*setting = (setting_t){
+				arena_strdup(arena, pair->value),
+				{ arena_strdup(arena, statement->where.file),
+				  statement->where.line }
+			};
+		else if (!strcasecmp(pair->key, "NodeName") &&
+			 strcasecmp(pair->value, "DEFAULT") != 0)
+			reader_names(parse->reader, pair->value,
+				     statement->where, &parse->settings->nodes,
+				     &ids);
+	}
+}
+
+settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
+{
+	settings_t *settings = ARENA_NEW(arena, settings_t, 1);
+	reader_t reader = reader_open(diags);
+
+	settings->folder = folder_of(arena, path);
+	settings->nodes.arena = arena;
+	settings->plugin_dir.where = settings->submit_plugins.where =
+		settings->topology_plugin.where = (where_t){ path, 0 };
+	keyvalue_read(&reader, path, read_statement,
+		      &(parse_t){ settings, &reader });
+	reader_close(&reader);
+	return settings;
+}
+
+static bool has_file(arena_t *arena, const char *folder, const char *name)
+{
+	return !access(arena_printf(arena, "%s/%s", folder, name), F_OK);
+}
+
+/* The files may be meant for another machine, so a name is taken on trust. */
+static bool is_stratas(arena_t *arena, const char *folder)
+{
+	return has_file(arena, folder, "libstrata.so") ||
+	       (strstr(folder, "slurm-strata") &&
+		!has_file(arena, folder, "."));
+}
+
+static void check_plugin_dir(const setting_t *setting, diags_t *diags)
+{
+	char *rest = setting->value ? arena_strdup(diags->arena, setting->value)
+				    : NULL;
+	bool found = false, shadowed = false, followed = false;
+	const char *folder;
+
+	while ((folder = strsep(&rest, ":"))) {
+		followed = found;
+		found |= is_stratas(diags->arena, folder);
+		shadowed |= !found && (has_file(diags->arena, folder,
+						"select_cons_tres.so") ||
+				       !has_file(diags->arena, folder, "."));
+	}
+	if (!found || shadowed || !followed)
+		diag_error(
+			diags, setting->where,
+			"PluginDir must list Strata's folder and then Slurm's; "
+			"write PluginDir=" STRATA_PLUGINS ":" SLURM_PLUGINS);
+}
+
+static void check_submit_plugins(const setting_t *setting, diags_t *diags)
+{
+	char *rest = setting->value ? arena_strdup(diags->arena, setting->value)
+				    : NULL;
+	const char *name;
+
+	while ((name = strsep(&rest, ", "))) {
+		if (!strcmp(name, "strata") ||
+		    !strcmp(name, "job_submit/strata"))
+			return;
+	}
+	diag_error(diags, setting->where,
+		   "JobSubmitPlugins lacks strata; add it");
+}
+
+static void check_licences(const setting_t *setting, const model_t *model,
+			   diags_t *diags)
+{
+	char *rest = arena_strdup(diags->arena, setting->value);
+	licence_t item;
+
+	while (licence_next(&rest, &item)) {
+		if (names_find(&model->resource_names, item.name) != NONE)
+			diag_error(diags, setting->where,
+				   "%s is also in resources.yaml; remove it "
+				   "from one of the two",
+				   item.name);
+	}
+}
+
+static void note_spank(void *found, const statement_t *statement)
+{
+	for (int i = 0; i < statement->count; i++)
+		*(bool *) found |=
+			!!strstr(statement->pairs[i].key, SPANK_PLUGIN);
+}
+
+static void check_plugstack(const settings_t *settings, diags_t *diags)
+{
+	const char *path = settings->plugstack.value;
+	reader_t reader = reader_open(diags_create());
+	bool found = false;
+
+	if (!path || *path != '/')
+		path = arena_printf(diags->arena, "%s/%s", settings->folder,
+				    path ? path : "plugstack.conf");
+	keyvalue_read(&reader, path, note_spank, &found);
+	if (!found)
+		diag_warning(diags, (where_t){ path, 0 },
+			     "sbatch will not know --resources; add "
+			     "\"required " STRATA_PLUGINS "/" SPANK_PLUGIN
+			     "\"");
+	diags_destroy(reader.diags);
+	reader_close(&reader);
+}
+
+void settings_check(const settings_t *settings, const model_t *model,
+		    diags_t *diags)
+{
+	const setting_t *select = &settings->select_type;
+
+	check_plugin_dir(&settings->plugin_dir, diags);
+	check_submit_plugins(&settings->submit_plugins, diags);
+	if (select->value && strcasecmp(select->value, "select/cons_tres") != 0)
+		diag_error(diags, select->where,
+			   "Strata works only with select/cons_tres; set "
+			   "SelectType to that");
+	if (!model)
+		return;
+	if (!model->topology_count &&
+	    has_file(diags->arena, settings->folder, "topology.conf"))
+		diag_warning(
+			diags, settings->topology_plugin.where,
+			"topology.conf is not in use; set TopologyPlugin to "
+			"topology/tree or topology/block, or remove the file");
+	if (settings->licences.value)
+		check_licences(&settings->licences, model, diags);
+	if (COMPAT_NEEDS_SPANK && model->resource_count)
+		check_plugstack(settings, diags);
+}

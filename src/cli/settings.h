@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The parts of slurm.conf that concern Strata. */
+#ifndef STRATA_CLI_SETTINGS_H
+#define STRATA_CLI_SETTINGS_H
+
+#include "config/config.h"
+
+typedef struct {
+	const char *value; /* NULL if it is not set */
+	where_t where;
+} setting_t;
+
+typedef struct {
+	const char *folder;
+	setting_t plugin_dir;
+	setting_t submit_plugins;
+	setting_t select_type;
+	setting_t topology_plugin;
+	setting_t licences;
+	setting_t plugstack;
+	names_t nodes;
+} settings_t;
+
+/* The slurm.conf that Slurm's own commands would read. */
+const char *settings_default_path(void);
+
+const char *folder_of(arena_t *arena, const char *path);
+
+/* The result lives in the arena. */
+settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags);
+
+/* Reports the settings that would keep Strata from loading. */
+void settings_check(const settings_t *settings, const model_t *model,
+		    diags_t *diags);
+
+#endif

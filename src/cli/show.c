@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* strata show, and its text and JSON. */
+#include "cli/charges.h"
+#include "cli/outline.h"
+
+#define BAR 20
+#define HOLDERS_SHOWN 3
+
+static const char *bar_of(arena_t *arena, const row_t *row)
+{
+	double fullness = row_fullness(row);
+	int filled = (int) MIN(fullness * BAR, BAR);
+	char bar[BAR + 1] = "";
+
+	memset(bar, '.', BAR);
+	memset(bar, '#', MAX(filled, fullness > 0));
+	return painted(arena,
+		       fullness >= 1	 ? RED
+		       : fullness >= 0.8 ? YELLOW
+					 : GREEN,
+		       arena_strdup(arena, bar));
+}
+
+static void print_notes(const row_t *row)
+{
+	const usage_t *usage = row->usage;
+
+	if (row->used > row->capacity)
+		printf("  OVER");
+	if (row->layer->disabled)
+		printf("  disabled");
+	if (row->layer->base)
+		printf("  base %" PRId64, row->layer->base);
+	if (usage->reserved)
+		printf("  reserved %" PRId64, usage->reserved);
+	for (int i = 0; i < MIN(usage->holder_count, HOLDERS_SHOWN); i++)
+		printf("%s job %u: %" PRId64, i ? "," : " ",
+		       usage->holders[i].job->id, usage->holders[i].amount);
+	if (usage->holder_count > HOLDERS_SHOWN)
+		printf(", and %d more", usage->holder_count - HOLDERS_SHOWN);
+}
+
+static void print_section(arena_t *arena, const section_t *section)
+{
+	int names = 0, figures = 0;
+
+	for (const row_t *row = section->rows;
+	     row < section->rows + section->count; row++) {
+		names = MAX(names, 2 * row->depth + (int) strlen(row->name));
+		figures = MAX(figures, (int) strlen(row_figures(arena, row)));
+	}
+	printf("%s (%s%s)\n", painted(arena, BOLD, section->name),
+	       section->kind,
+	       section->is_resource ? "" : " topology, nodes busy or down");
+	for (const row_t *row = section->rows;
+	     row < section->rows + section->count; row++) {
+		printf("  %*s%-*s  [%s] %*s", 2 * row->depth, "",
+		       names - 2 * row->depth, row->name, bar_of(arena, row),
+		       figures, row_figures(arena, row));
+		if (row->layer)
+			print_notes(row);
+		putchar('\n');
+	}
+}
+
+void outline_print_text(const view_t *view, const outline_t *outline)
+{
+	if (!outline->count)
+		puts("No switches, blocks or layers are configured.");
+	for (int i = 0; i < outline->count; i++) {
+		if (i)
+			putchar('\n');
+		print_section(view->arena, &outline->sections[i]);
+	}
+}
+
+static void put_row(const view_t *view, json_object *object, const row_t *row)
+{
+	json_object *holders;
+
+	put_text(object, "name", row->name);
+	put_number(object, "depth", row->depth);
+	put_text(object, "nodes", view_hosts(view, &row->nodes));
+	put_number(object, "capacity", row->capacity);
+	put_number(object, "used", row->used == NONE ? UNLIMITED : row->used);
+	if (!row->layer)
+		return;
+	put_number(object, "base", row->layer->base);
+	put_number(object, "reserved", row->usage->reserved);
+	put_flag(object, "disabled", row->layer->disabled);
+	holders = put_list(object, "holders");
+	for (int i = 0; i < row->usage->holder_count; i++)
+		put_holder(holders, &row->usage->holders[i]);
+}
+
+void outline_print_json(const view_t *view, const outline_t *outline)
+{
+	json_object *report = report_create();
+	json_object *topologies = put_list(report, "topologies");
+	json_object *resources = put_list(report, "resources");
+
+	put_flag(report, "live", view->live);
+	for (int i = 0; i < outline->count; i++) {
+		const section_t *section = &outline->sections[i];
+		json_object *object = append_object(
+			section->is_resource ? resources : topologies);
+		json_object *rows;
+
+		put_text(object, "name", section->name);
+		put_text(object, section->is_resource ? "mode" : "kind",
+			 section->kind);
+		rows = put_list(object,
+				section->is_resource ? "layers" : "units");
+		for (int j = 0; j < section->count; j++)
+			put_row(view, append_object(rows), &section->rows[j]);
+	}
+	report_print(report);
+}
+
+int command_show(const command_t *command)
+{
+	outline_t outline;
+	view_t *view;
+
+	if (command->json + command->svg + command->prometheus > 1)
+		return fail(STATUS_USAGE,
+			    "give one of --json, --svg and --prometheus");
+	if (!(view = view_open(command)))
+		return STATUS_FAULT;
+	outline = outline_build(view);
+	if (command->json)
+		outline_print_json(view, &outline);
+	else if (command->svg)
+		outline_print_svg(view, &outline);
+	else if (command->prometheus)
+		outline_print_metrics(&outline);
+	else
+		outline_print_text(view, &outline);
+	view_close(view);
+	return STATUS_OK;
+}

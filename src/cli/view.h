@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A cluster as the strata command sees it: from files alone, or live. */
+#ifndef STRATA_CLI_VIEW_H
+#define STRATA_CLI_VIEW_H
+
+#include "cli/command.h"
+#include "ledger/charge.h"
+
+typedef struct {
+	uint32_t id;
+	const char *name;
+	const char *user;
+	const char *state;
+	const char *reason;
+	const char *comment;
+	bool pending;
+	time_t start; /* expected, if pending; or 0 */
+	time_t end;
+	charge_t charge; /* in the view's arena */
+} job_t;
+
+typedef struct {
+	const job_t *job;
+	int64_t amount;
+} holder_t;
+
+typedef struct {
+	int64_t capacity;
+	int64_t used;
+	int64_t reserved; /* now; jobs inside a reservation are also in used */
+	holder_t *holders; /* the visible ones, largest first */
+	int holder_count;
+} usage_t;
+
+typedef struct {
+	bool known; /* to Slurm, or to the files if there is no slurm.conf */
+	bool busy; /* or down */
+	uint32_t weight;
+} presence_t;
+
+typedef struct {
+	arena_t *arena;
+	model_t *model;
+	bool live;
+	bool nodes_hidden; /* by PrivateData */
+	usage_t *layers;
+	presence_t *nodes; /* by the model's id */
+	int node_count;
+	job_t *jobs;
+	int job_count;
+} view_t;
+
+/* Live, unless the command has --config. Returns NULL after saying why. */
+view_t *view_open(const command_t *command);
+void view_close(view_t *view);
+
+/* Gives a node an id and a presence, if it has none. */
+presence_t *view_node(view_t *view, const char *name);
+
+/* Asks the controller. Returns false after saying why. */
+bool view_read_live(view_t *view);
+
+/* The model's ids of a hostlist's nodes; false after saying why. */
+bool view_expand(view_t *view, const char *hosts, ints_t *ids);
+
+/* The nodes as one hostlist, in the view's arena. */
+const char *view_hosts(const view_t *view, const ints_t *ids);
+
+#endif

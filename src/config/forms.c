@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Looks at the form of a YAML file: its kind, and what Slurm would stop on. */
+#include "config/document.h"
+
+#define STOPS "Slurm's own parser stops on "
+
+static const item_t *value_of(const item_t *map, const char *key)
+{
+	for (int i = 0; map && map->kind == ITEM_MAP && i < map->count;
+	     i += 2) {
+		if (!xstrcmp(map->at[i]->text, key))
+			return map->at[i + 1];
+	}
+	return NULL;
+}
+
+static int length_of(const item_t *list)
+{
+	return list && list->kind == ITEM_LIST ? list->count : 0;
+}
+
+static void check_resource(diags_t *diags, const item_t *resource)
+{
+	const item_t *layers = value_of(resource, "layers");
+
+	for (int i = 0; i < length_of(layers); i++) {
+		if (!value_of(layers->at[i], "nodes"))
+			diag_error(diags, layers->at[i]->where,
+				   STOPS "a layer without nodes; list them");
+	}
+}
+
+static void check_units(diags_t *diags, const item_t *units)
+{
+	for (int i = 0; i < length_of(units); i++) {
+		if (length_of(value_of(units->at[i], "nodes")) ||
+		    length_of(value_of(units->at[i], "children")))
+			diag_error(diags, units->at[i]->where,
+				   STOPS
+				   "a list here; write one hostlist string");
+	}
+}
+
+static void check_topology(diags_t *diags, const item_t *topology)
+{
+	const item_t *block = value_of(topology, "block");
+	const item_t *sizes = value_of(block, "block_sizes");
+
+	check_units(diags, value_of(value_of(topology, "tree"), "switches"));
+	check_units(diags, value_of(block, "blocks"));
+	if (sizes && sizes->kind == ITEM_SCALAR && strchr(sizes->text, ','))
+		diag_error(diags, sizes->where,
+			   STOPS "block_sizes as a string; write a list");
+}
+
+static void check_file(const char *path, diags_t *diags, bool may_list_none,
+		       void (*check_entry)(diags_t *, const item_t *))
+{
+	/* Syntax errors are config_load()'s to report. */
+	reader_t reader = reader_open(diags_create());
+	const item_t *root = document_read(&reader, path);
+
+	if (root && !root->count && !(may_list_none && root->kind == ITEM_LIST))
+		diag_error(diags, root->where,
+			   STOPS
+			   "a file that defines nothing; remove the file");
+	if (reader.alias.line)
+		diag_error(diags, reader.alias,
+			   STOPS "YAML aliases; write the values out");
+	for (int i = 0; i < length_of(root); i++)
+		check_entry(diags, root->at[i]);
+	diags_destroy(reader.diags);
+	reader_close(&reader);
+}
+
+void config_check_stock_forms(const config_files_t *files, diags_t *diags)
+{
+	if (files->topology_yaml)
+		check_file(files->topology_yaml, diags, false, check_topology);
+	if (files->resources_yaml)
+		check_file(files->resources_yaml, diags, true, check_resource);
+}
+
+bool config_has_resources(const char *path)
+{
+	reader_t reader = reader_open(diags_create());
+	const item_t *root = document_read(&reader, path);
+	bool found = length_of(root) && (value_of(root->at[0], "resource") ||
+					 value_of(root->at[0], "layers"));
+
+	diags_destroy(reader.diags);
+	reader_close(&reader);
+	return found;
+}

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The strata command on files alone."""
+import csv
+import json
+import os
+import pty
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from cluster import PREFIX, STOCK, STRATA, TOP, VERSION
+from sites import BLOCKS, POWER, TREE
+
+EXAMPLE = TOP / "doc/example"
+SETTINGS = (f"PluginDir={STRATA}:{STOCK}\nJobSubmitPlugins=lua,strata\n"
+            "TopologyPlugin=topology/tree\nNodeName=DEFAULT CPUs=4\nNodeName=node[01-08]\n")
+SOUND = {"slurm.conf": SETTINGS, "topology.conf": TREE, "resources.yaml": POWER,
+         "plugstack.conf": f"required {STRATA}/spank_strata.so\n"}
+
+
+def strata(*words, **options):
+    result = subprocess.run([PREFIX / "bin/strata", *map(str, words)], text=True, timeout=60,
+                            **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options)
+    return result.returncode, result.stdout
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["check", "show", "why", "place"])
+def test_help_and_usage(name):
+    status, text = strata(name, "--help")
+    assert status == 0 and f"Usage: strata {name}" in text and "--json" in text
+    assert strata(name, "--nonsense")[0] == 2
+
+
+@pytest.mark.parametrize("words", ["", "frob", "why", "why 1_2", "place", "place -N0",
+                                   "place -N4-2", "show --svg --json", "show x", "check --svg"])
+def test_wrong_usage(words):
+    assert strata(*words.split())[0] == 2
+
+
+def test_sound_folder(tmp_path):
+    assert strata("check", "--strict", write(tmp_path, SOUND)) == (0, "0 errors, 0 warnings\n")
+    assert strata("check", "--strict", EXAMPLE)[0] == 0
+    assert strata("check", env={"SLURM_CONF": f"{tmp_path}/slurm.conf"})[0] == 0
+
+
+@pytest.mark.parametrize("name, text, status, message", [
+    ("slurm.conf", SETTINGS.replace(f"{STRATA}:{STOCK}", f"{STOCK}:{STRATA}"), 1, ":1: error: Plu"),
+    ("slurm.conf", SETTINGS.replace(f":{STOCK}", ""), 1, ":1: error: PluginDir"),
+    ("slurm.conf", SETTINGS.replace(",strata", ""), 1, ":2: error: JobSubmitPlugins"),
+    ("slurm.conf", SETTINGS + "SelectType=select/linear\n", 1, ":6: error: .*cons_tres"),
+    ("slurm.conf", SETTINGS + "Licenses=cad:1,power:2\n", 1, ":6: error: power is also"),
+    ("slurm.conf", SETTINGS.replace("TopologyP", "#"), 0, "topology.conf is not in use"),
+    ("slurm.conf", SETTINGS.replace("08", "09"), 0, "no switch has node09.*|no layer .* node09"),
+    ("slurm.conf", SETTINGS.replace("08", "07"), 0, "does not know node08"),
+    ("topology.conf", BLOCKS, 1, "topology.conf:1: error"),
+    ("topology.conf", TREE + "SwitchName=x Switches=y\nSwitchName=y Switches=x\n", 1, "x.*y"),
+    ("resources.yaml", POWER.replace("500", "1k"), 1, "resources.yaml:7: error: .*1k"),
+])
+def test_faults_are_found(tmp_path, name, text, status, message):
+    found, output = strata("check", write(tmp_path, SOUND | {name: text}))
+    assert found == status and re.search(message, output), output
+    assert strata("check", "--strict", tmp_path)[0] == 1
+
+
+@pytest.mark.parametrize("name, text", [
+    ("resources.yaml", POWER.replace("300", "&c 300", 1).replace(": 300", ": *c")),
+    ("resources.yaml", POWER.replace("300", "300, parent_name: hall")
+     .replace(' nodes: ["node[01-08]"],', "")),
+    ("resources.yaml", "# nothing\n"),
+    ("topology.yaml", "[]\n"),
+    ("topology.yaml", '- {topology: t, tree: {switches: [{switch: s, nodes: ["node[01-08]"]}]}}\n'),
+])
+def test_forms_that_stop_newer_slurm(tmp_path, name, text):
+    status, output = strata("check", write(tmp_path, SOUND | {name: text}))
+    assert bool(status) == ("own parser stops" in output) == (VERSION >= (25, 11)), output
+
+
+def test_spank_is_missed_only_where_it_is_needed(tmp_path):
+    output = strata("check", write(tmp_path, SOUND | {"plugstack.conf": ""}))[1]
+    assert ("will not know --resources" in output) == (VERSION < (25, 11))
+
+
+def test_files_of_any_name_and_json(tmp_path):
+    write(tmp_path, {"a.txt": TREE, "b.txt": "SwitchNme=s\n", "c.yaml": POWER})
+    status, text = strata("check", "--json", *(tmp_path / n for n in ("a.txt", "c.yaml", "b.txt")))
+    report = json.loads(text)
+    assert (status, report["version"]) == (1, 1)
+    assert {(fault["file"], fault["line"]) for fault in report["faults"]
+            if fault["severity"] == "error"} == {(f"{tmp_path}/b.txt", 1)}
+    assert strata("check", tmp_path)[0] == strata("check", tmp_path / "missing")[0] == 1
+
+
+@pytest.mark.real
+def test_real_files_get_their_verdicts(pytestconfig):
+    folder = pytestconfig.getoption("real")
+    rows = list(csv.DictReader((folder / "SOURCES.tsv").open(), delimiter="\t"))
+    assert rows and ({row["file"]: strata("check", folder / row["file"])[0] for row in rows}
+                     == {row["file"]: int(row["expect"] != "ok") for row in rows})
+
+
+@pytest.mark.parametrize("page", ["strata-topology.conf.5", "strata-resources.yaml.5"])
+def test_examples_in_the_man_pages_load(tmp_path, page):
+    examples = re.findall(r"^\.EX\n(.*?)^\.EE", (TOP / "doc/man" / page).read_text(), re.M | re.S)
+    assert len(examples) >= 2
+    for text in (example.replace("\\-", "-") for example in examples):
+        path = tmp_path / ("example.yaml" if text.startswith("-") else "example.conf")
+        path.write_text(text)
+        assert strata("check", "--strict", path)[0] == 0, text
+
+
+def test_show_offline():
+    report = json.loads(strata("show", "--json", "--config", EXAMPLE)[1])
+    assert [(unit["name"], unit["depth"]) for unit in report["topologies"][0]["units"]][:4] == [
+        ("rack1..rack4", 0), ("rack1..rack2", 1), ("rack1", 2), ("rack2", 2)]
+    assert [(row["name"], row["depth"], row["capacity"], row["base"])
+            for row in report["resources"][0]["layers"]][:3] == [
+        ("hall", 0, 26000, 4000), ("row1", 1, 15000, 1000), ("rack1", 2, 6000, 1000)]
+
+
+def test_names_stay_plain_in_a_picture(tmp_path):
+    write(tmp_path, {"topology.yaml": "- {topology: \"<a>&\\e[2J\", block: {blocks: "
+                                      "[{block: \"<b>\", nodes: n1}]}}\n"})
+    status, text = strata("show", "--svg", "--config", tmp_path)
+    assert status == 0, text
+    words = "".join(ElementTree.fromstring(text).itertext())
+    assert "<b>" in words and "<a>&?[2J" in words
+
+
+def test_colour_only_on_a_terminal():
+    assert "\033" not in strata("show", "--config", EXAMPLE)[1]
+    reader, terminal = pty.openpty()
+    strata("show", "--config", EXAMPLE, stdout=terminal, env={})
+    assert b"\033[" in os.read(reader, 1000)
+
+
+@pytest.mark.parametrize("words, status, message", [
+    ("-N8 --resources=power:full_node", 0, "node[09-16].\n  power/rack2 pays 8000"),
+    ("-N2-20 --resources=power:full_node --busy node[09-32]", 0, "node[01-06]."),
+    ("-N4 --segment=2 --busy node[03-30]", 0, "node[01-02,31-32]."),
+    ("-N4 --busy node[03-30]", 3, "needs 4 nodes within the block limits, where 2 fit"),
+    ("-N32 --resources=power:full_node", 3, "32000 of power in layer hall, which has room for 26"),
+    ("-N1 --resources=powr:1", 1, "power"),
+    ("-N1 --busy node99", 1, "node99, which is not a node"),
+    ("-N1 --topology other", 1, "topology named other"),
+])
+def test_place_offline(words, status, message):
+    found, output = strata("place", "--config", EXAMPLE, *words.split())
+    assert found == status and message in output, output
+
+
+def test_completion():
+    script = (f". {TOP}/auxdir/strata.bash; COMP_WORDS=(strata show --pr); COMP_CWORD=2; "
+              f"_strata {PREFIX}/bin/strata; echo ${{COMPREPLY[@]}}")
+    assert subprocess.check_output(["bash", "-c", script], text=True) == "--prometheus\n"
