@@ -12,6 +12,9 @@
 /* More classes than this, and examining a sample of each would save little. */
 #define MOST_CLASSES 512
 
+/* Loops over members wait on memory unless they ask for records this early. */
+#define FETCH_AHEAD 16
+
 typedef struct {
 	int index; /* Slurm's */
 	int class;

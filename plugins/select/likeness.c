@@ -7,9 +7,11 @@
 
 #define SLOTS (4 * MOST_CLASSES)
 
-/* Hardware changes rarely, and with no hook; cons_tres has the last word
- * anyway. */
-#define HARDWARE_SECONDS 2
+/*
+ * Hardware changes rarely, and with no hook. Samples are always read afresh and
+ * cons_tres examines the chosen nodes, so a stale entry only delays a job.
+ */
+#define HARDWARE_SECONDS 10
 
 typedef struct {
 	uint64_t hash;
@@ -191,6 +193,13 @@ static uint64_t usable_memory(const job_record_t *job,
 	return 2 + MIN((total - taken) / asked, most);
 }
 
+static void refresh_hardware(const sorter_t *sorter, int index)
+{
+	hardware[index] =
+		(hardware_t){ read_hardware(node_record_table_ptr[index]),
+			      sorter->now };
+}
+
 static uint64_t key_of(sorter_t *sorter, int index)
 {
 	const node_use_record_t *use =
@@ -200,8 +209,7 @@ static uint64_t key_of(sorter_t *sorter, int index)
 
 	if (sorter->now - hardware[index].read >= HARDWARE_SECONDS ||
 	    sorter->now < hardware[index].read)
-		hardware[index] =
-			(hardware_t){ read_hardware(node), sorter->now };
+		refresh_hardware(sorter, index);
 	key = hardware[index].hash;
 	if (!use)
 		return key;
@@ -255,6 +263,51 @@ static void read_usage(sorter_t *sorter)
 	rebuild_rows(*parts);
 }
 
+/* Asks early for what key_of() will read of a busy node, which is scattered. */
+static void fetch_ahead(const sorter_t *sorter, int index)
+{
+	const node_record_t *node = node_record_table_ptr[index];
+
+	if (!sorter->usage || bits_test(idle_node_bitmap, index))
+		return;
+	__builtin_prefetch(&node->node_spec_bitmap);
+	__builtin_prefetch(&node->gpu_spec_bitmap);
+	__builtin_prefetch(&node->sus_job_cnt);
+	__builtin_prefetch(&node->real_memory);
+	__builtin_prefetch(&node->mem_spec_limit);
+	for (const part_res_record_t *part = sorter->parts; part;
+	     part = part->next) {
+		if (part->row && part->row->row_bitmap)
+			__builtin_prefetch(part->row->row_bitmap[index]);
+	}
+}
+
+static void list_members(survey_t *survey)
+{
+	survey->members = xmalloc_nz((bit_set_count(survey->candidates) + 1) *
+				     sizeof(member_t));
+	survey->count = survey->class_count = 0;
+	for (bits_t bits = bits_of(survey->candidates); bits_next(&bits);) {
+		if (node_record_table_ptr[bits.at])
+			survey->members[survey->count++].index = bits.at;
+	}
+}
+
+static bool samples_are_current(const sorter_t *sorter)
+{
+	for (int i = 0; i < sorter->survey->class_count; i++) {
+		int index = sorter->survey->samples[i];
+		uint64_t before = hardware[index].hash;
+
+		refresh_hardware(sorter, index);
+		if (hardware[index].hash != before) {
+			likeness_forget();
+			return false;
+		}
+	}
+	return true;
+}
+
 bool likeness_sort(const call_t *call, bool as_if_idle, survey_t *survey)
 {
 	sorter_t sorter = { .call = call,
@@ -268,21 +321,20 @@ bool likeness_sort(const call_t *call, bool as_if_idle, survey_t *survey)
 		hardware = xcalloc(node_record_count, sizeof(*hardware));
 	if (!as_if_idle)
 		read_usage(&sorter);
-	survey->members = xmalloc_nz((bit_set_count(survey->candidates) + 1) *
-				     sizeof(member_t));
-	survey->count = survey->class_count = 0;
-	for (bits_t bits = bits_of(survey->candidates); bits_next(&bits);) {
+	list_members(survey);
+	for (int i = 0; i < survey->count; i++) {
+		member_t *member = &survey->members[i];
 		uint64_t key;
 
-		if (!node_record_table_ptr[bits.at])
-			continue;
-		key = key_of(&sorter, bits.at);
+		if (i + FETCH_AHEAD < survey->count)
+			fetch_ahead(&sorter, member[FETCH_AHEAD].index);
+		key = key_of(&sorter, member->index);
 		if (key != last_key || class == NONE)
-			class = class_for(&sorter, key, bits.at);
+			class = class_for(&sorter, key, member->index);
 		if (class == NONE)
 			return false;
 		last_key = key;
-		survey->members[survey->count++] = (member_t){ bits.at, class };
+		member->class = class;
 	}
-	return true;
+	return samples_are_current(&sorter);
 }

@@ -20,6 +20,18 @@ static uint64_t weight_of(const trial_t *trial, const node_record_t *node)
 	return asleep << 33 | (uint64_t) node->weight << 1 | rebooting;
 }
 
+static void fetch_weight(const trial_t *trial, int index)
+{
+	const node_record_t *node = node_record_table_ptr[index];
+
+	if (!trial->planning) {
+		__builtin_prefetch(&node->sched_weight);
+		return;
+	}
+	__builtin_prefetch(&node->node_state);
+	__builtin_prefetch(&node->weight);
+}
+
 static int32_t order_of(const candidates_t *candidates, int index,
 			uint32_t cpus)
 {
@@ -126,6 +138,9 @@ offer_t *candidates_offer(const candidates_t *candidates, time_t when)
 		int index = survey ? survey->members[i].index : finding->index;
 		traits_t *traits = &finding->traits;
 
+		if (survey && i + FETCH_AHEAD < count)
+			fetch_weight(candidates->trial,
+				     survey->members[i + FETCH_AHEAD].index);
 		if (!traits->gives[0] || (survey && survey->free_at &&
 					  survey->free_at[index] > when))
 			continue;

@@ -198,3 +198,18 @@ def test_program_built_on_libslurm_still_works(make_cluster, tmp_path):
     cluster = make_cluster(**site())
     cluster.start_job("--resources=power:1")
     assert cluster.run(str(tmp_path / "client")) == "8 nodes, 1 jobs, a topology\n"
+
+
+def test_requests_outlast_a_roll_back_that_lists_them_as_licences(make_cluster):
+    cluster = make_cluster(**site(resources=POWER))
+    cluster.start_job("-N3 --resources=power:full")
+    waiting = cluster.submit("--hold -N3 --resources=power:full")
+    before = cluster.used()
+    cluster.strata = False
+    (cluster.folder / "resources.yaml").unlink()
+    del cluster.files["resources.yaml"]
+    cluster.settings = {"Licenses": "power:1000000"}
+    cluster.restart()
+    cluster.strata, cluster.settings, cluster.files["resources.yaml"] = True, {}, POWER
+    cluster.restart()
+    assert (cluster.used(), cluster.job(waiting)["Licenses"]) == (before, "power:100")
