@@ -53,14 +53,14 @@ static void check_topology(diags_t *diags, const item_t *topology)
 			   STOPS "block_sizes as a string; write a list");
 }
 
-static void check_file(const char *path, diags_t *diags, bool may_list_none,
+static void check_file(const char *path, diags_t *diags, bool may_be_empty,
 		       void (*check_entry)(diags_t *, const item_t *))
 {
 	/* Syntax errors are config_load()'s to report. */
 	reader_t reader = reader_open(diags_create());
 	const item_t *root = document_read(&reader, path);
 
-	if (root && !root->count && !(may_list_none && root->kind == ITEM_LIST))
+	if (root && !root->count && !may_be_empty)
 		diag_error(diags, root->where,
 			   STOPS
 			   "a file that defines nothing; remove the file");

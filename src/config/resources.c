@@ -310,7 +310,13 @@ void read_resources(reader_t *reader, const char *path)
 	}
 	for (int i = 0; i < count; i++)
 		read_resource(reader, root->at[i]);
-	if (root && !root->count && root->kind != ITEM_SCALAR)
+	/* A failed export leaves an empty file, which must not lift every cap.
+	 */
+	if (root && root->kind == ITEM_NULL)
+		diag_error(reader->diags, root->where,
+			   "the file is empty; to cap nothing, write [] or "
+			   "remove the file");
+	else if (root && root->kind == ITEM_LIST && !count)
 		diag_warning(reader->diags, root->where,
 			     "the file defines no resource, so nothing is "
 			     "capped; add one or remove the file");

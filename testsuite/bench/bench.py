@@ -215,8 +215,8 @@ def power_6k() -> None:
 
 def backfill(title: str, site: Site, request: str) -> None:
     cycle = ("bf_interval=5,bf_max_job_test=2000,bf_max_time=600,bf_yield_interval=10000000,"
-             "bf_continue,bf_window=10080,bf_node_space_size=4000,batch_sched_delay=0,"
-             "default_queue_depth=3000,max_sched_time=30")
+             "bf_continue,bf_window=10080,bf_resolution=3600,bf_node_space_size=4000,"
+             "batch_sched_delay=0,default_queue_depth=3000,max_sched_time=30")
     site.options = {"settings": {"SchedulerParameters": cycle}}
     spent = []
     with controllers(site) as clusters:

@@ -62,6 +62,8 @@ def test_sound_folder(tmp_path):
     ("slurm.conf", SETTINGS.replace("08", "07"), 0, "does not know node08"),
     ("topology.conf", BLOCKS, 1, "topology.conf:1: error"),
     ("topology.conf", TREE + "SwitchName=x Switches=y\nSwitchName=y Switches=x\n", 1, "x.*y"),
+    ("resources.yaml", "# nothing\n", 1, "resources.yaml:1: error: the file is empty"),
+    ("resources.yaml", "[]\n", 0, "nothing is capped"),
     ("resources.yaml", POWER.replace("500", "1k"), 1, "resources.yaml:7: error: .*1k"),
 ])
 def test_faults_are_found(tmp_path, name, text, status, message):
@@ -74,7 +76,6 @@ def test_faults_are_found(tmp_path, name, text, status, message):
     ("resources.yaml", POWER.replace("300", "&c 300", 1).replace(": 300", ": *c")),
     ("resources.yaml", POWER.replace("300", "300, parent_name: hall")
      .replace(' nodes: ["node[01-08]"],', "")),
-    ("resources.yaml", "# nothing\n"),
     ("topology.yaml", "[]\n"),
     ("topology.yaml", '- {topology: t, tree: {switches: [{switch: s, nodes: ["node[01-08]"]}]}}\n'),
 ])

@@ -261,8 +261,7 @@ static const row_t warnings[] = {
 	  "2" },
 	{ { BLOCKS, NULL, POWER "  topology: other\n" ONE_LAYER },
 	  ":3: warning: topology other is taken to mean topology.conf's" },
-	{ { NULL, NULL, "# nothing\n" },
-	  "warning: the file defines no resource" },
+	{ { NULL, NULL, "[]\n" }, "warning: the file defines no resource" },
 	{ { NULL, NULL,
 	    POWER "  layers:\n  - {nodes: n1, count: 1, base: [{name: x, "
 		  "value: 2}]}\n" },
