@@ -37,7 +37,7 @@ build_deb() {
 	need_packages "${BUILD_PACKAGES[@]}" "${DEB_PACKAGES[@]}"
 	SLURM_SOURCE=$BUILD/package/slurm-source
 	SLURM_BUILD=$BUILD/package/slurm-build
-	SLURM_PREFIX=/usr
+	export SLURM_PREFIX=/usr
 	mkdir -p "$BUILD/package"
 	stage "Getting and configuring Debian's Slurm source" prepare_debian_slurm
 	stage "Building the package" make_deb

@@ -71,7 +71,8 @@ def controllers(site: Site) -> Iterator[list[Cluster]]:
     clusters = []
     settings = {"SchedulerParameters": "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0",
                 "MessageTimeout": "100", "SlurmctldDebug": "info"}
-    options = {"hardware": "Sockets=2 CoresPerSocket=32 RealMemory=256000"} | site.options
+    options: dict[str, Any] = {"hardware": "Sockets=2 CoresPerSocket=32 RealMemory=256000"}
+    options |= site.options
     options["settings"] = settings | site.options.get("settings", {})
     try:
         for strata in BOTH:
@@ -107,7 +108,7 @@ def process_ms(cluster: Cluster) -> float:
 
 def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
     ratio = stock / strata
-    print(f"| {title} | {stock:.4g} {unit} | {strata:.3g} {unit} | {ratio:.1f} | {target:g}"
+    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.1f} | {target:g}"
           f"{'' if ratio >= target else ', short'} |", flush=True)
 
 
