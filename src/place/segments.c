@@ -5,6 +5,11 @@
  */
 #include "place/search.h"
 
+typedef struct {
+	bin_t *bins;
+	int count;
+} ranking_t;
+
 static int enclosing_span(const supply_t *supply, int nodes)
 {
 	const topology_t *topology = supply->topology;
@@ -70,6 +75,27 @@ static int required_nodes(const supply_t *supply)
 	return count;
 }
 
+/* Ranking again would not do: the caller may have narrowed the cells since. */
+static ranking_t save_ranking(const supply_t *supply)
+{
+	ranking_t ranking = { xcalloc(supply->bin_count, sizeof(bin_t)),
+			      supply->ranked.count };
+
+	memcpy(ranking.bins, supply->bins, supply->bin_count * sizeof(bin_t));
+	return ranking;
+}
+
+static void restore_ranking(supply_t *supply, ranking_t *ranking)
+{
+	memcpy(supply->bins, ranking->bins, supply->bin_count * sizeof(bin_t));
+	supply->ranked.count = ranking->count;
+	for (int bin = 0; bin < supply->bin_count; bin++) {
+		if (supply->bins[bin].rank != NONE)
+			supply->ranked.at[supply->bins[bin].rank] = bin;
+	}
+	xfree(ranking->bins);
+}
+
 /* Leaves the supply ranked as it was found. */
 static void one_by_one(search_t *search, const goal_t *goal, int first,
 		       int span, solution_t *result)
@@ -77,6 +103,7 @@ static void one_by_one(search_t *search, const goal_t *goal, int first,
 	supply_t *supply = search->supply;
 	bool *usable = xcalloc(supply->cell_count, sizeof(bool));
 	int segment = supply->shape->segment;
+	ranking_t ranking = save_ranking(supply);
 	solution_t whole = { 0 };
 
 	for (int i = 0; i < supply->cell_count; i++)
@@ -98,7 +125,7 @@ static void one_by_one(search_t *search, const goal_t *goal, int first,
 		solution_capture(&whole, supply, 0);
 	supply_undo(supply, 0);
 	narrow(supply, usable, false);
-	supply_rank(supply);
+	restore_ranking(supply, &ranking);
 	if (whole.found) {
 		solution_replay(&whole, supply);
 		solution_capture(&whole, supply, 0);

@@ -67,6 +67,12 @@ static const struct {
 	  "n[1-8]",
 	  { EXACTLY(3), .style = STYLE_CONSECUTIVE },
 	  "n[4-6]" },
+	{ "BlockName=a Nodes=n[1-3]\nBlockName=b Nodes=n[4-6]\n"
+	  "BlockName=c Nodes=n[7-8]\nBlockSizes=1\n",
+	  RESOURCE("MODE_1", LAYER("n[1-2,5-6,8]", 1) LAYER("n[3-4,7]", 1)),
+	  "n[1-8]",
+	  { EXACTLY(4), .segment = 2 },
+	  "n[1-2,7-8]" },
 	{ PODS,
 	  NULL,
 	  "n[1-16]",
