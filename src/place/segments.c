@@ -145,27 +145,71 @@ static bool has_enough(const search_t *search, const goal_t *goal)
 	return nodes >= goal->least;
 }
 
-static void search_large(search_t *search, const goal_t *goal, int span)
+/* The tightest nodes if they need not form segments; nothing beats these. */
+static void find_bound(search_t *search, const goal_t *goal, int span,
+		       solution_t *bound)
+{
+	search_begin(search, goal);
+	for (int bin = 0; bin < search->supply->bin_count; bin += span) {
+		search_set_range(search, bin, span);
+		search_scope(search);
+	}
+	solution_copy(bound, &search->best, search->supply);
+}
+
+static void keep_to_bins_of(search_t *search, const solution_t *bound)
+{
+	search_set_range(search, 0, 0);
+	for (int i = bound->bins - 1; i >= 0; i--) {
+		int bin = search->supply->ranked.at[bound->ranks[i]];
+
+		search->scope.at[search->scope.count++] = bin;
+		search->in_scope[bin] = true;
+	}
+}
+
+static bool meets(const search_t *search, const solution_t *bound)
+{
+	return bound->found && search->best.found &&
+	       solution_compare(search->supply, &search->best, bound) <= 0;
+}
+
+static void improve(search_t *search, const goal_t *goal, int span,
+		    const solution_t *result)
 {
 	supply_t *supply = search->supply;
 	const topology_t *topology = supply->topology;
 	int segment = supply->shape->segment;
+	int home = block_span(topology, block_level(topology, segment));
+	solution_t bound = { 0 };
+
+	if (!goal->any)
+		find_bound(search, goal, span, &bound);
+	search_begin(search, goal);
+	search->groups = block_groups(topology, segment);
+	solution_copy(&search->best, result, supply);
+	if (bound.found && !meets(search, &bound)) {
+		keep_to_bins_of(search, &bound);
+		exhaust(search, segment, home);
+	}
+	for (int bin = 0; bin < supply->bin_count && !meets(search, &bound);
+	     bin += span) {
+		search_set_range(search, bin, span);
+		exhaust(search, segment, home);
+	}
+}
+
+static void search_large(search_t *search, const goal_t *goal, int span)
+{
 	solution_t result = { 0 };
 
-	for (int bin = 0; bin < supply->bin_count; bin += span) {
+	for (int bin = 0; bin < search->supply->bin_count; bin += span) {
 		search_set_range(search, bin, span);
 		if (has_enough(search, goal) &&
 		    (!result.found || search_within(search, TIGHTEN_BUDGET)))
 			one_by_one(search, goal, bin, span, &result);
 	}
-	search_begin(search, goal);
-	search->groups = block_groups(topology, segment);
-	solution_copy(&search->best, &result, supply);
-	for (int bin = 0; bin < supply->bin_count; bin += span) {
-		search_set_range(search, bin, span);
-		exhaust(search, segment,
-			block_span(topology, block_level(topology, segment)));
-	}
+	improve(search, goal, span, &result);
 }
 
 void search_segments(search_t *search, const goal_t *goal)

@@ -69,7 +69,8 @@ static const struct {
 	  "n[4-6]" },
 	{ "BlockName=a Nodes=n[1-3]\nBlockName=b Nodes=n[4-6]\n"
 	  "BlockName=c Nodes=n[7-8]\nBlockSizes=1\n",
-	  RESOURCE("MODE_1", LAYER("n[1-2,5-6,8]", 1) LAYER("n[3-4,7]", 1)),
+	  RESOURCE("MODE_1", LAYER("n[1-2,5-6]", 1) LAYER("n[1-8]", 0)
+				     LAYER("n[7-8]", 1)),
 	  "n[1-8]",
 	  { EXACTLY(4), .segment = 2 },
 	  "n[1-2,7-8]" },
