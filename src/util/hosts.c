@@ -171,7 +171,7 @@ static bool ends_in_long_number(const char *name)
 char *hosts_join(const char *const *names, int count, bool sort)
 {
 	hostlist_t *list = hostlist_create_dims(NULL, 1);
-	char *text, *end = NULL;
+	char *ranges, *text, *end = NULL;
 
 	for (int i = 0; i < count; i++) {
 		if (!ends_in_long_number(names[i]))
@@ -179,7 +179,10 @@ char *hosts_join(const char *const *names, int count, bool sort)
 	}
 	if (sort)
 		hostlist_sort(list);
-	text = hostlist_ranged_string_xmalloc_dims(list, 1, 1);
+	ranges = hostlist_ranged_string_xmalloc_dims(list, 1, 1);
+	/* Appending relies on zeros after the end, which that buffer lacks. */
+	text = xstrdup(ranges);
+	xfree(ranges);
 	hostlist_destroy(list);
 	for (int i = 0; i < count; i++) {
 		if (ends_in_long_number(names[i]))
