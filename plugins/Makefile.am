@@ -16,6 +16,7 @@ libstrata_la_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-z,nodelete \
 libstrata_la_LIBADD = libcore.la libhelpers.la -ldl
 libstrata_la_SOURCES = \
 	plugins/common/bits.h \
+	plugins/common/hash.h \
 	plugins/common/job.c \
 	plugins/common/job.h \
 	plugins/common/shape.c \
@@ -23,6 +24,7 @@ libstrata_la_SOURCES = \
 	plugins/common/site.c \
 	plugins/common/site.h \
 	plugins/common/survey.h \
+	plugins/common/weight.h \
 	plugins/compat/client.h \
 	plugins/compat/compat.c \
 	plugins/compat/compat.h \
@@ -37,8 +39,12 @@ libstrata_la_SOURCES = \
 	plugins/select/attempt.h \
 	plugins/select/books.c \
 	plugins/select/books.h \
+	plugins/select/cut.c \
+	plugins/select/cut.h \
 	plugins/select/forecast.c \
 	plugins/select/forecast.h \
+	plugins/select/hardware.c \
+	plugins/select/hardware.h \
 	plugins/select/hooks.h \
 	plugins/select/job_test.c \
 	plugins/select/life.c \
@@ -57,8 +63,12 @@ libstrata_la_SOURCES = \
 	plugins/select/startup.c \
 	plugins/select/stock.c \
 	plugins/select/stock.h \
+	plugins/select/usage.c \
+	plugins/select/usage.h \
 	plugins/spank/variable.h \
 	plugins/topology/address.c \
+	plugins/topology/assign.c \
+	plugins/topology/assign.h \
 	plugins/topology/candidates.c \
 	plugins/topology/candidates.h \
 	plugins/topology/choose.c \
@@ -66,8 +76,12 @@ libstrata_la_SOURCES = \
 	plugins/topology/cores.h \
 	plugins/topology/future.c \
 	plugins/topology/future.h \
+	plugins/topology/guess.c \
+	plugins/topology/guess.h \
 	plugins/topology/hooks.h \
 	plugins/topology/members.c \
+	plugins/topology/round.c \
+	plugins/topology/round.h \
 	plugins/topology/route.c \
 	plugins/topology/rows.c
 

@@ -74,7 +74,9 @@ libcore_la_SOURCES = \
 	src/util/names.c \
 	src/util/names.h \
 	src/util/number.c \
-	src/util/number.h
+	src/util/number.h \
+	src/util/sort.c \
+	src/util/sort.h
 
 bin_PROGRAMS = strata
 strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \

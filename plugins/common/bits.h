@@ -60,4 +60,33 @@ static inline bool bits_next(bits_t *bits)
 #endif
 }
 
+/* The set bits; the caller xfrees the array. */
+static inline ints_t bits_list(bitstr_t *bitmap)
+{
+	ints_t list = { xmalloc_nz((bit_set_count(bitmap) + 64) * sizeof(int)),
+			0 };
+
+#ifdef SLURM_BIGENDIAN
+	for (bits_t bits = bits_of(bitmap); bits_next(&bits);)
+		list.at[list.count++] = bits.at;
+#else
+	for (int word = 0; word < bits_word_count(bitmap); word++) {
+		for (uint64_t rest = bits_word(bitmap, word); rest;
+		     rest &= rest - 1)
+			list.at[list.count++] =
+				64 * word + __builtin_ctzll(rest);
+	}
+	/* Slurm may leave bits set beyond the end. */
+	while (list.count && list.at[list.count - 1] >= bitmap[1])
+		list.count--;
+#endif
+	return list;
+}
+
+static inline void bits_set_all_of(bitstr_t *bitmap, const ints_t *list)
+{
+	for (int i = 0; i < list->count; i++)
+		bit_set(bitmap, list->at[i]);
+}
+
 #endif

@@ -86,3 +86,18 @@ method_t method_for(const options_t *options, const topology_t *topology,
 	}
 	return method;
 }
+
+bool method_equal(const method_t *a, const method_t *b)
+{
+	const shape_t *one = &a->shape, *other = &b->shape;
+
+	return a->selector == b->selector && a->topology == b->topology &&
+	       one->min_nodes == other->min_nodes &&
+	       one->want_nodes == other->want_nodes &&
+	       one->max_nodes == other->max_nodes &&
+	       !memcmp(one->needs, other->needs, sizeof(one->needs)) &&
+	       one->style == other->style && one->segment == other->segment &&
+	       one->max_leaves == other->max_leaves &&
+	       one->spread_segments == other->spread_segments &&
+	       one->consolidate_segments == other->consolidate_segments;
+}

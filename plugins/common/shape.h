@@ -40,6 +40,8 @@ typedef struct {
 		*topology; /* NULL unless the selector is SELECTOR_TOPOLOGY */
 } method_t;
 
+bool method_equal(const method_t *a, const method_t *b);
+
 /* topology is the partition's, or NULL. */
 method_t method_for(const options_t *options, const topology_t *topology,
 		    bitstr_t *candidates);

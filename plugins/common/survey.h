@@ -12,29 +12,42 @@
 /* More classes than this, and examining a sample of each would save little. */
 #define MOST_CLASSES 512
 
-/* Loops over members wait on memory unless they ask for records this early. */
-#define FETCH_AHEAD 16
-
+/* Candidates in a row that the placer need not tell apart but by their place.
+ */
 typedef struct {
-	int index; /* Slurm's */
+	uint64_t weight;
+	time_t free_at;
+	int first; /* in the survey's indexes */
+	int count;
 	int class;
-} member_t;
+	bool required;
+} run_t;
+
+typedef struct guess guess_t;
 
 typedef struct {
 	bitstr_t *candidates;
-	member_t *members; /* the same nodes, ascending */
-	int count;
+	ints_t indexes; /* the same nodes, ascending */
+	run_t *runs;
+	int run_count;
 	int samples[MOST_CLASSES];
+	uint64_t keys[MOST_CLASSES]; /* equal for like nodes in any survey */
 	int class_count;
 	uint32_t min_nodes; /* the job's, since the samples may be fewer */
+	bool as_if_idle;
 
 	/* If set, by node index: the job starts once its nodes are free. */
 	const time_t *free_at;
 	time_t earliest;
 	time_t latest;
 
+	/* If set, the result is a guess until the samples are examined. */
+	guess_t *guess;
+
 	/* The result. */
+	bool reached; /* cons_tres kept some sample, and called the plugin */
 	bool examined;
+	bool assigned; /* or tried to be: cons_tres has had the chosen nodes */
 	ints_t chosen; /* empty after a refusal; the array is xmalloced */
 	bool first_pass;
 	time_t start;

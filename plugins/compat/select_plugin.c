@@ -10,7 +10,6 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 /* X(result type, name after select_p_, parameters, arguments) */
 #define IN_EVERY_VERSION(X)                                                    \
 	X(int, job_ready, (job_record_t * job), (job))                         \
-	X(int, job_suspend, (job_record_t * job, bool held), (job, held))      \
 	X(int, job_resume, (job_record_t * job, bool held), (job, held))       \
 	X(int, select_nodeinfo_set_all, (void), ())
 
@@ -139,6 +138,11 @@ int select_p_job_expand(job_record_t *from, job_record_t *to)
 int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
 	return strata_select_job_resized(job, node);
+}
+
+int select_p_job_suspend(job_record_t *job, bool held)
+{
+	return strata_select_job_suspend(job, held);
 }
 
 int select_p_job_fini(job_record_t *job)

@@ -39,12 +39,18 @@ static offer_t *offer_all(const attempt_t *attempt)
 	bitstr_t *required = attempt->call.job->details->req_node_bitmap;
 	offer_t *offer = offer_create(site.model, NULL, &attempt->request);
 	const int *ids = site_node_ids();
-	traits_t traits = { 0 };
+	ints_t indexes = bits_list(attempt->candidates);
 
-	for (bits_t bits = bits_of(attempt->candidates); bits_next(&bits);) {
-		traits.required = required && bits_test(required, bits.at);
-		offer_add(offer, bits.at, ids[bits.at], &traits);
+	if (!required)
+		offer_add_alike(offer, &indexes, ids, &(traits_t){ 0 });
+	for (int i = 0; required && i < indexes.count; i++) {
+		int index = indexes.at[i];
+
+		offer_add(
+			offer, index, ids[index],
+			&(traits_t){ .required = bits_test(required, index) });
 	}
+	xfree(indexes.at);
 	return offer;
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's start, changes and end. */
 #include "select/books.h"
-#include "select/likeness.h"
 #include "select/shortcut.h"
+#include "select/usage.h"
 
 /* The last word, whatever chose the nodes: only caps count here, not plans. */
 static bool may_start(job_record_t *job)
@@ -51,7 +51,7 @@ int strata_select_job_started(job_record_t *job)
 	int rc = stock.select_nodeinfo_set(job);
 
 	site_lock();
-	likeness_note_job(job);
+	usage_note_start(job);
 	shortcut_jobs_changed();
 	if (books_ledger() && job_holds_charge(job) && job->node_bitmap)
 		books_charge(job);
@@ -83,6 +83,14 @@ int strata_select_job_resized(job_record_t *job, node_record_t *node)
 	shortcut_jobs_changed();
 	site_unlock();
 	return stock.job_resized(job, node);
+}
+
+int strata_select_job_suspend(job_record_t *job, bool held)
+{
+	site_lock();
+	usage_note_suspension(job);
+	site_unlock();
+	return stock.job_suspend(job, held);
 }
 
 int strata_select_job_fini(job_record_t *job)

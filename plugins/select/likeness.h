@@ -12,15 +12,9 @@
 bool likeness_applies(const call_t *call);
 
 /*
- * Sorts survey->candidates; with as_if_idle, by hardware alone. Returns false
- * if there are too many classes. Either way the caller xfrees the members.
+ * Sorts survey->candidates. Returns false if there are too many classes. Either
+ * way the caller xfrees the indexes and the runs.
  */
-bool likeness_sort(const call_t *call, bool as_if_idle, survey_t *survey);
-
-/* Slurm's node table has changed. */
-void likeness_forget(void);
-
-/* A job has started, which may keep whole blocks to itself. */
-void likeness_note_job(const job_record_t *job);
+bool likeness_sort(const call_t *call, survey_t *survey);
 
 #endif

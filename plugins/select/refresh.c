@@ -4,30 +4,47 @@
 #include <pthread.h>
 
 #include "select/books.h"
+#include "select/hardware.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
 static pthread_t thread;
 static bool running;
 
-static void refresh(void)
+static void settle_books(void)
 {
-	slurmctld_lock_t locks = { .conf = READ_LOCK,
-				   .job = WRITE_LOCK,
-				   .node = READ_LOCK };
+	if (books_ledger())
+		books_sync();
+}
+
+/* Slurm's locks are taken only when there is something to do. */
+static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
+		     void (*chore)(void))
+{
 	bool due;
 
 	site_lock();
-	due = books_unsettled();
+	due = is_due();
 	site_unlock();
 	if (!due)
 		return;
 	lock_slurmctld(locks);
 	site_lock();
-	if (books_ledger() && !slurmctld_config.shutdown_time)
-		books_sync();
+	if (!slurmctld_config.shutdown_time)
+		chore();
 	site_unlock();
 	unlock_slurmctld(locks);
+}
+
+static void refresh(void)
+{
+	do_chore(books_unsettled,
+		 (slurmctld_lock_t){ .conf = READ_LOCK,
+				     .job = WRITE_LOCK,
+				     .node = READ_LOCK },
+		 settle_books);
+	do_chore(hardware_is_kept, (slurmctld_lock_t){ .node = READ_LOCK },
+		 hardware_review);
 }
 
 static void *run(void *unused)

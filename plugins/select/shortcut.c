@@ -3,7 +3,10 @@
 
 #include "common/bits.h"
 #include "common/shape.h"
+#include "select/cut.h"
 #include "select/likeness.h"
+#include "topology/guess.h"
+#include "topology/hooks.h"
 
 /* Asking cons_tres twice pays only if it is spared at least these many nodes.
  */
@@ -68,38 +71,79 @@ static int ask(shortcut_t *shortcut, uint16_t mode, uint32_t min_nodes)
 	call.window = NULL;
 	job->details->pn_min_memory = shortcut->memory;
 	job->bit_flags |= TEST_NOW_ONLY;
-	shortcut->trial->survey = &shortcut->survey;
-	rc = stock_test(&call);
-	shortcut->trial->survey = NULL;
+	rc = cut_test(&call);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
 	return rc;
 }
 
-static void set_nodes(bitstr_t *bitmap, const int *indexes, int count)
+static bool sort_nodes(shortcut_t *shortcut, uint16_t mode)
 {
-	bit_clear_all(bitmap);
-	for (int i = 0; i < count; i++)
-		bit_set(bitmap, indexes[i]);
+	survey_t *survey = &shortcut->survey;
+
+	survey->candidates = shortcut->candidates;
+	survey->min_nodes = shortcut->call->min_nodes;
+	survey->as_if_idle = mode == SELECT_MODE_TEST_ONLY;
+	return likeness_sort(shortcut->call, survey) &&
+	       2 * survey->class_count <= survey->indexes.count;
 }
 
-/* Returns whether the placer gave an answer, which is then in the survey. */
-static bool survey(shortcut_t *shortcut, uint16_t mode)
+static void make_guess(shortcut_t *shortcut)
+{
+	const call_t *call = shortcut->call;
+	topology_eval_t eval = {
+		.job_ptr = call->job,
+		.node_map = shortcut->candidates,
+		.min_nodes = call->min_nodes,
+		.req_nodes = call->req_nodes,
+		.max_nodes = call->max_nodes,
+		.cr_type = slurm_conf.select_type_param,
+		.first_pass = true,
+	};
+
+	/* Placing such a job starts its clock. */
+	if (!call->job->req_switch)
+		topology_guess(compat_topology_name(call->job->part_ptr), &eval,
+			       shortcut->trial);
+}
+
+/* Shows cons_tres the samples, and the nodes of a guess. */
+static int ask_about_samples(shortcut_t *shortcut, uint16_t mode)
 {
 	const call_t *call = shortcut->call;
 	bitstr_t *required = call->job->details->req_node_bitmap;
-	survey_t *result = &shortcut->survey;
+	survey_t *survey = &shortcut->survey;
 
-	result->candidates = shortcut->candidates;
-	result->min_nodes = call->min_nodes;
-	if (!likeness_sort(call, mode == SELECT_MODE_TEST_ONLY, result) ||
-	    2 * result->class_count > result->count)
-		return false;
-	set_nodes(call->nodes, result->samples, result->class_count);
+	bit_clear_all(call->nodes);
+	bits_set_all_of(call->nodes,
+			&(ints_t){ survey->samples, survey->class_count });
+	bits_set_all_of(call->nodes, &survey->chosen);
 	if (required)
 		bit_or(call->nodes, required);
-	ask(shortcut, mode, 1);
-	set_nodes(call->nodes, result->chosen.at, result->chosen.count);
-	return result->examined;
+	return ask(shortcut, mode, survey->chosen.count ? call->min_nodes : 1);
+}
+
+/* Returns whether there is an answer: *rc, and on success the chosen nodes. */
+static bool examine(shortcut_t *shortcut, uint16_t mode, int *rc)
+{
+	survey_t *survey = &shortcut->survey;
+
+	*rc = ask_about_samples(shortcut, mode);
+	if (!survey->reached && survey->guess) {
+		bool had_more = survey->chosen.count;
+
+		guess_drop(shortcut->trial);
+		if (had_more)
+			*rc = ask_about_samples(shortcut, mode);
+	}
+	/* What turns down every sample turns down every node. */
+	if (!survey->reached)
+		return *rc != SLURM_SUCCESS;
+	if (survey->examined && !survey->assigned) {
+		*rc = survey->rc;
+		bit_clear_all(shortcut->call->nodes);
+		bits_set_all_of(shortcut->call->nodes, &survey->chosen);
+	}
+	return survey->examined;
 }
 
 static bool may_preempt(const call_t *call)
@@ -110,13 +154,17 @@ static bool may_preempt(const call_t *call)
 static bool test_now(shortcut_t *shortcut, int *rc)
 {
 	const call_t *call = shortcut->call;
+	const survey_t *survey = &shortcut->survey;
 
-	if (!survey(shortcut, call->mode))
+	if (!sort_nodes(shortcut, call->mode))
 		return false;
-	*rc = shortcut->survey.rc;
-	if (shortcut->survey.chosen.count)
-		return (*rc = ask(shortcut, call->mode, call->min_nodes)) ==
-		       SLURM_SUCCESS;
+	make_guess(shortcut);
+	if (!examine(shortcut, call->mode, rc))
+		return false;
+	if (survey->chosen.count && !survey->assigned)
+		*rc = ask(shortcut, call->mode, call->min_nodes);
+	if (survey->chosen.count)
+		return *rc == SLURM_SUCCESS;
 	/* A refusal that would reject the job for good is worth a full search.
 	 */
 	if (call->mode == SELECT_MODE_TEST_ONLY || may_preempt(call) ||
@@ -157,9 +205,9 @@ static bool test_future(shortcut_t *shortcut, int *rc)
 	result->free_at = read_free_times(now);
 	result->earliest = MAX(window ? window->start - 1 : 0, now);
 	result->latest = window && window->end ? window->end : INT64_MAX;
-	if (!survey(shortcut, SELECT_MODE_TEST_ONLY))
+	if (!sort_nodes(shortcut, SELECT_MODE_TEST_ONLY) ||
+	    !examine(shortcut, SELECT_MODE_TEST_ONLY, rc))
 		return false;
-	*rc = result->rc;
 	if (result->chosen.count) {
 		job->start_time =
 			result->start > result->earliest ? result->start : now;
@@ -198,14 +246,20 @@ bool shortcut_test(const call_t *call, trial_t *trial, int *rc)
 		return false;
 	shortcut = (shortcut_t){ call, trial, bit_copy(call->nodes),
 				 call->job->details->pn_min_memory };
+	trial->survey = &shortcut.survey;
 	if (call->mode == SELECT_MODE_WILL_RUN && waits_only_for_nodes(call))
 		answered = test_future(&shortcut, rc);
 	else if (!call->window || call->window->start <= time(NULL))
 		answered = test_now(&shortcut, rc);
-	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples",
+	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples%s",
 		 answered ? "settled" : "did not settle", call->job,
-		 shortcut.survey.class_count);
-	xfree(shortcut.survey.members);
+		 shortcut.survey.class_count,
+		 shortcut.survey.guess ? ", as guessed" : "");
+	trial->survey = NULL;
+	trial->refused &= answered;
+	xfree(shortcut.survey.guess);
+	xfree(shortcut.survey.indexes.at);
+	xfree(shortcut.survey.runs);
 	xfree(shortcut.survey.chosen.at);
 	FREE_NULL_BITMAP(shortcut.candidates);
 	return answered;

@@ -5,7 +5,7 @@
  */
 #include "ledger/licence.h"
 #include "select/books.h"
-#include "select/likeness.h"
+#include "select/hardware.h"
 #include "select/refresh.h"
 #include "select/rows.h"
 #include "select/stock.h"
@@ -109,7 +109,7 @@ int strata_select_node_init(void)
 	books_close();
 	site_load();
 	site_nodes_changed();
-	likeness_forget();
+	hardware_forget();
 	check_plugins();
 	site_report_warnings();
 	list_for_each(job_list, adopt_job, NULL);
@@ -193,7 +193,7 @@ int strata_select_reconfigure(void)
 
 	site_lock();
 	site_nodes_changed();
-	likeness_forget();
+	hardware_forget();
 	if (starting)
 		finish_start();
 	site_unlock();

@@ -49,7 +49,12 @@ bool stock_open(void)
 	LINK(select_nodeinfo_set);
 	LINK(job_expand);
 	LINK(job_resized);
+	LINK(job_suspend);
 	LINK(job_fini);
+	stock.nodes = strata_select_stock("select_node_usage");
+	stock.parts = strata_select_stock("select_part_record");
+	*(void **) &stock.rebuild_rows =
+		strata_select_stock("part_data_rebuild_rows");
 	*(void **) &init = strata_select_stock("init");
 	return init() == SLURM_SUCCESS;
 }
@@ -84,4 +89,10 @@ int stock_test(const call_t *call)
 			      call->max_nodes, call->req_nodes, call->mode,
 			      call->preemptable, call->victims, call->reserved,
 			      call->window);
+}
+
+part_res_record_t *stock_parts(void)
+{
+	stock.rebuild_rows(*stock.parts);
+	return *stock.parts;
 }

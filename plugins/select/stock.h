@@ -4,6 +4,8 @@
 #define STRATA_SELECT_STOCK_H
 
 #include "select/hooks.h"
+#include "src/plugins/select/cons_tres/node_data.h"
+#include "src/plugins/select/cons_tres/part_data.h"
 
 typedef struct {
 	int (*node_init)(void);
@@ -15,7 +17,13 @@ typedef struct {
 	int (*select_nodeinfo_set)(job_record_t *);
 	int (*job_expand)(job_record_t *, job_record_t *);
 	int (*job_resized)(job_record_t *, node_record_t *);
+	int (*job_suspend)(job_record_t *, bool);
 	int (*job_fini)(job_record_t *);
+
+	/* Its records of what jobs have taken. */
+	node_use_record_t **nodes;
+	part_res_record_t **parts;
+	void (*rebuild_rows)(part_res_record_t *);
 } stock_t;
 
 extern stock_t stock;
@@ -25,5 +33,8 @@ bool stock_open(void);
 void stock_close(void);
 
 int stock_test(const call_t *call);
+
+/* Its record of busy cores, brought up to date. */
+part_res_record_t *stock_parts(void);
 
 #endif

@@ -2,35 +2,8 @@
 #include "topology/candidates.h"
 
 #include "common/bits.h"
+#include "common/weight.h"
 #include "topology/cores.h"
-
-/* The low byte of a node's scheduling weight ranks its GPUs' locality. */
-#define LOCALITY_BITS 8
-
-/* The scheduler sets a weight for each job; in planning, cons_tres does. */
-static uint64_t weight_of(const trial_t *trial, const node_record_t *node)
-{
-	uint64_t asleep, rebooting;
-
-	if (!trial->planning)
-		return node->sched_weight >> LOCALITY_BITS;
-	asleep = IS_NODE_POWERED_DOWN(node) || IS_NODE_POWERING_DOWN(node);
-	rebooting =
-		IS_NODE_REBOOT_REQUESTED(node) || IS_NODE_REBOOT_ISSUED(node);
-	return asleep << 33 | (uint64_t) node->weight << 1 | rebooting;
-}
-
-static void fetch_weight(const trial_t *trial, int index)
-{
-	const node_record_t *node = node_record_table_ptr[index];
-
-	if (!trial->planning) {
-		__builtin_prefetch(&node->sched_weight);
-		return;
-	}
-	__builtin_prefetch(&node->node_state);
-	__builtin_prefetch(&node->weight);
-}
 
 static int32_t order_of(const candidates_t *candidates, int index,
 			uint32_t cpus)
@@ -68,43 +41,49 @@ static void examine(candidates_t *candidates, int index)
 		gives[0] = 0;
 }
 
-static const finding_t *finding_for(const candidates_t *candidates, int index)
-{
-	const survey_t *survey = candidates->survey;
-
-	for (int low = 0, high = survey ? survey->count : 0; low < high;) {
-		int middle = (low + high) / 2;
-
-		if (survey->members[middle].index == index)
-			return &candidates->findings[survey->members[middle]
-							     .class];
-		if (survey->members[middle].index < index)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return survey ? NULL : candidates_find(candidates, index);
-}
-
-bool candidates_examine(candidates_t *candidates)
+static bool required_are_usable(const candidates_t *candidates)
 {
 	bitstr_t *required =
 		candidates->eval->job_ptr->details->req_node_bitmap;
+	const survey_t *survey = candidates->survey;
+	int usable = 0;
+
+	if (!required)
+		return true;
+	for (int i = 0; survey && i < survey->run_count; i++) {
+		const run_t *run = &survey->runs[i];
+
+		if (run->required &&
+		    candidates->findings[run->class].traits.gives[0])
+			usable += run->count;
+	}
+	for (int i = 0; !survey && i < candidates->count; i++) {
+		const finding_t *finding = &candidates->findings[i];
+
+		usable += finding->traits.gives[0] &&
+			  bits_test(required, finding->index);
+	}
+	return usable == bit_set_count(required);
+}
+
+bool candidates_examine(candidates_t *candidates, const candidates_t *known)
+{
 	const survey_t *survey = candidates->survey;
 
 	candidates->count = 0;
 	for (int i = 0; survey && i < survey->class_count; i++)
 		examine(candidates, survey->samples[i]);
 	for (bits_t bits = bits_of(candidates->examined);
-	     !survey && bits_next(&bits);)
-		examine(candidates, bits.at);
-	for (int i = 0; required && next_node_bitmap(required, &i); i++) {
-		const finding_t *finding = finding_for(candidates, i);
+	     !survey && bits_next(&bits);) {
+		const finding_t *finding =
+			known ? candidates_find(known, bits.at) : NULL;
 
-		if (!finding || !finding->traits.gives[0])
-			return false;
+		if (finding)
+			candidates->findings[candidates->count++] = *finding;
+		else
+			examine(candidates, bits.at);
 	}
-	return true;
+	return required_are_usable(candidates);
 }
 
 static int by_index(const void *key, const void *finding)
@@ -118,53 +97,84 @@ finding_t *candidates_find(const candidates_t *candidates, int index)
 		       sizeof(finding_t), by_index);
 }
 
-offer_t *candidates_offer(const candidates_t *candidates, time_t when)
+static void offer_run(const candidates_t *candidates, offer_t *offer,
+		      const ints_t *indexes, traits_t *traits)
 {
-	const survey_t *survey = candidates->survey;
-	bitstr_t *required =
-		candidates->eval->job_ptr->details->req_node_bitmap;
-	bool from_the_end =
-		candidates->method.selector == SELECTOR_SERIAL_AT_END;
-	int count = survey ? survey->count : candidates->count;
-	offer_t *offer = offer_create(site.model, candidates->method.topology,
-				      candidates->trial->request);
 	const int *ids = site_node_ids();
 
-	offer_reserve(offer, count);
-	for (int i = 0; i < count; i++) {
-		finding_t *finding =
-			&candidates->findings
-				 [survey ? survey->members[i].class : i];
-		int index = survey ? survey->members[i].index : finding->index;
-		traits_t *traits = &finding->traits;
-
-		if (survey && i + FETCH_AHEAD < count)
-			fetch_weight(candidates->trial,
-				     survey->members[i + FETCH_AHEAD].index);
-		if (!traits->gives[0] || (survey && survey->free_at &&
-					  survey->free_at[index] > when))
-			continue;
-		traits->weight = weight_of(candidates->trial,
-					   node_record_table_ptr[index]);
-		traits->required = required && bits_test(required, index);
-		if (from_the_end)
-			traits->order = -index;
-		offer_add(offer, index, ids[index], traits);
+	if (candidates->method.selector != SELECTOR_SERIAL_AT_END) {
+		offer_add_alike(offer, indexes, ids, traits);
+		return;
 	}
+	for (int i = 0; i < indexes->count; i++) {
+		traits->order = -indexes->at[i];
+		offer_add(offer, indexes->at[i], ids[indexes->at[i]], traits);
+	}
+}
+
+static void offer_runs(const candidates_t *candidates, offer_t *offer,
+		       time_t when)
+{
+	const survey_t *survey = candidates->survey;
+
+	offer_reserve(offer, survey->indexes.count);
+	for (int i = 0; i < survey->run_count; i++) {
+		const run_t *run = &survey->runs[i];
+		traits_t traits = candidates->findings[run->class].traits;
+
+		if (!traits.gives[0] || run->free_at > when)
+			continue;
+		traits.weight = run->weight;
+		traits.required = run->required;
+		offer_run(candidates, offer,
+			  &(ints_t){ survey->indexes.at + run->first,
+				     run->count },
+			  &traits);
+	}
+}
+
+static void offer_findings(const candidates_t *candidates, offer_t *offer)
+{
+	bitstr_t *required =
+		candidates->eval->job_ptr->details->req_node_bitmap;
+
+	offer_reserve(offer, candidates->count);
+	for (int i = 0; i < candidates->count; i++) {
+		traits_t traits = candidates->findings[i].traits;
+		int index = candidates->findings[i].index;
+
+		if (!traits.gives[0])
+			continue;
+		traits.weight = weight_of(node_record_table_ptr[index],
+					  candidates->trial->planning);
+		traits.required = required && bits_test(required, index);
+		offer_run(candidates, offer, &(ints_t){ &index, 1 }, &traits);
+	}
+}
+
+offer_t *candidates_offer(const candidates_t *candidates, time_t when)
+{
+	offer_t *offer = offer_create(site.model, candidates->method.topology,
+				      candidates->trial->request);
+
+	if (candidates->survey)
+		offer_runs(candidates, offer, when);
+	else
+		offer_findings(candidates, offer);
 	return offer;
 }
 
 bitstr_t *candidates_usable(const survey_t *survey, bitstr_t *examined)
 {
 	bitstr_t *usable = bit_copy(survey->candidates);
-	bool all = true;
 
-	for (int i = 0; i < survey->class_count; i++)
-		all &= bits_test(examined, survey->samples[i]);
-	for (int i = 0; !all && i < survey->count; i++) {
-		if (!bits_test(examined,
-			       survey->samples[survey->members[i].class]))
-			bit_clear(usable, survey->members[i].index);
+	for (int i = 0; i < survey->run_count; i++) {
+		const run_t *run = &survey->runs[i];
+
+		if (!bits_test(examined, survey->samples[run->class]))
+			bit_nclear(usable, survey->indexes.at[run->first],
+				   survey->indexes
+					   .at[run->first + run->count - 1]);
 	}
 	return usable;
 }

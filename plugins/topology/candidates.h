@@ -12,19 +12,21 @@ typedef struct {
 
 typedef struct {
 	topology_eval_t *eval;
-	const trial_t *trial;
-	const survey_t
-		*survey; /* or NULL, if cons_tres has examined them all */
+	trial_t *trial;
+	survey_t *survey; /* or NULL, if cons_tres has examined them all */
 	method_t method;
 	bitstr_t *examined; /* by cons_tres */
 	finding_t *findings; /* by class of the survey, or else ascending */
 	int count;
 } candidates_t;
 
-/* Returns false if a required node is of no use. */
-bool candidates_examine(candidates_t *candidates);
+/*
+ * Examines the samples, or with no survey every node but those that are known,
+ * which may be NULL. Returns false if a required node is of no use.
+ */
+bool candidates_examine(candidates_t *candidates, const candidates_t *known);
 
-/* Of a node that was examined, where there is no survey. */
+/* NULL unless that very node was examined. */
 finding_t *candidates_find(const candidates_t *candidates, int index);
 
 /* With a survey of the future, only the nodes that are free by that time. */

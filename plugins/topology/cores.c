@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "topology/cores.h"
 
+#include "common/bits.h"
 #include "src/plugins/topology/common/eval_nodes.h"
 #include "src/plugins/topology/common/gres_sched.h"
 
@@ -179,8 +180,7 @@ cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
 	result = share_out(eval, indexes, cpus, refused);
 	if (result == CORES_ASSIGNED) {
 		bit_clear_all(eval->node_map);
-		for (int i = 0; i < indexes->count; i++)
-			bit_set(eval->node_map, indexes->at[i]);
+		bits_set_all_of(eval->node_map, indexes);
 		eval_nodes_clip_socket_cores(eval);
 		result = recount_cpus(eval, indexes, refused);
 	}

@@ -1,38 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "topology/future.h"
 
-static int by_time(const void *a, const void *b)
-{
-	return ORDER(*(const time_t *) a, *(const time_t *) b);
-}
+#include "util/sort.h"
 
 /* The distinct times from which on there are at least the job's fewest nodes.
  */
-static int list_times(const candidates_t *candidates, time_t *times)
+static int list_times(const candidates_t *candidates, entry_t *times)
 {
 	const survey_t *survey = candidates->survey;
-	int count = 0, kept = 0,
-	    lacking = MAX(candidates->method.shape.min_nodes, 1);
+	int lacking = MAX(candidates->method.shape.min_nodes, 1);
+	int count = 0, kept = 0;
 
-	for (int i = 0; i < survey->count; i++) {
-		time_t free = survey->free_at[survey->members[i].index];
+	for (int i = 0; i < survey->run_count; i++) {
+		const run_t *run = &survey->runs[i];
 
-		if (!candidates->findings[survey->members[i].class]
-			     .traits.gives[0] ||
-		    free > survey->latest)
-			continue;
-		if (free > survey->earliest)
-			times[count++] = free;
-		else
-			lacking--;
+		if (candidates->findings[run->class].traits.gives[0] &&
+		    run->free_at <= MAX(survey->latest, survey->earliest))
+			times[count++] = (entry_t){ run->free_at, run->count };
 	}
-	if (lacking <= 0) {
-		times[count++] = survey->earliest;
-		lacking = 1;
-	}
-	qsort(times, count, sizeof(*times), by_time);
-	for (int i = lacking - 1; i < count; i++) {
-		if (!kept || times[kept - 1] != times[i])
+	sort_entries(times, count);
+	for (int i = 0; i < count; i++) {
+		lacking -= times[i].item;
+		if (lacking <= 0 &&
+		    (!kept || times[kept - 1].key != times[i].key))
 			times[kept++] = times[i];
 	}
 	return kept;
@@ -50,8 +40,8 @@ static bool fits_at(const candidates_t *candidates, time_t when)
 
 time_t future_start(const candidates_t *candidates)
 {
-	time_t *times =
-		xmalloc_nz((candidates->survey->count + 1) * sizeof(*times));
+	entry_t *times =
+		xmalloc_nz(candidates->survey->run_count * sizeof(*times));
 	int count = list_times(candidates, times), too_early = NONE,
 	    fits = count;
 	time_t start;
@@ -62,9 +52,9 @@ time_t future_start(const candidates_t *candidates)
 			 : fits == count   ? count - 1
 					   : (too_early + fits) / 2;
 
-		*(fits_at(candidates, times[at]) ? &fits : &too_early) = at;
+		*(fits_at(candidates, times[at].key) ? &fits : &too_early) = at;
 	}
-	start = fits < count ? times[fits] : 0;
+	start = fits < count ? times[fits].key : 0;
 	xfree(times);
 	return start;
 }

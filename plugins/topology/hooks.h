@@ -57,6 +57,12 @@ int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
 int strata_topology_choose(const char *name, topology_eval_t *eval);
 bool strata_topology_has_demands(void);
 
+/*
+ * Gives the trial's survey a guess for its result, if memory allows. eval is
+ * what cons_tres is expected to pass, with nothing examined.
+ */
+void topology_guess(const char *name, topology_eval_t *eval, trial_t *trial);
+
 /* compat/one_node.c */
 int strata_topology_test_node(topology_eval_t *eval, int index);
 

@@ -34,22 +34,6 @@ static bool blame_shape(const offer_t *offer, const shape_t *shape,
 	return true;
 }
 
-/* The same candidates under another topology or request. */
-static offer_t *offer_again(const offer_t *offer, const topology_t *topology,
-			    const request_t *request)
-{
-	offer_t *copy = offer_create(offer->model, topology, request);
-
-	for (int i = 0; i < offer->lot_count; i++) {
-		const lot_t *lot = &offer->lots[i];
-
-		for (int at = lot->first; at < lot->first + lot->count; at++)
-			offer_add(copy, offer->indexes[at], offer->nodes[at],
-				  &lot->traits);
-	}
-	return copy;
-}
-
 static bool blame_layer(const offer_t *offer, offer_t *lifted,
 			const shape_t *shape, const int64_t *room,
 			refusal_t *refusal)
@@ -89,10 +73,11 @@ static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
 
 static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
 {
-	offer_t *flat = offer_again(bare, NULL, bare->request);
+	offer_t flat = *bare;
 	placement_t placement;
 
-	if (bare->topology && place_job(flat, shape, NULL, &placement)) {
+	flat.topology = NULL;
+	if (bare->topology && place_job(&flat, shape, NULL, &placement)) {
 		blame_topology(bare, shape, placement.nodes.count, refusal);
 	} else {
 		refusal->kind = REFUSED_NODES;
@@ -107,7 +92,6 @@ static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
 				 : "",
 			 bare->count);
 	}
-	offer_destroy(flat);
 }
 
 void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
@@ -115,16 +99,15 @@ void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
 {
 	static const request_t nothing;
 	shape_t smallest = *shape;
-	offer_t *bare;
+	offer_t bare = *offer; /* lots that are finer than need be do no harm */
 
 	*refusal = (refusal_t){ 0 };
 	smallest.want_nodes = shape->min_nodes;
+	bare.request = &nothing;
 	if (blame_shape(offer, shape, refusal) ||
 	    blame_layer(offer, offer, &smallest, room, refusal))
 		return;
-	bare = offer_again(offer, offer->topology, &nothing);
 	if (!offer->request->count ||
-	    !blame_layer(offer, bare, &smallest, room, refusal))
-		blame_nodes(bare, &smallest, refusal);
-	offer_destroy(bare);
+	    !blame_layer(offer, &bare, &smallest, room, refusal))
+		blame_nodes(&bare, &smallest, refusal);
 }

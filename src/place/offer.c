@@ -40,24 +40,72 @@ void offer_reserve(offer_t *offer, int count)
 	xrealloc_nz(offer->nodes, count * sizeof(int));
 }
 
+/* How many of the nodes, from the first on, have its class in every sort. */
+static int count_alike(const offer_t *offer, const int *nodes, int count)
+{
+	for (int i = 0; i < offer->sort_count; i++) {
+		const membership_t *sort = offer->sorts[i];
+		int class = membership_class(sort, nodes[0]), same = 1;
+
+		while (same < count &&
+		       membership_class(sort, nodes[same]) == class)
+			same++;
+		count = same;
+	}
+	return count;
+}
+
+static bool joins_last_lot(const offer_t *offer, const traits_t *traits)
+{
+	return offer->lot_count &&
+	       !memcmp(&offer->lots[offer->lot_count - 1].traits, traits,
+		       sizeof(*traits)) &&
+	       count_alike(offer, &offer->nodes[offer->count - 1], 2) == 2;
+}
+
+/* Makes lots of the nodes that have been listed after the last. */
+static void add_lots(offer_t *offer, int count, const traits_t *traits)
+{
+	int end = offer->count + count;
+
+	for (bool joins = count && joins_last_lot(offer, traits);
+	     offer->count < end; joins = false) {
+		int alike = count_alike(offer, &offer->nodes[offer->count],
+					end - offer->count);
+
+		if (!joins)
+			*ARENA_PUSH(offer->arena, offer->lots,
+				    offer->lot_count) =
+				(lot_t){ offer->count, 0, *traits };
+		offer->lots[offer->lot_count - 1].count += alike;
+		offer->count += alike;
+	}
+}
+
+static void make_space(offer_t *offer, int count)
+{
+	if (offer->count + count > offer->capacity)
+		offer_reserve(offer, MAX(offer->count + count,
+					 MAX(256, 4 * offer->capacity)));
+}
+
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits)
 {
-	bool alike = offer->lot_count &&
-		     !memcmp(&offer->lots[offer->lot_count - 1].traits, traits,
-			     sizeof(*traits));
-
-	for (int i = 0; i < offer->sort_count; i++) {
-		int class = membership_class(offer->sorts[i], node);
-
-		alike &= class == offer->classes[i];
-		offer->classes[i] = class;
-	}
-	if (!alike)
-		*ARENA_PUSH(offer->arena, offer->lots, offer->lot_count) =
-			(lot_t){ offer->count, 0, *traits };
-	offer->lots[offer->lot_count - 1].count++;
-	if (offer->count == offer->capacity)
-		offer_reserve(offer, MAX(256, 4 * offer->capacity));
+	make_space(offer, 1);
 	offer->indexes[offer->count] = index;
-	offer->nodes[offer->count++] = node;
+	offer->nodes[offer->count] = node;
+	add_lots(offer, 1, traits);
+}
+
+void offer_add_alike(offer_t *offer, const ints_t *indexes, const int *nodes,
+		     const traits_t *traits)
+{
+	int first = offer->count, count = indexes->count;
+
+	make_space(offer, count);
+	for (int i = 0; i < count; i++) {
+		offer->indexes[first + i] = indexes->at[i];
+		offer->nodes[first + i] = nodes[indexes->at[i]];
+	}
+	add_lots(offer, count, traits);
 }

@@ -24,9 +24,8 @@ struct offer {
 	lot_t *lots;
 	int lot_count;
 
-	/* What tells nodes apart, and the last lot's class in each. */
+	/* What tells nodes apart. */
 	const membership_t *sorts[MOST_DEMANDS + 1];
-	int classes[MOST_DEMANDS + 1];
 	int sort_count;
 };
 

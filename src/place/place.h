@@ -75,6 +75,10 @@ void offer_reserve(offer_t *offer, int count);
  */
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
 
+/* The same for several at once, where nodes gives the node of each index. */
+void offer_add_alike(offer_t *offer, const ints_t *indexes, const int *nodes,
+		     const traits_t *traits);
+
 /* room is by layer; NULL lifts all caps. The offer owns the placement. */
 bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 	       placement_t *placement);

@@ -47,6 +47,35 @@ void search_begin(search_t *search, const goal_t *goal)
 	search->best.found = false;
 }
 
+int64_t search_need(const search_t *search)
+{
+	const supply_t *supply = search->supply;
+
+	return supply->scarcest == NONE
+		       ? search->goal.least - search->base_nodes
+		       : (int64_t) supply->shape->needs[supply->scarcest];
+}
+
+/* Most scopes are too poor, and a sum shows it. */
+static bool leaves_may_suffice(const search_t *search, const ints_t *leaves)
+{
+	int64_t lack = search_need(search);
+
+	for (int i = 0; i < leaves->count && lack > 0; i++)
+		lack -= search->supply->bins[leaves->at[i]].supply;
+	return lack <= 0;
+}
+
+static bool range_may_suffice(const search_t *search, int first, int count)
+{
+	int64_t lack = search_need(search);
+
+	count = MIN(count, search->supply->bin_count - first);
+	for (int i = 0; i < count && lack > 0; i++)
+		lack -= search->supply->bins[first + i].supply;
+	return lack <= 0;
+}
+
 static void clear_scope(search_t *search)
 {
 	while (search->scope.count)
@@ -110,6 +139,8 @@ int search_tree(search_t *search, const goal_t *goal)
 
 		if (top != NONE && unit->level > topology->units[top].level)
 			break;
+		if (!leaves_may_suffice(search, &unit->leaves))
+			continue;
 		clear_scope(search);
 		for (int j = 0; j < unit->leaves.count; j++)
 			add_to_scope(search, unit->leaves.at[j]);
@@ -175,6 +206,8 @@ void search_blocks(search_t *search, const goal_t *goal, int first, int count)
 		search->groups.span = 0;
 	}
 	for (int bin = first; bin < end && !is_over(search); bin += span) {
+		if (!range_may_suffice(search, bin, span))
+			continue;
 		search_set_range(search, bin, span);
 		search_scope(search);
 	}

@@ -8,6 +8,7 @@
 #define STRATA_PLACE_SEARCH_H
 
 #include "place/solution.h"
+#include "util/sort.h"
 
 /* Steps after which the search stops looking for tighter, or for any, nodes. */
 #define TIE_BUDGET 40000
@@ -29,11 +30,6 @@ typedef struct {
 	int span; /* 0: no such rule */
 	int most;
 } groups_t;
-
-typedef struct {
-	int64_t key;
-	int item;
-} entry_t;
 
 typedef struct {
 	supply_t *supply;
@@ -91,6 +87,10 @@ groups_t block_groups(const topology_t *topology, int nodes);
 int block_class_floor(const topology_t *topology, int nodes);
 
 void search_begin(search_t *search, const goal_t *goal);
+
+/* The worth that the goal calls for, beyond what was taken before. */
+int64_t search_need(const search_t *search);
+
 void search_set_range(search_t *search, int first, int count);
 
 /* pins.c: improves search->best from the scope. */

@@ -3,16 +3,10 @@
 #include "place/supply.h"
 
 #include "model/topology.h"
+#include "util/sort.h"
 
 /* Ties are broken by the supply of this many enclosing switches or blocks. */
 #define TIE_LEVELS 3
-#define TIE_BITS 21
-
-typedef struct {
-	int64_t supply;
-	uint64_t around;
-	int bin;
-} standing_t;
 
 static void book(supply_t *supply, const taking_t *taking, int count)
 {
@@ -131,62 +125,44 @@ static int enclosing(const topology_t *topology, int bin, int level)
 }
 
 /* Of equal bins, the one among fuller neighbours leaves more groups whole. */
-static void add_surroundings(const supply_t *supply, standing_t *standings,
-			     int count)
+static void sort_by_surroundings(const supply_t *supply, entry_t *bins,
+				 int count, int level)
 {
 	int64_t *sums = xcalloc(supply->bin_count, sizeof(*sums));
 
-	for (int level = 1; level <= TIE_LEVELS; level++) {
-		memset(sums, 0, supply->bin_count * sizeof(*sums));
-		for (int i = 0; i < count; i++) {
-			int group = enclosing(supply->topology,
-					      standings[i].bin, level);
+	for (int i = 0; i < count; i++) {
+		int bin = bins[i].item;
 
-			if (group != NONE)
-				sums[group] += standings[i].supply;
-		}
-		for (int i = 0; i < count; i++) {
-			int group = enclosing(supply->topology,
-					      standings[i].bin, level);
-			int64_t sum = group == NONE ? 0 : sums[group];
-
-			standings[i].around = standings[i].around << TIE_BITS |
-					      MIN(sum, (1 << TIE_BITS) - 1);
-		}
+		bins[i].key = enclosing(supply->topology, bin, level);
+		if (bins[i].key != NONE)
+			sums[bins[i].key] += supply->bins[bin].supply;
 	}
+	for (int i = 0; i < count; i++)
+		bins[i].key = bins[i].key == NONE ? 0 : sums[bins[i].key];
+	sort_entries(bins, count);
 	xfree(sums);
 }
 
-static int by_standing(const void *left, const void *right)
-{
-	const standing_t *a = left, *b = right;
-
-	if (a->supply != b->supply)
-		return ORDER(a->supply, b->supply);
-	if (a->around != b->around)
-		return ORDER(a->around, b->around);
-	return ORDER(a->bin, b->bin);
-}
-
+/* The sorts are stable, so the last counts most. */
 void supply_rank(supply_t *supply)
 {
-	standing_t *standings = xcalloc(supply->bin_count, sizeof(*standings));
+	entry_t *bins = xmalloc_nz(supply->bin_count * sizeof(*bins));
 	int count = 0;
 
 	for (int bin = 0; bin < supply->bin_count; bin++) {
 		measure_bin(supply, bin);
 		if (supply->bins[bin].supply)
-			standings[count++] =
-				(standing_t){ supply->bins[bin].supply, 0,
-					      bin };
+			bins[count++].item = bin;
 	}
-	if (count > 1)
-		add_surroundings(supply, standings, count);
-	qsort(standings, count, sizeof(*standings), by_standing);
+	for (int level = TIE_LEVELS; level && count > 1; level--)
+		sort_by_surroundings(supply, bins, count, level);
+	for (int i = 0; i < count; i++)
+		bins[i].key = supply->bins[bins[i].item].supply;
+	sort_entries(bins, count);
 	supply->ranked.count = count;
 	for (int rank = 0; rank < count; rank++) {
-		supply->ranked.at[rank] = standings[rank].bin;
-		supply->bins[standings[rank].bin].rank = rank;
+		supply->ranked.at[rank] = bins[rank].item;
+		supply->bins[bins[rank].item].rank = rank;
 	}
-	xfree(standings);
+	xfree(bins);
 }

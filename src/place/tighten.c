@@ -35,11 +35,7 @@ static void open_scope(search_t *search)
 
 static int64_t worth_needed(const search_t *search)
 {
-	const supply_t *supply = search->supply;
-	int64_t need =
-		supply->scarcest == NONE
-			? search->goal.least - search->base_nodes
-			: (int64_t) supply->shape->needs[supply->scarcest];
+	int64_t need = search_need(search);
 
 	for (int i = 0; i < search->forced.count; i++)
 		need -= bin_yield(search, search->forced.at[i]);

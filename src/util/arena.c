@@ -12,6 +12,7 @@
 #endif
 
 #define FIRST_CAPACITY 4
+#define SHORT_LIST 32
 
 typedef struct chunk {
 	struct chunk *next;
@@ -124,8 +125,19 @@ static int by_value(const void *a, const void *b)
 	return ORDER(*(const int *) a, *(const int *) b);
 }
 
+static void sort_by_insertion(ints_t *list)
+{
+	for (int i = 1; i < list->count; i++) {
+		for (int at = i; at && list->at[at - 1] > list->at[at]; at--)
+			SWAP(list->at[at - 1], list->at[at]);
+	}
+}
+
+/* Most lists are short, or sorted already. */
 void ints_sort(ints_t *list)
 {
+	if (list->count <= SHORT_LIST)
+		sort_by_insertion(list);
 	for (int i = 1; i < list->count; i++) {
 		if (list->at[i - 1] > list->at[i]) {
 			qsort(list->at, list->count, sizeof(int), by_value);

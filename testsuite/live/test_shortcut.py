@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cluster import expand, wait_for
+from cluster import STARTED, expand, wait_for
 
 LEAVES = [f"n[{i:03}-{i + 7:03}]" for i in range(0, 192, 8)]
 TOPOLOGIES = {
@@ -20,6 +20,7 @@ POWER = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
     for nodes, count in [(leaf, 600) for leaf in LEAVES] + [("n[000-191]", 5000)])
 HARDWARE = {"n[016-039]": "CPUs=8 RealMemory=8000 Features=big", "n[100-119]": "Weight=9"}
 SCHEDULER = "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0,sched_interval=1"
+VERBOSE = {"DebugFlags": "SelectType", "SlurmctldDebug": "verbose"}
 
 
 def random_job(rng, topology):
@@ -47,9 +48,8 @@ def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology):
     clusters = short, full = [make_cluster(
         nodes="n[000-191]", topology=topology, slurmd=False, gpus=2, node_options=HARDWARE,
         files={"topology.conf": TOPOLOGIES[topology], "resources.yaml": POWER},
-        settings={"SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": "100",
-                  "DebugFlags": "SelectType", "SlurmctldDebug": "verbose",
-                  "SchedulerParameters": SCHEDULER + option})
+        settings=VERBOSE | {"SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": "100",
+                            "SchedulerParameters": SCHEDULER + option})
         for option in ("", ",strata_full_search")]
     for _ in range(pytestconfig.getoption("rounds") or 4):
         batch = [random_job(rng, topology) for _ in range(10)]
@@ -71,4 +71,52 @@ def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology):
             # Slurm's own search steps through time coarsely, so it may be later.
             assert not quick or quick[0] <= slow[0] + 30, options
     assert short.log().count("Strata: settled") >= 20
+    assert short.log().count(", as guessed") >= 5
     assert "Strata: settled" not in full.log()
+
+
+def test_a_wrong_guess_is_dropped(make_cluster):
+    """What is remembered of a kind of job leaves out its sockets."""
+    cluster = make_cluster(
+        nodes="n[000-191]", topology="tree", slurmd=False, settings=VERBOSE,
+        hardware="Sockets=2 CoresPerSocket=4", node_options={"n[184-191]": "Sockets=2 CoresPerSocket=8"},
+        files={"topology.conf": TOPOLOGIES["tree"]})
+    for _ in range(2):
+        cluster.start_job("-N1 -n8")
+    assert ", as guessed" in cluster.log()
+    job = cluster.start_job("-N1 -n8 --sockets-per-node=1 --ntasks-per-socket=8")
+    assert cluster.nodes_of(job) == ["n184"]
+    assert "did not settle" not in cluster.log()
+
+
+def test_a_full_cluster_refuses_from_samples(make_cluster):
+    cluster = make_cluster(nodes="n[000-191]", topology="tree", slurmd=False, settings=VERBOSE,
+                           files={"topology.conf": TOPOLOGIES["tree"]})
+    holder = cluster.start_job("-N192 --ntasks-per-node=3")
+    job = cluster.submit("-n1 -c2")
+    assert cluster.waits(job) == "Resources"
+    assert f"Strata: settled JobId={job} from 1 samples" in cluster.log()
+    assert cluster.nodes_of(cluster.submit("-n1 --priority=4294967000"))
+    assert cluster.job(holder)["State"] in STARTED
+
+
+def test_a_suspended_job_keeps_its_gpus(make_cluster):
+    cluster = make_cluster(
+        nodes="n[000-039]", topology="tree", gpus=1, settings=VERBOSE,
+        files={"topology.conf": "SwitchName=s Nodes=n[000-039]\n"})
+    first = cluster.start_job("--gpus=1 -w n000")
+    cluster.wait_state(first, "RUNNING")
+    cluster.run(f"scontrol suspend {first}")
+    second = cluster.submit("--gpus=1")
+    assert cluster.nodes_of(second) == ["n001"]
+    assert f"Strata: settled JobId={second} from 2 samples" in cluster.log()
+
+
+def test_changed_hardware_is_noticed(make_cluster):
+    cluster = make_cluster(
+        nodes="n[000-191]", topology="tree", slurmd=False, hardware="CPUs=4 Gres=disk:1",
+        settings=VERBOSE | {"GresTypes": "disk"}, files={"topology.conf": TOPOLOGIES["tree"]})
+    cluster.start_job("-N1 --gres=disk:1")
+    cluster.run("scontrol update nodename=n100 gres=disk:3")
+    job = cluster.submit("-N1 --gres=disk:3")
+    assert cluster.nodes_of(job) == ["n100"]

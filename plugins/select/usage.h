@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What running jobs have taken of a node, as far as one job can see. */
+#ifndef STRATA_SELECT_USAGE_H
+#define STRATA_SELECT_USAGE_H
+
+#include "common/bits.h"
+#include "select/hardware.h"
+#include "select/stock.h"
+
+typedef struct {
+	const job_record_t *job;
+	const hardware_t *hardware;
+	const node_use_record_t *nodes; /* cons_tres's own records */
+	const part_res_record_t *parts;
+	bitstr_t
+		*unused; /* idle, and with no job that is suspended or ending */
+	bitstr_t *peculiar; /* like no other node */
+	bool counts_suffice;
+} usage_t;
+
+void usage_open(usage_t *usage, const job_record_t *job);
+void usage_close(usage_t *usage);
+
+/*
+ * A node whose record cons_tres has failed to clear must not stand for others.
+ * Such a one stops counting as unused, and false is returned.
+ */
+bool usage_verify_unused(usage_t *usage, int index);
+
+/* Equal for nodes in use that cons_tres cannot tell apart. */
+uint64_t usage_key(const usage_t *usage, int index);
+
+/* Asks early for what usage_key() will read, which is scattered. */
+void usage_fetch(const usage_t *usage, int index);
+
+/* At start-up, every job counts as one that has just started. */
+void usage_note_start(const job_record_t *job);
+void usage_note_suspension(const job_record_t *job);
+
+/* Whether some job keeps whole blocks to itself. */
+bool usage_blocks_are_owned(void);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A radix sort, for the lists that every selection sorts. */
+#ifndef STRATA_UTIL_SORT_H
+#define STRATA_UTIL_SORT_H
+
+#include "util/base.h"
+
+typedef struct {
+	int64_t key;
+	int item;
+} entry_t;
+
+/* Ascending and stable. No key may be negative. */
+void sort_entries(entry_t *entries, int count);
+
+#endif
