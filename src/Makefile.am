@@ -35,6 +35,9 @@ libcore_la_SOURCES = \
 	src/ledger/request.h \
 	src/ledger/room.c \
 	src/ledger/room.h \
+	src/ledger/starts.c \
+	src/ledger/starts.h \
+	src/ledger/viewpoint.h \
 	src/model/membership.c \
 	src/model/membership.h \
 	src/model/model.c \

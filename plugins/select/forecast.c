@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "select/forecast.h"
 
+#include "ledger/starts.h"
 #include "select/preempt.h"
 
 /* Times tried one by one before the steps begin to double. */
@@ -17,37 +18,68 @@ typedef struct {
 	attempt_t *attempt;
 	will_run_data_t asked;
 	time_t *times; /* the first possible start, then each release */
+	bool *barred; /* by time: some layer that the job needs is too full */
 	int count;
 	ints_t freed;
+	time_t room_start; /* that the attempt's room is set for, or 0 */
 } timeline_t;
 
-static void set_room(timeline_t *line, time_t start)
+static viewpoint_t view_from(const timeline_t *line, time_t start)
 {
 	viewpoint_t view = books_viewpoint(line->attempt->call.job, start);
 
 	view.freed = line->freed.count ? &line->freed : NULL;
-	room_over(books_ledger(), &view, line->attempt->room);
+	return view;
+}
+
+static void set_room(timeline_t *line, time_t start)
+{
+	viewpoint_t view = view_from(line, start);
+
+	if (view.start != line->room_start)
+		room_over(books_ledger(), &view, line->attempt->room);
+	line->room_start = view.start;
 }
 
 static void list_times(timeline_t *line)
 {
 	const job_record_t *job = line->attempt->call.job;
 	viewpoint_t view = books_viewpoint(job, line->asked.start);
-	time_t *releases;
-	int count = room_release_times(books_ledger(), &view,
-				       &line->attempt->request, &releases);
 
-	line->times = xcalloc(count + 1, sizeof(time_t));
-	line->times[line->count++] = view.start;
-	for (int i = 0; i < count && !(job->bit_flags & TEST_NOW_ONLY) &&
-			(!line->asked.end || releases[i] <= line->asked.end);
-	     i++)
-		line->times[line->count++] = releases[i];
-	xfree(releases);
+	line->count = starts_list(books_ledger(), &view,
+				  &line->attempt->request, &line->times);
+	if (job->bit_flags & TEST_NOW_ONLY)
+		line->count = 1;
+	while (line->asked.end && line->count > 1 &&
+	       line->times[line->count - 1] > line->asked.end)
+		line->count--;
+	line->barred = xcalloc(line->count, sizeof(bool));
+}
+
+/* Any placement pays a layer that has every candidate, such as a site's cap. */
+static void bar_times(timeline_t *line, const demand_t *demand)
+{
+	const attempt_t *attempt = line->attempt;
+	const resource_t *resource = &site.model->resources[demand->resource];
+	viewpoint_t view = view_from(line, line->times[0]);
+	debit_t need = { resource->first + resource->count - 1,
+			 demand->amount };
+
+	if (resource->mode == MODE_1 || !resource->count ||
+	    site_count_bits(&site.model->layers[need.layer].nodes,
+			    attempt->candidates) <
+		    bit_set_count(attempt->candidates))
+		return;
+	if (resource->mode == MODE_3)
+		need.amount *= MAX(attempt->call.min_nodes, 1);
+	starts_bar(books_ledger(), &view, need, line->times, line->count,
+		   line->barred);
 }
 
 static bool layers_admit(timeline_t *line, int at)
 {
+	if (line->barred[at])
+		return false;
 	set_room(line, line->times[at]);
 	return attempt_screen(line->attempt);
 }
@@ -57,12 +89,13 @@ static int next_admitted(timeline_t *line, int from)
 {
 	int refused = from - 1, at = from;
 
-	for (int tried = 1, stride = 1; !layers_admit(line, at); tried++) {
+	for (int tried = 0, stride = 1; !layers_admit(line, at);) {
 		if (at == line->count - 1)
 			return line->count;
 		refused = at;
-		stride *= tried >= SCREENED_IN_TURN ? 2 : 1;
-		at = MIN(at + stride, line->count - 1);
+		if (!line->barred[at] && ++tried >= SCREENED_IN_TURN)
+			stride *= 2;
+		at = MIN(at + (line->barred[at] ? 1 : stride), line->count - 1);
 	}
 	while (refused + 1 < at) {
 		int middle = (refused + at) / 2;
@@ -100,6 +133,7 @@ static int skip_busy(timeline_t *line, int at)
 	time_t earliest;
 
 	room_when_empty(site.model, line->attempt->room);
+	line->room_start = 0;
 	if (find_nodes(line, line->times[at], line->asked.end) != SLURM_SUCCESS)
 		return line->count;
 	attempt_discard(line->attempt);
@@ -157,10 +191,13 @@ int forecast(attempt_t *attempt)
 		line.asked = *attempt->call.window;
 	line.freed = preempt_all_holders(attempt, arena);
 	list_times(&line);
+	for (int i = 0; line.count > 2 && i < attempt->request.count; i++)
+		bar_times(&line, &attempt->request.at[i]);
 	rc = search_times(&line);
 	if (rc != SLURM_SUCCESS)
 		job->start_time = before;
 	xfree(line.times);
+	xfree(line.barred);
 	arena_destroy(arena);
 	return rc;
 }

@@ -5,6 +5,8 @@
  */
 #include "ledger/room.h"
 
+#include "util/sort.h"
+
 typedef struct event {
 	const claim_t *claim;
 	struct event *next;
@@ -31,66 +33,10 @@ typedef struct {
 	int64_t *peak;
 } sweep_t;
 
-static bool binds(const viewpoint_t *view, const claim_t *claim)
-{
-	switch (claim->kind) {
-	case CLAIM_HELD:
-		return !view->freed ||
-		       !ints_has(view->freed, (int) claim->owner);
-	case CLAIM_PLANNED:
-		/* A team's members are planned in the order of their ids. */
-		if (view->team && claim->team == view->team)
-			return claim->owner < view->owner;
-		if (claim->rank == view->rank)
-			return claim->owner < view->owner;
-		return claim->owner != view->owner && claim->rank > view->rank;
-	default:
-		return claim->pool != view->pool;
-	}
-}
-
-static bool is_teammate(const viewpoint_t *view, const claim_t *claim)
-{
-	return claim->kind == CLAIM_PLANNED && view->team &&
-	       claim->team == view->team;
-}
-
-static time_t start_of(const viewpoint_t *view, const claim_t *claim)
-{
-	return claim->kind == CLAIM_HELD || is_teammate(view, claim)
-		       ? view->now
-		       : MAX(claim->start, view->now);
-}
-
-static time_t end_of(const viewpoint_t *view, const claim_t *claim)
-{
-	if (is_teammate(view, claim))
-		return FOREVER;
-	return claim->kind == CLAIM_RESERVED ? claim->end
-					     : MAX(claim->end, view->now + 1);
-}
-
 static bool in_span(const viewpoint_t *view, const claim_t *claim)
 {
-	return start_of(view, claim) < view->end &&
-	       end_of(view, claim) > view->start && binds(view, claim);
-}
-
-static int by_time(const void *a, const void *b)
-{
-	return ORDER(*(const time_t *) a, *(const time_t *) b);
-}
-
-static int distinct_times(time_t *times, int count)
-{
-	int kept = 0;
-
-	qsort(times, count, sizeof(time_t), by_time);
-	for (int i = 0; i < count; i++) {
-		if (!kept || times[kept - 1] != times[i])
-			times[kept++] = times[i];
-	}
-	return kept;
+	return claim_start(view, claim) < view->end &&
+	       claim_end(view, claim) > view->start && claim_binds(view, claim);
 }
 
 static void add_pool(sweep_t *sweep, uint32_t id)
@@ -112,19 +58,20 @@ static bool find_moments(sweep_t *sweep)
 
 	*ARENA_PUSH(sweep->arena, sweep->moments, count) = view->start;
 	for (int kind = CLAIM_PLANNED; kind < CLAIM_KINDS; kind++) {
-		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
+		for (int i = ledger_count(sweep->ledger, kind) - 1; i >= 0;
+		     i--) {
 			const claim_t *claim =
 				ledger_at(sweep->ledger, kind, i);
 
 			if (!in_span(view, claim))
 				continue;
 			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
-				MAX(start_of(view, claim), view->start);
+				MAX(claim_start(view, claim), view->start);
 			if (kind == CLAIM_RESERVED)
 				add_pool(sweep, claim->pool);
 		}
 	}
-	sweep->moment_count = distinct_times(sweep->moments, count);
+	sweep->moment_count = sort_distinct_times(sweep->moments, count);
 	return count > 1;
 }
 
@@ -153,8 +100,8 @@ static void add_event(sweep_t *sweep, event_t **list, const claim_t *claim)
 
 static void schedule(sweep_t *sweep, const claim_t *claim)
 {
-	int on = first_moment_from(sweep, start_of(sweep->view, claim));
-	int off = first_moment_from(sweep, end_of(sweep->view, claim));
+	int on = first_moment_from(sweep, claim_start(sweep->view, claim));
+	int off = first_moment_from(sweep, claim_end(sweep->view, claim));
 
 	if (on >= off)
 		return;
@@ -198,7 +145,8 @@ static const int64_t *find_peaks(sweep_t *sweep)
 	sweep->starts = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
 	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
 	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
-		for (int i = 0; i < ledger_count(sweep->ledger, kind); i++) {
+		for (int i = ledger_count(sweep->ledger, kind) - 1; i >= 0;
+		     i--) {
 			const claim_t *claim =
 				ledger_at(sweep->ledger, kind, i);
 
@@ -240,42 +188,4 @@ void room_when_empty(const model_t *model, int64_t *room)
 {
 	for (int i = 0; i < model->layer_count; i++)
 		room[i] = model->layers[i].capacity;
-}
-
-static bool competes(const model_t *model, const claim_t *claim,
-		     const request_t *request)
-{
-	for (int i = 0; i < claim->charge.count; i++) {
-		int resource =
-			model->layers[claim->charge.at[i].layer].resource;
-
-		for (int j = 0; j < request->count; j++) {
-			if (request->at[j].resource == resource)
-				return true;
-		}
-	}
-	return false;
-}
-
-int room_release_times(const ledger_t *ledger, const viewpoint_t *view,
-		       const request_t *request, time_t **times)
-{
-	int count = 0;
-
-	for (int kind = 0; kind < CLAIM_KINDS; kind++)
-		count += ledger_count(ledger, kind);
-	*times = xcalloc(count + 1, sizeof(time_t));
-	count = 0;
-	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
-		for (int i = 0; i < ledger_count(ledger, kind); i++) {
-			const claim_t *claim = ledger_at(ledger, kind, i);
-			time_t end = end_of(view, claim);
-
-			if (end > view->start && end < FOREVER &&
-			    binds(view, claim) &&
-			    competes(ledger_model(ledger), claim, request))
-				(*times)[count++] = end;
-		}
-	}
-	return distinct_times(*times, count);
 }

@@ -13,4 +13,7 @@ typedef struct {
 /* Ascending and stable. No key may be negative. */
 void sort_entries(entry_t *entries, int count);
 
+/* Sorts the times and drops repeats. Returns how many are left. */
+int sort_distinct_times(time_t *times, int count);
+
 #endif

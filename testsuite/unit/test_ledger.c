@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Charges, and room over time. */
 #include "ledger/room.h"
+#include "ledger/starts.h"
 #include "support.h"
 
 #define LAYERS                                                                 \
@@ -193,6 +194,56 @@ START_TEST(never_counts_a_job_twice)
 }
 END_TEST
 
+static void add_random_claims(ledger_t *ledger, uint64_t *seed)
+{
+	for (int owner = random_below(seed, 40); owner; owner--) {
+		charge_t charge = { 0 };
+		claim_t *claim;
+
+		charge_add_layer(ledger_model(ledger), &charge,
+				 random_below(seed, 2),
+				 1 + random_below(seed, 20));
+		claim = ledger_add(ledger,
+				   owner % 3 ? CLAIM_PLANNED : CLAIM_HELD,
+				   owner, &charge);
+		claim->start = 90 + random_below(seed, 300);
+		claim->end = claim->start + 1 + random_below(seed, 200);
+		claim->rank = random_below(seed, 9);
+	}
+}
+
+/* Room grows only at the listed times, and a time is barred if it lacks room.
+ */
+START_TEST(starts_agree_with_room)
+{
+	model_t *model = site_in_mode(3);
+	ledger_t *ledger = ledger_create(model);
+	request_t request = { 1, { { 0, 1, false, NONE } } };
+	uint64_t seed = _i + 1;
+	debit_t need = { 2, 1 + random_below(&seed, 100) };
+	int length = 1 + random_below(&seed, 90), count, at = 0;
+	viewpoint_t view = { 100, 110, 110 + length, 50, 3 };
+	int64_t room[3], before = 0;
+	bool barred[41] = { false };
+	time_t *times;
+
+	add_random_claims(ledger, &seed);
+	count = starts_list(ledger, &view, &request, &times);
+	starts_bar(ledger, &view, need, times, count, barred);
+	for (; view.start < 700; view.start++, view.end++, before = room[2]) {
+		room_over(ledger, &view, room);
+		if (at < count && times[at] == view.start)
+			ck_assert(barred[at++] == (room[2] < need.amount));
+		else
+			ck_assert_int_le(room[2], before);
+	}
+	ck_assert_int_eq(at, count);
+	xfree(times);
+	ledger_destroy(ledger);
+	model_destroy(model);
+}
+END_TEST
+
 void add_ledger_tests(Suite *suite)
 {
 	TCase *tests = add_case(suite, "ledger");
@@ -200,4 +251,5 @@ void add_ledger_tests(Suite *suite)
 	tcase_add_loop_test(tests, charges_by_mode, 0, COUNT_OF(charges));
 	tcase_add_loop_test(tests, finds_the_least_room, 0, COUNT_OF(rooms));
 	tcase_add_test(tests, never_counts_a_job_twice);
+	tcase_add_loop_test(tests, starts_agree_with_room, 0, 12);
 }
