@@ -63,6 +63,8 @@ libstrata_la_SOURCES = \
 	plugins/select/startup.c \
 	plugins/select/stock.c \
 	plugins/select/stock.h \
+	plugins/select/stretch.c \
+	plugins/select/stretch.h \
 	plugins/select/usage.c \
 	plugins/select/usage.h \
 	plugins/spank/variable.h \

@@ -3,7 +3,7 @@
 # Lint and the test suites. Every check runs, and all are counted at the end.
 
 CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy mandoc
-	python3-pytest python3-pytest-xdist)
+	python3-pytest python3-pytest-xdist mariadb-server-core mariadb-client-core)
 
 # The live tests mostly wait for Slurm's schedulers.
 LIVE_WORKERS=5
@@ -72,7 +72,7 @@ check_lint() {
 	count mandoc mandoc -T lint -W warning doc/man/*
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
-		testsuite/live/cluster.py testsuite/live/demo.py testsuite/bench/bench.py
+		testsuite/live/{accounting,cluster,demo}.py testsuite/bench/bench.py
 }
 
 distcheck() {

@@ -17,8 +17,10 @@
 
 #if CLIENT_SINCE_2511
 #define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
+#define COMPAT_NODE_TOPOLOGY(node) ((node)->topology_str)
 #else
 #define COMPAT_JOB_ID(job) ((job)->job_id)
+#define COMPAT_NODE_TOPOLOGY(node) NULL
 #endif
 
 #endif

@@ -6,6 +6,7 @@
 #ifndef STRATA_COMPAT_WEAK_H
 #define STRATA_COMPAT_WEAK_H
 
+#pragma weak acct_db_conn
 #pragma weak cg_node_bitmap
 #pragma weak cluster_license_list
 #pragma weak default_part_loc

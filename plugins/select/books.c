@@ -206,7 +206,7 @@ static void review_holders(time_t now)
 		claim_t *claim = ledger_at(books.ledger, CLAIM_HELD, i);
 		const job_record_t *job = find_job_record(claim->owner);
 
-		if (job && job_holds_charge(job))
+		if (job && job_holds_charge(job) && !claim->provisional)
 			claim->end = end_of(job, now);
 		if (!job || !job_holds_charge(job) ||
 		    !record_is_in(job->system_comment)) {

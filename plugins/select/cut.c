@@ -33,7 +33,7 @@ static part_res_record_t *cut_parts(const part_res_record_t *part,
 		cut->num_rows = part->num_rows;
 		if (part->row)
 			cut->row = xcalloc(part->num_rows, sizeof(*cut->row));
-		for (int i = 0; cut->row && i < part->num_rows; i++)
+		for (int i = 0; part->row && i < part->num_rows; i++)
 			cut->row[i].row_bitmap =
 				cut_row(part->row[i].row_bitmap, nodes);
 		*next = cut;

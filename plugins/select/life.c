@@ -2,6 +2,7 @@
 /* A job's start, changes and end. */
 #include "select/books.h"
 #include "select/shortcut.h"
+#include "select/stretch.h"
 #include "select/usage.h"
 
 /* The last word, whatever chose the nodes: only caps count here, not plans. */
@@ -53,8 +54,10 @@ int strata_select_job_started(job_record_t *job)
 	site_lock();
 	usage_note_start(job);
 	shortcut_jobs_changed();
-	if (books_ledger() && job_holds_charge(job) && job->node_bitmap)
+	if (books_ledger() && job_holds_charge(job) && job->node_bitmap) {
 		books_charge(job);
+		stretch_note_start(job);
+	}
 	site_unlock();
 	return rc;
 }

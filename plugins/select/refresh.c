@@ -5,6 +5,7 @@
 
 #include "select/books.h"
 #include "select/hardware.h"
+#include "select/stretch.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
@@ -38,11 +39,13 @@ static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
 
 static void refresh(void)
 {
-	do_chore(books_unsettled,
-		 (slurmctld_lock_t){ .conf = READ_LOCK,
-				     .job = WRITE_LOCK,
-				     .node = READ_LOCK },
-		 settle_books);
+	slurmctld_lock_t for_jobs = { .conf = READ_LOCK,
+				      .job = WRITE_LOCK,
+				      .node = READ_LOCK,
+				      .part = READ_LOCK };
+
+	do_chore(books_unsettled, for_jobs, settle_books);
+	do_chore(stretch_is_unchecked, for_jobs, stretch_check);
 	do_chore(hardware_is_kept, (slurmctld_lock_t){ .node = READ_LOCK },
 		 hardware_review);
 }

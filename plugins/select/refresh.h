@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A thread that returns charges after the epilog, for which Slurm has no hook,
- * so that what is displayed stays current on a quiet cluster.
+ * A thread that looks once a second for what Slurm has no hook for: the end of
+ * an epilog, a lengthened job, and a change of hardware.
  */
 #ifndef STRATA_SELECT_REFRESH_H
 #define STRATA_SELECT_REFRESH_H

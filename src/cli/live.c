@@ -9,6 +9,7 @@
 #include "ledger/licence.h"
 #include "ledger/record.h"
 #include "ledger/room.h"
+#include "model/move.h"
 #include "src/common/job_state_reason.h"
 #include "src/common/slurm_protocol_defs.h"
 #include "src/common/uid.h"
@@ -60,6 +61,24 @@ static bool read_layers(view_t *view)
 	return found == view->model->layer_count;
 }
 
+static void read_node(view_t *view, const node_info_t *node)
+{
+	const char *places = COMPAT_NODE_TOPOLOGY(node);
+
+	*view_node(view, node->name) = (presence_t){
+		.known = true,
+		.busy = !IS_NODE_IDLE(node) || IS_NODE_DRAIN(node) ||
+			IS_NODE_COMPLETING(node) || IS_NODE_NO_RESPOND(node) ||
+			(node->node_state &
+			 (NODE_STATE_RES | NODE_STATE_BLOCKED)),
+		.weight = node->weight,
+	};
+	if (places && *places)
+		model_move_node(view->model,
+				names_find(&view->model->nodes, node->name),
+				places);
+}
+
 static bool read_nodes(view_t *view)
 {
 	node_info_msg_t *nodes;
@@ -69,19 +88,8 @@ static bool read_nodes(view_t *view)
 		return view->nodes_hidden || unreachable("nodes");
 	}
 	for (uint32_t i = 0; i < nodes->record_count; i++) {
-		const node_info_t *node = &nodes->node_array[i];
-
-		if (node->name)
-			*view_node(view, node->name) = (presence_t){
-				.known = true,
-				.busy = !IS_NODE_IDLE(node) ||
-					IS_NODE_DRAIN(node) ||
-					IS_NODE_COMPLETING(node) ||
-					IS_NODE_NO_RESPOND(node) ||
-					(node->node_state &
-					 (NODE_STATE_RES | NODE_STATE_BLOCKED)),
-				.weight = node->weight,
-			};
+		if (nodes->node_array[i].name)
+			read_node(view, &nodes->node_array[i]);
 	}
 	slurm_free_node_info_msg(nodes);
 	return true;

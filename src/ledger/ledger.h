@@ -26,6 +26,7 @@ typedef struct {
 	uint32_t team; /* shared by jobs that start together, or 0 */
 	uint64_t rank; /* of a plan; the higher comes first */
 	uint64_t stamp; /* of a plan: what was known when it was made */
+	bool provisional; /* of a held claim: its end is still to be settled */
 
 	int slot; /* the ledger's own */
 } claim_t;

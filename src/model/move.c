@@ -140,3 +140,32 @@ const char *topology_move_node(topology_t *topology, int node, const char *path)
 	xfree(text);
 	return fault;
 }
+
+/* NULL if the topology is not named; the caller xfrees it. */
+static char *path_in(const char *places, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = places; *at; at += strspn(at, ",")) {
+		size_t size = strcspn(at, ",");
+
+		if (size > length && !strncmp(at, name, length) &&
+		    at[length] == ':')
+			return xstrndup(at + length + 1, size - length - 1);
+		at += size;
+	}
+	return NULL;
+}
+
+void model_move_node(model_t *model, int node, const char *places)
+{
+	for (int i = 0; i < model->topology_count; i++) {
+		topology_t *topology = &model->topologies[i];
+		char *path = path_in(places, topology->name);
+
+		if (topology->kind == TOPOLOGY_TREE ||
+		    topology->kind == TOPOLOGY_BLOCK)
+			topology_move_node(topology, node, path);
+		xfree(path);
+	}
+}

@@ -14,4 +14,10 @@
 const char *topology_move_node(topology_t *topology, int node,
 			       const char *path);
 
+/*
+ * The same in every topology, from a node's Topology= value, "name:path,...".
+ * A path that is at fault changes nothing.
+ */
+void model_move_node(model_t *model, int node, const char *places);
+
 #endif

@@ -177,20 +177,23 @@ class Cluster:
 
     # Daemons
 
-    def _spawn(self, name: str, *command: str) -> None:
+    def spawn(self, name: str, *command: str) -> None:
         self.children[name] = subprocess.Popen(
             command, env=self.env, cwd=self.folder, stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
 
-    def start(self) -> Cluster:
-        self.write_config()
+    def start_services(self) -> None:
         key = self.folder / "munge.key"
         key.write_bytes(os.urandom(128))
         key.chmod(0o600)
-        self._spawn("munged", "munged", "-F", "-f", f"--key-file={key}",
-                    *(f"--{option}={self.folder}/munge.{option.split('-')[0]}"
-                      for option in ("socket", "pid-file", "seed-file")))
+        self.spawn("munged", "munged", "-F", "-f", f"--key-file={key}",
+                   *(f"--{option}={self.folder}/munge.{option.split('-')[0]}"
+                     for option in ("socket", "pid-file", "seed-file")))
         wait_for((self.folder / "munge.socket").exists, "munged")
+
+    def start(self) -> Cluster:
+        self.write_config()
+        self.start_services()
         self.start_controller()
         if self.slurmd:
             for node in expand(self.nodes):
@@ -199,7 +202,7 @@ class Cluster:
         return self
 
     def start_node(self, node: str, *options: str) -> None:
-        self._spawn(node, "slurmd", "-D", "-N", node, *options)
+        self.spawn(node, "slurmd", "-D", "-N", node, *options)
 
     def start_controller(self) -> None:
         """Starts it as a daemon, since only then does a failed reconfigure keep the old one."""
@@ -225,9 +228,9 @@ class Cluster:
         text = (self.folder / "slurm.conf").read_text().replace("slurmctld.", "backup.")
         (self.folder / "backup.conf").write_text(text.replace("=localhost(", "=first("))
         (self.folder / "hosts").write_text("127.0.0.1 localhost\n127.0.0.2 backup\n")
-        self._spawn("backup", "unshare", "--uts", "--mount", "sh", "-c",
-                    "mount --bind hosts /etc/hosts && hostname backup && "
-                    f"exec slurmctld -D -f {self.folder}/backup.conf")
+        self.spawn("backup", "unshare", "--uts", "--mount", "sh", "-c",
+                   "mount --bind hosts /etc/hosts && hostname backup && "
+                   f"exec slurmctld -D -f {self.folder}/backup.conf")
         wait_for(lambda: "running in background mode" in self.log("backup"), "the backup")
 
     def pid(self) -> int:

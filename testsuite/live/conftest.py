@@ -32,8 +32,8 @@ def make_cluster():
     """Starts clusters, and fails the test if a controller that it left running has died."""
     made = []
 
-    def make(**options):
-        made.append(Cluster(**options))
+    def make(kind=Cluster, **options):
+        made.append(kind(**options))
         return made[-1].start()
 
     yield make

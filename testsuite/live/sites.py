@@ -42,6 +42,9 @@ LINKS = """\
 
 RESOURCES = POWER + SEATS + LINKS
 
+# Backfill gives a --time-min job its whole limit once it has started.
+SOFT_LIMITS = {"SchedulerParameters": "bf_interval=1,batch_sched_delay=0,time_min_as_soft_limit"}
+
 
 def site(topology="tree", resources=RESOURCES, **options):
     files = {"resources.yaml": resources} if resources else {}

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What only Slurm 25.11 and later have."""
+import json
 import re
 import signal
 
@@ -140,6 +141,18 @@ def test_nodes_join_and_leave_as_with_stock(make_cluster):
         assert clusters[1].run("scontrol show topoconf") == clusters[0].run(
             "scontrol show topoconf"), step
     assert clusters[1].nodes_of(clusters[1].submit("-N5")) == expand("node[04-08]")
+
+
+def test_strata_command_follows_moved_nodes(make_cluster):
+    cluster = make_cluster(slurmd=False, files={"topology.yaml": SEVERAL},
+                           settings={"MaxNodeCount": "12"})
+    cluster.run("scontrol update nodename=node01 topology=net:s2")
+    cluster.run("scontrol create nodename=node09 cpus=4 state=cloud topology=net:top:s3,pairs:b")
+    report = json.loads(cluster.run("strata show --json"))
+    assert {unit["name"]: unit["nodes"] for topology in report["topologies"]
+            for unit in topology.get("units", []) if unit["name"] != "top"} == {
+        "s1": "node[02-04]", "s2": "node[01,05-08]", "s3": "node09",
+        "a": "node08", "b": "node[02,07,09]"}
 
 
 def test_dynamic_node_joins_an_empty_block_and_its_layer(make_cluster):

@@ -141,3 +141,14 @@ def test_gpus_in_segments(make_cluster):
         job = cluster.submit(f"-N6 --segment=2 {options}")
         assert racks(cluster.nodes_of(job)) == [2, 4]
         cluster.cancel(job)
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_steps_run_under_stepmgr(make_cluster, topology):
+    cluster = make_cluster(**site(topology, settings={
+        "SlurmctldParameters": "enable_stepmgr", "PrologFlags": "contain"}))
+    out = cluster.folder / "out"
+    job = cluster.start_job("-N3 --resources=power:full", f"srun -N2 echo step >{out}; sleep 900")
+    assert "StepMgrEnabled=Yes" in cluster.run(f"scontrol show job {job}")
+    wait_for(lambda: out.exists() and out.read_text() == "step\n" * 2, "the step")
+    assert cluster.used()["power/hall"] == 300

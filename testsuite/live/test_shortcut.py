@@ -79,7 +79,8 @@ def test_a_wrong_guess_is_dropped(make_cluster):
     """What is remembered of a kind of job leaves out its sockets."""
     cluster = make_cluster(
         nodes="n[000-191]", topology="tree", slurmd=False, settings=VERBOSE,
-        hardware="Sockets=2 CoresPerSocket=4", node_options={"n[184-191]": "Sockets=2 CoresPerSocket=8"},
+        hardware="Sockets=2 CoresPerSocket=4",
+        node_options={"n[184-191]": "Sockets=2 CoresPerSocket=8"},
         files={"topology.conf": TOPOLOGIES["tree"]})
     for _ in range(2):
         cluster.start_job("-N1 -n8")

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from cluster import Rejected, wait_for
-from sites import single_cap, site
+from sites import SOFT_LIMITS, single_cap, site
 
 MODES = pytest.mark.parametrize("mode", [1, 2, 3])
 
@@ -134,3 +134,26 @@ def test_reservation_outlives_a_cap_lowered_below_it(make_cluster):
     cluster.files["resources.yaml"] = single_cap(3, 5)
     assert cluster.reconfigure()
     assert "r/all:8" in cluster.run("scontrol show reservation")
+
+
+@pytest.mark.since(25, 11)
+@pytest.mark.parametrize("limit", ["60", "UNLIMITED"])
+def test_time_min_job_ends_before_a_plan(make_cluster, limit):
+    """Slurm 24.11's backfill leaves such a job at its least time."""
+    cluster = make_cluster(**site(resources=single_cap(3, 10)))
+    holder = cluster.start_job("-t30 --resources=r:6")
+    large = cluster.submit("--resources=r:8")
+    assert expected_start(cluster, large) == end_of(cluster, holder)
+    flexible = cluster.start_job(f"--time={limit} --time-min=5 -w node08 --resources=r:3")
+    harmless = cluster.start_job("-t60 --time-min=5 -w node07 --resources=r:1")
+    wait_for(lambda: 0 <= end_of(cluster, holder) - end_of(cluster, flexible) < 60, "the cut")
+    assert end_of(cluster, harmless) == int(cluster.job(harmless)["StartTime"]) + 3600
+    assert expected_start(cluster, large) == end_of(cluster, holder)
+
+
+def test_time_min_job_ends_before_a_reservation(make_cluster):
+    cluster = make_cluster(**site(resources=single_cap(3, 10), settings=SOFT_LIMITS))
+    reserve(cluster, "r/all:8", "now+30minutes")
+    start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
+    job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
+    wait_for(lambda: 0 <= start - end_of(cluster, job) < 60, "the cut")

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Backfill tests a --time-min job at its least time, starts it, and then
+ * lengthens it with no regard to layers. Until that has been checked, the job's
+ * claim is provisional, and keeps the end that was tested.
+ */
+#ifndef STRATA_SELECT_STRETCH_H
+#define STRATA_SELECT_STRETCH_H
+
+#include "common/site.h"
+
+/* Call when the job has been charged at its start. */
+void stretch_note_start(const job_record_t *job);
+
+/* Whether a claim is provisional. Needs no lock of Slurm's. */
+bool stretch_is_unchecked(void);
+
+/*
+ * Shortens those jobs to end before they would delay a plan or enter a
+ * reservation. Needs the job write lock, and takes Slurm's accounting locks.
+ */
+void stretch_check(void);
+
+#endif
