@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # Lint and the test suites. Every check runs, and all are counted at the end.
 
-CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy mandoc
+# Versions of clang-format disagree; both Debian 12 and 13 have this one.
+CHECK_PACKAGES=(clang-format-19 clang-tidy shellcheck flake8 mypy mandoc
 	python3-pytest python3-pytest-xdist mariadb-server-core mariadb-client-core)
 
 # The live tests mostly wait for Slurm's schedulers.
@@ -66,13 +67,13 @@ check_lint() {
 	mapfile -t sources < <(files_named '*.[ch]' src plugins testsuite)
 	mapfile -t scripts < <(grep -rlE '^(#!/bin/(ba)?sh|# shellcheck)' \
 		.ci auxdir testsuite/install --exclude-dir=autotools)
-	count clang-format clang-format --dry-run --Werror "${sources[@]}"
+	count clang-format clang-format-19 --dry-run --Werror "${sources[@]}"
 	count clang-tidy tidy
 	count shellcheck shellcheck -x "${scripts[@]}"
 	count mandoc mandoc -T lint -W warning doc/man/*
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
-		testsuite/live/{accounting,cluster,demo}.py testsuite/bench/bench.py
+		testsuite/live/{accounting,cluster,demo}.py testsuite/bench/*.py
 }
 
 distcheck() {

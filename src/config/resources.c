@@ -165,7 +165,7 @@ static resource_mode_t read_mode(reader_t *reader, const item_t *item)
 			reader->diags, item->where,
 			"unknown mode \"%.40s\"; use MODE_1, MODE_2 or MODE_3",
 			text);
-	return 0;
+	return MODE_UNKNOWN;
 }
 
 static void read_layer(reader_t *reader, const item_t *item,

@@ -66,7 +66,8 @@ typedef struct {
 } topology_t;
 
 typedef enum {
-	MODE_1 = 1,
+	MODE_UNKNOWN, /* only in a file that has errors */
+	MODE_1,
 	MODE_2,
 	MODE_3,
 } resource_mode_t;

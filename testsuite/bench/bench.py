@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Stock Slurm and Strata in real controllers, turn about on the same states.
 
-Arguments choose the rows whose titles have one of those words.
+Arguments choose the groups of rows whose function names have one of those words.
 """
 from __future__ import annotations
 
@@ -9,101 +9,13 @@ import os
 import random
 import re
 import statistics
-import subprocess
 import sys
-import time
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Iterator
 
-from cluster import TOP, VERSION, Cluster, wait_for
+from cluster import VERSION, Cluster, wait_for
+from rig import LEAF, LONG, Site, controllers, hostlist, process_ms, select, stage
 
-LEAF, POD, ROUNDS, LONG = 16, 15, 3, 900
 WHOLE = "--exclusive"
-BOTH = (False, True)
-Timing = tuple[str, float, int]
-
-
-@dataclass
-class Site:
-    count: int
-    topology: str | None
-    power: int = 0  # the root's cap; each leaf's is for 10 of its nodes
-    options: dict[str, Any] = field(default_factory=dict)
-    drained: bool = True
-    layer: int = LEAF  # nodes in each of the lowest layers
-
-    def files(self) -> dict[str, str]:
-        leaves = [f"n[{i:05}-{i + LEAF - 1:05}]" for i in range(0, self.count, LEAF)]
-        pods = range(0, len(leaves), POD)
-        tree = [f"SwitchName=l{i} Nodes={nodes}" for i, nodes in enumerate(leaves)]
-        tree += [f"SwitchName=p{i} Switches=l[{i}-{min(i + POD, len(leaves)) - 1}]" for i in pods]
-        tree += ["SwitchName=top Switches=" + ",".join(f"p{i}" for i in pods)]
-        blocks = [f"BlockName=b{i} Nodes={nodes}" for i, nodes in enumerate(leaves)]
-        blocks += ["BlockSizes=16,64,256"]
-        files = {"topology.conf": "\n".join(tree if self.topology == "tree" else blocks) + "\n"}
-        if self.power:
-            layers = [(f"n[{i:05}-{i + self.layer - 1:05}]", 10000)
-                      for i in range(0, self.count, self.layer)] + [(self.nodes(), self.power)]
-            files["resources.yaml"] = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
-                f'  - {{nodes: ["{nodes}"], count: {count}}}\n' for nodes, count in layers)
-        return files
-
-    def nodes(self) -> str:
-        return f"n[00000-{self.count - 1:05}]"
-
-    def unavailable(self) -> list[int]:
-        """Half of the nodes: for a tree at random, and for blocks by halves of a block."""
-        step = 1 if self.topology == "tree" else LEAF // 2
-        rng = random.Random(1)
-        return [i + j for i in rng.sample(range(0, self.count, step), self.count // step // 2)
-                for j in range(step)] if self.drained else []
-
-
-def hostlist(numbers: list[int]) -> str:
-    return "n[" + ",".join(f"{i:05}" for i in sorted(numbers)) + "]"
-
-
-@contextmanager
-def controllers(site: Site) -> Iterator[list[Cluster]]:
-    """Stock's, then Strata's."""
-    clusters = []
-    settings = {"SchedulerParameters": "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0",
-                "MessageTimeout": "100", "SlurmctldDebug": "info"}
-    options: dict[str, Any] = {"hardware": "Sockets=2 CoresPerSocket=32 RealMemory=256000"}
-    options |= site.options
-    options["settings"] = settings | site.options.get("settings", {})
-    try:
-        for strata in BOTH:
-            cluster = Cluster(nodes=site.nodes(), topology=site.topology, files=site.files(),
-                              strata=strata, slurmd=False, **options)
-            clusters.append(cluster)
-            timer = cluster.folder / "timer.so"
-            subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", timer,
-                            TOP / "testsuite/bench/timer.c"], check=True)
-            cluster.daemon_env = {"LD_PRELOAD": str(timer), "STRATA_TIMES": f"{timer}.log"}
-            cluster.start()
-            away = site.unavailable()
-            for i in range(0, len(away), 8000):
-                cluster.run(f"scontrol update nodename={hostlist(away[i:i + 8000])} "
-                            "state=drain reason=bench")
-        yield clusters
-    finally:
-        for cluster in clusters:
-            cluster.stop()
-
-
-def timings(cluster: Cluster) -> list[Timing]:
-    """What was called, for how many milliseconds, and with what result."""
-    text = Path(cluster.daemon_env["STRATA_TIMES"]).read_text()
-    return [(what, int(ns) / 1e6, int(detail))
-            for what, ns, detail in re.findall(r"(\w+) (\d+) (-?\d+)\n", text)]
-
-
-def process_ms(cluster: Cluster) -> float:
-    """The CPU time of all the controller's threads, past and present."""
-    return 1000 * time.clock_gettime(~cluster.pid() << 3 | 2)
+HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "select_g_reconfigure")
 
 
 def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
@@ -112,45 +24,24 @@ def report(title: str, stock: float, strata: float, target: float, unit: str = "
           f"{'' if ratio >= target else ', short'} |", flush=True)
 
 
-def select(cluster: Cluster, options: str, jobs: int, placed: bool) -> tuple[list[float], float]:
-    """The times of the scheduler's selections for some jobs, and the controller's CPU for each."""
-    seen, before = len(timings(cluster)), process_ms(cluster)
-
-    def selections() -> list[float]:
-        return [ms for what, ms, rc in timings(cluster)[seen:]
-                if what == "run_now" and (rc == 0) == placed]
-
-    ids = [cluster.submit(options) for _ in range(jobs)]
-    wait_for(lambda: len(selections()) >= (jobs if placed else 1), f"{options}", LONG)
-    spent = process_ms(cluster) - before
-    times = selections()
-    cluster.run("scancel " + " ".join(map(str, ids)))
-    return times, spent / jobs
-
-
 def selection_row(clusters: list[Cluster], title: str, options: str, target: float, jobs: int = 8,
-                  placed: bool = True, whole_target: float = 0) -> None:
+                  placed: bool = True, whole_target: float = 0, rounds: int = 12) -> None:
     times: list[list[float]] = [[], []]
     totals = [0.0, 0.0]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for i, cluster in enumerate(clusters):
             some, total = select(cluster, options, jobs, placed)
             times[i] += some
-            totals[i] += total / ROUNDS
+            totals[i] += total / rounds
     report(title, statistics.mean(times[0]), statistics.mean(times[1]), target)
     if whole_target:
         report(f"{title}: the whole controller", totals[0], totals[1], whole_target)
 
 
-def stage(cluster: Cluster, *names: str) -> tuple[float, float]:
-    """Milliseconds, and megabytes kept, of the first calls of those names."""
-    calls = [next(call for call in timings(cluster) if call[0] == name) for name in names]
-    return sum(call[1] for call in calls), sum(call[2] for call in calls) / 1e6
-
-
 def tree_6k() -> None:
     with controllers(Site(6000, "tree")) as clusters:
         selection_row(clusters, "16 whole nodes, tree, 6k", f"{WHOLE} -N16", 10)
+        selection_row(clusters, "The same, each job of a new kind", WHOLE + " -N16 --mem={}", 1)
         selection_row(clusters, "128 whole nodes, tree, 6k", f"{WHOLE} -N128", 5)
         selection_row(clusters, "1,024 whole nodes, tree, 6k", f"{WHOLE} -N1024", 1.5, jobs=2)
 
@@ -190,10 +81,10 @@ def flat_6k() -> None:
 def large_16k() -> None:
     with controllers(Site(16384, "tree")) as clusters:
         selection_row(clusters, "16 whole nodes, tree, 16k", f"{WHOLE} -N16", 10, 40,
-                      whole_target=2.5)
+                      whole_target=2.5, rounds=4)
     with controllers(Site(16384, "block")) as clusters:
         selection_row(clusters, "1,024 nodes in segments of 16, 16k",
-                      f"{WHOLE} -N1024 --segment=16", 15, 3, whole_target=5)
+                      f"{WHOLE} -N1024 --segment=16", 15, 3, whole_target=5, rounds=4)
 
 
 def huge_64k() -> None:
@@ -202,7 +93,7 @@ def huge_64k() -> None:
         strata = stage(clusters[1], "select_g_init", "topology_g_build_config")
         report("Loading a tree of 4,300 switches", stock[0], strata[0], 100)
         report("The memory of that tree", stock[1], strata[1], 10, "MB")
-        selection_row(clusters, "16 whole nodes, tree, 64k", f"{WHOLE} -N16", 30)
+        selection_row(clusters, "16 whole nodes, tree, 64k", f"{WHOLE} -N16", 30, rounds=5)
 
 
 def power_6k() -> None:
@@ -211,7 +102,8 @@ def power_6k() -> None:
         selection_row(clusters, "128 nodes under MODE_3 caps, tree, 6k", job, 1, jobs=1)
         for cluster in clusters:
             cluster.start_job(job)
-        selection_row(clusters, "128 nodes refused for MODE_3, tree, 6k", job, 1000, 1, False)
+        selection_row(clusters, "128 nodes refused for MODE_3, tree, 6k", job, 1000, 1, False,
+                      rounds=5)
 
 
 def backfill(title: str, site: Site, request: str) -> None:
@@ -252,13 +144,41 @@ def backfill_power() -> None:
 
 def layers_5k() -> None:
     """Each figure is start-up with the layers less start-up without."""
-    hooks = ("select_g_init", "topology_g_build_config", "select_g_node_init",
-             "select_g_reconfigure")
     spent = []
     for power in (0, 10**9):
         with controllers(Site(20000, None, power, drained=False, layer=4)) as clusters:
-            spent.append((process_ms(clusters[0]), stage(clusters[1], *hooks)[0]))
+            spent.append((process_ms(clusters[0]), stage(clusters[1], *HOOKS)[0]))
     report("Loading 5,000 MODE_3 layers", spent[1][0] - spent[0][0], spent[1][1] - spent[0][1], 20)
+
+
+def strata_alone(site: Site, job: str, running: int = 0) -> tuple[float, float, float]:
+    """Milliseconds of a selection and of loading, and megabytes kept by loading."""
+    with controllers(site, with_stock=False) as (cluster,):
+        for _ in range(0, running, 100):
+            cluster.submit(f"{WHOLE} --array=1-100 --resources=power:1")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs", LONG)
+        if running:
+            os.truncate(cluster.daemon_env["STRATA_TIMES"], 0)
+            cluster.restart()
+        times = [ms for _ in range(8) for ms in select(cluster, job, 8, True)[0]]
+        return (statistics.mean(times), *stage(cluster, *HOOKS))
+
+
+def growth() -> None:
+    job = f"{WHOLE} -N16"
+    capped = f"{job} --resources=power:1"
+    pairs = {
+        "Nodes, 6,400 to 64,000": [
+            strata_alone(Site(count, "tree"), job) for count in (6400, 64000)],
+        "Layers, 500 to 5,000": [
+            strata_alone(Site(20000, None, 10**9, layer=size), capped) for size in (40, 4)],
+        "Running jobs, 300 to 3,000": [
+            strata_alone(Site(6000, "tree", 10**9, drained=False), capped, count)
+            for count in (300, 3000)],
+    }
+    print("\n| Ten times the | Selection | Loading | Memory |\n|---|---|---|---|")
+    for title, (small, large) in pairs.items():
+        print(f"| {title} | " + " | ".join(f"{b / a:.1f}" for a, b in zip(small, large)) + " |")
 
 
 def main() -> None:
@@ -268,7 +188,7 @@ def main() -> None:
         rows += [power_6k, backfill_power, layers_5k]
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           "| Work | Stock | Strata | Ratio | Goal |\n|---|---|---|---|---|", flush=True)
-    for row in rows:
+    for row in [*rows, growth]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

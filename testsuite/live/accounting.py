@@ -29,7 +29,9 @@ class AccountingCluster(Cluster):
         socket = self.folder / "database.socket"
         self.spawn("mariadbd", "mariadbd", *options, f"--socket={socket}", "--skip-grant-tables",
                    "--bind-address=127.0.0.1", f"--port={self.port + 99}")
-        wait_for(socket.exists, "MariaDB")
+        # slurmdbd can do this itself, but then fails with some versions of the client library.
+        create = f"mariadb --no-defaults -S {socket} -e 'create database slurm_acct_db'"
+        wait_for(lambda: self.attempt(create).returncode == 0, "MariaDB")
 
     def _start_slurmdbd(self) -> None:
         settings = {

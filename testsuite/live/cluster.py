@@ -24,6 +24,10 @@ STRATA = PREFIX / "lib/slurm-strata"
 PATIENCE = float(os.environ.get("STRATA_PATIENCE", 60))  # seconds
 STARTED = ("RUNNING", "CONFIGURING")
 
+# Lets another user reach the build in a private home folder. Slurm looks only at the user id.
+MAY_READ = ("--securebits=+no_setuid_fixup --inh-caps=+dac_read_search "
+            "--ambient-caps=+dac_read_search")
+
 # Each worker has its own ports, below those that the kernel hands out.
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 _PORTS = itertools.cycle(range(10000 + 2000 * _WORKER, 12000 + 2000 * _WORKER, 100))
@@ -282,9 +286,10 @@ class Cluster:
     # Clients
 
     def attempt(self, command: str, user: str | None = None) -> subprocess.CompletedProcess[str]:
+        if user:
+            command = f"setpriv --reuid={user} --regid=nogroup --clear-groups {MAY_READ} {command}"
         return subprocess.run(shlex.split(command), env=self.env, cwd=self.folder, text=True,
-                              capture_output=True, timeout=2 * PATIENCE, user=user,
-                              stdin=subprocess.DEVNULL)
+                              capture_output=True, timeout=2 * PATIENCE, stdin=subprocess.DEVNULL)
 
     def run(self, command: str, user: str | None = None) -> str:
         result = self.attempt(command, user)
