@@ -38,7 +38,7 @@ static inline bool bits_test(bitstr_t *bitmap, int bit)
 
 static inline bits_t bits_of(bitstr_t *bitmap)
 {
-	return (bits_t){ bitmap, (int) bitmap[1], -1 };
+	return (bits_t) { bitmap, (int) bitmap[1], -1 };
 }
 
 /* Moves bits->at to the next set bit; false if there is none. */

@@ -8,7 +8,7 @@ options_t options_of_job(const job_record_t *job, uint32_t min_nodes,
 
 	if (details->num_tasks && !details->ntasks_per_node)
 		max_nodes = MIN(max_nodes, MAX(details->num_tasks, min_nodes));
-	return (options_t){
+	return (options_t) {
 		.part = job->part_ptr,
 		.flags = job->bit_flags,
 		.min_nodes = min_nodes,

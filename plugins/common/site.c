@@ -127,7 +127,7 @@ void site_nodes_changed(void)
 	for (int i = 0; i < binding.bitmap_keys.count; i++)
 		FREE_NULL_BITMAP(binding.bitmaps[i]);
 	arena_destroy(binding.arena);
-	binding = (binding_t){ 0 };
+	binding = (binding_t) { 0 };
 }
 
 topology_t *site_topology(const char *name)

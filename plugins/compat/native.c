@@ -70,7 +70,7 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 		if (layer == NONE || request.count == MOST_NAMED)
 			continue;
 		request.at[request.count++] =
-			(demand_t){ id, amount, false, layer };
+			(demand_t) { id, amount, false, layer };
 		charge_add_layer(model, &charge, layer, amount);
 	}
 	xfree(job->licenses_allocated);

@@ -23,7 +23,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	X(int, job_init, (list_t * jobs), (jobs))                              \
 	X(bitstr_t *, step_pick_nodes,                                         \
 	  (job_record_t * job, select_jobinfo_t * data, uint32_t count,        \
-	   bitstr_t * *nodes),                                                 \
+	   bitstr_t **nodes),                                                  \
 	  (job, data, count, nodes))                                           \
 	X(int, step_start, (step_record_t * step), (step))                     \
 	X(int, step_finish, (step_record_t * step, bool kill), (step, kill))   \
@@ -106,8 +106,8 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes,
 		      resv_exc_t *reserved, will_run_data_t *window)
 {
 	return strata_select_job_test(
-		&(call_t){ job, nodes, min_nodes, max_nodes, req_nodes, mode,
-			   candidates, victims, reserved, window });
+		&(call_t) { job, nodes, min_nodes, max_nodes, req_nodes, mode,
+			    candidates, victims, reserved, window });
 }
 
 int select_p_node_init(void)

@@ -265,7 +265,7 @@ static void rank_by_name(bitstr_t *nodes, uint32_t *ranks, uint32_t count)
 	uint32_t at = 0;
 
 	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++, at++)
-		order[at] = (named_t){ node->name, at };
+		order[at] = (named_t) { node->name, at };
 	qsort(order, at, sizeof(*order), by_name);
 	while (at--)
 		ranks[order[at].position] = at;

@@ -175,9 +175,9 @@ static int check_partition(void *item, void *context)
 	offer = offer_create(site.model, method.topology, check->request);
 	for (int i = 0; (node = next_node_bitmap(candidates, &i)); i++)
 		offer_add(offer, i, ids[i],
-			  &(traits_t){ .required = required &&
-						   bit_test(required, i),
-				       .gives[0] = node->cpus });
+			  &(traits_t) { .required = required &&
+						    bit_test(required, i),
+					.gives[0] = node->cpus });
 	check_offer(check, offer, &method.shape, candidates);
 	offer_destroy(offer);
 	FREE_NULL_BITMAP(candidates);

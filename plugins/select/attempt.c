@@ -18,7 +18,7 @@ void attempt_init(attempt_t *attempt, const call_t *call)
 		attempt->request.count
 			? xcalloc(site.model->layer_count, sizeof(int64_t))
 			: NULL;
-	attempt->trial = (trial_t){
+	attempt->trial = (trial_t) {
 		.job = call->job,
 		.request = &attempt->request,
 		.room = attempt->room,
@@ -42,13 +42,13 @@ static offer_t *offer_all(const attempt_t *attempt)
 	ints_t indexes = bits_list(attempt->candidates);
 
 	if (!required)
-		offer_add_alike(offer, &indexes, ids, &(traits_t){ 0 });
+		offer_add_alike(offer, &indexes, ids, &(traits_t) { 0 });
 	for (int i = 0; required && i < indexes.count; i++) {
 		int index = indexes.at[i];
 
 		offer_add(
 			offer, index, ids[index],
-			&(traits_t){ .required = bits_test(required, index) });
+			&(traits_t) { .required = bits_test(required, index) });
 	}
 	xfree(indexes.at);
 	return offer;

@@ -56,7 +56,7 @@ viewpoint_t books_viewpoint(const job_record_t *job, time_t start)
 	time_t now = time(NULL);
 
 	start = MAX(start, now);
-	return (viewpoint_t){
+	return (viewpoint_t) {
 		.now = now,
 		.start = start,
 		.end = start + duration_of(job),
@@ -258,7 +258,7 @@ void books_sync(void)
 	if (books.reviewed != now)
 		review_holders(now);
 	books.reviewed = now;
-	watched = (ints_t){ books.watched, books.watched_count };
+	watched = (ints_t) { books.watched, books.watched_count };
 	ints_to_set(&watched);
 	for (int i = 0; i < watched.count; i++) {
 		if (settle(watched.at[i]))
@@ -320,5 +320,5 @@ void books_close(void)
 {
 	ledger_destroy(books.ledger);
 	xfree(books.watched);
-	books = (books_t){ 0 };
+	books = (books_t) { 0 };
 }

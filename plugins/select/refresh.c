@@ -46,7 +46,7 @@ static void refresh(void)
 
 	do_chore(books_unsettled, for_jobs, settle_books);
 	do_chore(stretch_is_unchecked, for_jobs, stretch_check);
-	do_chore(hardware_is_kept, (slurmctld_lock_t){ .node = READ_LOCK },
+	do_chore(hardware_is_kept, (slurmctld_lock_t) { .node = READ_LOCK },
 		 hardware_review);
 }
 

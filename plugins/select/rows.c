@@ -137,9 +137,9 @@ void rows_announce(void)
 	char *all = NULL, *end = NULL;
 
 	arena_destroy(rows.arena);
-	rows = (state_t){ .arena = arena_create() };
+	rows = (state_t) { .arena = arena_create() };
 	configured = rows.announced = rows.retired =
-		(names_t){ .arena = rows.arena };
+		(names_t) { .arena = rows.arena };
 	read_configured(&configured);
 	for (int id = 0; id < site.model->resource_count; id++)
 		names_add(&rows.announced, site.model->resources[id].name);

@@ -115,7 +115,7 @@ static int ask_about_samples(shortcut_t *shortcut, uint16_t mode)
 
 	bit_clear_all(call->nodes);
 	bits_set_all_of(call->nodes,
-			&(ints_t){ survey->samples, survey->class_count });
+			&(ints_t) { survey->samples, survey->class_count });
 	bits_set_all_of(call->nodes, &survey->chosen);
 	if (required)
 		bit_or(call->nodes, required);
@@ -244,8 +244,8 @@ bool shortcut_test(const call_t *call, trial_t *trial, int *rc)
 	    !likeness_applies(call) ||
 	    site_option(slurm_conf.sched_params, "strata_full_search"))
 		return false;
-	shortcut = (shortcut_t){ call, trial, bit_copy(call->nodes),
-				 call->job->details->pn_min_memory };
+	shortcut = (shortcut_t) { call, trial, bit_copy(call->nodes),
+				  call->job->details->pn_min_memory };
 	trial->survey = &shortcut.survey;
 	if (call->mode == SELECT_MODE_WILL_RUN && waits_only_for_nodes(call))
 		answered = test_future(&shortcut, rc);

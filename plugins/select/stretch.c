@@ -29,7 +29,7 @@ static bool may_run_for(const job_record_t *job, const claim_t *claim,
 	bool fits = true;
 
 	view.end = job->start_time + 60 * (time_t) minutes;
-	view.freed = &(ints_t){ &id, 1 };
+	view.freed = &(ints_t) { &id, 1 };
 	view.team = 0;
 	/* Under this option a site lets such jobs overrun plans. */
 	if (site_option(slurm_conf.sched_params, "time_min_as_soft_limit"))

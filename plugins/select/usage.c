@@ -91,13 +91,13 @@ static bool counts_suffice(const job_record_t *job)
 
 void usage_open(usage_t *usage, const job_record_t *job)
 {
-	*usage = (usage_t){ .job = job,
-			    .hardware = hardware_get(),
-			    .nodes = *stock.nodes,
-			    .parts = stock_parts(),
-			    .unused = bit_copy(idle_node_bitmap),
-			    .peculiar = bit_copy(cg_node_bitmap),
-			    .counts_suffice = counts_suffice(job) };
+	*usage = (usage_t) { .job = job,
+			     .hardware = hardware_get(),
+			     .nodes = *stock.nodes,
+			     .parts = stock_parts(),
+			     .unused = bit_copy(idle_node_bitmap),
+			     .peculiar = bit_copy(cg_node_bitmap),
+			     .counts_suffice = counts_suffice(job) };
 	add_suspended(usage->peculiar);
 	bit_and_not(usage->unused, usage->peculiar);
 }

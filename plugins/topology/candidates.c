@@ -33,7 +33,7 @@ static void examine(candidates_t *candidates, int index)
 	finding_t *finding = &candidates->findings[candidates->count++];
 	uint32_t *gives = finding->traits.gives;
 
-	*finding = (finding_t){ .index = index };
+	*finding = (finding_t) { .index = index };
 	if (bits_test(candidates->examined, index) &&
 	    cores_examine(candidates->eval, index, gives))
 		finding->traits.order = order_of(candidates, index, gives[0]);
@@ -127,8 +127,8 @@ static void offer_runs(const candidates_t *candidates, offer_t *offer,
 		traits.weight = run->weight;
 		traits.required = run->required;
 		offer_run(candidates, offer,
-			  &(ints_t){ survey->indexes.at + run->first,
-				     run->count },
+			  &(ints_t) { survey->indexes.at + run->first,
+				      run->count },
 			  &traits);
 	}
 }
@@ -148,7 +148,7 @@ static void offer_findings(const candidates_t *candidates, offer_t *offer)
 		traits.weight = weight_of(node_record_table_ptr[index],
 					  candidates->trial->planning);
 		traits.required = required && bits_test(required, index);
-		offer_run(candidates, offer, &(ints_t){ &index, 1 }, &traits);
+		offer_run(candidates, offer, &(ints_t) { &index, 1 }, &traits);
 	}
 }
 

@@ -153,7 +153,7 @@ static int choose(candidates_t *nodes)
 static candidates_t candidates_of(const char *name, topology_eval_t *eval,
 				  trial_t *trial)
 {
-	return (candidates_t){
+	return (candidates_t) {
 		.eval = eval,
 		.trial = trial,
 		.survey = trial->survey,

@@ -16,7 +16,7 @@ static int list_times(const candidates_t *candidates, entry_t *times)
 
 		if (candidates->findings[run->class].traits.gives[0] &&
 		    run->free_at <= MAX(survey->latest, survey->earliest))
-			times[count++] = (entry_t){ run->free_at, run->count };
+			times[count++] = (entry_t) { run->free_at, run->count };
 	}
 	sort_entries(times, count);
 	for (int i = 0; i < count; i++) {

@@ -58,7 +58,7 @@ bool guess_findings(candidates_t *candidates)
 		if (memory->key != key)
 			return false;
 		candidates->findings[i] =
-			(finding_t){ memory->traits, survey->samples[i] };
+			(finding_t) { memory->traits, survey->samples[i] };
 	}
 	candidates->count = survey->class_count;
 	return true;
@@ -73,7 +73,7 @@ void guess_learn(const candidates_t *candidates)
 		uint64_t key = hash_add(kind, survey->keys[i]);
 
 		memories[key % MEMORIES] =
-			(memory_t){ key, candidates->findings[i].traits };
+			(memory_t) { key, candidates->findings[i].traits };
 	}
 }
 

@@ -89,7 +89,7 @@ static void add_aggregates(const topology_t *topology, int level, rows_t *rows)
 			nodes = topology_block_nodes(
 				topology, first, topology_span(topology, level),
 				arena);
-			rows->at[rows->count++] = (row_t){
+			rows->at[rows->count++] = (row_t) {
 				.name = aggregate_name(topology, first, level),
 				.nodes = known_nodes(&nodes),
 				.number = number - 1,
@@ -134,7 +134,7 @@ ints_t rows_aggregate_nodes(const topology_t *topology, const char *name,
 							    span, arena);
 		}
 	}
-	return (ints_t){ 0 };
+	return (ints_t) { 0 };
 }
 
 void strata_rows_free(rows_t *rows)

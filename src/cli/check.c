@@ -21,7 +21,7 @@ static bool is_folder(const char *path)
 
 static inputs_t inputs_in(arena_t *arena, const char *folder)
 {
-	return (inputs_t){
+	return (inputs_t) {
 		config_files_in(folder, CONF_EITHER, arena),
 		config_if_present(arena_printf(arena, "%s/slurm.conf", folder)),
 	};
@@ -80,7 +80,7 @@ static void check_folder(arena_t *arena, const char *folder, diags_t *diags)
 		check_inputs(arena, &inputs, true, diags);
 	else
 		diag_error(
-			diags, (where_t){ folder, 0 },
+			diags, (where_t) { folder, 0 },
 			"there is no slurm.conf, topology.conf, topology.yaml "
 			"or resources.yaml here; name another folder");
 }

@@ -65,7 +65,7 @@ static void read_node(view_t *view, const node_info_t *node)
 {
 	const char *places = COMPAT_NODE_TOPOLOGY(node);
 
-	*view_node(view, node->name) = (presence_t){
+	*view_node(view, node->name) = (presence_t) {
 		.known = true,
 		.busy = !IS_NODE_IDLE(node) || IS_NODE_DRAIN(node) ||
 			IS_NODE_COMPLETING(node) || IS_NODE_NO_RESPOND(node) ||
@@ -110,8 +110,8 @@ static charge_t charge_of(view_t *view, const slurm_job_info_t *job,
 	    view_expand(view, job->nodes, &nodes))
 		charge_compute(view->model, &request, &nodes, room, &charge,
 			       NULL);
-	kept = (charge_t){ ARENA_NEW(view->arena, debit_t, charge.count),
-			   charge.count };
+	kept = (charge_t) { ARENA_NEW(view->arena, debit_t, charge.count),
+			    charge.count };
 	for (int i = 0; i < charge.count; i++)
 		kept.at[i] = charge.at[i];
 	charge_clear(&charge);
@@ -161,7 +161,7 @@ static void find_holders(view_t *view)
 
 			*ARENA_PUSH(view->arena, usage->holders,
 				    usage->holder_count) =
-				(holder_t){ job, job->charge.at[i].amount };
+				(holder_t) { job, job->charge.at[i].amount };
 		}
 	}
 	for (int i = 0; i < view->model->layer_count; i++) {

@@ -9,8 +9,8 @@ static row_t *add_row(const view_t *view, section_t *section, const char *name,
 {
 	row_t *row = ARENA_PUSH(view->arena, section->rows, section->count);
 
-	*row = (row_t){ plain(view->arena, name), depth, .nodes = nodes,
-			.capacity = nodes.count };
+	*row = (row_t) { plain(view->arena, name), depth, .nodes = nodes,
+			 .capacity = nodes.count };
 	if (section->count > 1 && row[-1].depth < depth)
 		row[-1].has_children = true;
 	for (int i = 0; i < nodes.count; i++)

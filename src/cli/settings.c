@@ -69,7 +69,7 @@ static void read_statement(void *context, const statement_t *statement)
 		if (!pair->value)
 			continue;
 		if (setting)
-			*setting = (setting_t){
+			*setting = (setting_t) {
 				arena_strdup(arena, pair->value),
 				{ arena_strdup(arena, statement->where.file),
 				  statement->where.line }
@@ -90,9 +90,9 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 	settings->folder = folder_of(arena, path);
 	settings->nodes.arena = arena;
 	settings->plugin_dir.where = settings->submit_plugins.where =
-		settings->topology_plugin.where = (where_t){ path, 0 };
+		settings->topology_plugin.where = (where_t) { path, 0 };
 	keyvalue_read(&reader, path, read_statement,
-		      &(parse_t){ settings, &reader });
+		      &(parse_t) { settings, &reader });
 	reader_close(&reader);
 	return settings;
 }
@@ -179,7 +179,7 @@ static void check_plugstack(const settings_t *settings, diags_t *diags)
 				    path ? path : "plugstack.conf");
 	keyvalue_read(&reader, path, note_spank, &found);
 	if (!found)
-		diag_warning(diags, (where_t){ path, 0 },
+		diag_warning(diags, (where_t) { path, 0 },
 			     "sbatch will not know --resources; add "
 			     "\"required " STRATA_PLUGINS "/" SPANK_PLUGIN
 			     "\"");

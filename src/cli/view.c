@@ -28,7 +28,7 @@ static model_t *load(const command_t *command, settings_t **settings)
 	if (!path && !files.topology_conf && !files.topology_yaml &&
 	    !files.resources_yaml)
 		diag_error(
-			diags, (where_t){ folder, 0 },
+			diags, (where_t) { folder, 0 },
 			"there is no configuration here; name another folder");
 	if (!diags->errors)
 		model = config_load(&files, diags);
@@ -43,7 +43,7 @@ static presence_t *presence_of(view_t *view, int id)
 {
 	while (view->node_count < view->model->nodes.count)
 		*ARENA_PUSH(view->arena, view->nodes, view->node_count) =
-			(presence_t){ 0 };
+			(presence_t) { 0 };
 	return id == NONE ? NULL : &view->nodes[id];
 }
 
@@ -70,7 +70,7 @@ view_t *view_open(const command_t *command)
 
 	if (!model)
 		return NULL;
-	*view = (view_t){ command->arena, model, .live = !command->config };
+	*view = (view_t) { command->arena, model, .live = !command->config };
 	presence_of(view, NONE);
 	view->layers = ARENA_NEW(view->arena, usage_t, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++)

@@ -127,7 +127,7 @@ static void offer_free_nodes(view_t *view, offer_t *offer)
 		view_expand(view, view_hosts(view, &free), &sorted);
 	for (int i = 0; i < sorted.count; i++)
 		offer_add(offer, i, sorted.at[i],
-			  &(traits_t){
+			  &(traits_t) {
 				  .weight = view->nodes[sorted.at[i]].weight });
 }
 

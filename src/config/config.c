@@ -19,7 +19,7 @@ config_files_t config_files_in(const char *folder, conf_use_t use,
 {
 	const char *conf = arena_printf(arena, "%s/topology.conf", folder);
 
-	return (config_files_t){
+	return (config_files_t) {
 		.topology_conf =
 			use == CONF_EITHER ? config_if_present(conf) : conf,
 		.topology_yaml = config_if_present(

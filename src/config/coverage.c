@@ -39,7 +39,7 @@ static void report_unknown(coverage_t *check)
 			     "unless the nodes join later",
 			     diag_hosts(check->diags, &check->model->nodes,
 					&check->unknown));
-	check->unknown = (ints_t){ 0 };
+	check->unknown = (ints_t) { 0 };
 	memset(check->seen, 0, check->model->nodes.count);
 }
 

@@ -52,7 +52,7 @@ static void add(diags_t *diags, bool is_error, where_t where,
 		vsnprintf(text, sizeof(text), format, args);
 	where.file = printable(diags->arena, where.file);
 	*ARENA_PUSH(diags->arena, diags->at, diags->count) =
-		(diag_t){ is_error, where, printable(diags->arena, text) };
+		(diag_t) { is_error, where, printable(diags->arena, text) };
 }
 
 void diag_error(diags_t *diags, where_t where, const char *format, ...)

@@ -22,8 +22,8 @@ typedef struct {
 
 static where_t here(const builder_t *builder)
 {
-	return (where_t){ builder->path,
-			  (int) builder->event.start_mark.line + 1 };
+	return (where_t) { builder->path,
+			   (int) builder->event.start_mark.line + 1 };
 }
 
 static void report_syntax(builder_t *builder, const char *text)
@@ -166,7 +166,7 @@ static const item_t *build_stream(builder_t *builder)
 	item_t *empty = ARENA_NEW(builder->reader->scratch, item_t, 1);
 	const item_t *root = empty;
 
-	empty->where = (where_t){ builder->path, 1 };
+	empty->where = (where_t) { builder->path, 1 };
 	while (advance(builder)) {
 		const item_t *item;
 
@@ -211,7 +211,7 @@ const item_t *document_read(reader_t *reader, const char *path)
 		.path = arena_strdup(reader->model->arena, path),
 		.anchor_names.arena = reader->scratch,
 	};
-	char *text = reader_text(reader, path, (where_t){ path, 0 });
+	char *text = reader_text(reader, path, (where_t) { path, 0 });
 	const item_t *root;
 
 	if (!text)

@@ -188,5 +188,5 @@ bool keyvalue_read(reader_t *reader, const char *path, statement_fn each,
 	lexer_t lexer = { .reader = reader, .each = each, .context = context };
 
 	path = arena_strdup(reader->model->arena, path);
-	return read_file(&lexer, path, (where_t){ path, 0 });
+	return read_file(&lexer, path, (where_t) { path, 0 });
 }

@@ -76,7 +76,7 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 		return NULL;
 	}
 	if (memchr(text, '\0', size)) {
-		diag_error(reader->diags, (where_t){ path, 1 },
+		diag_error(reader->diags, (where_t) { path, 1 },
 			   "the file holds NUL bytes, as UTF-16 text does; "
 			   "save it as UTF-8");
 		return NULL;
@@ -130,11 +130,11 @@ bool reader_number(reader_t *reader, const char *key, const char *text,
 
 reader_t reader_open(diags_t *diags)
 {
-	return (reader_t){ .model = model_create(),
-			   .diags = diags,
-			   .scratch = arena_create(),
-			   .names_left = MOST_NAMES,
-			   .bytes_left = MOST_BYTES };
+	return (reader_t) { .model = model_create(),
+			    .diags = diags,
+			    .scratch = arena_create(),
+			    .names_left = MOST_NAMES,
+			    .bytes_left = MOST_BYTES };
 }
 
 void reader_close(reader_t *reader)

@@ -253,7 +253,7 @@ static resource_t *add_resource(reader_t *reader, const item_t *item,
 		names_add(&model->resource_names, name);
 	resource = ARENA_PUSH(model->arena, model->resources,
 			      model->resource_count);
-	*resource = (resource_t){
+	*resource = (resource_t) {
 		.name = arena_strdup(model->arena,
 				     name ? name : "the resource"),
 		.where = item->where,

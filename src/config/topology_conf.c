@@ -104,7 +104,7 @@ static void read_line(void *context, const statement_t *line)
 				  values[KEY_BLOCK_SIZES], line->where);
 	if (values[name_key])
 		build_unit(conf->reader, conf->topology,
-			   &(unit_text_t){
+			   &(unit_text_t) {
 				   .where = line->where,
 				   .name = values[name_key],
 				   .nodes = values[KEY_NODES],

@@ -20,7 +20,7 @@ void charge_add(charge_t *charge, int layer, int64_t amount)
 	if (!(charge->count & (charge->count - 1)))
 		xrecalloc(charge->at, MAX(1, 2 * charge->count),
 			  sizeof(debit_t));
-	charge->at[charge->count++] = (debit_t){ layer, amount };
+	charge->at[charge->count++] = (debit_t) { layer, amount };
 }
 
 static void count_nodes(tally_t *tally, const ints_t *nodes)
@@ -41,8 +41,8 @@ static void debit(tally_t *tally, int layer, int64_t amount)
 	if (amount <= tally->room[layer])
 		return;
 	tally->fits = false;
-	tally->shortfall = (shortfall_t){ tally->demand->resource, layer,
-					  amount, tally->room[layer] };
+	tally->shortfall = (shortfall_t) { tally->demand->resource, layer,
+					   amount, tally->room[layer] };
 }
 
 /* With no room anywhere, the layer that comes closest takes the excess. */
@@ -95,7 +95,7 @@ bool charge_compute(const model_t *model, const request_t *request,
 {
 	bool fits = true;
 
-	*charge = (charge_t){ 0 };
+	*charge = (charge_t) { 0 };
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
 		tally_t tally = {
@@ -114,8 +114,9 @@ bool charge_compute(const model_t *model, const request_t *request,
 		xfree(tally.nodes_in);
 		if (tally.covered < nodes->count && !demand->implied) {
 			tally.fits = false;
-			tally.shortfall = (shortfall_t){ demand->resource, NONE,
-							 demand->amount, 0 };
+			tally.shortfall =
+				(shortfall_t) { demand->resource, NONE,
+						demand->amount, 0 };
 		}
 		if (fits && !tally.fits && shortfall)
 			*shortfall = tally.shortfall;

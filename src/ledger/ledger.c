@@ -71,12 +71,12 @@ claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
 	claim_t *claim = xmalloc(sizeof(*claim));
 
 	ledger_remove(ledger, kind, owner);
-	*claim = (claim_t){ .kind = kind,
-			    .owner = owner,
-			    .charge = *charge,
-			    .end = FOREVER,
-			    .slot = claims->count };
-	*charge = (charge_t){ 0 };
+	*claim = (claim_t) { .kind = kind,
+			     .owner = owner,
+			     .charge = *charge,
+			     .end = FOREVER,
+			     .slot = claims->count };
+	*charge = (charge_t) { 0 };
 	if (claims->count == claims->capacity) {
 		claims->capacity = MAX(16, 2 * claims->capacity);
 		xrecalloc(claims->at, claims->capacity, sizeof(claim_t *));

@@ -25,7 +25,7 @@ bool licence_next(char **text, licence_t *item)
 
 	if (!*start)
 		return false;
-	*item = (licence_t){ 0 };
+	*item = (licence_t) { 0 };
 	if (close && (!close[1] || strchr(SEPARATORS ":=", close[1]))) {
 		item->nodes = at + 1;
 		*at = *close = '\0';

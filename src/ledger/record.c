@@ -116,7 +116,7 @@ static void recall_demand(const model_t *model, char *text, request_t *request)
 		return;
 	if (!demand) {
 		demand = &request->at[request->count++];
-		*demand = (demand_t){ id, (int) amount, true, NONE };
+		*demand = (demand_t) { id, (int) amount, true, NONE };
 	}
 	layer += strlen(" layers=");
 	layer[strcspn(layer, ":")] = '\0';

@@ -79,7 +79,7 @@ static char *add_demand(const model_t *model, int id, const char *value,
 				      MOST_NAMED);
 	if (!demand)
 		demand = &request->at[request->count++];
-	*demand = (demand_t){ id, (int) amount, false, NONE };
+	*demand = (demand_t) { id, (int) amount, false, NONE };
 	return NULL;
 }
 
@@ -201,7 +201,7 @@ void request_add_defaults(const model_t *model, request_t *request)
 		if (amount > 0 && request->count < MOST_DEMANDS &&
 		    !request_find(request, id))
 			request->at[request->count++] =
-				(demand_t){ id, (int) amount, true, NONE };
+				(demand_t) { id, (int) amount, true, NONE };
 	}
 }
 

@@ -43,7 +43,7 @@ static void add_pool(sweep_t *sweep, uint32_t id)
 {
 	int layers = ledger_model(sweep->ledger)->layer_count;
 
-	*ARENA_PUSH(sweep->arena, sweep->pools, sweep->pool_count) = (pool_t){
+	*ARENA_PUSH(sweep->arena, sweep->pools, sweep->pool_count) = (pool_t) {
 		id,
 		ARENA_NEW(sweep->arena, int64_t, layers),
 		ARENA_NEW(sweep->arena, int64_t, layers),
@@ -94,7 +94,7 @@ static void add_event(sweep_t *sweep, event_t **list, const claim_t *claim)
 {
 	event_t *event = ARENA_NEW(sweep->arena, event_t, 1);
 
-	*event = (event_t){ claim, *list };
+	*event = (event_t) { claim, *list };
 	*list = event;
 }
 

@@ -68,7 +68,7 @@ static int64_t amount_in(const claim_t *claim, int layer)
 
 static void add_change(profile_t *profile, time_t time, int64_t change)
 {
-	profile->times[profile->count] = (entry_t){ time, profile->count };
+	profile->times[profile->count] = (entry_t) { time, profile->count };
 	profile->changes[profile->count++] = change;
 }
 

@@ -27,7 +27,7 @@ void membership_build(membership_t *membership, arena_t *arena, int node_count,
 	class_t *classes = NULL;
 	int count = 0;
 
-	*ARENA_PUSH(scratch, classes, count) = (class_t){ .set = NONE };
+	*ARENA_PUSH(scratch, classes, count) = (class_t) { .set = NONE };
 	for (int set = 0; set < set_count; set++) {
 		const ints_t *nodes = set_at(owner, set);
 

@@ -11,9 +11,9 @@ int topology_add_unit(topology_t *topology, const char *name, where_t where)
 	if (id < topology->unit_count)
 		return NONE;
 	*ARENA_PUSH(names->arena, topology->units, topology->unit_count) =
-		(unit_t){ .name = names->at[id],
-			  .where = where,
-			  .link_speed = 1 };
+		(unit_t) { .name = names->at[id],
+			   .where = where,
+			   .link_speed = 1 };
 	return id;
 }
 
@@ -76,7 +76,7 @@ static void find_parents(topology_t *topology)
 		unit_t *unit = &topology->units[id];
 
 		unit->level = unit->parent = NONE;
-		unit->leaves = (ints_t){ 0 };
+		unit->leaves = (ints_t) { 0 };
 	}
 	for (int id = topology->unit_count - 1; id >= 0; id--) {
 		const ints_t *children = &topology->units[id].children;
@@ -92,7 +92,7 @@ static void list_scopes(topology_t *topology)
 	int *last_on_leaf =
 		ARENA_NEW(topology->index, int, topology->unit_count);
 
-	topology->scopes = (ints_t){ 0 };
+	topology->scopes = (ints_t) { 0 };
 	for (int level = 0; level <= DEEPEST_TREE; level++) {
 		for (int id = 0; id < topology->unit_count; id++) {
 			const unit_t *unit = &topology->units[id];

@@ -2,7 +2,7 @@
 /* Builds the supply from an offer. */
 #include "place/supply.h"
 
-static const ints_t only_bin = { (int[]){ 0 }, 1 };
+static const ints_t only_bin = { (int[]) { 0 }, 1 };
 
 static const resource_t *resource_of(const offer_t *offer, int demand)
 {
@@ -51,7 +51,7 @@ static bool make_cell(supply_t *supply, const lot_t *lot, cell_t *cell)
 {
 	const offer_t *offer = supply->offer;
 
-	*cell = (cell_t){
+	*cell = (cell_t) {
 		.lot = lot, .bins = &only_bin, .worth = 1, .usable = true
 	};
 	if (offer->topology) {
@@ -323,11 +323,11 @@ bool supply_build(supply_t *supply, arena_t *arena, const offer_t *offer,
 {
 	bool capped = room && offer->request->count;
 
-	*supply = (supply_t){ .arena = arena,
-			      .offer = offer,
-			      .shape = shape,
-			      .room = room,
-			      .topology = topology };
+	*supply = (supply_t) { .arena = arena,
+			       .offer = offer,
+			       .shape = shape,
+			       .room = room,
+			       .topology = topology };
 	if (!make_cells(supply) || !supply->cell_count)
 		return false;
 	bound_node_count(supply);

@@ -138,7 +138,7 @@ static bool greedy(query_t *query, int states)
 
 		if (states & (1 << state_of(query, bin)))
 			search->heap[count++] =
-				(entry_t){ bin_yield(search, bin), bin };
+				(entry_t) { bin_yield(search, bin), bin };
 	}
 	search->supply->steps += query->limit / 4;
 	return take_largest(query, count, query->bins - search->forced.count,
@@ -158,7 +158,7 @@ static int most_promising(query_t *query, int left)
 
 		if (search->group_state[bin] == GROUP_OPEN)
 			search->heap[count++] =
-				(entry_t){ take_bin(query, bin), bin };
+				(entry_t) { take_bin(query, bin), bin };
 		supply_undo(supply, depth);
 	}
 	for (int i = count / 2 - 1; i >= 0; i--)
@@ -234,7 +234,7 @@ static bool take_groups(query_t *query, int left)
 		if (search->group_state[group] == GROUP_IN)
 			take_group(query, group);
 		else if (search->group_state[group] == GROUP_OPEN)
-			search->heap[count++] = (entry_t){ INT_MAX, group };
+			search->heap[count++] = (entry_t) { INT_MAX, group };
 	}
 	return take_largest(query, count, left, take_group);
 }

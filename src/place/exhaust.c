@@ -50,8 +50,8 @@ static bool list_slots(walk_t *walk)
 			if (walk->count == MOST_SLOTS)
 				return false;
 			walk->slots[walk->count++] =
-				(slot_t){ .cell = cells->at[j],
-					  .bin = bins.at[i] };
+				(slot_t) { .cell = cells->at[j],
+					   .bin = bins.at[i] };
 		}
 	}
 	for (int i = walk->count - 1; i >= 0; i--) {
@@ -144,7 +144,7 @@ static void after_taking(walk_t *walk, int at, part_t part, int count)
 		extend(walk, at + 1, part);
 	else
 		extend(walk, part.first,
-		       (part_t){ NONE, NONE, 0, walk->segment });
+		       (part_t) { NONE, NONE, 0, walk->segment });
 }
 
 static void extend(walk_t *walk, int from, part_t part)
@@ -186,8 +186,8 @@ void exhaust(search_t *search, int segment, int home_span)
 	walk->home_span = home_span;
 	if (search->goal.least <= MOST_NODES && list_slots(walk))
 		extend(walk, 0,
-		       (part_t){ NONE, NONE, 0,
-				 segment ? segment : search->goal.most });
+		       (part_t) { NONE, NONE, 0,
+				  segment ? segment : search->goal.most });
 	else
 		search->cut_short = true;
 	xfree(walk);

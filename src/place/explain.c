@@ -101,7 +101,7 @@ void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
 	shape_t smallest = *shape;
 	offer_t bare = *offer; /* lots that are finer than need be do no harm */
 
-	*refusal = (refusal_t){ 0 };
+	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;
 	bare.request = &nothing;
 	if (blame_shape(offer, shape, refusal) ||

@@ -76,7 +76,7 @@ static void add_lots(offer_t *offer, int count, const traits_t *traits)
 		if (!joins)
 			*ARENA_PUSH(offer->arena, offer->lots,
 				    offer->lot_count) =
-				(lot_t){ offer->count, 0, *traits };
+				(lot_t) { offer->count, 0, *traits };
 		offer->lots[offer->lot_count - 1].count += alike;
 		offer->count += alike;
 	}

@@ -7,7 +7,7 @@
 
 static void pin(search_t *search, int cell, int bin, int count)
 {
-	search->pins[search->pin_count++] = (taking_t){ cell, bin, count };
+	search->pins[search->pin_count++] = (taking_t) { cell, bin, count };
 }
 
 static bool may_branch(search_t *search)

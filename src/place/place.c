@@ -207,7 +207,7 @@ static bool place_within(offer_t *offer, const shape_t *shape,
 		found = placement ? run_stages(&task) : any_count_fits(&task);
 	}
 	if (placement) {
-		*placement = (placement_t){ 0 };
+		*placement = (placement_t) { 0 };
 		if (found)
 			solution_export(&task.search.best, &task.supply,
 					task.search.skip, placement);

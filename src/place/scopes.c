@@ -11,7 +11,7 @@ void search_init(search_t *search, supply_t *supply)
 
 	for (int i = 0; i < supply->cell_count; i++)
 		pairs += supply->cells[i].bins->count;
-	*search = (search_t){
+	*search = (search_t) {
 		.supply = supply,
 		.scope.at = ARENA_NEW(arena, int, bins),
 		.in_scope = ARENA_NEW(arena, bool, bins),
@@ -41,7 +41,7 @@ bool search_within(search_t *search, int64_t budget)
 void search_begin(search_t *search, const goal_t *goal)
 {
 	search->goal = *goal;
-	search->groups = (groups_t){ 0 };
+	search->groups = (groups_t) { 0 };
 	search->base = search->supply->depth;
 	search->base_nodes = search->supply->nodes;
 	search->best.found = false;
@@ -178,7 +178,7 @@ groups_t block_groups(const topology_t *topology, int nodes)
 	int span = MIN(block_span(topology, level), topology->unit_count);
 
 	return groups.most < divide_up(span, groups.span) ? groups
-							  : (groups_t){ 0 };
+							  : (groups_t) { 0 };
 }
 
 int block_class_floor(const topology_t *topology, int nodes)

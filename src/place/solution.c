@@ -18,7 +18,7 @@ void solution_capture(solution_t *solution, supply_t *supply, int depth)
 	solution->found = true;
 	solution->count = supply->depth - depth;
 	reserve(solution, supply, solution->count);
-	ranks = (ints_t){ solution->ranks, solution->count };
+	ranks = (ints_t) { solution->ranks, solution->count };
 	for (int i = 0; i < solution->count; i++) {
 		solution->takings[i] = supply->stack[depth + i];
 		ranks.at[i] = -supply->bins[solution->takings[i].bin].rank;
@@ -82,7 +82,7 @@ void solution_export(const solution_t *solution, const supply_t *supply,
 	const offer_t *offer = supply->offer;
 	int *listed = xcalloc(supply->cell_count, sizeof(int));
 
-	*placement = (placement_t){ .leaves = solution->bins };
+	*placement = (placement_t) { .leaves = solution->bins };
 	listed[solution->takings[0].cell] = skip;
 	for (int i = 0; i < solution->count; i++) {
 		const taking_t *taking = &solution->takings[i];

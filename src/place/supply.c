@@ -43,7 +43,7 @@ int supply_take(supply_t *supply, int cell, int bin, int most)
 			memcpy(supply->stack, old,
 			       supply->depth * sizeof(*old));
 	}
-	supply->stack[supply->depth] = (taking_t){ cell, bin, count };
+	supply->stack[supply->depth] = (taking_t) { cell, bin, count };
 	book(supply, &supply->stack[supply->depth++], count);
 	return count;
 }

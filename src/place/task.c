@@ -11,7 +11,7 @@ static bool search_once(task_t *task, int least, int most, bool any)
 	search_t *search = &task->search;
 	goal_t *goal = &task->goal;
 
-	*goal = (goal_t){ least, most, INT_MAX, .any = any };
+	*goal = (goal_t) { least, most, INT_MAX, .any = any };
 	task->top = NONE;
 	if (shape->style == STYLE_CONSECUTIVE) {
 		search_runs(search, goal);

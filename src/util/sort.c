@@ -62,7 +62,7 @@ int sort_distinct_times(time_t *times, int count)
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
-		entries[i] = (entry_t){ times[i], 0 };
+		entries[i] = (entry_t) { times[i], 0 };
 	sort_entries(entries, count);
 	for (int i = 0; i < count; i++) {
 		if (!kept || times[kept - 1] != entries[i].key)

@@ -53,7 +53,7 @@ static void place_something(const model_t *model, int nodes)
 
 	room_when_empty(model, room);
 	for (int node = 0; node < model->nodes.count && node < 200; node++)
-		offer_add(offer, node, node, &(traits_t){ 0 });
+		offer_add(offer, node, node, &(traits_t) { 0 });
 	if (place_job(offer, &shape, room, &placement) &&
 	    !charge_fits(model, &request, &placement.nodes, room, NULL))
 		abort();

@@ -135,8 +135,8 @@ static void generate_resource(instance_t *in, family_t family, uint64_t *seed)
 void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
 {
 	*instance =
-		(instance_t){ .node_count = CHANCE(70) ? O_NODES - PICK(3)
-						       : 1 + PICK(O_NODES) };
+		(instance_t) { .node_count = CHANCE(70) ? O_NODES - PICK(3)
+							: 1 + PICK(O_NODES) };
 	instance->kind = CHANCE(10) ? O_FLAT : CHANCE(50) ? O_TREE : O_BLOCK;
 	if (instance->kind != O_FLAT)
 		deal_nodes(instance, seed);

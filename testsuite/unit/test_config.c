@@ -285,10 +285,11 @@ START_TEST(reports_every_fault_in_one_pass)
 	char *report;
 
 	load_texts(
-		(texts_t){ "SwitchName=a Nodes=n[\nSwitchName=b Switches=x\n",
-			   NULL,
-			   "- resource: a\n  mode: one\n  layers:\n  - {nodes: "
-			   "n1, count: x}\n" },
+		(texts_t) {
+			"SwitchName=a Nodes=n[\nSwitchName=b Switches=x\n",
+			NULL,
+			"- resource: a\n  mode: one\n  layers:\n  - {nodes: "
+			"n1, count: x}\n" },
 		&report);
 	ck_assert_has(report, "topology.conf:1: error");
 	ck_assert_has(report, "topology.conf:2: error");
@@ -305,7 +306,7 @@ START_TEST(refuses_a_tree_that_is_too_deep)
 	for (int i = 1; i <= 2000; i++)
 		xstrfmtcat(text, "SwitchName=s%d Switches=s%d\n",
 			   _i ? i : 2001 - i, _i ? i - 1 : 2000 - i);
-	ck_assert_ptr_null(load_texts((texts_t){ text }, &report));
+	ck_assert_ptr_null(load_texts((texts_t) { text }, &report));
 	ck_assert_has(report, "more than 32 levels above a leaf");
 	xfree(report);
 	xfree(text);
@@ -314,7 +315,7 @@ END_TEST
 
 START_TEST(compares_with_the_clusters_nodes)
 {
-	model_t *model = load_good((texts_t){ BLOCKS, NULL, POWER ONE_LAYER });
+	model_t *model = load_good((texts_t) { BLOCKS, NULL, POWER ONE_LAYER });
 	names_t cluster = { .arena = model->arena };
 	diags_t *diags = diags_create();
 	char *report = NULL;

@@ -59,22 +59,22 @@ START_TEST(reads_an_untidy_tree)
 	static const char leaf[] = "SwitchName=a Nodes=n[1-2],n5";
 
 	write_file("leaf.conf", leaf, strlen(leaf));
-	assert_same((texts_t){ TREE }, (texts_t){ trees[_i] });
+	assert_same((texts_t) { TREE }, (texts_t) { trees[_i] });
 }
 END_TEST
 
 START_TEST(reads_untidy_resources)
 {
-	assert_same((texts_t){ .resources = LAYERS },
-		    (texts_t){ .resources = resources[_i] });
+	assert_same((texts_t) { .resources = LAYERS },
+		    (texts_t) { .resources = resources[_i] });
 }
 END_TEST
 
 START_TEST(reads_a_tree_from_either_file)
 {
 	assert_same(
-		(texts_t){ TREE },
-		(texts_t){
+		(texts_t) { TREE },
+		(texts_t) {
 			.yaml = "- topology: t\n  tree:\n    switches:\n"
 				"    - {switch: a, nodes: [\"n[1-2]\", n5]}\n"
 				"    - {switch: top, children: a}\n" });
@@ -109,8 +109,8 @@ START_TEST(survives_damage)
 		for (int edits = 1 + random_below(&seed, 3); edits; edits--)
 			text[random_below(&seed, (int) strlen(text))] =
 				pieces[random_below(&seed, sizeof(pieces) - 1)];
-		model = load_texts(_i ? (texts_t){ .resources = text }
-				      : (texts_t){ text },
+		model = load_texts(_i ? (texts_t) { .resources = text }
+				      : (texts_t) { text },
 				   &report);
 		if (!model == !strstr(report, ": error: "))
 			ck_abort_msg("%s\n%s", text, report);

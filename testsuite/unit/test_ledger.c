@@ -13,7 +13,7 @@ static model_t *site_in_mode(int mode)
 {
 	char *text =
 		xstrdup_printf("- resource: r\n  mode: MODE_%d\n" LAYERS, mode);
-	model_t *model = load_good((texts_t){ .resources = text });
+	model_t *model = load_good((texts_t) { .resources = text });
 
 	xfree(text);
 	return model;
@@ -175,7 +175,7 @@ START_TEST(never_counts_a_job_twice)
 	viewpoint_t view = { .now = 100,
 			     .start = 100,
 			     .end = 101,
-			     .freed = &(ints_t){ (int[]){ 2 }, 1 } };
+			     .freed = &(ints_t) { (int[]) { 2 }, 1 } };
 	int64_t room[3];
 
 	for (int i = 0; i < 6; i++) {

@@ -34,7 +34,7 @@ static const struct {
 
 START_TEST(moves_or_changes_nothing)
 {
-	model_t *model = load_good((texts_t){ moves[_i].conf });
+	model_t *model = load_good((texts_t) { moves[_i].conf });
 	topology_t *topology = model_topology(model, NULL);
 	char *before = dump_model(model), *after;
 	const char *fault = topology_move_node(

@@ -113,8 +113,8 @@ static const struct {
 
 START_TEST(places_or_explains)
 {
-	model_t *model =
-		load_good((texts_t){ rows[_i].conf, NULL, rows[_i].resources });
+	model_t *model = load_good(
+		(texts_t) { rows[_i].conf, NULL, rows[_i].resources });
 	request_t request = { model->resource_count,
 			      { { 0, 1, false, NONE } } };
 	offer_t *offer =
@@ -127,7 +127,7 @@ START_TEST(places_or_explains)
 
 	room_when_empty(model, room);
 	for (int i = 0; i < nodes.count; i++)
-		offer_add(offer, i, nodes.at[i], &(traits_t){ 0 });
+		offer_add(offer, i, nodes.at[i], &(traits_t) { 0 });
 	if (place_job(offer, &rows[_i].shape, room, &placement)) {
 		text = hosts_format(&model->nodes, &placement.nodes);
 	} else {

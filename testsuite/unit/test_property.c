@@ -29,15 +29,15 @@ static void state_problem(problem_t *problem)
 
 		if (resource->amount)
 			problem->request.at[problem->request.count++] =
-				(demand_t){ i, resource->amount,
-					    resource->is_default, NONE };
+				(demand_t) { i, resource->amount,
+					     resource->is_default, NONE };
 		for (int j = 0; j < resource->layer_count; j++) {
 			snprintf(name, sizeof(name), "l%d", j);
 			problem->room[model_layer(problem->model, i, name)] =
 				resource->room[j];
 		}
 	}
-	problem->shape = (shape_t){
+	problem->shape = (shape_t) {
 		in->min_nodes,
 		in->want_nodes,
 		in->max_nodes,
@@ -63,10 +63,10 @@ static offer_t *make_offer(const problem_t *problem)
 		if (in->candidates >> i & 1)
 			offer_add(offer, i,
 				  names_find(&problem->model->nodes, name),
-				  &(traits_t){ in->weight[i],
-					       0,
-					       (int) (in->required >> i & 1),
-					       { in->cpus[i] } });
+				  &(traits_t) { in->weight[i],
+						0,
+						(int) (in->required >> i & 1),
+						{ in->cpus[i] } });
 	}
 	return offer;
 }
@@ -184,7 +184,7 @@ START_TEST(agrees_with_exhaustive_search)
 		topology = topology_text(&instance);
 		resources = resources_text(&instance);
 		model = load_good(
-			(texts_t){ .conf = topology, .resources = resources });
+			(texts_t) { .conf = topology, .resources = resources });
 		for (int i = 0; i < JOBS_PER_CLUSTER; i++) {
 			generate_job(&instance, tally.family, &seed);
 			try_job(&instance, model, &tally);
