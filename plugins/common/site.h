@@ -42,8 +42,7 @@ void site_unlock(void);
  */
 model_t *site_load(void);
 
-/* Has the next site_load() read the files again, keeping the model till then.
- */
+/* Has the next site_load() read the files again; the model stays till then. */
 void site_expire(void);
 
 /* Logs the configuration's warnings, with those that need Slurm's nodes. */

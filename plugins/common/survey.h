@@ -12,8 +12,7 @@
 /* More classes than this, and examining a sample of each would save little. */
 #define MOST_CLASSES 512
 
-/* Candidates in a row that the placer need not tell apart but by their place.
- */
+/* Candidates in a row that differ only in their leaves and layers. */
 typedef struct {
 	uint64_t weight;
 	time_t free_at;

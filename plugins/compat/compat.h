@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's controller interfaces, with the differences between versions hidden.
- */
+/* Slurm's controller interfaces, the same for every version. */
 #ifndef STRATA_COMPAT_COMPAT_H
 #define STRATA_COMPAT_COMPAT_H
 
@@ -61,8 +60,7 @@ int compat_no_fit_error(const job_record_t *job);
 /* Whether Slurm's own --spread-job selector would crash on this job. */
 bool compat_spread_is_unsafe(bool gres_per_job);
 
-/* Whether a leaf's nodes are shown as the file has them, or as a sorted list.
- */
+/* Whether a leaf's nodes are shown as the file has them, and not sorted. */
 bool compat_leaves_as_written(void);
 
 /* Whether block rows on the wire say if they are aggregated, and their size. */

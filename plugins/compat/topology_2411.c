@@ -48,8 +48,7 @@ bitstr_t *topology_p_get_bitmap(char *name)
 
 bool topology_p_generate_node_ranking(void)
 {
-	/* Stock keeps the order of slurm.conf for blocks, by ranking no node.
-	 */
+	/* Stock keeps slurm.conf's order for blocks: it ranks no node. */
 	if (kind == TOPOLOGY_BLOCK)
 		return true;
 	return strata_topology_rank_nodes(NULL, "SwitchAsNodeRank");

@@ -169,8 +169,7 @@ int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
 	return SLURM_SUCCESS;
 }
 
-/* A job's private data is a pointer to its list of segments, for blocks only.
- */
+/* For blocks, a job's private data points to its list of segments. */
 void topology_p_jobinfo_free(list_t **segments)
 {
 	if (segments)
@@ -234,8 +233,7 @@ int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments,
 
 #if SLURM_SINCE(26, 5)
 
-/* Slurm's short cut for one-node jobs knows nothing of best fit or of layers.
- */
+/* Slurm's short cut for one-node jobs ignores best fit and layers. */
 bool topology_p_allow_one_node(void *context)
 {
 	(void) context;

@@ -105,8 +105,7 @@ void attempt_discard(attempt_t *attempt)
 		FREE_NULL_LIST(*attempt->call.victims);
 }
 
-/* Takes out of allowed what made the choice too dear. False if nothing can go.
- */
+/* Takes what made the choice too dear out of allowed. False if nothing goes. */
 static bool narrow(attempt_t *attempt, bitstr_t *allowed)
 {
 	const shortfall_t *shortfall = &attempt->trial.refusal.shortfall;

@@ -113,8 +113,7 @@ static void charge_job(job_record_t *job, bool is_new)
 		ledger_remove(books.ledger, CLAIM_HELD, job->job_id);
 	if (request.count)
 		room_over(books.ledger, &view, room);
-	/* Others' plans guide the choice of a MODE_1 layer, but caps decide it.
-	 */
+	/* Plans guide the choice of a MODE_1 layer, but caps decide it. */
 	if (!charge_compute(site.model, &request, &nodes, room, &charge,
 			    NULL)) {
 		view.rank = UINT64_MAX;
@@ -198,8 +197,7 @@ static bool settle(uint32_t id)
 	return false;
 }
 
-/* Time limits change with no hook, and other plugins overwrite SystemComment.
- */
+/* Time limits change with no hook, and plugins overwrite SystemComment. */
 static void review_holders(time_t now)
 {
 	for (int i = 0; i < ledger_count(books.ledger, CLAIM_HELD); i++) {
@@ -229,8 +227,7 @@ static bool deserves_plan(const job_record_t *job)
 	case WAIT_LICENSES:
 		return true;
 	default:
-		/* Backfill gave it a start, and clears that when it no longer
-		 * would. */
+		/* Backfill clears a start that it no longer plans. */
 		return job->start_time;
 	}
 }
@@ -307,8 +304,7 @@ void books_open(void)
 {
 	books_close();
 	books.ledger = ledger_create(site.model);
-	/* Jobs that name their MODE_1 layers go before those that must find
-	 * one. */
+	/* Jobs that name their MODE_1 layers go before the others. */
 	list_for_each(job_list, recharge, &books);
 	list_for_each(job_list, recharge, NULL);
 	reservations_forget();

@@ -110,8 +110,7 @@ static int find_nodes(timeline_t *line, time_t start, time_t end)
 {
 	attempt_t *attempt = line->attempt;
 	job_record_t *job = attempt->call.job;
-	/* cons_tres frees the jobs that end before the window, not at its
-	 * start. */
+	/* cons_tres frees only the jobs that end before the window. */
 	will_run_data_t window = { start > MAX(line->asked.start, time(NULL))
 					   ? start + 1
 					   : line->asked.start,
@@ -126,8 +125,7 @@ static int find_nodes(timeline_t *line, time_t start, time_t end)
 	return rc;
 }
 
-/* Passes over the times at which the nodes are busy whatever the layers hold.
- */
+/* Passes over the times at which the nodes are busy anyway. */
 static int skip_busy(timeline_t *line, int at)
 {
 	time_t earliest;
@@ -159,8 +157,7 @@ static int search_times(timeline_t *line)
 		if (find_nodes(line, line->times[at], end) == SLURM_SUCCESS) {
 			time_t start = attempt->call.job->start_time;
 
-			/* A later start may run into a plan that this time's
-			 * did not. */
+			/* A later start may run into another plan. */
 			set_room(line, start);
 			if (attempt_fits(attempt))
 				return SLURM_SUCCESS;
@@ -241,8 +238,7 @@ void plan_set(attempt_t *attempt, time_t start)
 	plan->stamp = books_releases() + view.now / EARLY_PLAN_SECONDS;
 }
 
-/* The scheduler offers only nodes that are free now; these are all there are.
- */
+/* The scheduler offers only the nodes that are free now; these are all. */
 static call_t on_whole_partition(const call_t *call, uint16_t mode)
 {
 	job_record_t *job = call->job;
@@ -282,8 +278,7 @@ static bool needs_early_plan(const job_record_t *job)
 	return ahead < MOST_EARLY_PLANS && may_reserve(job);
 }
 
-/* Jobs that get no plan, being beyond the horizon, must not cost without bound.
- */
+/* Bounds the cost of jobs that get no plan, being beyond the horizon. */
 static bool within_allowance(void)
 {
 	static time_t second;
@@ -306,8 +301,7 @@ void plan_early(const call_t *call)
 	if (!needs_early_plan(job) || !within_allowance())
 		return;
 	wide = on_whole_partition(call, SELECT_MODE_WILL_RUN);
-	/* The scheduler takes a blocked partition's nodes out of
-	 * avail_node_bitmap. */
+	/* Not avail_node_bitmap, which lacks a blocked partition's nodes. */
 	bit_and(wide.nodes, up_node_bitmap);
 	attempt_init(&attempt, &wide);
 	plan_set(&attempt,

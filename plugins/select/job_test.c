@@ -56,8 +56,7 @@ static int will_run(attempt_t *attempt)
 	if (!(job->bit_flags & BACKFILL_TEST))
 		return rc;
 	plan = ledger_find(books_ledger(), CLAIM_PLANNED, job->job_id);
-	/* Backfill tries each of a job's partitions; the earliest start counts.
-	 */
+	/* Backfill tries each of a job's partitions; the earliest counts. */
 	if (plan && job->part_ptr_list &&
 	    (rc != SLURM_SUCCESS || plan->start < job->start_time) &&
 	    plan->start > time(NULL))
@@ -108,8 +107,7 @@ int strata_select_job_test(const call_t *call)
 	if (!call->job->details)
 		return EINVAL;
 	site_lock();
-	/* During start-up only reservations, which pay no layer, choose nodes.
-	 */
+	/* During start-up only reservations choose nodes; they pay nothing. */
 	if (!books_ledger() && call->job->job_id)
 		rc = ESLURM_NODES_BUSY;
 	else if (call->mode == SELECT_MODE_RUN_NOW &&

@@ -161,8 +161,7 @@ int preempt_for_room(attempt_t *attempt)
 		if (!*list)
 			*list = list_create(NULL);
 		spare_the_rest(&victims, *list);
-		/* With no victim to wait for, Slurm would start the job at
-		 * once. */
+		/* With no victim, Slurm would start it at once. */
 		found = list_find_first(*list, ends_a_job, NULL);
 		if (!found)
 			attempt_discard(attempt);

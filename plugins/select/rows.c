@@ -73,8 +73,7 @@ static int note_retired(void *item, void *configured)
 	return 0;
 }
 
-/* Looks at one place in the saved reservations where a resource's name stands.
- */
+/* Looks at one place in the saved reservations that has a resource's name. */
 static void note_reserved(const char *text, const char *resource)
 {
 	char after = text[strlen(resource)];
@@ -122,8 +121,7 @@ static void scan_reservations(void)
 		     at < bytes + size &&
 		     (at = memmem(at, bytes + size - at, name, strlen(name)));
 		     at++) {
-			/* A string starts after its length, whose high bytes
-			 * are 0. */
+			/* A string follows its length, whose top is 0. */
 			if ((!at[-3] && !at[-4]) || at[-1] == ',' ||
 			    at[-1] == ';')
 				note_reserved(at, name);

@@ -10,8 +10,7 @@
 #include "common/site.h"
 #include "ledger/ledger.h"
 
-/* Before Slurm rebuilds the list: adds what saved jobs and reservations name.
- */
+/* Before Slurm rebuilds the list: adds what saved state names. */
 void rows_announce(void);
 
 /* After it has: adds the remaining rows, and sets every total. */

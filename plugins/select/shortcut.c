@@ -8,8 +8,7 @@
 #include "topology/guess.h"
 #include "topology/hooks.h"
 
-/* Asking cons_tres twice pays only if it is spared at least these many nodes.
- */
+/* The short way pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32
 
 typedef struct {
@@ -165,8 +164,7 @@ static bool test_now(shortcut_t *shortcut, int *rc)
 		*rc = ask(shortcut, call->mode, call->min_nodes);
 	if (survey->chosen.count)
 		return *rc == SLURM_SUCCESS;
-	/* A refusal that would reject the job for good is worth a full search.
-	 */
+	/* A refusal that could reject the job is worth a full search. */
 	if (call->mode == SELECT_MODE_TEST_ONLY || may_preempt(call) ||
 	    !call->job->part_ptr->max_share)
 		return false;

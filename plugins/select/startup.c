@@ -119,8 +119,7 @@ int strata_select_node_init(void)
 	return stock.node_init();
 }
 
-/* Some versions drop a count of 0 at start-up, which would bring in a default.
- */
+/* Some versions drop a count of 0 at start-up, which brings in a default. */
 static void restore_zeros(job_record_t *job)
 {
 	request_t asked, kept;

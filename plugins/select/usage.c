@@ -3,8 +3,7 @@
 
 #include "common/hash.h"
 
-/* Ids of the few jobs that affect nodes in ways that the records do not show.
- */
+/* Ids of the few jobs whose effect on nodes the records do not show. */
 static ints_t block_owners, suspended;
 
 static bool is_on_nodes(const job_record_t *job)

@@ -47,8 +47,7 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 	return spank_option_register(spank, &option) == ESPANK_SUCCESS ? 0 : -1;
 }
 
-/* Called for each component of a job, each of which has a request of its own.
- */
+/* Called for each component of a job, which has a request of its own. */
 int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
 	spank_err_t rc;

@@ -14,8 +14,7 @@ static bool is_above(const unit_t *unit, const ints_t *leaves)
 	return false;
 }
 
-/* One field for every level of the whole tree, empty where the node has none.
- */
+/* A field for each level of the whole tree, empty where the node has none. */
 static void add_switches(const topology_t *topology, const ints_t *leaves,
 			 char **address, char **pattern)
 {

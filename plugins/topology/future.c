@@ -3,8 +3,7 @@
 
 #include "util/sort.h"
 
-/* The distinct times from which on there are at least the job's fewest nodes.
- */
+/* The distinct times from which on at least the job's fewest nodes are free. */
 static int list_times(const candidates_t *candidates, entry_t *times)
 {
 	const survey_t *survey = candidates->survey;

@@ -24,8 +24,7 @@ void strata_topology_widen(const char *name, bitstr_t *nodes);
 /* The nodes of a switch or block, or NULL. Not the caller's to free. */
 bitstr_t *strata_topology_bitmap(const char *name, const char *unit);
 
-/* Ranks Slurm's nodes by leaf or base block, if TopologyParam has the option.
- */
+/* Ranks Slurm's nodes by leaf or base block, under that TopologyParam. */
 bool strata_topology_rank_nodes(const char *name, const char *option);
 
 /* For each of the nodes, its leaf or base block counted from 1, or 0. */

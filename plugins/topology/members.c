@@ -199,8 +199,7 @@ void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
 	site_unlock();
 }
 
-/* The unavailable nodes, and the size of each full-length block that is broken.
- */
+/* The unavailable nodes, and the size of each broken full-length block. */
 static uint32_t score_blocks(const topology_t *topology, bitstr_t *available)
 {
 	int counted[MOST_BLOCK_SIZES] = { 0 };

@@ -22,8 +22,7 @@ static void find_path(const topology_t *topology, host_t *host)
 		host->path[--length] = unit;
 }
 
-/* The first step at which the paths differ, or NONE if they are all the same.
- */
+/* The first step at which the paths differ, or NONE if they never do. */
 static int find_fork(const host_t *hosts, int count)
 {
 	for (int step = 0;; step++) {

@@ -27,8 +27,7 @@ static inputs_t inputs_in(arena_t *arena, const char *folder)
 	};
 }
 
-/* A generated file may have any name, so its content decides where that fails.
- */
+/* A generated file may have any name; where that fails, its content decides. */
 static const char **role_of(inputs_t *inputs, const char *path)
 {
 	const char *name = basename(path), *ending = strrchr(name, '.');
@@ -85,8 +84,7 @@ static void check_folder(arena_t *arena, const char *folder, diags_t *diags)
 			"or resources.yaml here; name another folder");
 }
 
-/* Files of different kinds are checked together, and a second of a kind apart.
- */
+/* Files of different kinds are checked together, a second of a kind apart. */
 static void check_files(const command_t *command, diags_t *diags)
 {
 	const inputs_t none = { .files.conf_use = CONF_EITHER };

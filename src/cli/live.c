@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fills a view with the queries of squeue and scontrol, under the user's
- * rights. */
+/* Fills a view by the queries of squeue and scontrol, with the user's rights.
+ */
 #include <errno.h>
 
 #include "cli/output.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Topologies and resources as indented rows, which every kind of output draws.
- */
+/* Topologies and resources as indented rows, for every kind of output. */
 #ifndef STRATA_CLI_OUTLINE_H
 #define STRATA_CLI_OUTLINE_H
 

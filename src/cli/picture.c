@@ -86,8 +86,7 @@ static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
 		fullness > 1 ? " OVER" : "");
 }
 
-/* Draws the childless rows of one depth from the first on; returns their
- * number. */
+/* Draws a run of childless rows of one depth; returns their number. */
 static int draw_tiles(canvas_t *canvas, const row_t *first, int most, int x)
 {
 	int count = 0, width = WIDTH - MARGIN - x + GAP,

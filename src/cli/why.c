@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* strata why: the controller's reason for a wait, and who and what is behind
- * it. */
+/* strata why: the controller's reason for a wait, and who is behind it. */
 #include "cli/charges.h"
 #include "ledger/record.h"
 #include "util/number.h"
@@ -15,8 +14,7 @@ typedef struct {
 	usage_t *usage;
 	int64_t unseen; /* held by jobs that the user may not see */
 	int64_t set_aside; /* for reservations, and jobs ahead */
-	time_t frees; /* when the visible holders will have released enough, or
-			 0 */
+	time_t frees; /* when visible holders free enough, or 0 */
 } finding_t;
 
 static int soonest_first(const void *left, const void *right)

@@ -41,8 +41,7 @@ model_t *config_load(const config_files_t *files, diags_t *diags);
 void config_check_nodes(const model_t *model, const names_t *cluster,
 			diags_t *diags);
 
-/* Reports forms that Strata reads, but that stop Slurm 25.11's parser and
- * later. */
+/* Reports forms that Strata reads, but that stop Slurm's parser from 25.11. */
 void config_check_stock_forms(const config_files_t *files, diags_t *diags);
 
 /* Whether a YAML file of any name is a resources.yaml. */

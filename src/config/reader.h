@@ -24,8 +24,7 @@ typedef struct {
 	bool topology_unknown; /* so references to one cannot be checked */
 } reader_t;
 
-/* A reader with a new model. Closing frees both, unless model is set to NULL.
- */
+/* A reader with a new model. Closing frees both, unless model is NULL. */
 reader_t reader_open(diags_t *diags);
 void reader_close(reader_t *reader);
 

@@ -310,8 +310,7 @@ void read_resources(reader_t *reader, const char *path)
 	}
 	for (int i = 0; i < count; i++)
 		read_resource(reader, root->at[i]);
-	/* A failed export leaves an empty file, which must not lift every cap.
-	 */
+	/* A failed export leaves an empty file, which must lift no cap. */
 	if (root && root->kind == ITEM_NULL)
 		diag_error(reader->diags, root->where,
 			   "the file is empty; to cap nothing, write [] or "

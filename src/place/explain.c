@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the limit behind a refusal by lifting one kind of limit after another.
- */
+/* Finds the limit behind a refusal by lifting one kind after another. */
 #include "place/offer.h"
 
 bool shape_is_possible(const shape_t *shape)

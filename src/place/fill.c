@@ -70,8 +70,7 @@ typedef struct {
 	int groups;
 } tally_t;
 
-/* Bins are marked in sums, since a bin's own count includes earlier segments.
- */
+/* Bins are marked in sums: a bin's own count includes earlier segments. */
 static void count_bin(tally_t *tally, int bin)
 {
 	search_t *search = tally->search;

@@ -77,8 +77,7 @@ static void pay_layers(search_t *search)
 	if (supply->offer->request->at[__builtin_ctzll(demand)].implied &&
 	    may_branch(search))
 		avoid_layers(search, demand);
-	/* The largest bins first: should the budget end, they need the fewest.
-	 */
+	/* The largest first: if the budget ends, they need the fewest bins. */
 	for (int i = search->scope.count - 1; i >= 0; i--) {
 		if (supply->bins[search->scope.at[i]].hits & demand)
 			anchor_in_bin(search, search->scope.at[i], demand);
@@ -94,8 +93,7 @@ static bool is_pinned(const search_t *search, int bin)
 	return false;
 }
 
-/* The bin that a required cell is counted in: NONE if it lacks one or has a
- * choice. */
+/* The bin that a required cell counts in; NONE if it has none, or a choice. */
 static int evident_bin(const search_t *search, const cell_t *cell, int *choices)
 {
 	int bin = NONE;

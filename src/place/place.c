@@ -85,8 +85,7 @@ static bool bound_node_count(task_t *task)
 	return task->least <= task->most;
 }
 
-/* A range gets the most nodes that fit. Returns whether it found such a count.
- */
+/* A range gets the most nodes that fit. Returns whether any count does. */
 static bool grow_node_count(task_t *task)
 {
 	const shape_t *shape = task->supply.shape;

@@ -71,8 +71,7 @@ void offer_destroy(offer_t *offer);
 /* Makes space for so many nodes; offer_add() does so too, in steps. */
 void offer_reserve(offer_t *offer, int count);
 
-/* index is the caller's number for the node, and must rise; node may be NONE.
- */
+/* index, the caller's number for the node, must rise; node may be NONE. */
 void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
 
 /* The same for several at once, where nodes gives the node of each index. */

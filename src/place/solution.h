@@ -30,8 +30,7 @@ int solution_compare(const supply_t *supply, const solution_t *a,
 bool solution_beats(const supply_t *supply, const solution_t *a,
 		    const solution_t *b);
 
-/* Lists the nodes in the offer's memory, passing over skip in the first cell.
- */
+/* Lists the nodes in the offer's memory, less skip of the first cell. */
 void solution_export(const solution_t *solution, const supply_t *supply,
 		     int skip, placement_t *placement);
 

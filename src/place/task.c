@@ -29,8 +29,7 @@ static bool search_once(task_t *task, int least, int most, bool any)
 	return search->best.found;
 }
 
-/* Unequal nodes in segments: keeps to those that give their share of the needs.
- */
+/* Unequal nodes in segments: keeps to those that give their share. */
 static bool search_equal_shares(task_t *task, int nodes, bool any)
 {
 	supply_t *supply = &task->supply;

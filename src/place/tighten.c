@@ -101,8 +101,7 @@ static void minimise_bins(search_t *search)
 	}
 }
 
-/* The lowest position that the largest open bin can have, or NONE if unneeded.
- */
+/* The lowest position that the largest open bin can have; NONE if unneeded. */
 static int lowest_top(search_t *search, int bins)
 {
 	int top = search->top, too_low = NONE, stride = 1;
@@ -126,14 +125,12 @@ static int64_t supply_at(const search_t *search, int position)
 	return search->supply->bins[search->open.at[position]].supply;
 }
 
-/* Settles the bins from the largest down. The last cover must have succeeded.
- */
+/* Settles the bins from the largest down, after a cover that succeeded. */
 static void descend(search_t *search, int limit, int bins)
 {
 	int top = lowest_top(search, bins), kept = search->forced.count;
 
-	/* Bins of one size can differ in the caps that they share with others.
-	 */
+	/* Bins of one size can differ in the caps that they share. */
 	for (int at = top; at != NONE && at < limit &&
 			   supply_at(search, at) == supply_at(search, top);
 	     at++) {

@@ -82,8 +82,7 @@ typedef struct {
 	int amount, start, end, rank, pool, team;
 } claim_row_t;
 
-/* The time is 100. The viewer is job 50 of rank 5; claims are of jobs 1, 2...
- */
+/* The time is 100, and the viewer job 50 of rank 5. Claims are of 1, 2... */
 static const struct {
 	claim_row_t claims[3];
 	int start, end, pool, team, room;
@@ -212,8 +211,7 @@ static void add_random_claims(ledger_t *ledger, uint64_t *seed)
 	}
 }
 
-/* Room grows only at the listed times, and a time is barred if it lacks room.
- */
+/* Room grows only at the listed times, and one that lacks room is barred. */
 START_TEST(starts_agree_with_room)
 {
 	model_t *model = site_in_mode(3);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the oracle does not grade: ties, preferences, and the words of a
- * refusal. */
+/* What the oracle does not grade: ties, preferences and refusals' words. */
 #include "ledger/room.h"
 #include "place/place.h"
 #include "support.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The placer against the oracle. STRATA_INSTANCES and STRATA_SEED set the run.
- */
+/* The placer against the oracle, for STRATA_INSTANCES from STRATA_SEED. */
 #include "generate.h"
 #include "place/place.h"
 
