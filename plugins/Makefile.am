@@ -50,6 +50,8 @@ libstrata_la_SOURCES = \
 	plugins/select/life.c \
 	plugins/select/likeness.c \
 	plugins/select/likeness.h \
+	plugins/select/plan.c \
+	plugins/select/plan.h \
 	plugins/select/preempt.c \
 	plugins/select/preempt.h \
 	plugins/select/refresh.c \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* When a job can start, and the plans that keep that start free. */
+/* When a job can start, with both the nodes and the layers in view. */
 #ifndef STRATA_SELECT_FORECAST_H
 #define STRATA_SELECT_FORECAST_H
 
@@ -7,17 +7,5 @@
 
 /* Answers a will-run test: sets the job's start time and call.nodes. */
 int forecast(attempt_t *attempt);
-
-/* Plans call.nodes for the job from that time, or drops its plan if it is 0. */
-void plan_set(attempt_t *attempt, time_t start);
-
-/*
- * Plans a job that has just been refused, if it is near the head of the queue,
- * so that it is protected before backfill reaches it.
- */
-void plan_early(const call_t *call);
-
-/* Whether the job could run on its partition's nodes if all were idle. */
-bool fits_empty_cluster(const call_t *call);
 
 #endif

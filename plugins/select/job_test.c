@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Slurm's three questions of a job: can it run now, when, and ever. */
 #include "select/forecast.h"
+#include "select/plan.h"
 #include "select/preempt.h"
 #include "select/rows.h"
 
