@@ -4,15 +4,15 @@
 #include "common/bits.h"
 #include "select/stock.h"
 
-/* NULL if none of the nodes has a busy core in the row. */
-static bitstr_t **cut_row(bitstr_t **row, const ints_t *nodes)
+/* A row with nothing in it is NULL, which spares cons_tres its passes. */
+static bitstr_t **cut_row(bitstr_t **row, const ints_t *nodes, bool keep_empty)
 {
 	bitstr_t **cut = NULL;
 
 	for (int i = 0; row && i < nodes->count; i++) {
 		bitstr_t *cores = row[nodes->at[i]];
 
-		if (!cores || bit_ffs(cores) < 0)
+		if (!cores || (!keep_empty && bit_ffs(cores) < 0))
 			continue;
 		if (!cut)
 			cut = build_core_array();
@@ -22,7 +22,7 @@ static bitstr_t **cut_row(bitstr_t **row, const ints_t *nodes)
 }
 
 static part_res_record_t *cut_parts(const part_res_record_t *part,
-				    const ints_t *nodes)
+				    const ints_t *nodes, bool keep_empty)
 {
 	part_res_record_t *first = NULL, **next = &first;
 
@@ -34,8 +34,8 @@ static part_res_record_t *cut_parts(const part_res_record_t *part,
 		if (part->row)
 			cut->row = xcalloc(part->num_rows, sizeof(*cut->row));
 		for (int i = 0; part->row && i < part->num_rows; i++)
-			cut->row[i].row_bitmap =
-				cut_row(part->row[i].row_bitmap, nodes);
+			cut->row[i].row_bitmap = cut_row(
+				part->row[i].row_bitmap, nodes, keep_empty);
 		*next = cut;
 		next = &cut->next;
 	}
@@ -73,7 +73,8 @@ int cut_test(const call_t *call)
 		return stock_test(call);
 	whole = stock_parts();
 	nodes = bits_list(call->nodes);
-	*stock.parts = cut_parts(whole, &nodes);
+	*stock.parts =
+		cut_parts(whole, &nodes, stock_counts_by_partition(call->job));
 	rc = stock_test(call);
 	free_parts(*stock.parts);
 	*stock.parts = whole;

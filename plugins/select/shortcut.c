@@ -5,6 +5,7 @@
 #include "common/shape.h"
 #include "select/cut.h"
 #include "select/likeness.h"
+#include "select/stock.h"
 #include "topology/guess.h"
 #include "topology/hooks.h"
 
@@ -186,6 +187,7 @@ static bool waits_only_for_nodes(const call_t *call)
 
 	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
 	       !may_preempt(call) && !job->req_switch &&
+	       !stock_counts_by_partition(job) &&
 	       !(job->bit_flags & TEST_NOW_ONLY) && job->job_id &&
 	       !site_option(slurm_conf.sched_params, "bf_busy_nodes") &&
 	       !(job->license_list &&

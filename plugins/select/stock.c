@@ -91,6 +91,16 @@ int stock_test(const call_t *call)
 			      call->window);
 }
 
+bool stock_counts_by_partition(const job_record_t *job)
+{
+	const part_record_t *part = job->part_ptr;
+
+	return ((slurm_conf.select_type_param | part->cr_type) &
+		COMPAT_SOCKET) ||
+	       part->max_cpus_per_node != INFINITE ||
+	       part->max_cpus_per_socket != INFINITE;
+}
+
 part_res_record_t *stock_parts(void)
 {
 	stock.rebuild_rows(*stock.parts);

@@ -34,6 +34,12 @@ void stock_close(void);
 
 int stock_test(const call_t *call);
 
+/*
+ * Whether it counts the cores that the job's partition has on a node. It then
+ * tells an empty bitmap in its record from a missing one.
+ */
+bool stock_counts_by_partition(const job_record_t *job);
+
 /* Its record of busy cores, brought up to date. */
 part_res_record_t *stock_parts(void);
 

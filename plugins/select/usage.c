@@ -75,13 +75,9 @@ static bool is_set(uint16_t option)
 static bool counts_suffice(const job_record_t *job)
 {
 	const multi_core_data_t *layout = job->details->mc_ptr;
-	const part_record_t *part = job->part_ptr;
 
 	return !job->gres_list_req && job->details->core_spec == NO_VAL16 &&
-	       !((slurm_conf.select_type_param | part->cr_type) &
-		 COMPAT_SOCKET) &&
-	       part->max_cpus_per_node == INFINITE &&
-	       part->max_cpus_per_socket == INFINITE &&
+	       !stock_counts_by_partition(job) &&
 	       !(layout && (is_set(layout->sockets_per_node) ||
 			    is_set(layout->cores_per_socket) ||
 			    is_set(layout->ntasks_per_socket) ||
@@ -96,9 +92,12 @@ void usage_open(usage_t *usage, const job_record_t *job)
 			     .parts = stock_parts(),
 			     .unused = bit_copy(idle_node_bitmap),
 			     .peculiar = bit_copy(cg_node_bitmap),
-			     .counts_suffice = counts_suffice(job) };
+			     .counts_suffice = counts_suffice(job),
+			     .by_partition = stock_counts_by_partition(job) };
 	add_suspended(usage->peculiar);
 	bit_and_not(usage->unused, usage->peculiar);
+	if (usage->by_partition)
+		bit_clear_all(usage->unused);
 }
 
 void usage_close(usage_t *usage)
@@ -135,7 +134,10 @@ static uint64_t add_cores(const usage_t *usage, int index, uint64_t key,
 			int busy = cores ? bit_set_count(cores) : 0;
 
 			count += busy;
-			if (busy && !by_count)
+			if (busy ? !by_count
+				 : cores && usage->by_partition &&
+					    part->part_ptr ==
+						    usage->job->part_ptr)
 				key = hash_add_bits(
 					hash_add(key, (uintptr_t) part), cores);
 		}

@@ -16,6 +16,7 @@ typedef struct {
 		*unused; /* idle, and with no job that is suspended or ending */
 	bitstr_t *peculiar; /* like no other node */
 	bool counts_suffice;
+	bool by_partition;
 } usage_t;
 
 void usage_open(usage_t *usage, const job_record_t *job);

@@ -109,9 +109,9 @@ def test_fragmentation_score(pair):
     scores = []
     for cluster in pair("block", slurmd=False, settings=settings):
         cluster.start_job("--exclusive -w node03")
+        seen = len(cluster.log())
         cluster.submit("--exclusive -N2 -w node03")
-        wait_for(lambda c=cluster: "to start at" in c.log(), "a backfill cycle")
-        wait_for(lambda c=cluster: "completed testing" in c.log().split("to start at")[1],
-                 "its end")
-        scores.append(set(re.findall(r"Fragmentation:(\d+)", cluster.log())) - {"0"})
+        wait_for(lambda c=cluster, at=seen: re.search(
+            "(?s)to start at.*completed testing", c.log()[at:]), "a backfill cycle")
+        scores.append(set(re.findall(r"Fragmentation:(\d+)", cluster.log()[seen:])) - {"0"})
     assert scores[0] == scores[1] != set()

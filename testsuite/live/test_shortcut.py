@@ -18,7 +18,8 @@ TOPOLOGIES = {
 POWER = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
     f'  - {{nodes: ["{nodes}"], count: {count}}}\n'
     for nodes, count in [(leaf, 600) for leaf in LEAVES] + [("n[000-191]", 5000)])
-HARDWARE = {"n[016-039]": "CPUs=8 RealMemory=8000 Features=big", "n[100-119]": "Weight=9"}
+HARDWARE = {"n[016-039]": "Sockets=2 CoresPerSocket=4 RealMemory=8000 Features=big",
+            "n[100-119]": "Weight=9", "n[144-159]": "CpuSpecList=0"}
 SCHEDULER = "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0,sched_interval=1"
 VERBOSE = {"DebugFlags": "SelectType", "SlurmctldDebug": "verbose"}
 
@@ -29,7 +30,9 @@ def random_job(rng, topology):
                        f"-N{n} --ntasks-per-node=2", f"-N{n} --gpus-per-node=1", f"--gpus={n}",
                        f"-N{n + 1} -w n{rng.randrange(192):03}"])
     extras = ["--exclusive", "--exclusive", f"--mem={rng.choice([900, 3000])}",
-              f"--resources=power:{rng.choice([20, 90])}", "-x n[040-079]"]
+              f"--resources=power:{rng.choice([20, 90])}", "-x n[040-079]", "-p narrow",
+              rng.choice(["--ntasks-per-socket=1", "--cores-per-socket=2", "--mem-per-cpu=1500",
+                          "--overcommit", "--spread-job", "--mincpus=3", "--hint=nomultithread"])]
     if topology == "block" and re.fullmatch("-N(4|6|14)", size):
         extras += ["--segment=2"] * 4
     return " ".join([size, *sorted({extra for extra in extras if rng.random() < 0.25})])
@@ -42,26 +45,36 @@ def forecast(cluster, options):
     return match and (int(match[1]), expand(match[2]))
 
 
-@pytest.mark.parametrize("topology", TOPOLOGIES)
-def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology):
+def run_batch(cluster, batch):
+    """Lets one pass of the scheduler over each partition start what it can."""
+    partitions = ("all", "narrow")
+    for name in partitions:
+        cluster.run(f"scontrol update partition={name} state=down")
+    for options in batch:
+        cluster.attempt(f"sbatch -t60 --wrap=true {options}")
+    for name in partitions:
+        cluster.run(f"scontrol update partition={name} state=up")
+        wait_for(lambda: not {"None", "PartitionDown"} & set(
+            cluster.run(f"squeue -h -t PD -p {name} -o %r").split()), "the scheduler")
+        cluster.run(f"scancel -t PD -p {name}")
+
+
+@pytest.mark.parametrize("topology, unit", [("tree", "Core"), ("block", "Core"), ("tree", "Socket"),
+                                            ("block", "CPU")])
+def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology, unit):
     rng = random.Random(pytestconfig.getoption("seed"))
     clusters = short, full = [make_cluster(
         nodes="n[000-191]", topology=topology, slurmd=False, gpus=2, node_options=HARDWARE,
         files={"topology.conf": TOPOLOGIES[topology], "resources.yaml": POWER},
-        settings=VERBOSE | {"SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": "100",
+        lines=["PartitionName=all Nodes=ALL Default=YES",
+               "PartitionName=narrow Nodes=ALL MaxCPUsPerNode=3"],
+        settings=VERBOSE | {"SelectTypeParameters": f"CR_{unit}_Memory", "DefMemPerCPU": "100",
                             "SchedulerParameters": SCHEDULER + option})
         for option in ("", ",strata_full_search")]
     for _ in range(pytestconfig.getoption("rounds") or 4):
         batch = [random_job(rng, topology) for _ in range(10)]
         for cluster in clusters:
-            cluster.run("scontrol update partition=all state=down")
-            for options in batch:
-                cluster.attempt(f"sbatch -t60 --wrap=true {options}")
-            cluster.run("scontrol update partition=all state=up")
-        for cluster in clusters:
-            wait_for(lambda: not {"None", "PartitionDown"} & set(
-                cluster.run("squeue -h -t PD -o %r").split()), "the scheduler")
-            cluster.run("scancel -t PD")
+            run_batch(cluster, batch)
         placed = [cluster.run("squeue -h -t R,CF -S i -o '%i %N %C'") for cluster in clusters]
         assert placed[0] == placed[1], batch
         for _ in range(10):
