@@ -186,8 +186,8 @@ static bool waits_only_for_nodes(const call_t *call)
 	const job_record_t *job = call->job;
 
 	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
-	       !may_preempt(call) && !job->req_switch &&
-	       !stock_counts_by_partition(job) &&
+	       !job->details->overcommit && !may_preempt(call) &&
+	       !job->req_switch && !stock_counts_by_partition(job) &&
 	       !(job->bit_flags & TEST_NOW_ONLY) && job->job_id &&
 	       !site_option(slurm_conf.sched_params, "bf_busy_nodes") &&
 	       !(job->license_list &&
