@@ -92,6 +92,16 @@ class Storm:
         if name == "node failures":
             self.cluster.attempt(f"scontrol update nodename={node} state=resume")
 
+    def preempt(self):
+        """The storm's own jobs are too short to be sure victims."""
+        cluster = self.cluster
+        before = cluster.log().count("preempted")
+        victim = cluster.start_job("-t1 --priority=9999 -w node12 --resources=cooling:20")
+        cluster.submit("-p high -t1 -w node09 --resources=cooling:20", "true")
+        wait_for(lambda: cluster.log().count("preempted") > before, "a preemption")
+        self.audit()
+        cluster.run(f"scancel {victim}")
+
     def reconfigure(self, good):
         self.cluster.files["resources.yaml"] = resources_text(self.rng) + ("" if good else "- x\n")
         assert self.cluster.reconfigure() == good
@@ -140,6 +150,7 @@ def test_soak(make_cluster, pytestconfig):
         storm.audit()
         storm.disturb(pending)
         if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
+            storm.preempt()
             storm.reconfigure(good=False)
             storm.compare_with_display()
             storm.reconfigure(good=True)
