@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -70,6 +71,14 @@ def is_alive(pid: int) -> bool:
         return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
     except OSError:
         return False
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 class Rejected(Exception):
@@ -211,6 +220,8 @@ class Cluster:
     def start_controller(self) -> None:
         """Starts it as a daemon, since only then does a failed reconfigure keep the old one."""
         log, pid_file = self.folder / "slurmctld.log", self.folder / "slurmctld.pid"
+        # A killed controller's threads and helpers can outlive it for a moment.
+        wait_for(lambda: is_free(self.port), "the controller's port")
         seen = len(self.log())
         pid_file.unlink(missing_ok=True)
         with log.open("a") as errors:
