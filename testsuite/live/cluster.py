@@ -23,6 +23,7 @@ STOCK = Path(os.environ.get("STRATA_SLURM_PLUGINS", SLURM / "lib/slurm"))
 PREFIX = Path(os.environ.get("STRATA_PREFIX", SLURM))
 STRATA = PREFIX / "lib/slurm-strata"
 PATIENCE = float(os.environ.get("STRATA_PATIENCE", 60))  # seconds
+LAG = float(os.environ.get("STRATA_LAG", 0))  # seconds that each job takes to leave its nodes
 STARTED = ("RUNNING", "CONFIGURING")
 
 # Lets another user reach the build in a private home folder. Slurm looks only at the user id.
@@ -152,6 +153,8 @@ class Cluster:
             settings["GresTypes"] = "gpu"
         if not self.slurmd:
             settings |= {"SlurmdTimeout": "0", "ResumeTimeout": "30000"}
+        if LAG:
+            settings["Epilog"] = f"{here}/lag"
         if self.backup:
             settings |= {"SlurmctldTimeout": "4", "CommunicationParameters": "NoCtldInAddrAny"}
         return {k: v for k, v in (settings | self.settings).items() if v}
@@ -178,6 +181,8 @@ class Cluster:
             "cgroup.conf": "CgroupPlugin=disabled\n",
             "plugstack.conf": f"required {STRATA}/spank_strata.so\n" if spank else "",
         }
+        if LAG:
+            files["lag"] = f"#!/bin/sh\nsleep {LAG}\n"
         if self.gpus:
             files |= {f"gpu{i}": "" for i in range(self.gpus)}
             files["gres.conf"] = f"Name=gpu File={self.folder}/gpu[0-{self.gpus - 1}]\n"
@@ -368,6 +373,10 @@ class Cluster:
         self.run("scancel " + " ".join(map(str, jobs)))
         for job in jobs:
             self.wait_state(job, "CANCELLED")
+
+    def wait_released(self) -> None:
+        """A job holds its nodes and charges a little longer than srun or scancel takes."""
+        wait_for(lambda: not self.run("squeue -h -t CG"), "the jobs to end")
 
     def layers(self) -> dict[str, tuple[int, int]]:
         """Capacity and use, by resource/layer."""

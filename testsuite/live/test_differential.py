@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cluster import expand, wait_for
+from cluster import expand
 
 TREE = """\
 SwitchName=a Nodes=node[01-03]
@@ -62,7 +62,7 @@ def allocate(cluster, options):
 
 def release(cluster, which):
     cluster.run(f"scancel {which}")
-    wait_for(lambda: not cluster.run("squeue -h -t CG"), "the jobs to end")
+    cluster.wait_released()
 
 
 def place(cluster, options):

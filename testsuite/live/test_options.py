@@ -126,6 +126,7 @@ def test_job_shapes_run_their_tasks(make_cluster, topology):
     ]:
         ran = cluster.run(f"srun --resources=power:1 {options} printenv SLURMD_NODENAME").split()
         assert (len(ran), len(set(ran))) == (tasks, nodes), options
+        cluster.wait_released()
 
 
 def test_spread_job_with_gpus_and_no_request(make_cluster):

@@ -28,6 +28,7 @@ def test_every_client_and_spelling(make_cluster):
     show = "squeue -h -t R -o %W"
     assert cluster.run(f"srun --resources=power:full {show}") == "power:100\n"
     assert cluster.run(f"salloc --resources=link {show}") == "link:1\n"
+    cluster.wait_released()
     jobs = {
         "power:7": int(cluster.run("sbatch --parsable job.sh")),
         "power:8": int(cluster.run("sbatch --parsable --resources=power:8 job.sh")),
