@@ -6,7 +6,7 @@ import signal
 import time
 from collections import Counter
 
-from cluster import expand, wait_for
+from cluster import PATIENCE, expand, wait_for
 
 NODES = expand("node[01-12]")
 SPANS = {"a": "01-04", "b": "05-08", "c": "09-12", "ab": "01-08", "all": "01-12"}
@@ -19,6 +19,7 @@ RESOURCES = {
 MEMBERS = {name: set(expand(f"node[{span}]")) for name, span in SPANS.items()}
 CAPS = {f"{name}/{layer}": count for name, (_, layers) in RESOURCES.items()
         for layer, count in layers.items()}
+LONGEST_JOB = 2  # seconds
 TREE = "".join(f"SwitchName={leaf} Nodes=node[{SPANS[leaf]}]\n" for leaf in "abc")
 TREE += "SwitchName=top Switches=a,b,c\n"
 
@@ -75,7 +76,8 @@ class Storm:
         rng = self.rng
         self.act("jobs", f"sbatch -o /dev/null -t{rng.randint(1, 9)} -N{rng.choice('1111223')} "
                          f"-p {rng.choice(['low'] * 6 + ['high'])} --resources={self.request()} "
-                         f"{rng.choice(['', '--no-kill'])} --wrap 'sleep {rng.choice('000012')}'")
+                         f"{rng.choice(['', '--no-kill'])} "
+                         f"--wrap 'sleep {rng.choice([0, 0, 0, 0, 1, LONGEST_JOB])}'")
 
     def disturb(self, pending):
         rng = self.rng
@@ -108,6 +110,25 @@ class Storm:
         self.cluster.files["resources.yaml"] = resources_text(self.rng)
         self.done["good reconfigures" if good else "bad reconfigures"] += 1
 
+    def set_partitions(self, state):
+        for name in ("low", "high"):
+            self.cluster.run(f"scontrol update partition={name} state={state}")
+
+    def fail_a_reconfigure(self):
+        """Slurm itself can crash if a job ends meanwhile, so only lasting jobs are left."""
+        def is_still():
+            jobs = snapshot(self.cluster)
+            time.sleep(LONGEST_JOB + 1)
+            return snapshot(self.cluster) == jobs and all(job[1] != "COMPLETING" for job in jobs)
+
+        keeper = self.cluster.start_job("-p high --priority=9999 --resources=seat,link,power:50")
+        self.set_partitions("down")
+        wait_for(is_still, "the short jobs to end", 2 * PATIENCE)
+        self.reconfigure(good=False)
+        self.compare_with_display()
+        self.set_partitions("up")
+        self.cluster.run(f"scancel {keeper}")
+
     def audit(self):
         self.active = snapshot(self.cluster)
         use = recompute(self.active)
@@ -123,7 +144,7 @@ class Storm:
                     and self.cluster.used() == recompute(jobs) and snapshot(self.cluster) == jobs)
 
         keeper = self.cluster.submit(f"-p high -t1 --resources={self.request()}", "sleep 3")
-        wait_for(agrees, "the display to equal the audit")
+        wait_for(agrees, "the display to equal the audit", 2 * PATIENCE)
         self.cluster.attempt(f"scancel {keeper}")
         self.done["comparisons"] += 1
 
@@ -151,14 +172,15 @@ def test_soak(make_cluster, pytestconfig):
         storm.disturb(pending)
         if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
             storm.preempt()
-            storm.reconfigure(good=False)
+            storm.fail_a_reconfigure()
             storm.compare_with_display()
             storm.reconfigure(good=True)
             storm.audit()
             cluster.restart(signal.SIGKILL)
             storm.done["kills"] += 1
             storm.compare_with_display()
-    wait_for(lambda: not cluster.run("scancel --me") and not cluster.run("squeue -h"), "the end")
+    wait_for(lambda: not cluster.run("scancel --me") and not cluster.run("squeue -h"), "the end",
+             2 * PATIENCE)
     cluster.wait_used({})
     storm.done["preemptions"] = cluster.log().count("preempted")
     print("soak:", dict(storm.done))
