@@ -96,8 +96,33 @@ static void recall_layers(const job_record_t *job, const ints_t *nodes,
 	}
 }
 
+/* The end of a provisional claim, as select/stretch.h explains; or 0. */
+static time_t tested_end(const job_record_t *job, bool is_new)
+{
+	const claim_t *claim =
+		ledger_find(books.ledger, CLAIM_HELD, job->job_id);
+
+	if (!job->time_min)
+		return 0;
+	if (is_new)
+		return job->end_time;
+	if (claim)
+		return claim->provisional ? claim->end : 0;
+	return record_tested(job->system_comment);
+}
+
+static void write_record(job_record_t *job, const request_t *request,
+			 const charge_t *charge, time_t tested)
+{
+	char *record = record_charged(site.model, request, charge);
+
+	record_add_tested(&record, tested);
+	job_set_record(job, record);
+}
+
 static void charge_job(job_record_t *job, bool is_new)
 {
+	time_t tested = tested_end(job, is_new);
 	ints_t nodes = site_nodes_in(job->node_bitmap);
 	viewpoint_t view = books_viewpoint(job, 0);
 	int64_t *room = xcalloc(site.model->layer_count + 1, sizeof(int64_t));
@@ -124,12 +149,13 @@ static void charge_job(job_record_t *job, bool is_new)
 		charge_compute(site.model, &request, &nodes, room, &charge,
 			       NULL);
 	}
-	job_set_record(job, record_charged(site.model, &request, &charge));
+	write_record(job, &request, &charge, tested);
 	if (charge.count) {
 		claim_t *claim = ledger_add(books.ledger, CLAIM_HELD,
 					    job->job_id, &charge);
 
-		claim->end = end_of(job, view.now);
+		claim->end = tested ? tested : end_of(job, view.now);
+		claim->provisional = tested;
 		claim->pool = view.pool;
 		books.use_changed = true;
 	}

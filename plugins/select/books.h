@@ -22,7 +22,7 @@ bool books_unsettled(void);
 /* Charges a job that has just started. */
 void books_charge(job_record_t *job);
 
-/* A job is ending or shrinking; books_sync() will see what became of it. */
+/* A job is ending or changing; books_sync() will see what became of it. */
 void books_watch(const job_record_t *job);
 
 /* A job is about to be updated. */

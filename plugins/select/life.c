@@ -56,7 +56,8 @@ int strata_select_job_started(job_record_t *job)
 	shortcut_jobs_changed();
 	if (books_ledger() && job_holds_charge(job) && job->node_bitmap) {
 		books_charge(job);
-		stretch_note_start(job);
+		if (job->time_min)
+			stretch_expect();
 	}
 	site_unlock();
 	return rc;

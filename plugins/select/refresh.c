@@ -18,6 +18,16 @@ static void settle_books(void)
 		books_sync();
 }
 
+/*
+ * After a failed reconfigure, Slurm clears shutdown_time, frees its accounting
+ * records and loads them again. Only then does it start saving state.
+ */
+static bool controller_is_up(void)
+{
+	return !slurmctld_config.shutdown_time &&
+	       slurmctld_config.thread_id_save;
+}
+
 /* Slurm's locks are taken only when there is something to do. */
 static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
 		     void (*chore)(void))
@@ -27,11 +37,11 @@ static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
 	site_lock();
 	due = is_due();
 	site_unlock();
-	if (!due)
+	if (!due || !controller_is_up())
 		return;
 	lock_slurmctld(locks);
 	site_lock();
-	if (!slurmctld_config.shutdown_time)
+	if (controller_is_up())
 		chore();
 	site_unlock();
 	unlock_slurmctld(locks);

@@ -8,6 +8,7 @@
 #include "select/hardware.h"
 #include "select/refresh.h"
 #include "select/rows.h"
+#include "select/stretch.h"
 #include "select/stock.h"
 
 static bool starting;
@@ -176,6 +177,7 @@ static void finish_start(void)
 	rows_install();
 	list_for_each(job_list, review_job, NULL);
 	books_open();
+	stretch_expect();
 	report_overdrafts();
 	refresh_start();
 	info("Strata %s: %d topologies, %d resources in %d layers, %d jobs "

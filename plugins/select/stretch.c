@@ -7,12 +7,9 @@
 
 static bool unchecked;
 
-void stretch_note_start(const job_record_t *job)
+void stretch_expect(void)
 {
-	claim_t *claim = ledger_find(books_ledger(), CLAIM_HELD, job->job_id);
-
-	if (claim && job->time_min)
-		unchecked = claim->provisional = true;
+	unchecked = true;
 }
 
 bool stretch_is_unchecked(void)
@@ -80,7 +77,11 @@ void stretch_check(void)
 			shorten(job, claim);
 			claim->end = job->end_time;
 		}
+		if (job)
+			books_watch(job);
 		claim->provisional = false;
 	}
+	/* Writes those jobs' records again. */
+	books_sync();
 	unchecked = false;
 }

@@ -2,17 +2,18 @@
 /*
  * Backfill tests a --time-min job at its least time, starts it, and then
  * lengthens it with no regard to layers. Until that has been checked, the job's
- * claim is provisional, and keeps the end that was tested.
+ * claim is provisional, and keeps the end that was tested. So does the job's
+ * record, for a restart in between.
  */
 #ifndef STRATA_SELECT_STRETCH_H
 #define STRATA_SELECT_STRETCH_H
 
 #include "common/site.h"
 
-/* Call when the job has been charged at its start. */
-void stretch_note_start(const job_record_t *job);
+/* Call when a claim may have become provisional. */
+void stretch_expect(void);
 
-/* Whether a claim is provisional. Needs no lock of Slurm's. */
+/* Whether that awaits a check. Needs no lock of Slurm's. */
 bool stretch_is_unchecked(void);
 
 /*

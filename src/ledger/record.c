@@ -6,8 +6,10 @@
 #define TAG "strata/"
 #define CHARGED TAG "1 charged "
 #define WAITING TAG "1 waiting: "
+#define TESTED "; tested="
 #define FOREIGN " | "
 #define MOST_LAYERS_SHOWN 12
+#define MOST_TIME ((int64_t) 1 << 40)
 
 static int64_t total_of(const model_t *model, const debit_t *debits, int count)
 {
@@ -59,6 +61,12 @@ char *record_charged(const model_t *model, const request_t *request,
 				     next - first, &text);
 	}
 	return text;
+}
+
+void record_add_tested(char **record, time_t end)
+{
+	if (*record && end)
+		xstrfmtcat(*record, TESTED "%" PRId64, (int64_t) end);
 }
 
 char *record_waiting(const char *reason)
@@ -124,15 +132,38 @@ static void recall_demand(const model_t *model, char *text, request_t *request)
 		demand->layer = model_layer(model, id, layer);
 }
 
+/* Strata's own text after CHARGED, for the caller to xfree; or NULL. */
+static char *charges_in(const char *comment)
+{
+	if (!comment || strncmp(comment, CHARGED, strlen(CHARGED)) != 0)
+		return NULL;
+	comment += strlen(CHARGED);
+	return xstrndup(comment, strcspn(comment, "|\n"));
+}
+
+time_t record_tested(const char *comment)
+{
+	char *text = charges_in(comment);
+	char *digits = text ? strstr(text, TESTED) : NULL;
+	int64_t end = 0;
+
+	if (digits) {
+		digits += strlen(TESTED);
+		digits[strcspn(digits, " ;")] = '\0';
+		if (number_parse(digits, MOST_TIME, &end))
+			end = 0;
+	}
+	xfree(text);
+	return (time_t) end;
+}
+
 void record_recall(const model_t *model, const char *comment,
 		   request_t *request)
 {
-	char *text, *rest = NULL;
+	char *text = charges_in(comment), *rest = NULL;
 
-	if (!comment || strncmp(comment, CHARGED, strlen(CHARGED)) != 0)
+	if (!text)
 		return;
-	comment += strlen(CHARGED);
-	text = xstrndup(comment, strcspn(comment, "|\n"));
 	for (char *part = strtok_r(text, ";", &rest); part;
 	     part = strtok_r(NULL, ";", &rest))
 		recall_demand(model, part, request);

@@ -6,12 +6,20 @@
 #ifndef STRATA_LEDGER_RECORD_H
 #define STRATA_LEDGER_RECORD_H
 
+#include <time.h>
+
 #include "ledger/charge.h"
 
 /* The writers return text for the caller to xfree. */
 char *record_charged(const model_t *model, const request_t *request,
 		     const charge_t *charge);
 char *record_waiting(const char *reason);
+
+/* Adds to a charge the end that was tested, if there is one. */
+void record_add_tested(char **record, time_t end);
+
+/* That end, or 0. */
+time_t record_tested(const char *comment);
 
 bool record_is_in(const char *comment);
 

@@ -78,6 +78,8 @@ static void read_request(const char *text)
 			abort();
 	}
 	record_recall(model, text, &request);
+	if (record_tested(text) < 0)
+		abort();
 	xfree(rewritten);
 	xfree(fault);
 }

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Start times, their protection, and reservations of a layer."""
+import os
 import re
 import signal
+import subprocess
 import time
 
 import pytest
 
-from cluster import Rejected, wait_for
+from cluster import TOP, Rejected, wait_for
 from sites import SOFT_LIMITS, single_cap, site
 
 MODES = pytest.mark.parametrize("mode", [1, 2, 3])
@@ -157,3 +159,24 @@ def test_time_min_job_ends_before_a_reservation(make_cluster):
     start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
     job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
     wait_for(lambda: 0 <= start - end_of(cluster, job) < 60, "the cut")
+
+
+@pytest.mark.parametrize("fault", ["", "- x\n"], ids=["good", "failed"])
+def test_time_min_cut_outlasts_a_reconfigure(make_cluster, tmp_path, fault):
+    """The reconfigure comes in the second between the job's start and its cut."""
+    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", tmp_path / "slow.so",
+                    TOP / "testsuite/live/slow_resume.c"], check=True)
+    preload = f"{os.environ.get('STRATA_PRELOAD', '')} {tmp_path}/slow.so"
+    cluster = make_cluster(**site(resources=single_cap(3, 10), settings=SOFT_LIMITS,
+                                  daemon_env={"LD_PRELOAD": preload}))
+    reserve(cluster, "r/all:8", "now+30minutes")
+    start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
+    cluster.files["resources.yaml"] += fault
+    job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
+    assert cluster.reconfigure() == (not fault)
+    wait_for(lambda: 0 <= start - end_of(cluster, job) < 60, "the cut")
+    assert cluster.comment(job) == "strata/1 charged r:5 total=5 layers=all:5"
+    if fault:
+        # Beside slurmdbd, a cut in this stretch would use freed records.
+        recovery = re.search("(?s)reconfigure failed.*Running as primary", cluster.log())[0]
+        assert "time limit changed" not in recovery

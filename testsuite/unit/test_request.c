@@ -101,7 +101,10 @@ START_TEST(writes_the_record)
 
 	ck_assert(charge_compute(model, &request, &nodes, room, &charge, NULL));
 	text = record_charged(model, &request, &charge);
+	record_add_tested(&text, 0);
 	ck_assert_str_eq(text, VERSION_1);
+	record_add_tested(&text, 1800000000);
+	ck_assert_str_eq(text, VERSION_1 "; tested=1800000000");
 	xfree(text);
 	charge_clear(&charge);
 	model_destroy(model);
@@ -115,7 +118,7 @@ START_TEST(recalls_layer_and_default_from_version_1)
 
 	ck_assert_ptr_null(request_parse(model, "cad:2", NULL, &request));
 	record_recall(model,
-		      VERSION_1 " | from another plugin; power:7 layers=x",
+		      VERSION_1 "; tested=9 | from a plugin; power:7 layers=x",
 		      &request);
 	request_add_defaults(model, &request);
 	ck_assert_int_eq(request.count, 2);
@@ -123,6 +126,25 @@ START_TEST(recalls_layer_and_default_from_version_1)
 	ck_assert_int_eq(request.at[1].amount, 40);
 	ck_assert(request.at[1].implied);
 	model_destroy(model);
+}
+END_TEST
+
+static const struct {
+	const char *comment;
+	time_t end;
+} tested[] = {
+	{ VERSION_1 "; tested=1800000000", 1800000000 },
+	{ VERSION_1 "; tested=7 | theirs", 7 },
+	{ VERSION_1 " | theirs; tested=7", 0 },
+	{ VERSION_1 "; tested=7x", 0 },
+	{ VERSION_1 "; tested=99999999999999999999", 0 },
+	{ "theirs; tested=7", 0 },
+	{ NULL, 0 },
+};
+
+START_TEST(recalls_the_tested_end)
+{
+	ck_assert_int_eq(record_tested(tested[_i].comment), tested[_i].end);
 }
 END_TEST
 
@@ -151,5 +173,6 @@ void add_request_tests(Suite *suite)
 	tcase_add_loop_test(tests, rejects_a_request, 0, COUNT_OF(rejected));
 	tcase_add_test(tests, writes_the_record);
 	tcase_add_test(tests, recalls_layer_and_default_from_version_1);
+	tcase_add_loop_test(tests, recalls_the_tested_end, 0, COUNT_OF(tested));
 	tcase_add_loop_test(tests, keeps_other_comments, 0, COUNT_OF(splices));
 }
