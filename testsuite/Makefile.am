@@ -5,18 +5,5 @@ check_PROGRAMS = unit_tests
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 unit_tests_LDFLAGS = $(SLURM_RPATH)
 unit_tests_LDADD = libcore.la $(CHECK_LIBS) $(SLURM_LIBS)
-unit_tests_SOURCES = \
-	testsuite/unit/generate.c \
-	testsuite/unit/generate.h \
-	testsuite/unit/main.c \
-	testsuite/unit/oracle.c \
-	testsuite/unit/oracle.h \
-	testsuite/unit/support.c \
-	testsuite/unit/support.h \
-	testsuite/unit/test_config.c \
-	testsuite/unit/test_input.c \
-	testsuite/unit/test_ledger.c \
-	testsuite/unit/test_move.c \
-	testsuite/unit/test_place.c \
-	testsuite/unit/test_property.c \
-	testsuite/unit/test_request.c
+unit_tests_SOURCES =
+include testsuite/unit/Makefile.am

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One node's place in a topology: telling it, and changing it. */
-#include "topology/hooks.h"
+#include "topology/topology.h"
 
 #include "model/move.h"
 #include "util/hosts.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Questions about which nodes are in which switches and blocks. */
-#include "topology/hooks.h"
+#include "topology/topology.h"
 
 #include "config/config.h"
 
@@ -25,11 +25,7 @@ topology_kind_t strata_topology_default_kind(topology_kind_t otherwise)
 		site_unlock();
 	}
 	if (kind != otherwise && running_in_slurmctld())
-		info("%s:1: warning: the default topology is not of the kind "
-		     "that "
-		     "TopologyPlugin names, so clients without Strata cannot "
-		     "show it; "
-		     "make them agree",
+		info("%s:1: warning: the default topology is not of the kind that TopologyPlugin names, so clients without Strata cannot show it; make them agree",
 		     yaml);
 	xfree(yaml);
 	return kind;
@@ -38,10 +34,7 @@ topology_kind_t strata_topology_default_kind(topology_kind_t otherwise)
 void strata_topology_build(void)
 {
 	if (running_in_slurmctld() && !site.select_loaded)
-		fatal("Strata: its topology plugin is loaded but not its "
-		      "select plugin; set "
-		      "SelectType=select/cons_tres, and put Strata's folder "
-		      "first in PluginDir");
+		fatal("Strata: its topology plugin is loaded but not its select plugin; set SelectType=select/cons_tres, and put Strata's folder first in PluginDir");
 	site_lock();
 	site_load();
 	site_nodes_changed();
@@ -62,7 +55,7 @@ int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin,
 		dynamic_plugin_data_t *result = xmalloc(sizeof(*result));
 
 		result->plugin_id = plugin;
-		result->data = rows_describe(topology);
+		result->data = topoinfo_describe(topology);
 		*(dynamic_plugin_data_t **) data = result;
 	} else {
 		rc = SLURM_ERROR;
@@ -103,8 +96,9 @@ static bitstr_t *make_bitmap(const topology_t *topology, const char *unit)
 {
 	int id = names_find(&topology->unit_names, unit);
 	arena_t *arena = arena_create();
-	ints_t nodes = id != NONE ? topology_nodes(topology, id, arena)
-				  : rows_aggregate_nodes(topology, unit, arena);
+	ints_t nodes =
+		id != NONE ? topology_nodes(topology, id, arena)
+			   : topoinfo_aggregate_nodes(topology, unit, arena);
 	bitstr_t *bitmap = NULL;
 
 	if (id != NONE || nodes.count) {

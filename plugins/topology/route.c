@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* TopologyParam=RouteTree: a message fans out along the switches. */
-#include "topology/hooks.h"
+#include "topology/topology.h"
 
 #include "src/plugins/topology/common/common_topo.h"
 

@@ -80,8 +80,7 @@ static void check_folder(arena_t *arena, const char *folder, diags_t *diags)
 	else
 		diag_error(
 			diags, (where_t) { folder, 0 },
-			"there is no slurm.conf, topology.conf, topology.yaml "
-			"or resources.yaml here; name another folder");
+			"there is no slurm.conf, topology.conf, topology.yaml or resources.yaml here; name another folder");
 }
 
 /* Files of different kinds are checked together, a second of a kind apart. */

@@ -55,8 +55,7 @@ static bool read_layers(view_t *view)
 	slurm_free_license_info_msg(rows);
 	if (found < view->model->layer_count)
 		fail(STATUS_FAULT,
-		     "slurmctld lacks %d of the layers in resources.yaml; "
-		     "switch Strata on, or run scontrol reconfigure",
+		     "slurmctld lacks %d of the layers in resources.yaml; switch Strata on, or run scontrol reconfigure",
 		     view->model->layer_count - found);
 	return found == view->model->layer_count;
 }

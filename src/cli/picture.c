@@ -66,13 +66,11 @@ static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
 	fputs(": ", out);
 	write_text(out, view_hosts(canvas->view, &row->nodes), 200);
 	fprintf(out,
-		"</title><rect x='%d' y='%d' width='%d' height='%d' "
-		"fill='%s'/>",
+		"</title><rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>",
 		x, y, width, height, is_tile ? "#eef1f4" : "#dde3e9");
 	if (fullness > 0)
 		fprintf(out,
-			"<rect x='%d' y='%d' width='%d' height='%d' "
-			"fill='%s'/>",
+			"<rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>",
 			x, y, (int) (MIN(fullness, 1) * width), height,
 			colour_of(fullness));
 	fprintf(out, "<text x='%d' y='%d' font-weight='bold'>", x + GAP,
@@ -80,8 +78,7 @@ static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
 	write_text(out, row->name,
 		   (is_tile ? width - GAP : width / 2) / LETTER);
 	fprintf(out,
-		"</text><text x='%d' y='%d' "
-		"text-anchor='end'>%s%s</text></g>\n",
+		"</text><text x='%d' y='%d' text-anchor='end'>%s%s</text></g>\n",
 		x + width - GAP, y + height - 7, figures,
 		fullness > 1 ? " OVER" : "");
 }
@@ -141,8 +138,7 @@ void outline_print_svg(const view_t *view, const outline_t *outline)
 	for (int i = 0; i < outline->count; i++)
 		draw_section(&canvas, &outline->sections[i]);
 	fclose(canvas.out);
-	printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
-	       "font-family='monospace' font-size='11' fill='#1b2733'>\n"
+	printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='monospace' font-size='11' fill='#1b2733'>\n"
 	       "<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n",
 	       WIDTH, canvas.y + MARGIN, body);
 	free(body);

@@ -127,8 +127,8 @@ static void check_plugin_dir(const setting_t *setting, diags_t *diags)
 	if (!found || shadowed || !followed)
 		diag_error(
 			diags, setting->where,
-			"PluginDir must list Strata's folder and then Slurm's; "
-			"write PluginDir=" STRATA_PLUGINS ":" SLURM_PLUGINS);
+			"PluginDir must list Strata's folder and then Slurm's; write PluginDir=" STRATA_PLUGINS
+			":" SLURM_PLUGINS);
 }
 
 static void check_submit_plugins(const setting_t *setting, diags_t *diags)
@@ -154,10 +154,10 @@ static void check_licences(const setting_t *setting, const model_t *model,
 
 	while (licence_next(&rest, &item)) {
 		if (names_find(&model->resource_names, item.name) != NONE)
-			diag_error(diags, setting->where,
-				   "%s is also in resources.yaml; remove it "
-				   "from one of the two",
-				   item.name);
+			diag_error(
+				diags, setting->where,
+				"%s is also in resources.yaml; remove it from one of the two",
+				item.name);
 	}
 }
 
@@ -179,10 +179,10 @@ static void check_plugstack(const settings_t *settings, diags_t *diags)
 				    path ? path : "plugstack.conf");
 	keyvalue_read(&reader, path, note_spank, &found);
 	if (!found)
-		diag_warning(diags, (where_t) { path, 0 },
-			     "sbatch will not know --resources; add "
-			     "\"required " STRATA_PLUGINS "/" SPANK_PLUGIN
-			     "\"");
+		diag_warning(
+			diags, (where_t) { path, 0 },
+			"sbatch will not know --resources; add \"required " STRATA_PLUGINS
+			"/" SPANK_PLUGIN "\"");
 	diags_destroy(reader.diags);
 	reader_close(&reader);
 }
@@ -195,17 +195,16 @@ void settings_check(const settings_t *settings, const model_t *model,
 	check_plugin_dir(&settings->plugin_dir, diags);
 	check_submit_plugins(&settings->submit_plugins, diags);
 	if (select->value && strcasecmp(select->value, "select/cons_tres") != 0)
-		diag_error(diags, select->where,
-			   "Strata works only with select/cons_tres; set "
-			   "SelectType to that");
+		diag_error(
+			diags, select->where,
+			"Strata works only with select/cons_tres; set SelectType to that");
 	if (!model)
 		return;
 	if (!model->topology_count &&
 	    has_file(diags->arena, settings->folder, "topology.conf"))
 		diag_warning(
 			diags, settings->topology_plugin.where,
-			"topology.conf is not in use; set TopologyPlugin to "
-			"topology/tree or topology/block, or remove the file");
+			"topology.conf is not in use; set TopologyPlugin to topology/tree or topology/block, or remove the file");
 	if (settings->licences.value)
 		check_licences(&settings->licences, model, diags);
 	if (COMPAT_NEEDS_SPANK && model->resource_count)

@@ -115,7 +115,7 @@ static void measure_room(question_t *question)
 }
 
 /* In the order of their names, which is Slurm's. */
-static void offer_free_nodes(view_t *view, offer_t *offer)
+static void offer_free_nodes(view_t *view, candidates_t *offer)
 {
 	ints_t free = { 0 }, sorted = { 0 };
 
@@ -126,9 +126,10 @@ static void offer_free_nodes(view_t *view, offer_t *offer)
 	if (free.count)
 		view_expand(view, view_hosts(view, &free), &sorted);
 	for (int i = 0; i < sorted.count; i++)
-		offer_add(offer, i, sorted.at[i],
-			  &(traits_t) {
-				  .weight = view->nodes[sorted.at[i]].weight });
+		candidates_add(
+			offer, i, sorted.at[i],
+			&(traits_t) {
+				.weight = view->nodes[sorted.at[i]].weight });
 }
 
 static void print_placement(const question_t *question,
@@ -166,8 +167,8 @@ static void print_refusal(const view_t *view, const refusal_t *refusal,
 
 static int answer(question_t *question, bool json)
 {
-	offer_t *offer = offer_create(question->view->model, question->topology,
-				      &question->request);
+	candidates_t *offer = candidates_create(
+		question->view->model, question->topology, &question->request);
 	json_object *report = json ? report_create() : NULL;
 	placement_t placement;
 	refusal_t refusal;
@@ -187,7 +188,7 @@ static int answer(question_t *question, bool json)
 	}
 	if (report)
 		report_print(report);
-	offer_destroy(offer);
+	candidates_destroy(offer);
 	return fits ? STATUS_OK : STATUS_NO_FIT;
 }
 
@@ -197,13 +198,14 @@ int command_place(const command_t *command)
 	int status = STATUS_FAULT;
 
 	if (!read_shape(command, &question.shape))
-		return fail(STATUS_USAGE, "place needs -N COUNT or -N MIN-MAX, "
-					  "and whole numbers above 0");
+		return fail(
+			STATUS_USAGE,
+			"place needs -N COUNT or -N MIN-MAX, and whole numbers above 0");
 	if (!(question.view = view_open(command)))
 		return STATUS_FAULT;
 	if (question.view->nodes_hidden)
-		fail(STATUS_FAULT, "PrivateData hides the nodes' states; use "
-				   "--config and --busy");
+		fail(STATUS_FAULT,
+		     "PrivateData hides the nodes' states; use --config and --busy");
 	else if (read_topology(command, &question) &&
 		 read_request(command, &question) &&
 		 mark_busy(question.view, command->busy))

@@ -34,11 +34,11 @@ static void note_unknown(coverage_t *check, const ints_t *nodes, where_t where)
 static void report_unknown(coverage_t *check)
 {
 	if (check->unknown.count)
-		diag_warning(check->diags, check->first_unknown,
-			     "Slurm does not know %s; correct the names, "
-			     "unless the nodes join later",
-			     diag_hosts(check->diags, &check->model->nodes,
-					&check->unknown));
+		diag_warning(
+			check->diags, check->first_unknown,
+			"Slurm does not know %s; correct the names, unless the nodes join later",
+			diag_hosts(check->diags, &check->model->nodes,
+				   &check->unknown));
 	check->unknown = (ints_t) { 0 };
 	memset(check->seen, 0, check->model->nodes.count);
 }
@@ -94,10 +94,10 @@ static void check_resources(coverage_t *check)
 		const char *outside = left_out(check, &resource->members);
 
 		if (outside)
-			diag_warning(check->diags, resource->where,
-				     "no layer of %s has %s; add them if jobs "
-				     "that ask for it should run there",
-				     resource->name, outside);
+			diag_warning(
+				check->diags, resource->where,
+				"no layer of %s has %s; add them if jobs that ask for it should run there",
+				resource->name, outside);
 	}
 }
 

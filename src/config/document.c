@@ -35,12 +35,12 @@ static void report_syntax(builder_t *builder, const char *text)
 		for (size_t i = 0; i < parser->problem_offset && text[i]; i++)
 			where.line += text[i] == '\n';
 	}
-	diag_error(builder->reader->diags, where,
-		   "this is not valid YAML: %s%s%s; indent with spaces, not "
-		   "tabs, and put quotes around a hostlist inside [ ]",
-		   parser->problem ? parser->problem : "it cannot be read",
-		   parser->context ? " " : "",
-		   parser->context ? parser->context : "");
+	diag_error(
+		builder->reader->diags, where,
+		"this is not valid YAML: %s%s%s; indent with spaces, not tabs, and put quotes around a hostlist inside [ ]",
+		parser->problem ? parser->problem : "it cannot be read",
+		parser->context ? " " : "",
+		parser->context ? parser->context : "");
 }
 
 static bool advance(builder_t *builder)
@@ -76,10 +76,10 @@ static const item_t *follow_alias(builder_t *builder)
 	int id = names_find(&builder->anchor_names, name);
 
 	if (id == NONE) {
-		diag_error(builder->reader->diags, here(builder),
-			   "alias *%.40s has no anchor before it; define "
-			   "&%.40s first",
-			   name, name);
+		diag_error(
+			builder->reader->diags, here(builder),
+			"alias *%.40s has no anchor before it; define &%.40s first",
+			name, name);
 		return NULL;
 	}
 	if (!builder->reader->alias.line)
@@ -139,10 +139,10 @@ static const item_t *build_item(builder_t *builder, int depth)
 	item_t *item;
 
 	if (depth > DEEPEST_NESTING || builder->size > LARGEST_DOCUMENT) {
-		diag_error(builder->reader->diags, here(builder),
-			   "the file nests deeper than %d levels, or expands "
-			   "beyond 64 MiB; simplify it",
-			   DEEPEST_NESTING);
+		diag_error(
+			builder->reader->diags, here(builder),
+			"the file nests deeper than %d levels, or expands beyond 64 MiB; simplify it",
+			DEEPEST_NESTING);
 		return NULL;
 	}
 	if (builder->event.type == YAML_ALIAS_EVENT)
@@ -179,9 +179,9 @@ static const item_t *build_stream(builder_t *builder)
 		if (item->kind == ITEM_NULL)
 			continue;
 		if (root != empty) {
-			diag_error(builder->reader->diags, item->where,
-				   "a second YAML document starts here; remove "
-				   "the --- above it");
+			diag_error(
+				builder->reader->diags, item->where,
+				"a second YAML document starts here; remove the --- above it");
 			break;
 		}
 		root = item;

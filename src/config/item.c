@@ -54,10 +54,10 @@ static void gather(fields_t *fields, const item_t *map, int depth)
 				   diag_suggest(diags, name, fields->keys,
 						fields->count));
 		else if (given & (1U << field))
-			diag_error(diags, key->where,
-				   "%s is given twice in %s; keep one, or "
-				   "start a new entry with a dash",
-				   name, fields->what);
+			diag_error(
+				diags, key->where,
+				"%s is given twice in %s; keep one, or start a new entry with a dash",
+				name, fields->what);
 		else if (!fields->values[field])
 			fields->values[field] = map->at[i + 1];
 		given |= 1U << field;
@@ -143,8 +143,7 @@ bool item_number(reader_t *reader, const item_t *item, const char *key,
 	if (text[0] == '0' && text[1] && strchr("0123456789", text[1])) {
 		diag_error(
 			reader->diags, item->where,
-			"%s is %.40s, which some YAML readers take as octal; "
-			"drop the leading zeros",
+			"%s is %.40s, which some YAML readers take as octal; drop the leading zeros",
 			key, text);
 		return false;
 	}

@@ -117,10 +117,10 @@ static void include(lexer_t *lexer, const char *name, where_t where)
 	glob_t found = { 0 };
 
 	if (lexer->depth == DEEPEST_INCLUDE || lexer->files > MOST_FILES) {
-		diag_error(lexer->reader->diags, where,
-			   "Include goes beyond %d levels or %d files; make "
-			   "sure that no file includes itself",
-			   DEEPEST_INCLUDE, MOST_FILES);
+		diag_error(
+			lexer->reader->diags, where,
+			"Include goes beyond %d levels or %d files; make sure that no file includes itself",
+			DEEPEST_INCLUDE, MOST_FILES);
 		lexer->files = MOST_FILES + 1;
 		return;
 	}

@@ -55,9 +55,7 @@ static bool measure_depths(const build_t *build, const int *parents)
 				continue;
 			diag_error(
 				build->reader->diags, draft->layer.where,
-				"parent_name leads in a circle, or beyond %d "
-				"levels, from %s; end the chain at a layer "
-				"with no parent",
+				"parent_name leads in a circle, or beyond %d levels, from %s; end the chain at a layer with no parent",
 				DEEPEST_PARENTS, draft->parent_name);
 			return false;
 		}
@@ -76,11 +74,11 @@ static void join_parent(reader_t *reader, const layer_t *child,
 		if (!parent->lists_nodes) {
 			ints_push(reader->model->arena, nodes, node);
 		} else if (!ints_has(nodes, node)) {
-			diag_error(reader->diags, child->where,
-				   "parent %s lacks this layer's node %s; add "
-				   "it, or let the parent list no nodes",
-				   parent->layer.name,
-				   reader->model->nodes.at[node]);
+			diag_error(
+				reader->diags, child->where,
+				"parent %s lacks this layer's node %s; add it, or let the parent list no nodes",
+				parent->layer.name,
+				reader->model->nodes.at[node]);
 			return;
 		}
 	}
@@ -193,11 +191,11 @@ static void add_layers(const build_t *build)
 static void report_overlap(const build_t *build, const layer_t *layer,
 			   const layer_t *other)
 {
-	diag_error(build->reader->diags, layer->where,
-		   "layer %s of %s partly overlaps layer %s on line %d; MODE_3 "
-		   "layers must nest, so put each inside or outside the other",
-		   layer->name, build->resource->name, other->name,
-		   other->where.line);
+	diag_error(
+		build->reader->diags, layer->where,
+		"layer %s of %s partly overlaps layer %s on line %d; MODE_3 layers must nest, so put each inside or outside the other",
+		layer->name, build->resource->name, other->name,
+		other->where.line);
 }
 
 /* Widest first: a layer nests if all its nodes share their innermost layer. */
@@ -300,11 +298,10 @@ static void match_block(reader_t *reader, const resource_t *resource,
 			continue;
 		layer = &reader->model->layers[layer_between(resource, nodes[0],
 							     nodes[i])];
-		diag_error(reader->diags, layer->where,
-			   "layer %s of %s cuts through base block %s; give it "
-			   "all of the block's nodes or none, or drop the "
-			   "topology key",
-			   layer->name, resource->name, block->name);
+		diag_error(
+			reader->diags, layer->where,
+			"layer %s of %s cuts through base block %s; give it all of the block's nodes or none, or drop the topology key",
+			layer->name, resource->name, block->name);
 		return;
 	}
 }
@@ -319,10 +316,10 @@ static const topology_t *find_topology(reader_t *reader, const char *name,
 	if (topology)
 		return topology;
 	if (reader->any_topology_name) {
-		diag_warning(reader->diags, where,
-			     "topology %.80s is taken to mean topology.conf's, "
-			     "the only one; write default to say so",
-			     name);
+		diag_warning(
+			reader->diags, where,
+			"topology %.80s is taken to mean topology.conf's, the only one; write default to say so",
+			name);
 		return model_topology(model, NULL);
 	}
 	known = ARENA_NEW(reader->scratch, const char *, model->topology_count);
@@ -350,7 +347,6 @@ void layers_match_topology(reader_t *reader, const resource_t *resource,
 	}
 	(reader->any_topology_name ? diag_warning : diag_error)(
 		reader->diags, where,
-		"topology %s is not a block topology; drop the key, since "
-		"placement is joint without it",
+		"topology %s is not a block topology; drop the key, since placement is joint without it",
 		topology->name);
 }

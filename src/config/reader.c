@@ -69,16 +69,16 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 	if (fd >= 0)
 		close(fd);
 	if (fault || !text) {
-		diag_error(reader->diags, asked,
-			   "cannot read %s: %s; check the file and its "
-			   "permissions",
-			   path, fault);
+		diag_error(
+			reader->diags, asked,
+			"cannot read %s: %s; check the file and its permissions",
+			path, fault);
 		return NULL;
 	}
 	if (memchr(text, '\0', size)) {
-		diag_error(reader->diags, (where_t) { path, 1 },
-			   "the file holds NUL bytes, as UTF-16 text does; "
-			   "save it as UTF-8");
+		diag_error(
+			reader->diags, (where_t) { path, 1 },
+			"the file holds NUL bytes, as UTF-16 text does; save it as UTF-8");
 		return NULL;
 	}
 	normalise(text);
@@ -110,10 +110,10 @@ bool reader_number(reader_t *reader, const char *key, const char *text,
 	number_fault_t fault = number_parse(text + negative, most, value);
 
 	if (fault == NUMBER_MALFORMED) {
-		diag_error(reader->diags, where,
-			   "%s is \"%.40s\", which is not a whole number; "
-			   "write digits only, with no unit or separator",
-			   key, text);
+		diag_error(
+			reader->diags, where,
+			"%s is \"%.40s\", which is not a whole number; write digits only, with no unit or separator",
+			key, text);
 		return false;
 	}
 	if (!fault && negative)

@@ -57,10 +57,10 @@ static const char *read_name(reader_t *reader, const item_t *item,
 		plain &= isalnum((unsigned char) *c) || strchr("_.-", *c);
 	if (plain)
 		return name;
-	diag_error(reader->diags, item->where,
-		   "%s \"%.80s\" is not a usable name; use up to %d letters, "
-		   "digits, dots, dashes and underscores",
-		   key, name, LONGEST_NAME);
+	diag_error(
+		reader->diags, item->where,
+		"%s \"%.80s\" is not a usable name; use up to %d letters, digits, dots, dashes and underscores",
+		key, name, LONGEST_NAME);
 	return NULL;
 }
 
@@ -95,10 +95,10 @@ static void read_variable(reader_t *reader, resource_t *resource,
 	if (!name)
 		return;
 	if (!name[strspn(name, "0123456789")]) {
-		diag_error(reader->diags, item->where,
-			   "variable %s would be read as a count; put a letter "
-			   "in its name",
-			   name);
+		diag_error(
+			reader->diags, item->where,
+			"variable %s would be read as a count; put a letter in its name",
+			name);
 	} else if (names_add(names, name) < count) {
 		diag_error(reader->diags, item->where,
 			   "variable %s is already defined; keep one", name);
@@ -136,16 +136,16 @@ static void read_amounts(reader_t *reader, resource_t *resource,
 	for (int i = 0; i < count; i++)
 		read_variable(reader, resource, variables->at[i]);
 	read_amount(reader, resource, values[RES_DEFAULT], "default",
-		    &resource->fallback);
+		    &resource->default_amount);
 	read_amount(reader, resource, values[RES_MINIMUM], "minimum",
 		    &resource->minimum);
-	if (resource->fallback >= 0 && resource->fallback < resource->minimum)
+	if (resource->default_amount >= 0 &&
+	    resource->default_amount < resource->minimum)
 		diag_error(
 			reader->diags, values[RES_DEFAULT]->where,
-			"the default of %s is below its minimum; raise it to "
-			"%" PRId64,
+			"the default of %s is below its minimum; raise it to %" PRId64,
 			resource->name, resource->minimum);
-	if (resource->fallback > 0 && ++reader->defaults > MOST_DEFAULTS)
+	if (resource->default_amount > 0 && ++reader->defaults > MOST_DEFAULTS)
 		diag_error(reader->diags, values[RES_DEFAULT]->where,
 			   "more than %d resources have a default; use fewer",
 			   MOST_DEFAULTS);
@@ -245,10 +245,10 @@ static resource_t *add_resource(reader_t *reader, const item_t *item,
 	resource_t *resource;
 
 	if (name && names_find(&model->resource_names, name) != NONE)
-		diag_error(reader->diags, item->where,
-			   "resource %s is already defined; merge the two or "
-			   "rename one",
-			   name);
+		diag_error(
+			reader->diags, item->where,
+			"resource %s is already defined; merge the two or rename one",
+			name);
 	else if (name)
 		names_add(&model->resource_names, name);
 	resource = ARENA_PUSH(model->arena, model->resources,
@@ -259,7 +259,7 @@ static resource_t *add_resource(reader_t *reader, const item_t *item,
 		.where = item->where,
 		.variable_names.arena = model->arena,
 		.layer_names.arena = model->arena,
-		.fallback = NONE,
+		.default_amount = NONE,
 	};
 	return resource;
 }
@@ -280,8 +280,7 @@ static void read_resource(reader_t *reader, const item_t *item)
 	if (values[RES_PLUGIN])
 		diag_error(
 			reader->diags, values[RES_PLUGIN]->where,
-			"%s has a plugin: section, a Slurm 26.11 feature that "
-			"Strata lacks; remove it and give fixed counts",
+			"%s has a plugin: section, a Slurm 26.11 feature that Strata lacks; remove it and give fixed counts",
 			resource->name);
 	resource->mode = read_mode(reader, values[RES_MODE]);
 	read_amounts(reader, resource, values);
@@ -312,11 +311,11 @@ void read_resources(reader_t *reader, const char *path)
 		read_resource(reader, root->at[i]);
 	/* A failed export leaves an empty file, which must lift no cap. */
 	if (root && root->kind == ITEM_NULL)
-		diag_error(reader->diags, root->where,
-			   "the file is empty; to cap nothing, write [] or "
-			   "remove the file");
+		diag_error(
+			reader->diags, root->where,
+			"the file is empty; to cap nothing, write [] or remove the file");
 	else if (root && root->kind == ITEM_LIST && !count)
-		diag_warning(reader->diags, root->where,
-			     "the file defines no resource, so nothing is "
-			     "capped; add one or remove the file");
+		diag_warning(
+			reader->diags, root->where,
+			"the file defines no resource, so nothing is capped; add one or remove the file");
 }

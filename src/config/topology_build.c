@@ -35,10 +35,10 @@ static bool check_name(reader_t *reader, const topology_t *topology,
 	for (const char *c = text->name; *c; c++)
 		plain &= isgraph((unsigned char) *c) && !strchr(",[]\"'=", *c);
 	if (!plain) {
-		diag_error(reader->diags, text->where,
-			   "\"%.80s\" is not a %s name; give one name, with no "
-			   "blank, comma or bracket",
-			   text->name, noun(topology));
+		diag_error(
+			reader->diags, text->where,
+			"\"%.80s\" is not a %s name; give one name, with no blank, comma or bracket",
+			text->name, noun(topology));
 		return false;
 	}
 	if (topology->unit_count == MOST_UNITS) {
@@ -49,10 +49,10 @@ static bool check_name(reader_t *reader, const topology_t *topology,
 	}
 	if (topology->kind == TOPOLOGY_TREE &&
 	    strlen(text->name) > LONGEST_SWITCH_NAME)
-		diag_error(reader->diags, text->where,
-			   "switch name %.80s is longer than %d characters; "
-			   "shorten it",
-			   text->name, LONGEST_SWITCH_NAME);
+		diag_error(
+			reader->diags, text->where,
+			"switch name %.80s is longer than %d characters; shorten it",
+			text->name, LONGEST_SWITCH_NAME);
 	return true;
 }
 
@@ -86,21 +86,21 @@ void build_unit(reader_t *reader, topology_t *topology, const unit_text_t *text)
 	id = topology_add_unit(topology, text->name, text->where);
 	if (id == NONE) {
 		id = names_find(&topology->unit_names, text->name);
-		diag_error(reader->diags, text->where,
-			   "%s %s is already defined on line %d; merge the two "
-			   "or rename one",
-			   noun(topology), text->name,
-			   topology->units[id].where.line);
+		diag_error(
+			reader->diags, text->where,
+			"%s %s is already defined on line %d; merge the two or rename one",
+			noun(topology), text->name,
+			topology->units[id].where.line);
 		return;
 	}
 	unit = &topology->units[id];
 	unit->nodes_text = keep_text(reader, text->nodes);
 	unit->children_text = keep_text(reader, text->children);
 	if (unit->nodes_text && unit->children_text)
-		diag_error(reader->diags, text->where,
-			   "switch %s has both nodes and child switches; move "
-			   "its nodes to a leaf of their own",
-			   unit->name);
+		diag_error(
+			reader->diags, text->where,
+			"switch %s has both nodes and child switches; move its nodes to a leaf of their own",
+			unit->name);
 	if (text->nodes)
 		reader_names(reader, text->nodes, text->where,
 			     &reader->model->nodes, &unit->nodes);
@@ -124,10 +124,11 @@ static bool add_block_size(reader_t *reader, topology_t *topology,
 	factor = before ? size / before : 0;
 	if (before &&
 	    (size % before || factor < 2 || (factor & (factor - 1)))) {
-		diag_error(reader->diags, where,
-			   "block size %" PRId64 " is not a power of two times "
-			   "the one before; after %d use %d, %d, %d and so on",
-			   size, before, 2 * before, 4 * before, 8 * before);
+		diag_error(
+			reader->diags, where,
+			"block size %" PRId64
+			" is not a power of two times the one before; after %d use %d, %d, %d and so on",
+			size, before, 2 * before, 4 * before, 8 * before);
 		return false;
 	}
 	topology->sizes[topology->size_count++] = (int) size;
@@ -167,10 +168,10 @@ static void resolve_children(reader_t *reader, topology_t *topology,
 		if (child != NONE)
 			ints_push(known->arena, &unit->children, child);
 		else
-			diag_error(reader->diags, unit->where,
-				   "switch %s lists %s, which is not defined; "
-				   "define it or take it off the list",
-				   unit->name, written.at[i]);
+			diag_error(
+				reader->diags, unit->where,
+				"switch %s lists %s, which is not defined; define it or take it off the list",
+				unit->name, written.at[i]);
 	}
 }
 
@@ -193,10 +194,10 @@ static void report_cycle(walk_t *walk, int depth, int id)
 		if (walk->path[i] == id)
 			break;
 	}
-	diag_error(walk->reader->diags, units[walk->path[depth]].where,
-		   "the switches form a cycle, %s; list each link only from "
-		   "the upper switch",
-		   names);
+	diag_error(
+		walk->reader->diags, units[walk->path[depth]].where,
+		"the switches form a cycle, %s; list each link only from the upper switch",
+		names);
 }
 
 static void walk_switch(walk_t *walk, int id, int depth)
@@ -232,10 +233,10 @@ static bool check_tree(reader_t *reader, topology_t *topology)
 		if (!walk.height[id])
 			walk_switch(&walk, id, 0);
 		if (walk.sound && walk.height[id] > DEEPEST_TREE + 1) {
-			diag_error(reader->diags, topology->units[id].where,
-				   "switch %s is more than %d levels above a "
-				   "leaf; check the Switches lists",
-				   topology->units[id].name, DEEPEST_TREE);
+			diag_error(
+				reader->diags, topology->units[id].where,
+				"switch %s is more than %d levels above a leaf; check the Switches lists",
+				topology->units[id].name, DEEPEST_TREE);
 			return false;
 		}
 	}
@@ -258,18 +259,17 @@ static void check_block(reader_t *reader, const topology_t *topology, int id)
 		}
 	}
 	if (other != NONE)
-		diag_error(reader->diags, block->where,
-			   "blocks %s and %s both have %s; keep each node in "
-			   "one block",
-			   topology->units[other].name, block->name,
-			   diag_hosts(reader->diags, &reader->model->nodes,
-				      &shared));
+		diag_error(
+			reader->diags, block->where,
+			"blocks %s and %s both have %s; keep each node in one block",
+			topology->units[other].name, block->name,
+			diag_hosts(reader->diags, &reader->model->nodes,
+				   &shared));
 	if (block->nodes.count && block->nodes.count < topology->sizes[0])
-		diag_warning(reader->diags, block->where,
-			     "block %s has %d nodes, fewer than the planning "
-			     "size of %d; add nodes or lower the first size",
-			     block->name, block->nodes.count,
-			     topology->sizes[0]);
+		diag_warning(
+			reader->diags, block->where,
+			"block %s has %d nodes, fewer than the planning size of %d; add nodes or lower the first size",
+			block->name, block->nodes.count, topology->sizes[0]);
 }
 
 void build_finish(reader_t *reader, topology_t *topology)
@@ -284,8 +284,8 @@ void build_finish(reader_t *reader, topology_t *topology)
 		check_block(reader, topology, id);
 	if ((is_tree || is_block) && !reader->diags->errors &&
 	    !topology_has_members(topology))
-		diag_warning(reader->diags, topology->where,
-			     "no %s has any node, so jobs are placed without a "
-			     "topology; add some, unless they join later",
-			     noun(topology));
+		diag_warning(
+			reader->diags, topology->where,
+			"no %s has any node, so jobs are placed without a topology; add some, unless they join later",
+			noun(topology));
 }

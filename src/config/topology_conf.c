@@ -43,11 +43,10 @@ static bool gather(diags_t *diags, const statement_t *line, const char **values)
 		int key = find_key(pair->key);
 
 		if (!pair->value)
-			diag_error(diags, line->where,
-				   "\"%.40s\" is not of the form Key=Value; "
-				   "join a list with commas, and start a "
-				   "comment with #",
-				   pair->key);
+			diag_error(
+				diags, line->where,
+				"\"%.40s\" is not of the form Key=Value; join a list with commas, and start a comment with #",
+				pair->key);
 		else if (key == NONE)
 			diag_error(diags, line->where,
 				   "unknown key \"%.40s\"; %s", pair->key,
@@ -77,9 +76,7 @@ static bool suits_kind(conf_t *conf, const char **values, where_t where)
 		if (kind != conf->topology->kind) {
 			diag_error(
 				conf->reader->diags, where,
-				"%s belongs to topology/%s, which is not the "
-				"topology in use; remove it or change "
-				"TopologyPlugin",
+				"%s belongs to topology/%s, which is not the topology in use; remove it or change TopologyPlugin",
 				keys[key],
 				kind == TOPOLOGY_TREE ? "tree" : "block");
 			return false;
@@ -112,10 +109,10 @@ static void read_line(void *context, const statement_t *line)
 				   .link_speed = values[KEY_LINK_SPEED],
 			   });
 	else if (well_formed && (line->count > 1 || !values[KEY_BLOCK_SIZES]))
-		diag_error(conf->reader->diags, line->where,
-			   "the line has no %s; add it, or end the line above "
-			   "with a backslash",
-			   keys[name_key]);
+		diag_error(
+			conf->reader->diags, line->where,
+			"the line has no %s; add it, or end the line above with a backslash",
+			keys[name_key]);
 }
 
 void read_topology_conf(reader_t *reader, const char *path, conf_use_t use)

@@ -142,9 +142,9 @@ void read_topology_yaml(reader_t *reader, const char *path)
 	for (int i = 0; i < count; i++)
 		read_entry(reader, root->at[i]);
 	if (root && !root->count && root->kind != ITEM_SCALAR)
-		diag_warning(reader->diags, root->where,
-			     "the file defines no topology, yet hides "
-			     "topology.conf; add one or remove the file");
+		diag_warning(
+			reader->diags, root->where,
+			"the file defines no topology, yet hides topology.conf; add one or remove the file");
 	if (reader->model->topology_count &&
 	    reader->model->default_topology == NONE)
 		reader->model->default_topology = 0;

@@ -202,8 +202,8 @@ char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 			resource);
 	layer = &model->layers[shortfall->layer];
 	return xstrdup_printf(
-		"needs %" PRId64 " of %s in layer %s, which has room for "
-		"%" PRId64 "%s",
+		"needs %" PRId64
+		" of %s in layer %s, which has room for %" PRId64 "%s",
 		shortfall->need, resource, layer->name, MAX(shortfall->room, 0),
 		layer->disabled && shortfall->room <= 0 ? " (disabled)" : "");
 }
@@ -214,8 +214,7 @@ bool shortfall_parse(const model_t *model, const char *text,
 	char need[21], resource[128], layer[128], room[21];
 
 	if (sscanf(text,
-		   "needs %20s of %127s in layer %127[^,], which has room for "
-		   "%20s",
+		   "needs %20s of %127s in layer %127[^,], which has room for %20s",
 		   need, resource, layer, room) != 4)
 		return false;
 	shortfall->resource = names_find(&model->resource_names, resource);

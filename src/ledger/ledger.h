@@ -22,9 +22,9 @@ typedef struct {
 	/* The caller may change these at any time. It covers start..end-1. */
 	time_t start;
 	time_t end;
-	uint32_t pool; /* the reservation that it is or draws on, or 0 */
-	uint32_t team; /* shared by jobs that start together, or 0 */
-	uint64_t rank; /* of a plan; the higher comes first */
+	uint32_t resv_id; /* the reservation that it is or draws on, or 0 */
+	uint32_t het_job_id; /* shared by jobs that start together, or 0 */
+	uint64_t priority; /* of a plan; the higher comes first */
 	uint64_t stamp; /* of a plan: what was known when it was made */
 	bool provisional; /* of a held claim: its end is still to be settled */
 

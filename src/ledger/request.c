@@ -50,9 +50,9 @@ static char *read_amount(const resource_t *resource, const char *value,
 		break;
 	}
 	if (!isalpha((unsigned char) *value) && *value != '_')
-		return xstrdup_printf("%s:%.40s is not a whole number; write "
-				      "digits only, with no unit",
-				      resource->name, value);
+		return xstrdup_printf(
+			"%s:%.40s is not a whole number; write digits only, with no unit",
+			resource->name, value);
 	fault = xstrdup_printf("%s has no variable \"%.40s\"", resource->name,
 			       value);
 	add_suggestion(&fault, value, &resource->variable_names);
@@ -64,16 +64,17 @@ static char *add_demand(const model_t *model, int id, const char *value,
 {
 	const resource_t *resource = &model->resources[id];
 	demand_t *demand = request_find(request, id);
-	int64_t amount = resource->fallback == NONE ? 1 : resource->fallback;
+	int64_t amount =
+		resource->default_amount == NONE ? 1 : resource->default_amount;
 	char *fault = value ? read_amount(resource, value, &amount) : NULL;
 
 	if (fault)
 		return fault;
 	amount += demand ? demand->amount : 0;
 	if (amount > MOST_AMOUNT)
-		return xstrdup_printf("the amount of %s overflows; the most "
-				      "that a job can ask for is %d",
-				      resource->name, MOST_AMOUNT);
+		return xstrdup_printf(
+			"the amount of %s overflows; the most that a job can ask for is %d",
+			resource->name, MOST_AMOUNT);
 	if (!demand && request->count == MOST_NAMED)
 		return xstrdup_printf("a job can name at most %d resources",
 				      MOST_NAMED);
@@ -96,17 +97,17 @@ static char *check_other(const model_t *model, const licence_t *item,
 		is_layer =
 			names_find(&model->resource_names, item->name) != NONE;
 		if (is_layer)
-			return xstrdup_printf("a job cannot name a layer; ask "
-					      "for %s itself",
-					      item->name);
+			return xstrdup_printf(
+				"a job cannot name a layer; ask for %s itself",
+				item->name);
 		*slash = LAYER_SEPARATOR;
 	}
 	if (!is_licence || is_licence(item->name))
 		return NULL;
 	if (!item->value && !item->name[strspn(item->name, "0123456789")])
-		return xstrdup_printf("\"%.40s\" stands alone; write a count "
-				      "after a colon, with no commas in it",
-				      item->name);
+		return xstrdup_printf(
+			"\"%.40s\" stands alone; write a count after a colon, with no commas in it",
+			item->name);
 	fault = xstrdup_printf("there is no resource or licence \"%.40s\"",
 			       item->name);
 	add_suggestion(&fault, item->name, &model->resource_names);
@@ -136,14 +137,13 @@ char *request_parse(const model_t *model, const char *text,
 				   : add_demand(model, id, item.value, request);
 
 		if (!fault && id != NONE && item.nodes)
-			fault = xstrdup_printf("a job cannot name a layer; ask "
-					       "for %s itself",
-					       item.name);
+			fault = xstrdup_printf(
+				"a job cannot name a layer; ask for %s itself",
+				item.name);
 		if (!fault && id != NONE && strchr(text, '|'))
-			fault = xstrdup_printf("%s cannot be one of a choice "
-					       "with |; list what the job "
-					       "needs, with commas",
-					       item.name);
+			fault = xstrdup_printf(
+				"%s cannot be one of a choice with |; list what the job needs, with commas",
+				item.name);
 		if (first)
 			xfree(fault);
 		else
@@ -196,7 +196,7 @@ char *request_check_minimums(const model_t *model, const request_t *request)
 void request_add_defaults(const model_t *model, request_t *request)
 {
 	for (int id = 0; id < model->resource_count; id++) {
-		int64_t amount = model->resources[id].fallback;
+		int64_t amount = model->resources[id].default_amount;
 
 		if (amount > 0 && request->count < MOST_DEMANDS &&
 		    !request_find(request, id))

@@ -68,7 +68,7 @@ static bool find_moments(sweep_t *sweep)
 			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
 				MAX(claim_start(view, claim), view->start);
 			if (kind == CLAIM_RESERVED)
-				add_pool(sweep, claim->pool);
+				add_pool(sweep, claim->resv_id);
 		}
 	}
 	sweep->moment_count = sort_distinct_times(sweep->moments, count);
@@ -114,8 +114,8 @@ static void apply(sweep_t *sweep, const claim_t *claim, int sign)
 {
 	const pool_t *pool = NULL;
 
-	for (int i = 0; claim->pool && i < sweep->pool_count; i++) {
-		if (sweep->pools[i].id == claim->pool)
+	for (int i = 0; claim->resv_id && i < sweep->pool_count; i++) {
+		if (sweep->pools[i].id == claim->resv_id)
 			pool = &sweep->pools[i];
 	}
 	for (int i = 0; i < claim->charge.count; i++) {

@@ -11,9 +11,10 @@ typedef struct {
 	time_t end;
 
 	uint32_t owner; /* whose own plan does not bind */
-	uint64_t rank; /* plans bind if theirs is higher, or equal and older */
-	uint32_t team; /* plans of the same team bind at all times */
-	uint32_t pool; /* a reservation that the job may use */
+	uint64_t priority; /* plans bind if theirs is higher, or equal and older
+			    */
+	uint32_t het_job_id; /* plans of the same team bind at all times */
+	uint32_t resv_id; /* a reservation that the job may use */
 	const ints_t *freed; /* held claims to leave out, as a set of owners */
 } viewpoint_t;
 
@@ -25,21 +26,22 @@ static inline bool claim_binds(const viewpoint_t *view, const claim_t *claim)
 		       !ints_has(view->freed, (int) claim->owner);
 	case CLAIM_PLANNED:
 		/* A team's members are planned in the order of their ids. */
-		if (view->team && claim->team == view->team)
+		if (view->het_job_id && claim->het_job_id == view->het_job_id)
 			return claim->owner < view->owner;
-		if (claim->rank == view->rank)
+		if (claim->priority == view->priority)
 			return claim->owner < view->owner;
-		return claim->owner != view->owner && claim->rank > view->rank;
+		return claim->owner != view->owner &&
+		       claim->priority > view->priority;
 	default:
-		return claim->pool != view->pool;
+		return claim->resv_id != view->resv_id;
 	}
 }
 
 static inline bool claim_is_teammates(const viewpoint_t *view,
 				      const claim_t *claim)
 {
-	return claim->kind == CLAIM_PLANNED && view->team &&
-	       claim->team == view->team;
+	return claim->kind == CLAIM_PLANNED && view->het_job_id &&
+	       claim->het_job_id == view->het_job_id;
 }
 
 static inline time_t claim_start(const viewpoint_t *view, const claim_t *claim)

@@ -90,7 +90,7 @@ typedef struct {
 	resource_mode_t mode;
 	names_t variable_names;
 	int64_t *variables;
-	int64_t fallback; /* the default amount, or NONE */
+	int64_t default_amount; /* the default amount, or NONE */
 	int64_t minimum;
 
 	/* Its layers are the model's first..first+count-1, narrowest first. */

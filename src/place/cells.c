@@ -4,19 +4,19 @@
 
 static const ints_t only_bin = { (int[]) { 0 }, 1 };
 
-static const resource_t *resource_of(const offer_t *offer, int demand)
+static const resource_t *resource_of(const candidates_t *offer, int demand)
 {
 	return &offer->model->resources[offer->request->at[demand].resource];
 }
 
-static const ints_t *layers_of(const offer_t *offer, int demand,
+static const ints_t *layers_of(const candidates_t *offer, int demand,
 			       const lot_t *lot)
 {
 	return membership_sets(&resource_of(offer, demand)->members,
 			       offer->nodes[lot->first]);
 }
 
-bool supply_covers(const offer_t *offer, const lot_t *lot)
+bool supply_covers(const candidates_t *offer, const lot_t *lot)
 {
 	for (int i = 0; i < offer->request->count; i++) {
 		if (!offer->request->at[i].implied &&
@@ -49,7 +49,7 @@ static bool read_layers(supply_t *supply, cell_t *cell, int demand)
 
 static bool make_cell(supply_t *supply, const lot_t *lot, cell_t *cell)
 {
-	const offer_t *offer = supply->offer;
+	const candidates_t *offer = supply->offer;
 
 	*cell = (cell_t) {
 		.lot = lot, .bins = &only_bin, .worth = 1, .usable = true
@@ -72,7 +72,7 @@ static bool make_cell(supply_t *supply, const lot_t *lot, cell_t *cell)
 
 static bool make_cells(supply_t *supply)
 {
-	const offer_t *offer = supply->offer;
+	const candidates_t *offer = supply->offer;
 
 	supply->cells = ARENA_NEW(supply->arena, cell_t, offer->lot_count);
 	for (int i = 0; i < offer->lot_count; i++) {
@@ -105,15 +105,17 @@ static void bound_node_count(supply_t *supply)
 	}
 	supply->fewest = MAX(MAX(supply->shape->min_nodes, required), 1);
 	supply->surely = supply->fewest;
-	for (int good = 0; good < PLACE_GOODS; good++) {
-		uint64_t need = supply->shape->needs[good];
+	for (int good = 0; good < PLACE_TRES; good++) {
+		uint64_t need = supply->shape->tres_needed[good];
 		uint32_t least = UINT32_MAX, most = 0;
 
 		for (int i = 0; need && i < supply->cell_count; i++) {
-			least = MIN(least,
-				    supply->cells[i].lot->traits.gives[good]);
-			most = MAX(most,
-				   supply->cells[i].lot->traits.gives[good]);
+			least = MIN(
+				least,
+				supply->cells[i].lot->traits.tres_avail[good]);
+			most = MAX(
+				most,
+				supply->cells[i].lot->traits.tres_avail[good]);
 		}
 		if (!need)
 			continue;
@@ -211,7 +213,8 @@ static void sort_cells(supply_t *supply)
 		cell_t *cell = &supply->cells[i];
 
 		if (supply->scarcest != NONE)
-			cell->worth = cell->lot->traits.gives[supply->scarcest];
+			cell->worth =
+				cell->lot->traits.tres_avail[supply->scarcest];
 		sorted = sorted && (!i || by_preference(cell - 1, cell) < 0);
 	}
 	if (!sorted && supply->shape->style != STYLE_CONSECUTIVE)
@@ -317,7 +320,7 @@ static void find_crossing(supply_t *supply)
 		cap_cuts_bins(supply, cells_in) || caps_cross(supply, cells_in);
 }
 
-bool supply_build(supply_t *supply, arena_t *arena, const offer_t *offer,
+bool supply_build(supply_t *supply, arena_t *arena, const candidates_t *offer,
 		  const shape_t *shape, const int64_t *room,
 		  const topology_t *topology)
 {

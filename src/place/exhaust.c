@@ -102,8 +102,8 @@ static bool hopeless(const walk_t *walk, const part_t *part, const slot_t *slot)
 	if (slot->nodes_from <
 	    (walk->segment ? part->left : search->goal.least - supply->nodes))
 		return true;
-	if (good != NONE &&
-	    supply->got[good] + slot->worth_from < supply->shape->needs[good])
+	if (good != NONE && supply->got[good] + slot->worth_from <
+				    supply->shape->tres_needed[good])
 		return true;
 	if (part->first == NONE)
 		return false;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the limit behind a refusal by lifting one kind after another. */
-#include "place/offer.h"
+#include "place/candidates.h"
 
 bool shape_is_possible(const shape_t *shape)
 {
@@ -20,7 +20,7 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 	xfree(text);
 }
 
-static bool blame_shape(const offer_t *offer, const shape_t *shape,
+static bool blame_shape(const candidates_t *offer, const shape_t *shape,
 			refusal_t *refusal)
 {
 	if (!offer->topology || offer->topology->kind != TOPOLOGY_BLOCK ||
@@ -33,7 +33,7 @@ static bool blame_shape(const offer_t *offer, const shape_t *shape,
 	return true;
 }
 
-static bool blame_layer(const offer_t *offer, offer_t *lifted,
+static bool blame_layer(const candidates_t *offer, candidates_t *lifted,
 			const shape_t *shape, const int64_t *room,
 			refusal_t *refusal)
 {
@@ -48,7 +48,7 @@ static bool blame_layer(const offer_t *offer, offer_t *lifted,
 	return true;
 }
 
-static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
+static void blame_topology(candidates_t *bare, const shape_t *shape, int nodes,
 			   refusal_t *refusal)
 {
 	shape_t any_count = *shape;
@@ -60,7 +60,7 @@ static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
 			 shape->max_leaves);
 	else if (bare->topology->kind == TOPOLOGY_TREE)
 		snprintf(limit, sizeof(limit), "under one switch");
-	memset(any_count.needs, 0, sizeof(any_count.needs));
+	memset(any_count.tres_needed, 0, sizeof(any_count.tres_needed));
 	any_count.min_nodes = 1;
 	any_count.want_nodes = any_count.max_nodes = nodes;
 	place_job(bare, &any_count, NULL, &placement);
@@ -70,9 +70,10 @@ static void blame_topology(offer_t *bare, const shape_t *shape, int nodes,
 		 placement.nodes.count);
 }
 
-static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
+static void blame_nodes(candidates_t *bare, const shape_t *shape,
+			refusal_t *refusal)
 {
-	offer_t flat = *bare;
+	candidates_t flat = *bare;
 	placement_t placement;
 
 	flat.topology = NULL;
@@ -93,12 +94,13 @@ static void blame_nodes(offer_t *bare, const shape_t *shape, refusal_t *refusal)
 	}
 }
 
-void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
-		   refusal_t *refusal)
+void place_explain(candidates_t *offer, const shape_t *shape,
+		   const int64_t *room, refusal_t *refusal)
 {
 	static const request_t nothing;
 	shape_t smallest = *shape;
-	offer_t bare = *offer; /* lots that are finer than need be do no harm */
+	candidates_t bare =
+		*offer; /* lots that are finer than need be do no harm */
 
 	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;

@@ -13,16 +13,16 @@ bool goal_met(const search_t *search)
 int nodes_wanted(const search_t *search, int cell)
 {
 	const supply_t *supply = search->supply;
-	const uint32_t *gives = supply->cells[cell].lot->traits.gives;
+	const uint32_t *tres_avail = supply->cells[cell].lot->traits.tres_avail;
 	int64_t wanted = search->goal.least - supply->nodes;
 
-	for (int good = 0; supply->scarcest != NONE && good < PLACE_GOODS;
+	for (int good = 0; supply->scarcest != NONE && good < PLACE_TRES;
 	     good++) {
-		int64_t lack = (int64_t) (supply->shape->needs[good] -
+		int64_t lack = (int64_t) (supply->shape->tres_needed[good] -
 					  supply->got[good]);
 
-		if (lack > 0 && gives[good])
-			wanted = MAX(wanted, divide_up(lack, gives[good]));
+		if (lack > 0 && tres_avail[good])
+			wanted = MAX(wanted, divide_up(lack, tres_avail[good]));
 	}
 	return (int) MIN(wanted, search->goal.most - supply->nodes);
 }

@@ -188,7 +188,7 @@ static bool run_stages(task_t *task)
 }
 
 /* With a NULL placement, only finds out whether there is one. */
-static bool place_within(offer_t *offer, const shape_t *shape,
+static bool place_within(candidates_t *offer, const shape_t *shape,
 			 const int64_t *room, const topology_t *topology,
 			 placement_t *placement)
 {
@@ -216,7 +216,7 @@ static bool place_within(offer_t *offer, const shape_t *shape,
 	return found;
 }
 
-static bool belongs_in_blocks(const offer_t *offer)
+static bool belongs_in_blocks(const candidates_t *offer)
 {
 	bool has_candidate = false;
 
@@ -233,7 +233,7 @@ static bool belongs_in_blocks(const offer_t *offer)
 	return has_candidate;
 }
 
-bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
+bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
 	       placement_t *placement)
 {
 	const topology_t *topology = offer->topology;
@@ -252,7 +252,8 @@ bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
 	       place_within(offer, &alone, room, NULL, placement);
 }
 
-bool place_exists(offer_t *offer, const shape_t *shape, const int64_t *room)
+bool place_exists(candidates_t *offer, const shape_t *shape,
+		  const int64_t *room)
 {
 	return place_job(offer, shape, room, NULL);
 }

@@ -9,14 +9,14 @@
 #include "ledger/charge.h"
 
 /* CPUs, and the generic resources that a job counts over all its nodes. */
-#define PLACE_GOODS 4
+#define PLACE_TRES 4
 
 /* No padding: traits are compared as bytes. */
 typedef struct {
 	uint64_t weight; /* lighter classes are tried first */
 	int32_t order; /* among equals, the lower is taken first */
 	int32_t required;
-	uint32_t gives[PLACE_GOODS];
+	uint32_t tres_avail[PLACE_TRES];
 } traits_t;
 
 typedef enum {
@@ -29,7 +29,7 @@ typedef struct {
 	int min_nodes;
 	int want_nodes; /* the top of a range */
 	int max_nodes; /* above want_nodes only to meet needs */
-	uint64_t needs[PLACE_GOODS];
+	uint64_t tres_needed[PLACE_TRES];
 	style_t style;
 	int max_leaves; /* 0: any number */
 	int segment; /* 0: none */
@@ -58,32 +58,35 @@ typedef struct {
 } refusal_t;
 
 /* The candidate nodes for one job. */
-typedef struct offer offer_t;
+typedef struct candidates candidates_t;
 
 /*
  * The arguments must outlive the offer, and the request hold no zero amounts.
  * The topology is indexed, or NULL for none.
  */
-offer_t *offer_create(const model_t *model, const topology_t *topology,
-		      const request_t *request);
-void offer_destroy(offer_t *offer);
+candidates_t *candidates_create(const model_t *model,
+				const topology_t *topology,
+				const request_t *request);
+void candidates_destroy(candidates_t *offer);
 
-/* Makes space for so many nodes; offer_add() does so too, in steps. */
-void offer_reserve(offer_t *offer, int count);
+/* Makes space for so many nodes; candidates_add() does so too, in steps. */
+void candidates_reserve(candidates_t *offer, int count);
 
 /* index, the caller's number for the node, must rise; node may be NONE. */
-void offer_add(offer_t *offer, int index, int node, const traits_t *traits);
+void candidates_add(candidates_t *offer, int index, int node,
+		    const traits_t *traits);
 
 /* The same for several at once, where nodes gives the node of each index. */
-void offer_add_alike(offer_t *offer, const ints_t *indexes, const int *nodes,
-		     const traits_t *traits);
+void candidates_add_alike(candidates_t *offer, const ints_t *indexes,
+			  const int *nodes, const traits_t *traits);
 
 /* room is by layer; NULL lifts all caps. The offer owns the placement. */
-bool place_job(offer_t *offer, const shape_t *shape, const int64_t *room,
+bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
 	       placement_t *placement);
 
 /* Whether place_job() would succeed, at less cost. */
-bool place_exists(offer_t *offer, const shape_t *shape, const int64_t *room);
+bool place_exists(candidates_t *offer, const shape_t *shape,
+		  const int64_t *room);
 
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);
@@ -92,7 +95,7 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 			 refusal_t *refusal);
 
 /* Says why place_job() failed. */
-void place_explain(offer_t *offer, const shape_t *shape, const int64_t *room,
-		   refusal_t *refusal);
+void place_explain(candidates_t *offer, const shape_t *shape,
+		   const int64_t *room, refusal_t *refusal);
 
 #endif

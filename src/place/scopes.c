@@ -53,7 +53,7 @@ int64_t search_need(const search_t *search)
 
 	return supply->scarcest == NONE
 		       ? search->goal.least - search->base_nodes
-		       : (int64_t) supply->shape->needs[supply->scarcest];
+		       : (int64_t) supply->shape->tres_needed[supply->scarcest];
 }
 
 /* Most scopes are too poor, and a sum shows it. */

@@ -79,7 +79,7 @@ bool solution_beats(const supply_t *supply, const solution_t *a,
 void solution_export(const solution_t *solution, const supply_t *supply,
 		     int skip, placement_t *placement)
 {
-	const offer_t *offer = supply->offer;
+	const candidates_t *offer = supply->offer;
 	int *listed = xcalloc(supply->cell_count, sizeof(int));
 
 	*placement = (placement_t) { .leaves = solution->bins };

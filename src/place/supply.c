@@ -17,9 +17,10 @@ static void book(supply_t *supply, const taking_t *taking, int count)
 	supply->nodes += count;
 	for (int i = 0; i < cell->caps.count; i++)
 		supply->slots[cell->caps.at[i]] -= count;
-	for (int good = 0; good < PLACE_GOODS; good++)
-		supply->got[good] += (uint64_t) ((int64_t) count *
-						 cell->lot->traits.gives[good]);
+	for (int good = 0; good < PLACE_TRES; good++)
+		supply->got[good] +=
+			(uint64_t) ((int64_t) count *
+				    cell->lot->traits.tres_avail[good]);
 }
 
 int supply_take(supply_t *supply, int cell, int bin, int most)
@@ -69,8 +70,8 @@ void supply_undo(supply_t *supply, int depth)
 
 bool supply_meets_needs(const supply_t *supply)
 {
-	for (int good = 0; good < PLACE_GOODS; good++) {
-		if (supply->got[good] < supply->shape->needs[good])
+	for (int good = 0; good < PLACE_TRES; good++) {
+		if (supply->got[good] < supply->shape->tres_needed[good])
 			return false;
 	}
 	return true;

@@ -6,7 +6,7 @@
 #ifndef STRATA_PLACE_SUPPLY_H
 #define STRATA_PLACE_SUPPLY_H
 
-#include "place/offer.h"
+#include "place/candidates.h"
 
 /* A lot that the layers let the job use. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
 	arena_t *arena;
-	const offer_t *offer;
+	const candidates_t *offer;
 	const shape_t *shape;
 	const int64_t *room;
 	const topology_t *topology; /* NULL: one bin */
@@ -62,7 +62,7 @@ typedef struct {
 	int depth;
 	int capacity;
 	int nodes;
-	uint64_t got[PLACE_GOODS];
+	uint64_t got[PLACE_TRES];
 	int64_t steps; /* of work so far */
 } supply_t;
 
@@ -70,12 +70,12 @@ typedef struct {
  * With a NULL topology in place of the offer's, only nodes outside that one are
  * used. Returns false if the job plainly cannot be placed.
  */
-bool supply_build(supply_t *supply, arena_t *arena, const offer_t *offer,
+bool supply_build(supply_t *supply, arena_t *arena, const candidates_t *offer,
 		  const shape_t *shape, const int64_t *room,
 		  const topology_t *topology);
 
 /* Whether a lot is in a layer of every resource that the job names. */
-bool supply_covers(const offer_t *offer, const lot_t *lot);
+bool supply_covers(const candidates_t *offer, const lot_t *lot);
 
 /* Measures and ranks the bins by what is usable and not taken. */
 void supply_rank(supply_t *supply);

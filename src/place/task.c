@@ -39,10 +39,11 @@ static bool search_equal_shares(task_t *task, int nodes, bool any)
 	for (int i = 0; i < supply->cell_count; i++) {
 		cell_t *cell = &supply->cells[i];
 
-		for (int good = 0; good < PLACE_GOODS; good++) {
+		for (int good = 0; good < PLACE_TRES; good++) {
 			if (cell->usable && !cell->lot->traits.required &&
-			    (uint64_t) cell->lot->traits.gives[good] * nodes <
-				    supply->shape->needs[good]) {
+			    (uint64_t) cell->lot->traits.tres_avail[good] *
+					    nodes <
+				    supply->shape->tres_needed[good]) {
 				cell->usable = false;
 				ints_push(supply->arena, &poor, i);
 			}

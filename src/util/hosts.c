@@ -33,8 +33,8 @@ static bool scan_number(scan_t *scan, int64_t *value, size_t *width)
 
 static const char *scan_brackets(scan_t *scan)
 {
-	const char *malformed = "brackets must hold numbers and ranges; "
-				"write them like [01-04,09]";
+	const char *malformed =
+		"brackets must hold numbers and ranges; write them like [01-04,09]";
 	int64_t count = 0;
 	size_t width = 0;
 
@@ -51,12 +51,10 @@ static const char *scan_brackets(scan_t *scan)
 				return malformed;
 		}
 		if (high < low)
-			return "a range runs backwards; put the lower end "
-			       "first";
+			return "a range runs backwards; put the lower end first";
 		count += high - low + 1;
 		if (count > MOST_IN_BRACKETS)
-			return "brackets hold more than 65536 numbers; split "
-			       "them";
+			return "brackets hold more than 65536 numbers; split them";
 	} while (*scan->at == ',');
 	if (*scan->at != ']')
 		return *scan->at ? malformed : "a [ is not closed; add the ]";
@@ -75,8 +73,7 @@ static const char *scan_item(scan_t *scan)
 			fault = scan_brackets(scan);
 		} else if (!isgraph((unsigned char) *scan->at) ||
 			   strchr("]\"'=;{}\\", *scan->at)) {
-			fault = "it holds a character that no name can; "
-				"separate plain names with commas";
+			fault = "it holds a character that no name can; separate plain names with commas";
 		} else {
 			scan->at++;
 			scan->length++;
@@ -143,8 +140,7 @@ const char *hosts_expand(const char *expression, names_t *names, ints_t *ids,
 
 		fault = scan_item(&scan);
 		if (!fault && scan.names > *allowance)
-			fault = "it expands to more names than the limit; "
-				"check its ranges";
+			fault = "it expands to more names than the limit; check its ranges";
 		if (!fault) {
 			char *item = xstrndup(start, scan.at - start);
 

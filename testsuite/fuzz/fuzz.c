@@ -45,19 +45,19 @@ static void place_something(const model_t *model, int nodes)
 {
 	request_t request = { MIN(model->resource_count, 1),
 			      { { 0, 1, false, NONE } } };
-	offer_t *offer =
-		offer_create(model, model_topology(model, NULL), &request);
+	candidates_t *offer =
+		candidates_create(model, model_topology(model, NULL), &request);
 	int64_t *room = xcalloc(model->layer_count + 1, sizeof(*room));
 	shape_t shape = { 1, nodes, nodes };
 	placement_t placement;
 
 	room_when_empty(model, room);
 	for (int node = 0; node < model->nodes.count && node < 200; node++)
-		offer_add(offer, node, node, &(traits_t) { 0 });
+		candidates_add(offer, node, node, &(traits_t) { 0 });
 	if (place_job(offer, &shape, room, &placement) &&
 	    !charge_fits(model, &request, &placement.nodes, room, NULL))
 		abort();
-	offer_destroy(offer);
+	candidates_destroy(offer);
 	xfree(room);
 }
 

@@ -79,13 +79,13 @@ END_TEST
 
 typedef struct {
 	claim_kind_t kind;
-	int amount, start, end, rank, pool, team;
+	int amount, start, end, priority, resv_id, het_job_id;
 } claim_row_t;
 
 /* The time is 100, and the viewer job 50 of rank 5. Claims are of 1, 2... */
 static const struct {
 	claim_row_t claims[3];
-	int start, end, pool, team, room;
+	int start, end, resv_id, het_job_id, room;
 } rooms[] = {
 	{ { { CLAIM_HELD, 30, 0, 200 } }, 100, 300, 0, 0, 70 },
 	{ { { CLAIM_HELD, 30, 0, 200 } }, 200, 300, 0, 0, 100 },
@@ -141,8 +141,8 @@ START_TEST(finds_the_least_room)
 {
 	model_t *model = site_in_mode(3);
 	ledger_t *ledger = ledger_create(model);
-	viewpoint_t view = { 100, rooms[_i].start, rooms[_i].end, 50,
-			     5,	  rooms[_i].team,  rooms[_i].pool };
+	viewpoint_t view = { 100, rooms[_i].start,	rooms[_i].end,	  50,
+			     5,	  rooms[_i].het_job_id, rooms[_i].resv_id };
 	int64_t room[3];
 
 	for (int i = 0; rooms[_i].claims[i].amount; i++) {
@@ -154,9 +154,9 @@ START_TEST(finds_the_least_room)
 		claim = ledger_add(ledger, row->kind, i + 1, &charge);
 		claim->start = row->start;
 		claim->end = row->end;
-		claim->rank = row->rank;
-		claim->pool = row->pool;
-		claim->team = row->team;
+		claim->priority = row->priority;
+		claim->resv_id = row->resv_id;
+		claim->het_job_id = row->het_job_id;
 	}
 	room_over(ledger, &view, room);
 	ck_assert_int_eq(room[0], rooms[_i].room);
@@ -207,7 +207,7 @@ static void add_random_claims(ledger_t *ledger, uint64_t *seed)
 				   owner, &charge);
 		claim->start = 90 + random_below(seed, 300);
 		claim->end = claim->start + 1 + random_below(seed, 200);
-		claim->rank = random_below(seed, 9);
+		claim->priority = random_below(seed, 9);
 	}
 }
 

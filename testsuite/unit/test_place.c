@@ -116,8 +116,8 @@ START_TEST(places_or_explains)
 		(texts_t) { rows[_i].conf, NULL, rows[_i].resources });
 	request_t request = { model->resource_count,
 			      { { 0, 1, false, NONE } } };
-	offer_t *offer =
-		offer_create(model, model_topology(model, NULL), &request);
+	candidates_t *offer =
+		candidates_create(model, model_topology(model, NULL), &request);
 	ints_t nodes = nodes_named(model, rows[_i].free);
 	placement_t placement;
 	refusal_t refusal;
@@ -126,7 +126,7 @@ START_TEST(places_or_explains)
 
 	room_when_empty(model, room);
 	for (int i = 0; i < nodes.count; i++)
-		offer_add(offer, i, nodes.at[i], &(traits_t) { 0 });
+		candidates_add(offer, i, nodes.at[i], &(traits_t) { 0 });
 	if (place_job(offer, &rows[_i].shape, room, &placement)) {
 		text = hosts_format(&model->nodes, &placement.nodes);
 	} else {
@@ -135,7 +135,7 @@ START_TEST(places_or_explains)
 	}
 	ck_assert_str_eq(text, rows[_i].expected);
 	xfree(text);
-	offer_destroy(offer);
+	candidates_destroy(offer);
 	model_destroy(model);
 }
 END_TEST

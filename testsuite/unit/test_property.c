@@ -49,23 +49,24 @@ static void state_problem(problem_t *problem)
 	};
 }
 
-static offer_t *make_offer(const problem_t *problem)
+static candidates_t *make_offer(const problem_t *problem)
 {
 	const instance_t *in = problem->instance;
-	offer_t *offer = offer_create(problem->model,
-				      model_topology(problem->model, NULL),
-				      &problem->request);
+	candidates_t *offer = candidates_create(
+		problem->model, model_topology(problem->model, NULL),
+		&problem->request);
 	char name[16];
 
 	for (int i = 0; i < in->node_count; i++) {
 		snprintf(name, sizeof(name), "n%d", i);
 		if (in->candidates >> i & 1)
-			offer_add(offer, i,
-				  names_find(&problem->model->nodes, name),
-				  &(traits_t) { in->weight[i],
-						0,
-						(int) (in->required >> i & 1),
-						{ in->cpus[i] } });
+			candidates_add(
+				offer, i,
+				names_find(&problem->model->nodes, name),
+				&(traits_t) { in->weight[i],
+					      0,
+					      (int) (in->required >> i & 1),
+					      { in->cpus[i] } });
 	}
 	return offer;
 }
@@ -104,7 +105,7 @@ static set_t validate(const problem_t *problem, const placement_t *placement)
 	return chosen;
 }
 
-static void check_refusal(const problem_t *problem, offer_t *offer)
+static void check_refusal(const problem_t *problem, candidates_t *offer)
 {
 	refusal_t refusal;
 
@@ -146,7 +147,7 @@ static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
 	problem_t problem = { .instance = instance, .model = model };
 	placement_t placement, again;
 	set_t chosen = 0;
-	offer_t *offer;
+	candidates_t *offer;
 
 	state_problem(&problem);
 	offer = make_offer(&problem);
@@ -162,7 +163,7 @@ static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
 	    place_exists(offer, &problem.shape, problem.room) != !!chosen)
 		give_up(instance, "place_exists() disagrees", chosen, 0);
 	judge(instance, chosen, tally);
-	offer_destroy(offer);
+	candidates_destroy(offer);
 }
 
 START_TEST(agrees_with_exhaustive_search)

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Chooses among the nodes that cons_tres has found usable for a job. */
+#include "topology/topology.h"
+
+#include "src/plugins/topology/common/common_topo.h"
+#include "src/plugins/topology/common/gres_sched.h"
+#include "cons_tres/assign.h"
+#include "cons_tres/cores.h"
+#include "cons_tres/class_cache.h"
+#include "cons_tres/round.h"
+
+/* Slurm's helpers may turn down a node after it has been chosen. */
+#define MOST_ROUNDS 16
+
+static int run_rounds(node_avail_t *nodes)
+{
+	int rc = EAGAIN;
+
+	for (int round = 0; rc == EAGAIN && round < MOST_ROUNDS; round++)
+		rc = round_run(nodes);
+	return rc == EAGAIN ? SLURM_ERROR : rc;
+}
+
+/* Returns whether the survey has its result already, from a right guess. */
+static bool judge_guess(const node_avail_t *nodes, bool usable)
+{
+	sample_state_t *survey = nodes->survey;
+
+	if (usable && survey->guess && guess_was_right(survey->guess, nodes))
+		return true;
+	guess_drop(nodes->trial);
+	class_cache_store(nodes);
+	return false;
+}
+
+static int run_pass(node_avail_t nodes, bool first)
+{
+	bool usable;
+
+	nodes.eval->first_pass = first;
+	usable = node_avail_examine(&nodes, NULL);
+	if (first && nodes.survey && judge_guess(&nodes, usable))
+		return nodes.survey->rc;
+	return usable ? run_rounds(&nodes) : SLURM_ERROR;
+}
+
+/* A job with GRES first tries only the cores that are local to them. */
+static int run_passes(const node_avail_t *nodes)
+{
+	topology_eval_t *eval = nodes->eval;
+	bitstr_t **cores = eval->job_ptr->gres_list_req
+				   ? copy_core_array(eval->avail_core)
+				   : NULL;
+	int rc = run_pass(*nodes, true);
+
+	if (rc != SLURM_SUCCESS && cores) {
+		guess_drop(nodes->trial);
+		core_array_or(eval->avail_core, cores);
+		rc = run_pass(*nodes, false);
+	}
+	free_core_array(&cores);
+	return rc;
+}
+
+/* Assigns the nodes that the survey chose. Its samples may be among them. */
+static int confirm(const node_avail_t *nodes, bool samples_are_examined)
+{
+	sample_state_t *survey = nodes->survey;
+	node_avail_t samples = *nodes, chosen = *nodes;
+
+	samples.count = samples_are_examined ? survey->class_count : 0;
+	chosen.survey = NULL;
+	chosen.tres += survey->class_count;
+	chosen.eval->first_pass = survey->first_pass;
+	survey->assigned = true;
+	if (!node_avail_examine(&chosen, &samples) ||
+	    assign(&chosen, &survey->chosen) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	return SLURM_SUCCESS;
+}
+
+static int run_samples(const node_avail_t *nodes)
+{
+	sample_state_t *survey = nodes->survey;
+
+	if (survey->examined)
+		return survey->chosen.count ? confirm(nodes, false)
+					    : SLURM_ERROR;
+	survey->rc = run_passes(nodes);
+	survey->examined = true;
+	if (survey->guess && survey->chosen.count)
+		return confirm(nodes, true);
+	/* The samples are no allocation, so cons_tres must go no further. */
+	return SLURM_ERROR;
+}
+
+static method_t method_of(topology_eval_t *eval, const sample_state_t *survey,
+			  const char *name)
+{
+	const job_record_t *job = eval->job_ptr;
+	bitstr_t *usable = survey && !survey->examined
+				   ? node_avail_usable(survey, eval->node_map)
+				   : NULL;
+	job_options_t options;
+	method_t method;
+
+	if (survey)
+		eval->min_nodes = MAX(eval->min_nodes, survey->min_nodes);
+	options = job_options_of(job, eval->min_nodes, eval->req_nodes,
+				 eval->max_nodes);
+	eval->gres_per_job = gres_sched_init(job->gres_list_req);
+	/* Every node takes some of a job's GRES, so a range does not grow. */
+	if (eval->gres_per_job)
+		options.want_nodes = options.min_nodes;
+	options.least_loaded = eval->cr_type & COMPAT_LLN;
+	options.busy_first = eval->prefer_alloc_nodes;
+	method = method_for(&options, site_topology(name),
+			    usable ? usable : eval->node_map);
+	cores_needs(job, &method.shape);
+	FREE_NULL_BITMAP(usable);
+	return method;
+}
+
+static bool is_slurms_to_choose(const node_avail_t *nodes)
+{
+	const topology_eval_t *eval = nodes->eval;
+	selector_t selector = nodes->method.selector;
+
+	if (!eval->max_nodes)
+		return true;
+	return selector != SELECTOR_TOPOLOGY && !nodes->trial->request->count &&
+	       !(selector == SELECTOR_SPREAD &&
+		 compat_spread_is_unsafe(eval->gres_per_job));
+}
+
+static int choose(node_avail_t *nodes)
+{
+	topology_eval_t *eval = nodes->eval;
+	const sample_state_t *survey = nodes->survey;
+	int rc;
+
+	eval->max_nodes = nodes->method.shape.max_nodes;
+	nodes->examined = bit_copy(eval->node_map);
+	nodes->tres = xmalloc_nz((bit_set_count(eval->node_map) +
+				  (survey ? survey->class_count : 1)) *
+				 sizeof(node_tres_t));
+	rc = survey ? run_samples(nodes) : run_passes(nodes);
+	xfree(nodes->tres);
+	FREE_NULL_BITMAP(nodes->examined);
+	return rc;
+}
+
+static node_avail_t node_avail_of(const char *name, topology_eval_t *eval,
+				  pick_context_t *trial)
+{
+	return (node_avail_t) {
+		.eval = eval,
+		.trial = trial,
+		.survey = trial->survey,
+		.method = method_of(eval, trial->survey, name),
+	};
+}
+
+int strata_topology_choose(const char *name, topology_eval_t *eval)
+{
+	static const request_t nothing;
+	pick_context_t unlimited = { .request = &nothing };
+	node_avail_t nodes;
+	int rc;
+
+	site_lock();
+	nodes = node_avail_of(name, eval,
+			      site.trial && site.trial->job == eval->job_ptr
+				      ? site.trial
+				      : &unlimited);
+	if (nodes.survey)
+		nodes.survey->reached = true;
+	if (!is_slurms_to_choose(&nodes))
+		rc = choose(&nodes);
+	else
+		rc = nodes.survey ? SLURM_ERROR
+				  : common_topo_choose_nodes(eval);
+	site_unlock();
+	return rc;
+}
+
+void topology_guess(const char *name, topology_eval_t *eval,
+		    pick_context_t *trial)
+{
+	node_avail_t nodes = node_avail_of(name, eval, trial);
+	sample_state_t *survey = trial->survey;
+
+	nodes.tres = xmalloc_nz(survey->class_count * sizeof(node_tres_t));
+	if (class_cache_recall(&nodes)) {
+		survey->guess = guess_create(&nodes);
+		survey->rc = run_rounds(&nodes);
+	}
+	xfree(nodes.tres);
+}
+
+bool strata_topology_has_demands(void)
+{
+	bool has;
+
+	site_lock();
+	has = site.trial && site.trial->request->count;
+	site_unlock();
+	return has;
+}

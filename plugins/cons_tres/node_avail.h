@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each candidate node can give a job, as an offer for the placer. */
+#ifndef STRATA_CONS_TRES_NODE_AVAIL_H
+#define STRATA_CONS_TRES_NODE_AVAIL_H
+
+#include "cons_tres/shape.h"
+
+typedef struct {
+	traits_t traits; /* gives no CPUs if the node is of no use */
+	int index;
+} node_tres_t;
+
+typedef struct {
+	topology_eval_t *eval;
+	pick_context_t *trial;
+	sample_state_t
+		*survey; /* or NULL, if cons_tres has examined them all */
+	method_t method;
+	bitstr_t *examined; /* by cons_tres */
+	node_tres_t *tres; /* by class of the survey, or else ascending */
+	int count;
+} node_avail_t;
+
+/*
+ * Examines the samples, or with no survey every node but those that are known,
+ * which may be NULL. Returns false if a required node is of no use.
+ */
+bool node_avail_examine(node_avail_t *avail, const node_avail_t *known);
+
+/* NULL unless that very node was examined. */
+node_tres_t *node_avail_find(const node_avail_t *avail, int index);
+
+/* With a survey of the future, only the nodes that are free by that time. */
+candidates_t *node_avail_candidates(const node_avail_t *avail, time_t when);
+
+/* The survey's members whose samples cons_tres kept. The caller frees it. */
+bitstr_t *node_avail_usable(const sample_state_t *survey, bitstr_t *examined);
+
+#endif

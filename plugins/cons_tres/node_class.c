@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cons_tres/node_class.h"
+
+#include "cons_tres/weight.h"
+#include "cons_tres/node_usage.h"
+
+#define SLOTS (4 * MOST_CLASSES)
+
+/* The loop over nodes waits on memory unless it asks for records this early. */
+#define FETCH_AHEAD 16
+
+typedef struct {
+	sample_state_t *survey;
+	node_usage_t *usage; /* NULL: as if idle */
+	const uint64_t *hashes;
+	bitstr_t *required;
+	bool planning;
+	int16_t classes[SLOTS]; /* plus one */
+} sorter_t;
+
+static int shares_cores_or_owns_blocks(void *item, void *unused)
+{
+	const part_record_t *part = item;
+
+	(void) unused;
+	return (part->max_share & ~SHARED_FORCE) > 1 ||
+	       (part->flags & PART_FLAG_EXCLUSIVE_TOPO);
+}
+
+/* Where cores are shared, cons_tres tries several views of a node in turn. */
+bool node_class_applies(const job_test_args_t *call)
+{
+	const job_record_t *job = call->job;
+	const resv_exc_t *reserved = call->reserved;
+
+	return job->part_ptr && call->max_nodes &&
+	       !(job->part_ptr->max_share & SHARED_FORCE) &&
+	       !job->details->job_size_bitmap && !job->details->arbitrary_tpn &&
+	       !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG) &&
+	       !IS_JOB_WHOLE_TOPO(job) &&
+	       !(reserved && (reserved->exc_cores || reserved->gres_list_exc ||
+			      reserved->gres_list_inc)) &&
+	       !list_find_first(part_list, shares_cores_or_owns_blocks, NULL) &&
+	       !node_usage_blocks_are_owned();
+}
+
+/* Returns NONE if that would be one class too many. */
+static int class_for(sorter_t *sorter, uint64_t key, int index)
+{
+	sample_state_t *survey = sorter->survey;
+	unsigned slot = (key >> 1) % SLOTS;
+
+	while (sorter->classes[slot] &&
+	       survey->keys[sorter->classes[slot] - 1] != key)
+		slot = (slot + 1) % SLOTS;
+	if (!sorter->classes[slot] && survey->class_count < MOST_CLASSES) {
+		survey->samples[survey->class_count] = index;
+		survey->keys[survey->class_count++] = key;
+		sorter->classes[slot] = (int16_t) survey->class_count;
+	}
+	return sorter->classes[slot] - 1;
+}
+
+static void fetch_ahead(const sorter_t *sorter, int index)
+{
+	if (node_record_table_ptr[index])
+		weight_fetch(node_record_table_ptr[index], sorter->planning);
+	if (sorter->usage && !bits_test(sorter->usage->unused, index))
+		node_usage_fetch(sorter->usage, index);
+}
+
+static bool is_unused(const sorter_t *sorter, int index)
+{
+	return !sorter->usage || bits_test(sorter->usage->unused, index);
+}
+
+static uint64_t key_of(const sorter_t *sorter, int index)
+{
+	return is_unused(sorter, index) ? sorter->hashes[index]
+					: node_usage_key(sorter->usage, index);
+}
+
+/* Returns false if its class would be one too many. */
+static bool begin_run(sorter_t *sorter, class_run_t run, int index,
+		      uint64_t key)
+{
+	sample_state_t *survey = sorter->survey;
+
+	if (sorter->usage && is_unused(sorter, index) &&
+	    !node_usage_verify_unused(sorter->usage, index))
+		key = key_of(sorter, index);
+	run.class = class_for(sorter, key, index);
+	survey->runs[survey->run_count++] = run;
+	return run.class != NONE;
+}
+
+/* This is the one loop of a selection that reads every candidate's record. */
+static bool find_runs(sorter_t *sorter)
+{
+	sample_state_t *survey = sorter->survey;
+	const ints_t indexes = survey->indexes;
+	uint64_t run_key = 0;
+	class_run_t *run = NULL;
+
+	for (int i = 0; i < indexes.count; i++) {
+		int index = indexes.at[i];
+		const node_record_t *node = node_record_table_ptr[index];
+		class_run_t own = { .first = i, .count = 1 };
+		uint64_t key;
+
+		if (i + FETCH_AHEAD < indexes.count)
+			fetch_ahead(sorter, indexes.at[i + FETCH_AHEAD]);
+		if (!node)
+			return false;
+		key = key_of(sorter, index);
+		own.weight = weight_of(node, sorter->planning);
+		own.required =
+			sorter->required && bits_test(sorter->required, index);
+		if (survey->free_at)
+			own.free_at =
+				MAX(survey->free_at[index], survey->earliest);
+		if (run && key == run_key && own.weight == run->weight &&
+		    own.free_at == run->free_at &&
+		    own.required == run->required) {
+			run->count++;
+			continue;
+		}
+		if (!begin_run(sorter, own, index, key))
+			return false;
+		run = &survey->runs[survey->run_count - 1];
+		run_key = survey->keys[run->class];
+	}
+	return true;
+}
+
+bool node_class_sort(const job_test_args_t *call, sample_state_t *survey)
+{
+	sorter_t sorter = {
+		.survey = survey,
+		.hashes = hardware_get()->hashes,
+		.required = call->job->details->req_node_bitmap,
+		.planning = call->mode == SELECT_MODE_WILL_RUN,
+	};
+	node_usage_t usage = { 0 };
+	bool sorted;
+
+	if (!survey->as_if_idle) {
+		node_usage_open(&usage, call->job);
+		sorter.usage = &usage;
+	}
+	survey->indexes = bits_list(survey->candidates);
+	survey->runs =
+		xmalloc_nz((survey->indexes.count + 1) * sizeof(class_run_t));
+	sorted = find_runs(&sorter);
+	node_usage_close(&usage);
+	for (int i = 0; sorted && i < survey->class_count; i++)
+		sorted = hardware_verify(survey->samples[i]);
+	return sorted;
+}

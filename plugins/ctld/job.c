@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/job.h"
+
+#include "ledger/record.h"
+
+/* slurmctld puts this before the names at some point of a submission. */
+#define SPANK_PREFIX "SPANK_"
+
+char *spank_env_take(char **env, uint32_t *count, const char *name)
+{
+	size_t length = strlen(name);
+	uint32_t kept = 0;
+	char *value = NULL;
+
+	for (uint32_t i = 0; i < *count; i++) {
+		char *entry = env[i];
+		const char *text = entry ? entry : "";
+
+		env[i] = NULL;
+		while (!strncmp(text, SPANK_PREFIX, strlen(SPANK_PREFIX)))
+			text += strlen(SPANK_PREFIX);
+		if (strncmp(text, name, length) != 0 || text[length] != '=') {
+			env[kept++] = entry;
+			continue;
+		}
+		xfree(value);
+		value = xstrdup(text + length + 1);
+		xfree(entry);
+	}
+	*count = kept;
+	return value;
+}
+
+const char *job_licences(job_record_t *job)
+{
+	char *parked = spank_env_take(
+		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
+
+	if (parked && !job->licenses) {
+		job->licenses = xstrdup(parked);
+		xfree(job->lic_req);
+		job->lic_req = xstrdup(parked);
+	}
+	xfree(parked);
+	return job->licenses;
+}
+
+void job_request(job_record_t *job, request_t *request)
+{
+	char *fault;
+
+	request->count = 0;
+	/* A reservation picks its nodes through a job record with no id. */
+	if (!job->job_id || !site.model->resource_count)
+		return;
+	fault = request_parse(site.model, job_licences(job), NULL, request);
+	xfree(fault);
+	request_add_defaults(site.model, request);
+	request_drop_zeros(request);
+}
+
+bool job_holds_charge(const job_record_t *job)
+{
+	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
+	       IS_JOB_COMPLETING(job);
+}
+
+void job_set_record(job_record_t *job, char *record)
+{
+	char *comment = record_splice(job->system_comment, record);
+
+	if (xstrcmp(comment, job->system_comment)) {
+		SWAP(comment, job->system_comment);
+		last_job_update = time(NULL);
+	}
+	xfree(comment);
+	xfree(record);
+}
+
+void job_set_waiting(job_record_t *job, const char *reason)
+{
+	if (!job_holds_charge(job))
+		job_set_record(job, reason ? record_waiting(reason) : NULL);
+}

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/licenses.h"
+
+#include "ctld/job.h"
+#include "ledger/licence.h"
+
+typedef struct {
+	arena_t *arena;
+	char *configured; /* Licenses= as slurm.conf has it */
+	names_t announced;
+	names_t retired;
+	licenses_t **of_layer;
+	int serial;
+} state_t;
+
+static state_t rows;
+
+static int has_name(void *item, void *name)
+{
+	const char *own = ((licenses_t *) item)->name;
+	size_t length = strlen(name);
+
+	/* A remote licence, name@server, may go by its first part. */
+	return own && !strncmp(own, name, length) &&
+	       (!own[length] || own[length] == '@');
+}
+
+static bool is_listed(const char *name)
+{
+	return cluster_license_list &&
+	       list_find_first(cluster_license_list, has_name, (void *) name);
+}
+
+static void read_configured(names_t *configured)
+{
+	char *rest = arena_strdup(
+		rows.arena, slurm_conf.licenses ? slurm_conf.licenses : "");
+	licence_t item;
+
+	while (licence_next(&rest, &item)) {
+		int id = names_find(&site.model->resource_names, item.name);
+		const resource_t *resource =
+			id == NONE ? NULL : &site.model->resources[id];
+
+		if (resource)
+			fatal("%s:%d: error: %s is also in slurm.conf's Licenses; remove it from one of the two",
+			      resource->where.file, resource->where.line,
+			      item.name);
+		names_add(configured, item.name);
+	}
+}
+
+/* Slurm would drop a name that it does not know from the job's request. */
+static int note_retired(void *item, void *configured)
+{
+	job_record_t *job = item;
+	char *copy = xstrdup(job_licences(job)), *rest = copy;
+	licence_t licence;
+
+	while (copy && (IS_JOB_PENDING(job) || job_holds_charge(job)) &&
+	       licence_next(&rest, &licence)) {
+		if (names_find(configured, licence.name) == NONE &&
+		    names_find(&site.model->resource_names, licence.name) ==
+			    NONE &&
+		    *licence.name && !strpbrk(licence.name, "@( \t")) {
+			names_add(&rows.retired, licence.name);
+			names_add(&rows.announced, licence.name);
+		}
+	}
+	xfree(copy);
+	return 0;
+}
+
+/* Looks at one place in the saved reservations that has a resource's name. */
+static void note_reserved(const char *text, const char *resource)
+{
+	char after = text[strlen(resource)];
+	size_t length = strcspn(text, ":=,;| \t(");
+
+	if (after == LAYER_SEPARATOR)
+		names_add(&rows.announced,
+			  arena_strndup(rows.arena, text, length));
+	else if (after == '(')
+		fatal("Strata: a reservation holds %.200s in the form of Slurm's own layered resources, which Strata does not honour. Start without Strata, delete it, and create it again under Strata with Licenses=%s/LAYER:COUNT",
+		      text, resource);
+}
+
+/*
+ * Slurm purges a reservation that names a missing row, and adds rows in
+ * quadratic time, so only the rows that its saved state names are announced.
+ */
+static void scan_reservations(void)
+{
+	char *path =
+		xstrdup_printf("%s/resv_state", slurm_conf.state_save_location);
+	buf_t *file = create_mmap_buf(path);
+	size_t size;
+	char *bytes;
+
+	if (!file) {
+		xstrcat(path, ".old");
+		file = create_mmap_buf(path);
+	}
+	xfree(path);
+	if (!file)
+		return;
+	size = size_buf(file);
+	bytes = arena_strndup(rows.arena, get_buf_data(file), size);
+	FREE_NULL_BUFFER(file);
+	for (int id = 0; id < site.model->resource_count; id++) {
+		const char *name = site.model->resources[id].name;
+
+		for (char *at = bytes + sizeof(uint32_t);
+		     at < bytes + size &&
+		     (at = memmem(at, bytes + size - at, name, strlen(name)));
+		     at++) {
+			/* A string follows its length, whose top is 0. */
+			if ((!at[-3] && !at[-4]) || at[-1] == ',' ||
+			    at[-1] == ';')
+				note_reserved(at, name);
+		}
+	}
+}
+
+void licenses_announce(void)
+{
+	names_t configured;
+	char *all = NULL, *end = NULL;
+
+	arena_destroy(rows.arena);
+	rows = (state_t) { .arena = arena_create() };
+	configured = rows.announced = rows.retired =
+		(names_t) { .arena = rows.arena };
+	read_configured(&configured);
+	for (int id = 0; id < site.model->resource_count; id++)
+		names_add(&rows.announced, site.model->resources[id].name);
+	list_for_each(job_list, note_retired, &configured);
+	scan_reservations();
+	rows.configured = slurm_conf.licenses;
+	if (rows.configured)
+		xstrfmtcatat(all, &end, "%s", rows.configured);
+	for (int i = 0; i < rows.announced.count; i++)
+		xstrfmtcatat(all, &end, "%s%s:%d", all ? "," : "",
+			     rows.announced.at[i], MOST_AMOUNT);
+	slurm_conf.licenses = all;
+}
+
+static int claim_row(void *item, void *context)
+{
+	licenses_t *row = item, **announced = context;
+	int id = names_find(&rows.announced, row->name);
+
+	if (id != NONE) {
+		announced[id] = row;
+		row->total = INFINITE;
+	}
+	return 0;
+}
+
+static uint32_t clamp(int64_t amount)
+{
+	return (uint32_t) MIN(amount, INFINITE);
+}
+
+void licenses_install(void)
+{
+	const model_t *model = site.model;
+	licenses_t **announced =
+		ARENA_NEW(rows.arena, licenses_t *, rows.announced.count);
+
+	xfree(slurm_conf.licenses);
+	slurm_conf.licenses = rows.configured;
+	rows.configured = NULL;
+	if (cluster_license_list)
+		list_for_each(cluster_license_list, claim_row, announced);
+	rows.of_layer = ARENA_NEW(rows.arena, licenses_t *, model->layer_count);
+	for (int id = 0; id < model->resource_count; id++) {
+		const resource_t *resource = &model->resources[id];
+
+		for (int i = resource->first;
+		     i < resource->first + resource->count; i++) {
+			const char *name = arena_printf(
+				rows.arena, "%s%c%s", resource->name,
+				LAYER_SEPARATOR, model->layers[i].name);
+			int known = names_find(&rows.announced, name);
+			licenses_t *row =
+				known == NONE ? NULL : announced[known];
+
+			if (!row) {
+				row = compat_new_row(name, rows.serial++);
+				list_append(cluster_license_list, row);
+			}
+			row->total = clamp(model->layers[i].capacity);
+			rows.of_layer[i] = row;
+		}
+	}
+}
+
+void licenses_show_use(const ledger_t *ledger)
+{
+	const int64_t *used = ledger_used(ledger);
+
+	for (int i = 0; i < site.model->layer_count; i++) {
+		if (rows.of_layer[i]->used == clamp(used[i]))
+			continue;
+		rows.of_layer[i]->used = clamp(used[i]);
+		last_license_update = time(NULL);
+	}
+}
+
+bool licenses_is_licence(const char *name)
+{
+	return names_find(&rows.retired, name) == NONE && is_listed(name);
+}
+
+static const char *retired_in(const char *licences)
+{
+	char *copy = rows.retired.count ? xstrdup(licences) : NULL,
+	     *rest = copy;
+	int id = NONE;
+	licence_t item;
+
+	while (copy && id == NONE && licence_next(&rest, &item))
+		id = names_find(&rows.retired, item.name);
+	xfree(copy);
+	return id == NONE ? NULL : rows.retired.at[id];
+}
+
+bool job_hold_if_unservable(job_record_t *job)
+{
+	const char *retired = retired_in(job_licences(job));
+	request_t request;
+	char *fault =
+		retired ? xstrdup_printf("%s is no longer configured", retired)
+			: request_parse(site.model, job->licenses, NULL,
+					&request);
+
+	if (!fault)
+		return false;
+	job_set_waiting(job, fault);
+	if (job->priority) {
+		info("Strata: holding %pJ: %s", job, fault);
+		job->priority = 0;
+		job->state_reason = WAIT_HELD;
+		xfree(job->state_desc);
+		job->state_desc = xstrdup(fault);
+	}
+	xfree(fault);
+	return true;
+}

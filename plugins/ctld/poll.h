@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A thread that looks once a second for what Slurm has no hook for: the end of
+ * an epilog, a lengthened job, and a change of hardware.
+ */
+#ifndef STRATA_CTLD_POLL_H
+#define STRATA_CTLD_POLL_H
+
+void poll_start(void);
+void poll_stop(void);
+
+#endif

@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The topology entry points of Slurm 25.11 and 26.05. Each topology's private
+ * context is Slurm's own record of it, which has its name.
+ */
+#include "entry/topology.h"
+
+#include "src/common/slurm_protocol_pack.h"
+#include "src/common/strnatcmp.h"
+
+const uint32_t plugin_id = PLUGIN_ID;
+const bool supports_exclusive_topo = PLUGIN_KIND == TOPOLOGY_BLOCK;
+
+/* The context is NULL in a client, which builds no configuration. */
+static const char *name_of(const topology_ctx_t *context)
+{
+	return context ? context->name : NULL;
+}
+
+int init(void)
+{
+	strata_topology_loaded(PLUGIN_KIND);
+	return SLURM_SUCCESS;
+}
+
+int topology_p_build_config(topology_ctx_t *context)
+{
+	context->plugin_ctx = context;
+	strata_topology_build();
+	return SLURM_SUCCESS;
+}
+
+int topology_p_destroy_config(topology_ctx_t *context)
+{
+	context->plugin_ctx = NULL;
+	return SLURM_SUCCESS;
+}
+
+static void set_text(char **field, const char *text)
+{
+	xfree(*field);
+	*field = xstrdup(text);
+}
+
+/* Keeps what scontrol show topoconf prints in step with a changed unit. */
+static void update_config(void *config, int id, const unit_t *unit,
+			  const char *nodes)
+{
+	topology_block_config_t *blocks = config;
+	topology_tree_config_t *tree = config;
+
+	if (PLUGIN_KIND == TOPOLOGY_BLOCK) {
+		if (id < blocks->config_cnt)
+			set_text(&blocks->block_configs[id].nodes, nodes);
+		return;
+	}
+	if (id >= tree->config_cnt) {
+		tree->config_cnt = id + 1;
+		xrecalloc(tree->switch_configs, tree->config_cnt,
+			  sizeof(*tree->switch_configs));
+	}
+	set_text(&tree->switch_configs[id].switch_name, unit->name);
+	set_text(&tree->switch_configs[id].switches, unit->children_text);
+	set_text(&tree->switch_configs[id].nodes,
+		 unit->children_text ? NULL : nodes);
+}
+
+int topology_p_add_rm_node(node_record_t *node, char *unit,
+			   topology_ctx_t *context)
+{
+	return strata_topology_move(context->name, node, unit,
+				    context->config ? update_config : NULL,
+				    context->config);
+}
+
+void topology_p_get_topology_str(node_record_t *node, char **text,
+				 topology_ctx_t *context)
+{
+	char *path = strata_topology_path(context->name, node);
+
+	if (path)
+		xstrfmtcat(*text, "%s%s:%s", *text ? "," : "", context->name,
+			   path);
+	xfree(path);
+}
+
+int topology_p_eval_nodes(topology_eval_t *eval)
+{
+	return strata_topology_choose(name_of(eval->tctx), eval);
+}
+
+int topology_p_whole_topo(bitstr_t *nodes, void *context)
+{
+	strata_topology_widen(name_of(context), nodes);
+	return SLURM_SUCCESS;
+}
+
+bitstr_t *topology_p_get_bitmap(char *name, void *context)
+{
+	return strata_topology_bitmap(name_of(context), name);
+}
+
+bool topology_p_generate_node_ranking(topology_ctx_t *context)
+{
+	return strata_topology_rank_nodes(context->name,
+					  PLUGIN_KIND == TOPOLOGY_BLOCK
+						  ? "BlockAsNodeRank"
+						  : "SwitchAsNodeRank");
+}
+
+int topology_p_get_node_addr(char *node, char **address, char **pattern,
+			     void *context)
+{
+	return strata_topology_address(name_of(context), node, address,
+				       pattern);
+}
+
+int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts,
+			      int *count, uint16_t width, void *context)
+{
+	(void) context;
+	return strata_topology_split(hosts, parts, count, width);
+}
+
+int topology_p_get(topology_data_t type, void *data, void *context)
+{
+	if (type != TOPO_DATA_EXCLUSIVE_TOPO)
+		return strata_topology_get(name_of(context), type, plugin_id,
+					   data);
+	*(int *) data = supports_exclusive_topo;
+	return SLURM_SUCCESS;
+}
+
+uint32_t topology_p_get_fragmentation(bitstr_t *available, void *context)
+{
+	return strata_topology_fragmentation(name_of(context), available);
+}
+
+int topology_p_topoinfo_free(void *rows)
+{
+	strata_topoinfo_free(rows);
+	return SLURM_SUCCESS;
+}
+
+int topology_p_topoinfo_pack(void *rows, buf_t *buffer, uint16_t protocol)
+{
+	strata_topoinfo_pack(PLUGIN_KIND, rows, buffer, protocol);
+	return SLURM_SUCCESS;
+}
+
+int topology_p_topoinfo_unpack(void **rows, buf_t *buffer, uint16_t protocol)
+{
+	return strata_topoinfo_unpack(PLUGIN_KIND, (topoinfo_t **) rows, buffer,
+				      protocol);
+}
+
+int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
+{
+	*out = strata_topoinfo_print(PLUGIN_KIND, rows, nodes, unit);
+	if (*out || PLUGIN_KIND == TOPOLOGY_FLAT)
+		return SLURM_SUCCESS;
+	if ((nodes && *nodes) || (unit && *unit))
+		error("Topology information contains no %s%s%s%s%s",
+		      PLUGIN_KIND == TOPOLOGY_TREE ? "switch" : "block",
+		      unit ? " named " : "", unit ? unit : "",
+		      nodes ? " with nodes " : "", nodes ? nodes : "");
+	else
+		error("No topology information available");
+	return SLURM_SUCCESS;
+}
+
+/* For blocks, a job's private data points to its list of segments. */
+void topology_p_jobinfo_free(list_t **segments)
+{
+	if (segments)
+		FREE_NULL_LIST(*segments);
+	xfree(segments);
+}
+
+static void pack_segment(void *nodes, uint16_t protocol, buf_t *buffer)
+{
+	(void) protocol;
+	packstr(nodes, buffer);
+}
+
+static int unpack_segment(void **nodes, uint16_t protocol, buf_t *buffer)
+{
+	(void) protocol;
+	safe_unpackstr((char **) nodes, buffer);
+	return SLURM_SUCCESS;
+unpack_error:
+	return SLURM_ERROR;
+}
+
+static void free_segment(void *nodes)
+{
+	xfree(nodes);
+}
+
+void topology_p_jobinfo_pack(list_t **segments, buf_t *buffer,
+			     uint16_t protocol)
+{
+	if (PLUGIN_KIND == TOPOLOGY_BLOCK &&
+	    protocol >= SLURM_25_11_PROTOCOL_VERSION)
+		slurm_pack_list(segments ? *segments : NULL, pack_segment,
+				buffer, protocol);
+}
+
+int topology_p_jobinfo_unpack(list_t ***segments, buf_t *buffer,
+			      uint16_t protocol)
+{
+	if (PLUGIN_KIND != TOPOLOGY_BLOCK)
+		return SLURM_SUCCESS;
+	*segments = xmalloc(sizeof(list_t *));
+	if (protocol >= SLURM_25_11_PROTOCOL_VERSION &&
+	    !slurm_unpack_list(*segments, unpack_segment, free_segment, buffer,
+			       protocol))
+		return SLURM_SUCCESS;
+	xfree(*segments);
+	return SLURM_ERROR;
+}
+
+int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments,
+			   void *data)
+{
+	if (PLUGIN_KIND != TOPOLOGY_BLOCK)
+		return ESLURM_NOT_SUPPORTED;
+	if (!segments || type != TOPO_JOBINFO_SEGMENT_LIST)
+		return SLURM_ERROR;
+	*(list_t **) data = *segments;
+	return SLURM_SUCCESS;
+}
+
+#if SLURM_SINCE(26, 5)
+
+/* Slurm's short cut for one-node jobs ignores best fit and layers. */
+bool topology_p_allow_one_node(void *context)
+{
+	(void) context;
+	return PLUGIN_KIND == TOPOLOGY_FLAT && !strata_topology_has_demands();
+}
+
+int topology_p_eval_node(topology_eval_t *eval, int index)
+{
+	return strata_topology_test_node(eval, index);
+}
+
+typedef struct {
+	const char *name;
+	uint32_t position;
+} named_t;
+
+static int by_name(const void *a, const void *b)
+{
+	return strnatcmp(((const named_t *) a)->name,
+			 ((const named_t *) b)->name);
+}
+
+static void rank_by_name(bitstr_t *nodes, uint32_t *ranks, uint32_t count)
+{
+	named_t *order = xcalloc(count, sizeof(*order));
+	node_record_t *node;
+	uint32_t at = 0;
+
+	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++, at++)
+		order[at] = (named_t) { node->name, at };
+	qsort(order, at, sizeof(*order), by_name);
+	while (at--)
+		ranks[order[at].position] = at;
+	xfree(order);
+}
+
+/* Orders a job's tasks. Slurm numbers leaves from 1 and blocks from 0. */
+int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
+			void *context)
+{
+	const topology_ctx_t *topology = context;
+	const topology_flat_config_t *flat = topology ? topology->config : NULL;
+
+	*ranks = NULL;
+	*count = 0;
+	if (!nodes ||
+	    (PLUGIN_KIND == TOPOLOGY_FLAT &&
+	     !(flat && flat->alpha_step_rank)) ||
+	    !(*count = bit_set_count(nodes)))
+		return SLURM_SUCCESS;
+	*ranks = xcalloc(*count, sizeof(**ranks));
+	if (PLUGIN_KIND == TOPOLOGY_FLAT) {
+		rank_by_name(nodes, *ranks, *count);
+		return SLURM_SUCCESS;
+	}
+	strata_topology_number_leaves(name_of(context), nodes, *ranks);
+	for (uint32_t i = 0; i < *count; i++) {
+		(*ranks)[i] -= (*ranks)[i] && PLUGIN_KIND == TOPOLOGY_BLOCK;
+		(*ranks)[i] <<= TOPO_RANK_ID_SHIFT;
+	}
+	return SLURM_SUCCESS;
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Slurm's topology interface, free of version differences. name is that of a
+ * topology, or NULL for the default.
+ */
+#ifndef STRATA_TOPOLOGY_TOPOLOGY_H
+#define STRATA_TOPOLOGY_TOPOLOGY_H
+
+#include "topology/site.h"
+
+/* members.c */
+void strata_topology_loaded(topology_kind_t kind);
+
+/* The kind of topology.yaml's default, if that file exists. */
+topology_kind_t strata_topology_default_kind(topology_kind_t otherwise);
+
+void strata_topology_build(void);
+int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin,
+			void *data);
+
+/* Adds the rest of every leaf or base block that has one of the nodes. */
+void strata_topology_widen(const char *name, bitstr_t *nodes);
+
+/* The nodes of a switch or block, or NULL. Not the caller's to free. */
+bitstr_t *strata_topology_bitmap(const char *name, const char *unit);
+
+/* Ranks Slurm's nodes by leaf or base block, under that TopologyParam. */
+bool strata_topology_rank_nodes(const char *name, const char *option);
+
+/* For each of the nodes, its leaf or base block counted from 1, or 0. */
+void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
+				   uint32_t *numbers);
+
+uint32_t strata_topology_fragmentation(const char *name, bitstr_t *available);
+
+/* address.c */
+int strata_topology_address(const char *name, char *node, char **address,
+			    char **pattern);
+
+/* "top:...:leaf" or the base block, or NULL; the caller xfrees it. */
+char *strata_topology_path(const char *name, const node_record_t *node);
+
+typedef void (*unit_changed_fn)(void *context, int id, const unit_t *unit,
+				const char *nodes);
+
+/* Moves a node to such a path, or out of the topology if it is NULL. */
+int strata_topology_move(const char *name, const node_record_t *node,
+			 const char *path, unit_changed_fn changed,
+			 void *context);
+
+/* route.c */
+int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
+			  uint16_t width);
+
+/* choose.c */
+int strata_topology_choose(const char *name, topology_eval_t *eval);
+bool strata_topology_has_demands(void);
+
+/*
+ * Gives the trial's survey a guess for its result, if memory allows. eval is
+ * what cons_tres is expected to pass, with nothing examined.
+ */
+void topology_guess(const char *name, topology_eval_t *eval,
+		    pick_context_t *trial);
+
+/* compat/one_node.c */
+int strata_topology_test_node(topology_eval_t *eval, int index);
+
+/* rows.c: what scontrol show topology prints, in Slurm's wire formats. */
+typedef struct topoinfo topoinfo_t;
+
+topoinfo_t *topoinfo_describe(const topology_t *topology);
+
+/* The nodes of the aggregated block that has this name, or an empty list. */
+ints_t topoinfo_aggregate_nodes(const topology_t *topology, const char *name,
+				arena_t *arena);
+
+void strata_topoinfo_free(topoinfo_t *rows);
+void strata_topoinfo_pack(topology_kind_t kind, const topoinfo_t *rows,
+			  buf_t *buffer, uint16_t protocol);
+int strata_topoinfo_unpack(topology_kind_t kind, topoinfo_t **rows,
+			   buf_t *buffer, uint16_t protocol);
+bool strata_topoinfo_have(const topoinfo_t *rows, const char *unit);
+
+/* The rows that have all the nodes and that name, where given; NULL if none. */
+char *strata_topoinfo_print(topology_kind_t kind, const topoinfo_t *rows,
+			    const char *nodes, const char *unit);
+
+#endif

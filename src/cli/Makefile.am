@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+strata_SOURCES += \
+	src/cli/charges.c \
+	src/cli/charges.h \
+	src/cli/check.c \
+	src/cli/command.h \
+	src/cli/live.c \
+	src/cli/main.c \
+	src/cli/metrics.c \
+	src/cli/outline.c \
+	src/cli/outline.h \
+	src/cli/output.c \
+	src/cli/output.h \
+	src/cli/picture.c \
+	src/cli/settings.c \
+	src/cli/settings.h \
+	src/cli/show.c \
+	src/cli/view.c \
+	src/cli/view.h \
+	src/cli/what_if.c \
+	src/cli/why.c

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+libcore_la_SOURCES += \
+	src/config/config.c \
+	src/config/config.h \
+	src/config/coverage.c \
+	src/config/diag.c \
+	src/config/diag.h \
+	src/config/document.c \
+	src/config/document.h \
+	src/config/forms.c \
+	src/config/item.c \
+	src/config/keyvalue.c \
+	src/config/keyvalue.h \
+	src/config/layers.c \
+	src/config/layers.h \
+	src/config/reader.c \
+	src/config/reader.h \
+	src/config/resources.c \
+	src/config/topology_build.c \
+	src/config/topology_build.h \
+	src/config/topology_conf.c \
+	src/config/topology_yaml.c

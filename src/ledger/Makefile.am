@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+libcore_la_SOURCES += \
+	src/ledger/charge.c \
+	src/ledger/charge.h \
+	src/ledger/ledger.c \
+	src/ledger/ledger.h \
+	src/ledger/licence.c \
+	src/ledger/licence.h \
+	src/ledger/record.c \
+	src/ledger/record.h \
+	src/ledger/request.c \
+	src/ledger/request.h \
+	src/ledger/room.c \
+	src/ledger/room.h \
+	src/ledger/starts.c \
+	src/ledger/starts.h \
+	src/ledger/viewpoint.h

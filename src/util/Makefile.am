@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+libcore_la_SOURCES += \
+	src/util/arena.c \
+	src/util/arena.h \
+	src/util/base.h \
+	src/util/hosts.c \
+	src/util/hosts.h \
+	src/util/names.c \
+	src/util/names.h \
+	src/util/number.c \
+	src/util/number.h \
+	src/util/sort.c \
+	src/util/sort.h

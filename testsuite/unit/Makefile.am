@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+unit_tests_SOURCES += \
+	testsuite/unit/generate.c \
+	testsuite/unit/generate.h \
+	testsuite/unit/main.c \
+	testsuite/unit/oracle.c \
+	testsuite/unit/oracle.h \
+	testsuite/unit/support.c \
+	testsuite/unit/support.h \
+	testsuite/unit/test_config.c \
+	testsuite/unit/test_input.c \
+	testsuite/unit/test_ledger.c \
+	testsuite/unit/test_move.c \
+	testsuite/unit/test_place.c \
+	testsuite/unit/test_property.c \
+	testsuite/unit/test_request.c
