@@ -8,6 +8,7 @@ include src/model/Makefile.am
 include src/config/Makefile.am
 include src/ledger/Makefile.am
 include src/place/Makefile.am
+include src/sched/Makefile.am
 
 bin_PROGRAMS = strata
 strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \

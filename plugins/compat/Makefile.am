@@ -1,14 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libstrata_la_SOURCES += \
+	plugins/compat/backfill.h \
+	plugins/compat/bitstr.c \
 	plugins/compat/bitstr.h \
 	plugins/compat/client.h \
 	plugins/compat/compat.c \
 	plugins/compat/compat.h \
+	plugins/compat/gres_state.c \
+	plugins/compat/gres_state.h \
+	plugins/compat/hash.h \
+	plugins/compat/layout.c \
+	plugins/compat/layout.h \
 	plugins/compat/native.c \
 	plugins/compat/part_record_subset.c \
 	plugins/compat/part_record_subset.h \
+	plugins/compat/resv_state.c \
+	plugins/compat/resv_state.h \
 	plugins/compat/spank_env.h \
 	plugins/compat/stock.c \
 	plugins/compat/stock.h \
-	plugins/compat/weak.h
+	plugins/compat/stock_usage.h \
+	plugins/compat/weak.h \
+	plugins/compat/weight.h

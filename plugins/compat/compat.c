@@ -1,6 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "compat/compat.h"
 
+#include "src/plugins/topology/common/common_topo.h"
+
+bool compat_has_option(const char *options, const char *word)
+{
+	return xstrcasestr(options, word);
+}
+
+long compat_option_value(const char *options, const char *word, long otherwise)
+{
+	const char *option = xstrcasestr(options, word);
+
+	return option ? strtol(option + strlen(word), NULL, 10) : otherwise;
+}
+
+/*
+ * After a failed reconfigure, Slurm clears shutdown_time, frees its accounting
+ * records and loads them again. Only then does it start saving state.
+ */
+bool compat_controller_is_up(void)
+{
+	return !slurmctld_config.shutdown_time &&
+	       slurmctld_config.thread_id_save;
+}
+
+/* Slurm lists only the jobs in the partition, or with a licence in common. */
+list_t *compat_preemptable_anywhere(job_record_t *job)
+{
+	part_record_t *own = job->part_ptr, everywhere = *own;
+	list_t *jobs;
+
+	everywhere.node_bitmap = bit_alloc(node_record_count);
+	bit_set_all(everywhere.node_bitmap);
+	job->part_ptr = &everywhere;
+	jobs = slurm_find_preemptable_jobs(job);
+	job->part_ptr = own;
+	FREE_NULL_BITMAP(everywhere.node_bitmap);
+	return jobs;
+}
+
+int compat_test_node(topology_eval_t *eval, int index)
+{
+#if SLURM_SINCE(26, 5)
+	return common_test_node(eval, index);
+#else
+	(void) eval;
+	(void) index;
+	return SLURM_ERROR;
+#endif
+}
+
 const char *compat_topology_name(const part_record_t *part)
 {
 #if SLURM_SINCE(25, 11)

@@ -41,6 +41,27 @@ typedef int compat_fini_t;
 
 extern list_t *cluster_license_list;
 
+/* Whether an option list such as SchedulerParameters has this word in it. */
+bool compat_has_option(const char *options, const char *word);
+
+/* The number after a word such as "bf_window=" in it, or else otherwise. */
+long compat_option_value(const char *options, const char *word, long otherwise);
+
+/*
+ * False while slurmctld starts, stops, stands by or recovers from a failed
+ * reconfigure; its accounting records are not there then. Needs no lock.
+ */
+bool compat_controller_is_up(void);
+
+/*
+ * The jobs that a pending job may preempt, on any nodes; the caller frees the
+ * list, which may be NULL. Needs the job write lock.
+ */
+list_t *compat_preemptable_anywhere(job_record_t *job);
+
+/* Slurm 26.05's test of a single node, which earlier versions never ask for. */
+int compat_test_node(topology_eval_t *eval, int index);
+
 /* The name of a partition's topology, or NULL for the default. */
 const char *compat_topology_name(const part_record_t *part);
 

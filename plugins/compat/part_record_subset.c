@@ -71,7 +71,7 @@ int part_record_subset_test(const job_test_args_t *call)
 
 	if (!may_swap_record(call))
 		return stock_test(call);
-	whole = stock_parts();
+	whole = stock_rebuild_parts();
 	nodes = bits_list(call->nodes);
 	*stock.parts =
 		cut_parts(whole, &nodes, stock_counts_by_partition(call->job));

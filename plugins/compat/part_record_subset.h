@@ -7,7 +7,7 @@
 #ifndef STRATA_COMPAT_PART_RECORD_SUBSET_H
 #define STRATA_COMPAT_PART_RECORD_SUBSET_H
 
-#include "ctld/select.h"
+#include "compat/stock.h"
 
 /* stock_test(), for a call that preempts nobody and asks only about now. */
 int part_record_subset_test(const job_test_args_t *call);

@@ -3,9 +3,23 @@
 #ifndef STRATA_COMPAT_STOCK_H
 #define STRATA_COMPAT_STOCK_H
 
-#include "ctld/select.h"
+#include "compat/compat.h"
 #include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
+
+/* The arguments of select_p_job_test(). */
+typedef struct {
+	job_record_t *job;
+	bitstr_t *nodes; /* the candidates, and on success the choice */
+	uint32_t min_nodes;
+	uint32_t max_nodes;
+	uint32_t req_nodes;
+	uint16_t mode;
+	list_t *preemptable;
+	list_t **victims;
+	resv_exc_t *reserved;
+	will_run_data_t *window;
+} job_test_args_t;
 
 typedef struct {
 	int (*node_init)(void);
@@ -28,10 +42,14 @@ typedef struct {
 
 extern stock_t stock;
 
-/* Loads the first one in PluginDir that is not Strata's. */
+/* Loads the first in PluginDir that is not Strata's; false after logging. */
 bool stock_open(void);
 void stock_close(void);
 
+/* One of its symbols. A missing one is fatal. */
+void *strata_select_stock(const char *name);
+
+/* Its select_p_job_test(), with that function's result and locks. */
 int stock_test(const job_test_args_t *call);
 
 /*
@@ -40,7 +58,7 @@ int stock_test(const job_test_args_t *call);
  */
 bool stock_counts_by_partition(const job_record_t *job);
 
-/* Its record of busy cores, brought up to date. */
-part_res_record_t *stock_parts(void);
+/* Brings its record of busy cores up to date, and returns it. */
+part_res_record_t *stock_rebuild_parts(void);
 
 #endif

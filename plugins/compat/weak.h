@@ -7,6 +7,7 @@
 #define STRATA_COMPAT_WEAK_H
 
 #pragma weak acct_db_conn
+#pragma weak avail_node_bitmap
 #pragma weak cg_node_bitmap
 #pragma weak cluster_license_list
 #pragma weak default_part_loc
@@ -19,6 +20,7 @@
 #pragma weak part_list
 #pragma weak resv_list
 #pragma weak slurmctld_config
+#pragma weak slurmctld_diag_stats
 #pragma weak up_node_bitmap
 
 #endif

@@ -8,18 +8,19 @@ libstrata_la_SOURCES += \
 	plugins/cons_tres/cores.c \
 	plugins/cons_tres/cores.h \
 	plugins/cons_tres/eval_nodes.c \
-	plugins/cons_tres/future.c \
-	plugins/cons_tres/future.h \
+	plugins/cons_tres/eval_nodes.h \
+	plugins/cons_tres/handover.c \
+	plugins/cons_tres/handover.h \
 	plugins/cons_tres/hardware.c \
 	plugins/cons_tres/hardware.h \
-	plugins/cons_tres/hash.h \
 	plugins/cons_tres/node_avail.c \
 	plugins/cons_tres/node_avail.h \
 	plugins/cons_tres/node_class.c \
 	plugins/cons_tres/node_class.h \
 	plugins/cons_tres/node_usage.c \
 	plugins/cons_tres/node_usage.h \
-	plugins/cons_tres/one_node.c \
+	plugins/cons_tres/partition.c \
+	plugins/cons_tres/partition.h \
 	plugins/cons_tres/picker.c \
 	plugins/cons_tres/picker.h \
 	plugins/cons_tres/round.c \
@@ -28,5 +29,4 @@ libstrata_la_SOURCES += \
 	plugins/cons_tres/sample.h \
 	plugins/cons_tres/sample_state.h \
 	plugins/cons_tres/shape.c \
-	plugins/cons_tres/shape.h \
-	plugins/cons_tres/weight.h
+	plugins/cons_tres/shape.h

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/class_cache.h"
 
-#include "cons_tres/hash.h"
+#include "compat/hash.h"
 
 #define MEMORIES 4096
 
@@ -26,7 +26,7 @@ static uint64_t kind_of(const node_avail_t *avail)
 	bool counts_tasks = job->gres_list_req || details->max_nodes == 1;
 	const uint64_t fields[] = {
 		(uintptr_t) job->part_ptr,
-		avail->survey->as_if_idle,
+		avail->samples->as_if_idle,
 		avail->method.selector,
 		details->whole_node,
 		details->overcommit,
@@ -48,29 +48,29 @@ static uint64_t kind_of(const node_avail_t *avail)
 
 bool class_cache_recall(node_avail_t *avail)
 {
-	const sample_state_t *survey = avail->survey;
+	const sample_state_t *samples = avail->samples;
 	uint64_t kind = kind_of(avail);
 
-	for (int i = 0; i < survey->class_count; i++) {
-		uint64_t key = hash_add(kind, survey->keys[i]);
+	for (int i = 0; i < samples->class_count; i++) {
+		uint64_t key = hash_add(kind, samples->keys[i]);
 		const memory_t *memory = &memories[key % MEMORIES];
 
 		if (memory->key != key)
 			return false;
 		avail->tres[i] =
-			(node_tres_t) { memory->traits, survey->samples[i] };
+			(node_tres_t) { memory->traits, samples->sample_of[i] };
 	}
-	avail->count = survey->class_count;
+	avail->count = samples->class_count;
 	return true;
 }
 
 void class_cache_store(const node_avail_t *avail)
 {
-	const sample_state_t *survey = avail->survey;
+	const sample_state_t *samples = avail->samples;
 	uint64_t kind = kind_of(avail);
 
-	for (int i = 0; i < survey->class_count; i++) {
-		uint64_t key = hash_add(kind, survey->keys[i]);
+	for (int i = 0; i < samples->class_count; i++) {
+		uint64_t key = hash_add(kind, samples->keys[i]);
 
 		memories[key % MEMORIES] =
 			(memory_t) { key, avail->tres[i].traits };
@@ -97,14 +97,14 @@ bool guess_was_right(const guess_t *guess, const node_avail_t *avail)
 	return method_equal(&guess->method, &avail->method);
 }
 
-void guess_drop(pick_context_t *trial)
+void guess_drop(pick_context_t *context)
 {
-	sample_state_t *survey = trial->survey;
+	sample_state_t *samples = context->samples;
 
-	if (!survey || !survey->guess)
+	if (!samples || !samples->guess)
 		return;
-	xfree(survey->guess);
-	xfree(survey->chosen.at);
-	survey->chosen.count = 0;
-	trial->refused = false;
+	xfree(samples->guess);
+	xfree(samples->chosen.at);
+	samples->chosen.count = 0;
+	context->refused = false;
 }

@@ -18,8 +18,8 @@ guess_t *guess_create(const node_avail_t *avail);
 /* Whether the tres, now from cons_tres, are those that were guessed. */
 bool guess_was_right(const guess_t *guess, const node_avail_t *avail);
 
-/* Takes back what the trial has from a guess, if anything. */
-void guess_drop(pick_context_t *trial);
+/* Takes back what the context has from a guess, if anything. */
+void guess_drop(pick_context_t *context);
 
 void class_cache_store(const node_avail_t *avail);
 

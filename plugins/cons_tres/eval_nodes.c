@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Chooses among the nodes that cons_tres has found usable for a job. */
-#include "topology/topology.h"
+#include "cons_tres/eval_nodes.h"
 
 #include "src/plugins/topology/common/common_topo.h"
 #include "src/plugins/topology/common/gres_sched.h"
@@ -24,11 +23,11 @@ static int run_rounds(node_avail_t *nodes)
 /* Returns whether the survey has its result already, from a right guess. */
 static bool judge_guess(const node_avail_t *nodes, bool usable)
 {
-	sample_state_t *survey = nodes->survey;
+	sample_state_t *samples = nodes->samples;
 
-	if (usable && survey->guess && guess_was_right(survey->guess, nodes))
+	if (usable && samples->guess && guess_was_right(samples->guess, nodes))
 		return true;
-	guess_drop(nodes->trial);
+	guess_drop(nodes->context);
 	class_cache_store(nodes);
 	return false;
 }
@@ -39,8 +38,8 @@ static int run_pass(node_avail_t nodes, bool first)
 
 	nodes.eval->first_pass = first;
 	usable = node_avail_examine(&nodes, NULL);
-	if (first && nodes.survey && judge_guess(&nodes, usable))
-		return nodes.survey->rc;
+	if (first && nodes.samples && judge_guess(&nodes, usable))
+		return nodes.samples->rc;
 	return usable ? run_rounds(&nodes) : SLURM_ERROR;
 }
 
@@ -54,7 +53,7 @@ static int run_passes(const node_avail_t *nodes)
 	int rc = run_pass(*nodes, true);
 
 	if (rc != SLURM_SUCCESS && cores) {
-		guess_drop(nodes->trial);
+		guess_drop(nodes->context);
 		core_array_or(eval->avail_core, cores);
 		rc = run_pass(*nodes, false);
 	}
@@ -65,47 +64,47 @@ static int run_passes(const node_avail_t *nodes)
 /* Assigns the nodes that the survey chose. Its samples may be among them. */
 static int confirm(const node_avail_t *nodes, bool samples_are_examined)
 {
-	sample_state_t *survey = nodes->survey;
-	node_avail_t samples = *nodes, chosen = *nodes;
+	sample_state_t *samples = nodes->samples;
+	node_avail_t known = *nodes, chosen = *nodes;
 
-	samples.count = samples_are_examined ? survey->class_count : 0;
-	chosen.survey = NULL;
-	chosen.tres += survey->class_count;
-	chosen.eval->first_pass = survey->first_pass;
-	survey->assigned = true;
-	if (!node_avail_examine(&chosen, &samples) ||
-	    assign(&chosen, &survey->chosen) != SLURM_SUCCESS)
+	known.count = samples_are_examined ? samples->class_count : 0;
+	chosen.samples = NULL;
+	chosen.tres += samples->class_count;
+	chosen.eval->first_pass = samples->first_pass;
+	samples->assigned = true;
+	if (!node_avail_examine(&chosen, &known) ||
+	    assign(&chosen, &samples->chosen) != SLURM_SUCCESS)
 		return SLURM_ERROR;
 	return SLURM_SUCCESS;
 }
 
 static int run_samples(const node_avail_t *nodes)
 {
-	sample_state_t *survey = nodes->survey;
+	sample_state_t *samples = nodes->samples;
 
-	if (survey->examined)
-		return survey->chosen.count ? confirm(nodes, false)
-					    : SLURM_ERROR;
-	survey->rc = run_passes(nodes);
-	survey->examined = true;
-	if (survey->guess && survey->chosen.count)
+	if (samples->examined)
+		return samples->chosen.count ? confirm(nodes, false)
+					     : SLURM_ERROR;
+	samples->rc = run_passes(nodes);
+	samples->examined = true;
+	if (samples->guess && samples->chosen.count)
 		return confirm(nodes, true);
 	/* The samples are no allocation, so cons_tres must go no further. */
 	return SLURM_ERROR;
 }
 
-static method_t method_of(topology_eval_t *eval, const sample_state_t *survey,
+static method_t method_of(topology_eval_t *eval, const sample_state_t *samples,
 			  const char *name)
 {
 	const job_record_t *job = eval->job_ptr;
-	bitstr_t *usable = survey && !survey->examined
-				   ? node_avail_usable(survey, eval->node_map)
+	bitstr_t *usable = samples && !samples->examined
+				   ? node_avail_usable(samples, eval->node_map)
 				   : NULL;
 	job_options_t options;
 	method_t method;
 
-	if (survey)
-		eval->min_nodes = MAX(eval->min_nodes, survey->min_nodes);
+	if (samples)
+		eval->min_nodes = MAX(eval->min_nodes, samples->min_nodes);
 	options = job_options_of(job, eval->min_nodes, eval->req_nodes,
 				 eval->max_nodes);
 	eval->gres_per_job = gres_sched_init(job->gres_list_req);
@@ -128,7 +127,8 @@ static bool is_slurms_to_choose(const node_avail_t *nodes)
 
 	if (!eval->max_nodes)
 		return true;
-	return selector != SELECTOR_TOPOLOGY && !nodes->trial->request->count &&
+	return selector != SELECTOR_TOPOLOGY &&
+	       !nodes->context->request->count &&
 	       !(selector == SELECTOR_SPREAD &&
 		 compat_spread_is_unsafe(eval->gres_per_job));
 }
@@ -136,64 +136,65 @@ static bool is_slurms_to_choose(const node_avail_t *nodes)
 static int choose(node_avail_t *nodes)
 {
 	topology_eval_t *eval = nodes->eval;
-	const sample_state_t *survey = nodes->survey;
+	const sample_state_t *samples = nodes->samples;
 	int rc;
 
 	eval->max_nodes = nodes->method.shape.max_nodes;
 	nodes->examined = bit_copy(eval->node_map);
 	nodes->tres = xmalloc_nz((bit_set_count(eval->node_map) +
-				  (survey ? survey->class_count : 1)) *
+				  (samples ? samples->class_count : 1)) *
 				 sizeof(node_tres_t));
-	rc = survey ? run_samples(nodes) : run_passes(nodes);
+	rc = samples ? run_samples(nodes) : run_passes(nodes);
 	xfree(nodes->tres);
 	FREE_NULL_BITMAP(nodes->examined);
 	return rc;
 }
 
 static node_avail_t node_avail_of(const char *name, topology_eval_t *eval,
-				  pick_context_t *trial)
+				  pick_context_t *context)
 {
 	return (node_avail_t) {
 		.eval = eval,
-		.trial = trial,
-		.survey = trial->survey,
-		.method = method_of(eval, trial->survey, name),
+		.context = context,
+		.samples = context->samples,
+		.method = method_of(eval, context->samples, name),
 	};
 }
 
 int strata_topology_choose(const char *name, topology_eval_t *eval)
 {
 	static const request_t nothing;
-	pick_context_t unlimited = { .request = &nothing };
+	pick_context_t unlimited = { .request = &nothing }, *context;
 	node_avail_t nodes;
 	int rc;
 
 	site_lock();
+	context = handover_context();
 	nodes = node_avail_of(name, eval,
-			      site.trial && site.trial->job == eval->job_ptr
-				      ? site.trial
+			      context && context->job == eval->job_ptr
+				      ? context
 				      : &unlimited);
-	if (nodes.survey)
-		nodes.survey->reached = true;
+	if (nodes.samples)
+		nodes.samples->reached = true;
 	if (!is_slurms_to_choose(&nodes))
 		rc = choose(&nodes);
 	else
-		rc = nodes.survey ? SLURM_ERROR
-				  : common_topo_choose_nodes(eval);
+		rc = nodes.samples ? SLURM_ERROR
+				   : common_topo_choose_nodes(eval);
 	site_unlock();
 	return rc;
 }
 
-void topology_guess(const char *name, topology_eval_t *eval,
-		    pick_context_t *trial)
+void eval_nodes_guess(const char *name, topology_eval_t *eval,
+		      pick_context_t *context)
 {
-	node_avail_t nodes = node_avail_of(name, eval, trial);
-	sample_state_t *survey = trial->survey;
+	node_avail_t nodes = node_avail_of(name, eval, context);
+	sample_state_t *samples = context->samples;
 
-	nodes.tres = xmalloc_nz(survey->class_count * sizeof(node_tres_t));
+	nodes.tres = xmalloc_nz(samples->class_count * sizeof(node_tres_t));
 	if (class_cache_recall(&nodes)) {
-		survey->guess = guess_create(&nodes);
-		survey->rc = run_rounds(&nodes);
+		samples->guess = guess_create(&nodes);
+		samples->rc = run_rounds(&nodes);
 	}
 	xfree(nodes.tres);
 }
@@ -203,7 +204,12 @@ bool strata_topology_has_demands(void)
 	bool has;
 
 	site_lock();
-	has = site.trial && site.trial->request->count;
+	has = handover_context() && handover_context()->request->count;
 	site_unlock();
 	return has;
+}
+
+int strata_topology_test_node(topology_eval_t *eval, int index)
+{
+	return compat_test_node(eval, index);
 }

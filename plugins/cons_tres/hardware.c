@@ -1,33 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/hardware.h"
 
-#include "cons_tres/hash.h"
+#include "compat/gres_state.h"
+#include "compat/hash.h"
 
 #define REVIEWS_A_ROUND 10
 
 static hardware_t hardware;
 static int next_reviewed;
-
-static int add_gres(void *item, void *context)
-{
-	const gres_state_t *gres = item;
-	const gres_node_state_t *state = gres->gres_data;
-	uint64_t hash = hash_add(*(uint64_t *) context, gres->plugin_id);
-
-	hash = hash_add(hash_add(hash, state->gres_cnt_avail),
-			state->no_consume);
-	for (int i = 0; i < state->type_cnt; i++)
-		hash = hash_add(hash_add(hash, state->type_id[i]),
-				state->type_cnt_avail[i]);
-	for (int i = 0; i < state->topo_cnt; i++) {
-		hash = hash_add(hash_add(hash, state->topo_type_id[i]),
-				state->topo_gres_cnt_avail[i]);
-		if (state->topo_core_bitmap)
-			hash = hash_add_bits(hash, state->topo_core_bitmap[i]);
-	}
-	*(uint64_t *) context = hash;
-	return 0;
-}
 
 static uint64_t hash_of(const node_record_t *node)
 {
@@ -44,8 +24,7 @@ static uint64_t hash_of(const node_record_t *node)
 				      node->res_cores_per_gpu);
 	hash = hash_add_bits(hash_add_bits(hash, node->node_spec_bitmap),
 			     node->gpu_spec_bitmap);
-	if (node->gres_list)
-		list_for_each_ro(node->gres_list, add_gres, &hash);
+	hash = gres_state_hash_config(hash, node);
 	return hash << 1 | (node->node_spec_bitmap || node->gpu_spec_bitmap);
 }
 

@@ -2,7 +2,7 @@
 #include "cons_tres/node_avail.h"
 
 #include "compat/bitstr.h"
-#include "cons_tres/weight.h"
+#include "compat/weight.h"
 #include "cons_tres/cores.h"
 
 static int32_t order_of(const node_avail_t *avail, int index, uint32_t cpus)
@@ -43,19 +43,19 @@ static void examine(node_avail_t *avail, int index)
 static bool required_are_usable(const node_avail_t *avail)
 {
 	bitstr_t *required = avail->eval->job_ptr->details->req_node_bitmap;
-	const sample_state_t *survey = avail->survey;
+	const sample_state_t *samples = avail->samples;
 	int usable = 0;
 
 	if (!required)
 		return true;
-	for (int i = 0; survey && i < survey->run_count; i++) {
-		const class_run_t *run = &survey->runs[i];
+	for (int i = 0; samples && i < samples->run_count; i++) {
+		const class_run_t *run = &samples->runs[i];
 
 		if (run->required &&
 		    avail->tres[run->class].traits.tres_avail[0])
 			usable += run->count;
 	}
-	for (int i = 0; !survey && i < avail->count; i++) {
+	for (int i = 0; !samples && i < avail->count; i++) {
 		const node_tres_t *found = &avail->tres[i];
 
 		usable += found->traits.tres_avail[0] &&
@@ -66,21 +66,22 @@ static bool required_are_usable(const node_avail_t *avail)
 
 bool node_avail_examine(node_avail_t *avail, const node_avail_t *known)
 {
-	const sample_state_t *survey = avail->survey;
+	const sample_state_t *samples = avail->samples;
+	ints_t all = samples ? (ints_t) { 0 } : bits_list(avail->examined);
 
 	avail->count = 0;
-	for (int i = 0; survey && i < survey->class_count; i++)
-		examine(avail, survey->samples[i]);
-	for (bits_t bits = bits_of(avail->examined);
-	     !survey && bits_next(&bits);) {
+	for (int i = 0; samples && i < samples->class_count; i++)
+		examine(avail, samples->sample_of[i]);
+	for (int i = 0; i < all.count; i++) {
 		const node_tres_t *found =
-			known ? node_avail_find(known, bits.at) : NULL;
+			known ? node_avail_find(known, all.at[i]) : NULL;
 
 		if (found)
 			avail->tres[avail->count++] = *found;
 		else
-			examine(avail, bits.at);
+			examine(avail, all.at[i]);
 	}
+	xfree(all.at);
 	return required_are_usable(avail);
 }
 
@@ -114,11 +115,11 @@ static void offer_run(const node_avail_t *avail, candidates_t *candidates,
 static void offer_runs(const node_avail_t *avail, candidates_t *candidates,
 		       time_t when)
 {
-	const sample_state_t *survey = avail->survey;
+	const sample_state_t *samples = avail->samples;
 
-	candidates_reserve(candidates, survey->indexes.count);
-	for (int i = 0; i < survey->run_count; i++) {
-		const class_run_t *run = &survey->runs[i];
+	candidates_reserve(candidates, samples->indexes.count);
+	for (int i = 0; i < samples->run_count; i++) {
+		const class_run_t *run = &samples->runs[i];
 		traits_t traits = avail->tres[run->class].traits;
 
 		if (!traits.tres_avail[0] || run->free_at > when)
@@ -126,7 +127,7 @@ static void offer_runs(const node_avail_t *avail, candidates_t *candidates,
 		traits.weight = run->weight;
 		traits.required = run->required;
 		offer_run(avail, candidates,
-			  &(ints_t) { survey->indexes.at + run->first,
+			  &(ints_t) { samples->indexes.at + run->first,
 				      run->count },
 			  &traits);
 	}
@@ -144,7 +145,7 @@ static void offer_examined(const node_avail_t *avail, candidates_t *candidates)
 		if (!traits.tres_avail[0])
 			continue;
 		traits.weight = weight_of(node_record_table_ptr[index],
-					  avail->trial->planning);
+					  avail->context->planning);
 		traits.required = required && bits_test(required, index);
 		offer_run(avail, candidates, &(ints_t) { &index, 1 }, &traits);
 	}
@@ -153,25 +154,25 @@ static void offer_examined(const node_avail_t *avail, candidates_t *candidates)
 candidates_t *node_avail_candidates(const node_avail_t *avail, time_t when)
 {
 	candidates_t *candidates = candidates_create(
-		site.model, avail->method.topology, avail->trial->request);
+		site.model, avail->method.topology, avail->context->request);
 
-	if (avail->survey)
+	if (avail->samples)
 		offer_runs(avail, candidates, when);
 	else
 		offer_examined(avail, candidates);
 	return candidates;
 }
 
-bitstr_t *node_avail_usable(const sample_state_t *survey, bitstr_t *examined)
+bitstr_t *node_avail_usable(const sample_state_t *samples, bitstr_t *examined)
 {
-	bitstr_t *usable = bit_copy(survey->candidates);
+	bitstr_t *usable = bit_copy(samples->candidates);
 
-	for (int i = 0; i < survey->run_count; i++) {
-		const class_run_t *run = &survey->runs[i];
+	for (int i = 0; i < samples->run_count; i++) {
+		const class_run_t *run = &samples->runs[i];
 
-		if (!bits_test(examined, survey->samples[run->class]))
-			bit_nclear(usable, survey->indexes.at[run->first],
-				   survey->indexes
+		if (!bits_test(examined, samples->sample_of[run->class]))
+			bit_nclear(usable, samples->indexes.at[run->first],
+				   samples->indexes
 					   .at[run->first + run->count - 1]);
 	}
 	return usable;

@@ -3,6 +3,7 @@
 #ifndef STRATA_CONS_TRES_NODE_AVAIL_H
 #define STRATA_CONS_TRES_NODE_AVAIL_H
 
+#include "cons_tres/handover.h"
 #include "cons_tres/shape.h"
 
 typedef struct {
@@ -12,9 +13,9 @@ typedef struct {
 
 typedef struct {
 	topology_eval_t *eval;
-	pick_context_t *trial;
+	pick_context_t *context;
 	sample_state_t
-		*survey; /* or NULL, if cons_tres has examined them all */
+		*samples; /* or NULL, if cons_tres has examined them all */
 	method_t method;
 	bitstr_t *examined; /* by cons_tres */
 	node_tres_t *tres; /* by class of the survey, or else ascending */
@@ -34,6 +35,6 @@ node_tres_t *node_avail_find(const node_avail_t *avail, int index);
 candidates_t *node_avail_candidates(const node_avail_t *avail, time_t when);
 
 /* The survey's members whose samples cons_tres kept. The caller frees it. */
-bitstr_t *node_avail_usable(const sample_state_t *survey, bitstr_t *examined);
+bitstr_t *node_avail_usable(const sample_state_t *samples, bitstr_t *examined);
 
 #endif

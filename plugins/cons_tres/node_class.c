@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/node_class.h"
 
-#include "cons_tres/weight.h"
+#include "compat/weight.h"
 #include "cons_tres/node_usage.h"
 
 #define SLOTS (4 * MOST_CLASSES)
@@ -10,7 +10,7 @@
 #define FETCH_AHEAD 16
 
 typedef struct {
-	sample_state_t *survey;
+	sample_state_t *samples;
 	node_usage_t *usage; /* NULL: as if idle */
 	const uint64_t *hashes;
 	bitstr_t *required;
@@ -47,16 +47,16 @@ bool node_class_applies(const job_test_args_t *call)
 /* Returns NONE if that would be one class too many. */
 static int class_for(sorter_t *sorter, uint64_t key, int index)
 {
-	sample_state_t *survey = sorter->survey;
+	sample_state_t *samples = sorter->samples;
 	unsigned slot = (key >> 1) % SLOTS;
 
 	while (sorter->classes[slot] &&
-	       survey->keys[sorter->classes[slot] - 1] != key)
+	       samples->keys[sorter->classes[slot] - 1] != key)
 		slot = (slot + 1) % SLOTS;
-	if (!sorter->classes[slot] && survey->class_count < MOST_CLASSES) {
-		survey->samples[survey->class_count] = index;
-		survey->keys[survey->class_count++] = key;
-		sorter->classes[slot] = (int16_t) survey->class_count;
+	if (!sorter->classes[slot] && samples->class_count < MOST_CLASSES) {
+		samples->sample_of[samples->class_count] = index;
+		samples->keys[samples->class_count++] = key;
+		sorter->classes[slot] = (int16_t) samples->class_count;
 	}
 	return sorter->classes[slot] - 1;
 }
@@ -66,7 +66,7 @@ static void fetch_ahead(const sorter_t *sorter, int index)
 	if (node_record_table_ptr[index])
 		weight_fetch(node_record_table_ptr[index], sorter->planning);
 	if (sorter->usage && !bits_test(sorter->usage->unused, index))
-		node_usage_fetch(sorter->usage, index);
+		stock_usage_fetch(&sorter->usage->stock, index);
 }
 
 static bool is_unused(const sorter_t *sorter, int index)
@@ -84,21 +84,21 @@ static uint64_t key_of(const sorter_t *sorter, int index)
 static bool begin_run(sorter_t *sorter, class_run_t run, int index,
 		      uint64_t key)
 {
-	sample_state_t *survey = sorter->survey;
+	sample_state_t *samples = sorter->samples;
 
 	if (sorter->usage && is_unused(sorter, index) &&
 	    !node_usage_verify_unused(sorter->usage, index))
 		key = key_of(sorter, index);
 	run.class = class_for(sorter, key, index);
-	survey->runs[survey->run_count++] = run;
+	samples->runs[samples->run_count++] = run;
 	return run.class != NONE;
 }
 
 /* This is the one loop of a selection that reads every candidate's record. */
 static bool find_runs(sorter_t *sorter)
 {
-	sample_state_t *survey = sorter->survey;
-	const ints_t indexes = survey->indexes;
+	sample_state_t *samples = sorter->samples;
+	const ints_t indexes = samples->indexes;
 	uint64_t run_key = 0;
 	class_run_t *run = NULL;
 
@@ -116,9 +116,9 @@ static bool find_runs(sorter_t *sorter)
 		own.weight = weight_of(node, sorter->planning);
 		own.required =
 			sorter->required && bits_test(sorter->required, index);
-		if (survey->free_at)
+		if (samples->free_at)
 			own.free_at =
-				MAX(survey->free_at[index], survey->earliest);
+				MAX(samples->free_at[index], samples->earliest);
 		if (run && key == run_key && own.weight == run->weight &&
 		    own.free_at == run->free_at &&
 		    own.required == run->required) {
@@ -127,16 +127,16 @@ static bool find_runs(sorter_t *sorter)
 		}
 		if (!begin_run(sorter, own, index, key))
 			return false;
-		run = &survey->runs[survey->run_count - 1];
-		run_key = survey->keys[run->class];
+		run = &samples->runs[samples->run_count - 1];
+		run_key = samples->keys[run->class];
 	}
 	return true;
 }
 
-bool node_class_sort(const job_test_args_t *call, sample_state_t *survey)
+bool node_class_sort(const job_test_args_t *call, sample_state_t *samples)
 {
 	sorter_t sorter = {
-		.survey = survey,
+		.samples = samples,
 		.hashes = hardware_get()->hashes,
 		.required = call->job->details->req_node_bitmap,
 		.planning = call->mode == SELECT_MODE_WILL_RUN,
@@ -144,16 +144,16 @@ bool node_class_sort(const job_test_args_t *call, sample_state_t *survey)
 	node_usage_t usage = { 0 };
 	bool sorted;
 
-	if (!survey->as_if_idle) {
+	if (!samples->as_if_idle) {
 		node_usage_open(&usage, call->job);
 		sorter.usage = &usage;
 	}
-	survey->indexes = bits_list(survey->candidates);
-	survey->runs =
-		xmalloc_nz((survey->indexes.count + 1) * sizeof(class_run_t));
+	samples->indexes = bits_list(samples->candidates);
+	samples->runs =
+		xmalloc_nz((samples->indexes.count + 1) * sizeof(class_run_t));
 	sorted = find_runs(&sorter);
 	node_usage_close(&usage);
-	for (int i = 0; sorted && i < survey->class_count; i++)
-		sorted = hardware_verify(survey->samples[i]);
+	for (int i = 0; sorted && i < samples->class_count; i++)
+		sorted = hardware_verify(samples->sample_of[i]);
 	return sorted;
 }

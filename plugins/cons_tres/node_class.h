@@ -6,15 +6,16 @@
 #ifndef STRATA_CONS_TRES_NODE_CLASS_H
 #define STRATA_CONS_TRES_NODE_CLASS_H
 
-#include "ctld/select.h"
+#include "compat/stock.h"
+#include "cons_tres/sample_state.h"
 
 /* Whether classes decide what cons_tres says of this job. */
 bool node_class_applies(const job_test_args_t *call);
 
 /*
- * Sorts survey->candidates. Returns false if there are too many classes. Either
- * way the caller xfrees the indexes and the runs.
+ * Sorts samples->candidates. Returns false if there are too many classes.
+ * Either way the caller xfrees the indexes and the runs.
  */
-bool node_class_sort(const job_test_args_t *call, sample_state_t *survey);
+bool node_class_sort(const job_test_args_t *call, sample_state_t *samples);
 
 #endif

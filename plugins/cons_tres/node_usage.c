@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/node_usage.h"
 
-#include "cons_tres/hash.h"
+#include "compat/gres_state.h"
 
 /* Ids of the few jobs whose effect on nodes the records do not show. */
 static ints_t block_owners, suspended;
@@ -88,8 +88,7 @@ void node_usage_open(node_usage_t *usage, const job_record_t *job)
 {
 	*usage = (node_usage_t) { .job = job,
 				  .hardware = hardware_get(),
-				  .nodes = *stock.nodes,
-				  .parts = stock_parts(),
+				  .stock = stock_usage_open(),
 				  .unused = bit_copy(idle_node_bitmap),
 				  .peculiar = bit_copy(cg_node_bitmap),
 				  .counts_suffice = counts_suffice(job),
@@ -109,54 +108,11 @@ void node_usage_close(node_usage_t *usage)
 
 bool node_usage_verify_unused(node_usage_t *usage, int index)
 {
-	const node_use_record_t *use = &usage->nodes[index];
-
-	if (!use->node_state && !use->alloc_memory)
+	if (!stock_usage_sharing(&usage->stock, index) &&
+	    !stock_usage_memory(&usage->stock, index))
 		return true;
 	bit_clear(usage->unused, index);
 	return false;
-}
-
-static bitstr_t *cores_in_row(const part_res_record_t *part, int row, int index)
-{
-	return part->row[row].row_bitmap ? part->row[row].row_bitmap[index]
-					 : NULL;
-}
-
-static uint64_t add_cores(const node_usage_t *usage, int index, uint64_t key,
-			  bool by_count)
-{
-	int count = 0;
-
-	for (const part_res_record_t *part = usage->parts; part;
-	     part = part->next) {
-		for (int row = 0; part->row && row < part->num_rows; row++) {
-			bitstr_t *cores = cores_in_row(part, row, index);
-			int busy = cores ? bit_set_count(cores) : 0;
-
-			count += busy;
-			if (busy ? !by_count
-				 : cores && usage->by_partition &&
-					    part->part_ptr ==
-						    usage->job->part_ptr)
-				key = hash_add_bits(
-					hash_add(key, (uintptr_t) part), cores);
-		}
-	}
-	return hash_add(key, count);
-}
-
-static int add_taken_gres(void *item, void *context)
-{
-	const gres_node_state_t *state = ((gres_state_t *) item)->gres_data;
-	uint64_t key = hash_add(*(uint64_t *) context, state->gres_cnt_alloc);
-
-	for (int i = 0; state->type_cnt_alloc && i < state->type_cnt; i++)
-		key = hash_add(key, state->type_cnt_alloc[i]);
-	for (int i = 0; state->topo_gres_cnt_alloc && i < state->topo_cnt; i++)
-		key = hash_add(key, state->topo_gres_cnt_alloc[i]);
-	*(uint64_t *) context = hash_add_bits(key, state->gres_bit_alloc);
-	return 0;
 }
 
 /* The free memory, in the job's units and up to what it can use. */
@@ -174,33 +130,24 @@ static uint64_t usable_memory(const job_record_t *job, uint64_t total,
 
 uint64_t node_usage_key(const node_usage_t *usage, int index)
 {
-	const node_use_record_t *use = &usage->nodes[index];
 	uint64_t hardware = usage->hardware->hashes[index];
+	uint64_t memory = stock_usage_memory(&usage->stock, index);
 	bool by_count =
 		usage->counts_suffice && !(hardware & HARDWARE_SPECIALISED);
-	uint64_t key = hash_add(hardware, use->node_state >= NODE_CR_RESERVED
-						  ? 2
-						  : use->node_state > 0);
-	list_t *gres;
+	uint64_t key =
+		hash_add(hardware, stock_usage_sharing(&usage->stock, index));
 
-	key = add_cores(usage, index, key, by_count);
+	key = stock_usage_hash_cores(&usage->stock, index, key, by_count,
+				     usage->by_partition ? usage->job->part_ptr
+							 : NULL);
 	if (bits_test(usage->peculiar, index))
 		key = hash_add(key, index + 1);
 	if (by_count)
 		return hash_add(key,
 				usable_memory(usage->job,
 					      usage->hardware->memory[index],
-					      use->alloc_memory));
-	if ((gres = node_record_table_ptr[index]->gres_list))
-		list_for_each_ro(gres, add_taken_gres, &key);
-	return hash_add(key, use->alloc_memory);
-}
-
-void node_usage_fetch(const node_usage_t *usage, int index)
-{
-	for (const part_res_record_t *part = usage->parts; part;
-	     part = part->next) {
-		if (part->row)
-			__builtin_prefetch(cores_in_row(part, 0, index));
-	}
+					      memory));
+	return hash_add(
+		gres_state_hash_alloc(key, node_record_table_ptr[index]),
+		memory);
 }

@@ -5,20 +5,19 @@
 
 #include "compat/bitstr.h"
 #include "cons_tres/hardware.h"
-#include "compat/stock.h"
+#include "compat/stock_usage.h"
 
 typedef struct {
 	const job_record_t *job;
 	const hardware_t *hardware;
-	const node_use_record_t *nodes; /* cons_tres's own records */
-	const part_res_record_t *parts;
-	bitstr_t
-		*unused; /* idle, and with no job that is suspended or ending */
+	stock_usage_t stock;
+	bitstr_t *unused; /* idle, with no job suspended or ending */
 	bitstr_t *peculiar; /* like no other node */
 	bool counts_suffice;
 	bool by_partition;
 } node_usage_t;
 
+/* Valid while Slurm's locks are held; closing frees what opening took. */
 void node_usage_open(node_usage_t *usage, const job_record_t *job);
 void node_usage_close(node_usage_t *usage);
 
@@ -30,9 +29,6 @@ bool node_usage_verify_unused(node_usage_t *usage, int index);
 
 /* Equal for nodes in use that cons_tres cannot tell apart. */
 uint64_t node_usage_key(const node_usage_t *usage, int index);
-
-/* Asks early for what node_usage_key() will read, which is scattered. */
-void node_usage_fetch(const node_usage_t *usage, int index);
 
 /* At start-up, every job counts as one that has just started. */
 void node_usage_note_start(const job_record_t *job);

@@ -2,187 +2,250 @@
 #include "cons_tres/picker.h"
 
 #include "compat/bitstr.h"
+#include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
+#include "topology/site.h"
 
-/* For topologies whose plugin knows nothing of layers. */
-#define MOST_NARROWINGS 64
+static pick_counts_t counts;
 
-void attempt_init(attempt_t *attempt, const job_test_args_t *call)
+static bitstr_t *nodes_in_scope(cons_tres_picker_t *picker, pick_scope_t scope)
 {
-	attempt->call = *call;
-	attempt->screen = NULL;
-	attempt->candidates = bit_copy(call->nodes);
-	attempt->memory = call->job->details->pn_min_memory;
-	job_request(call->job, &attempt->request);
-	attempt->room =
-		attempt->request.count
-			? xcalloc(site.model->layer_count, sizeof(int64_t))
-			: NULL;
-	attempt->trial = (pick_context_t) {
-		.job = call->job,
-		.request = &attempt->request,
-		.room = attempt->room,
-		.planning = call->mode == SELECT_MODE_WILL_RUN,
-		.explain = call->mode != SELECT_MODE_WILL_RUN,
+	if (!picker->scopes[scope])
+		picker->scopes[scope] =
+			partition_nodes(picker->args->job, scope == NODES_UP);
+	return picker->scopes[scope];
+}
+
+static void list_nodes(picker_t *base, pick_scope_t scope, ints_t *nodes,
+		       ints_t *required)
+{
+	cons_tres_picker_t *picker = (cons_tres_picker_t *) base;
+	bitstr_t *named = picker->args->job->details->req_node_bitmap;
+
+	xfree(picker->listed.at);
+	picker->listed = bits_list(nodes_in_scope(picker, scope));
+	if (named && !picker->required.at)
+		picker->required = bits_list(named);
+	*nodes = picker->listed;
+	*required = picker->required;
+}
+
+static arena_t *arena_of(cons_tres_picker_t *picker)
+{
+	if (!picker->arena)
+		picker->arena = arena_create();
+	return picker->arena;
+}
+
+typedef struct {
+	arena_t *arena;
+	ints_t *ids;
+} id_list_t;
+
+static int add_id(void *job, void *context)
+{
+	const id_list_t *list = context;
+
+	ints_push(list->arena, list->ids, (int) ((job_record_t *) job)->job_id);
+	return 0;
+}
+
+/* Slurm preempts a heterogeneous job whole, through its leader. */
+static int add_preemptee(void *item, void *context)
+{
+	cons_tres_picker_t *picker = context;
+	job_record_t *job = item;
+	uint16_t mode = slurm_job_preempt_mode(job);
+	preemptee_t preemptee = { job->job_id };
+	id_list_t components = { arena_of(picker), &preemptee.components };
+
+	if (mode != PREEMPT_MODE_CANCEL && mode != PREEMPT_MODE_REQUEUE)
+		return 0;
+	if (job->het_job_list)
+		list_for_each_ro(job->het_job_list, add_id, &components);
+	else
+		add_id(job, &components);
+	*ARENA_PUSH(picker->arena, picker->preemptees,
+		    picker->preemptee_count) = preemptee;
+	return 0;
+}
+
+/* A job that pays by default has no licence by which Slurm would find them. */
+static bool may_miss_preemptees(const job_record_t *job)
+{
+	return slurm_preemption_enabled() && IS_JOB_PENDING(job) &&
+	       job->part_ptr && job->part_ptr->node_bitmap &&
+	       job->part_ptr->total_nodes < (uint32_t) node_record_count;
+}
+
+static int list_preemptees(picker_t *base, const preemptee_t **jobs)
+{
+	cons_tres_picker_t *picker = (cons_tres_picker_t *) base;
+	const job_test_args_t *args = picker->args;
+
+	if (picker->preemptee_count == NONE) {
+		list_t *anywhere =
+			may_miss_preemptees(args->job)
+				? compat_preemptable_anywhere(args->job)
+				: NULL;
+		list_t *list = anywhere ? anywhere : args->preemptable;
+
+		picker->preemptee_count = 0;
+		if (list &&
+		    (args->victims || args->mode == SELECT_MODE_WILL_RUN))
+			list_for_each_ro(list, add_preemptee, picker);
+		FREE_NULL_LIST(anywhere);
+	}
+	*jobs = picker->preemptees;
+	return picker->preemptee_count;
+}
+
+static void discard_layout(cons_tres_picker_t *picker)
+{
+	const job_test_args_t *args = picker->args;
+
+	if (picker->has_layout)
+		free_job_resources(&args->job->job_resrcs);
+	if (picker->has_layout && args->victims)
+		FREE_NULL_LIST(*args->victims);
+	picker->has_layout = false;
+}
+
+/* Returns false if that leaves out a node that the job requires. */
+static bool offer_nodes(cons_tres_picker_t *picker, const pick_args_t *pick)
+{
+	job_details_t *details = picker->args->job->details;
+	bitstr_t *nodes = picker->args->nodes;
+
+	details->pn_min_memory = picker->memory;
+	bit_copybits(nodes, nodes_in_scope(picker, pick->scope));
+	for (int i = 0; i < pick->excluded.count; i++) {
+		if (pick->excluded.at[i] < bit_size(nodes))
+			bit_clear(nodes, pick->excluded.at[i]);
+	}
+	return !pick->excluded.count || !details->req_node_bitmap ||
+	       bit_super_set(details->req_node_bitmap, nodes);
+}
+
+/* cons_tres frees only the jobs that end before the window. */
+static will_run_data_t window_for(const job_test_args_t *args,
+				  const pick_args_t *pick)
+{
+	time_t asked = args->window ? args->window->start : 0;
+
+	return (will_run_data_t) { .start = pick->start > MAX(asked, time(NULL))
+						    ? pick->start + 1
+						    : asked,
+				   .end = pick->end };
+}
+
+static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
+			 pick_context_t *context)
+{
+	static const uint16_t modes[] = { [PICK_NOW] = SELECT_MODE_RUN_NOW,
+					  [PICK_FUTURE] = SELECT_MODE_WILL_RUN,
+					  [PICK_EVER] = SELECT_MODE_TEST_ONLY };
+	will_run_data_t window = window_for(picker->args, pick);
+	job_test_args_t call = *picker->args;
+	int rc;
+
+	call.mode = modes[pick->mode];
+	call.window = pick->mode == PICK_FUTURE ? &window : NULL;
+	if (pick->scope != NODES_OFFERED)
+		call.victims = NULL;
+	if (!offer_nodes(picker, pick))
+		return SLURM_ERROR;
+	handover_set(context);
+	if (sample_test(&call, context, &rc)) {
+		counts.sampled++;
+	} else {
+		counts.full++;
+		offer_nodes(picker, pick);
+		rc = stock_test(&call);
+	}
+	handover_set(NULL);
+	return rc;
+}
+
+static void read_choice(cons_tres_picker_t *picker, const pick_args_t *pick,
+			pick_result_t *result)
+{
+	const job_test_args_t *args = picker->args;
+
+	xfree(picker->chosen.at);
+	result->nodes = picker->chosen = bits_list(args->nodes);
+	result->start = MAX(args->job->start_time, pick->start);
+	if (args->victims && *args->victims)
+		list_for_each_ro(
+			*args->victims, add_id,
+			&(id_list_t) { arena_of(picker), &result->victims });
+}
+
+static bool pick_nodes(picker_t *base, const pick_args_t *pick,
+		       pick_result_t *result)
+{
+	cons_tres_picker_t *picker = (cons_tres_picker_t *) base;
+	pick_context_t context = { .job = picker->args->job,
+				   .request = pick->request,
+				   .room = pick->room,
+				   .planning = pick->mode == PICK_FUTURE,
+				   .explain = pick->explain };
+	int rc;
+
+	discard_layout(picker);
+	rc = ask_cons_tres(picker, pick, &context);
+	if (!picker->has_picked && pick->scope == NODES_OFFERED &&
+	    rc != SLURM_SUCCESS)
+		picker->error = rc;
+	picker->has_picked = true;
+	picker->has_layout = rc == SLURM_SUCCESS;
+	*result = (pick_result_t) { .refused = context.refused &&
+					       rc != SLURM_SUCCESS,
+				    .refusal = context.refusal };
+	if (rc == SLURM_SUCCESS)
+		read_choice(picker, pick, result);
+	return rc == SLURM_SUCCESS;
+}
+
+void cons_tres_picker_init(cons_tres_picker_t *picker,
+			   const job_test_args_t *args)
+{
+	*picker = (cons_tres_picker_t) {
+		.picker = { site_node_ids(), list_nodes, list_preemptees,
+			    pick_nodes },
+		.args = args,
+		.error = SLURM_ERROR,
+		.scopes[NODES_OFFERED] = bit_copy(args->nodes),
+		.memory = args->job->details->pn_min_memory,
+		.start_time = args->job->start_time,
+		.preemptee_count = NONE,
 	};
 }
 
-void attempt_clear(attempt_t *attempt)
+void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
+			     const ints_t *victims)
 {
-	FREE_NULL_BITMAP(attempt->candidates);
-	candidates_destroy(attempt->screen);
-	xfree(attempt->room);
-}
+	const job_test_args_t *args = picker->args;
 
-static candidates_t *offer_all(const attempt_t *attempt)
-{
-	bitstr_t *required = attempt->call.job->details->req_node_bitmap;
-	candidates_t *offer =
-		candidates_create(site.model, NULL, &attempt->request);
-	const int *ids = site_node_ids();
-	ints_t indexes = bits_list(attempt->candidates);
-
-	if (!required)
-		candidates_add_alike(offer, &indexes, ids, &(traits_t) { 0 });
-	for (int i = 0; required && i < indexes.count; i++) {
-		int index = indexes.at[i];
-
-		candidates_add(
-			offer, index, ids[index],
-			&(traits_t) { .required = bits_test(required, index) });
+	for (int i = 0; accepted && victims && i < victims->count; i++) {
+		if (!*args->victims)
+			*args->victims = list_create(NULL);
+		list_append(*args->victims, find_job_record(victims->at[i]));
 	}
-	xfree(indexes.at);
-	return offer;
-}
-
-/* Every legal placement has a subset that passes this. */
-bool attempt_screen(attempt_t *attempt)
-{
-	const job_test_args_t *call = &attempt->call;
-	shape_t shape = { .min_nodes = (int) call->min_nodes,
-			  .max_nodes =
-				  (int) MIN(call->max_nodes, INT_MAX / 2) };
-	pick_context_t *trial = &attempt->trial;
-
-	trial->refused = false;
-	if (!attempt->request.count || !call->max_nodes)
-		return true;
-	if (!attempt->screen)
-		attempt->screen = offer_all(attempt);
-	shape.want_nodes = shape.max_nodes;
-	trial->refused = !place_exists(attempt->screen, &shape, attempt->room);
-	if (trial->refused && trial->explain)
-		place_explain(attempt->screen, &shape, attempt->room,
-			      &trial->refusal);
-	return !trial->refused;
-}
-
-bool attempt_fits(attempt_t *attempt)
-{
-	ints_t nodes = site_nodes_in(attempt->call.nodes);
-	refusal_t *refusal = &attempt->trial.refusal;
-	shortfall_t shortfall;
-	bool fits = charge_fits(site.model, &attempt->request, &nodes,
-				attempt->room, &shortfall);
-
-	xfree(nodes.at);
-	if (!fits) {
-		attempt->trial.refused = true;
-		refusal_blame_layer(site.model, &shortfall, refusal);
+	if (!accepted) {
+		discard_layout(picker);
+		args->job->details->pn_min_memory = picker->memory;
+		args->job->start_time = picker->start_time;
 	}
-	return fits;
+	for (int scope = 0; scope < NODES_SCOPES; scope++)
+		FREE_NULL_BITMAP(picker->scopes[scope]);
+	xfree(picker->listed.at);
+	xfree(picker->required.at);
+	xfree(picker->chosen.at);
+	arena_destroy(picker->arena);
 }
 
-bool attempt_lacked_room(const attempt_t *attempt)
+pick_counts_t cons_tres_pick_counts(void)
 {
-	return attempt->trial.refused &&
-	       attempt->trial.refusal.kind == REFUSED_LAYER;
-}
-
-void attempt_discard(attempt_t *attempt)
-{
-	free_job_resources(&attempt->call.job->job_resrcs);
-	if (attempt->call.victims)
-		FREE_NULL_LIST(*attempt->call.victims);
-}
-
-/* Takes what made the choice too dear out of allowed. False if nothing goes. */
-static bool narrow(attempt_t *attempt, bitstr_t *allowed)
-{
-	const shortfall_t *shortfall = &attempt->trial.refusal.shortfall;
-	const resource_t *resource =
-		&site.model->resources[shortfall->resource];
-	bitstr_t *required = attempt->call.job->details->req_node_bitmap;
-	int amount =
-		request_find(&attempt->request, shortfall->resource)->amount;
-	bool whole = shortfall->layer == NONE ||
-		     (resource->mode != MODE_1 && shortfall->room < amount);
-	int64_t excess = divide_up(shortfall->need - shortfall->room, amount);
-	const int *ids = site_node_ids();
-	bool narrowed = false;
-
-	for (int i = node_record_count - 1; i >= 0; i--) {
-		const ints_t *layers =
-			membership_sets(&resource->members, ids[i]);
-		bool at_fault =
-			shortfall->layer == NONE
-				? !layers->count
-				: resource->mode == MODE_1 ||
-					  ints_has(layers,
-						   shortfall->layer -
-							   resource->first);
-
-		if (!at_fault ||
-		    !bit_test(whole ? allowed : attempt->call.nodes, i) ||
-		    (required && bit_test(required, i)) ||
-		    (!whole && resource->mode == MODE_3 && excess-- <= 0))
-			continue;
-		bit_clear(allowed, i);
-		narrowed = true;
-	}
-	return narrowed;
-}
-
-static void reset(attempt_t *attempt, bitstr_t *allowed)
-{
-	bit_copybits(attempt->call.nodes, allowed);
-	attempt->call.job->details->pn_min_memory = attempt->memory;
-}
-
-static int ask_stock(attempt_t *attempt, bitstr_t *allowed)
-{
-	int rc;
-
-	site.trial = &attempt->trial;
-	reset(attempt, allowed);
-	if (!sample_test(&attempt->call, &attempt->trial, &rc)) {
-		reset(attempt, allowed);
-		rc = stock_test(&attempt->call);
-	}
-	site.trial = NULL;
-	return rc;
-}
-
-int attempt_run(attempt_t *attempt)
-{
-	bitstr_t *allowed = NULL;
-	int rc;
-
-	if (!attempt_screen(attempt))
-		return SLURM_ERROR;
-	rc = ask_stock(attempt, attempt->candidates);
-	for (int round = 0; rc == SLURM_SUCCESS && attempt->request.count &&
-			    !attempt_fits(attempt);
-	     round++) {
-		attempt_discard(attempt);
-		if (!allowed)
-			allowed = bit_copy(attempt->candidates);
-		rc = round < MOST_NARROWINGS && narrow(attempt, allowed)
-			     ? ask_stock(attempt, allowed)
-			     : SLURM_ERROR;
-	}
-	FREE_NULL_BITMAP(allowed);
-	if (rc == SLURM_SUCCESS)
-		attempt->trial.refused = false;
-	return rc;
+	return counts;
 }

@@ -1,37 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One try at placing a job within a given room. */
+/*
+ * The scheduler's picker for one select_p_job_test() call. It lives within that
+ * call, under its locks and site_lock(). Indexes are Slurm's.
+ */
 #ifndef STRATA_CONS_TRES_PICKER_H
 #define STRATA_CONS_TRES_PICKER_H
 
-#include "ctld/job_sync.h"
 #include "compat/stock.h"
+#include "sched/picker.h"
 
 typedef struct {
-	job_test_args_t call;
-	bitstr_t *candidates; /* call.nodes as it came */
-	request_t request;
-	int64_t *room; /* for the caller to fill before each try */
-	candidates_t *screen; /* all the candidates, once they are needed */
-	pick_context_t trial; /* what the last try found */
-	uint64_t memory; /* the job's request, which cons_tres overwrites */
-} attempt_t;
+	picker_t picker;
+	const job_test_args_t *args;
+	int error; /* what cons_tres said to the first pick */
 
-void attempt_init(attempt_t *attempt, const job_test_args_t *call);
-void attempt_clear(attempt_t *attempt);
+	/* Its own. */
+	bitstr_t *scopes[NODES_SCOPES];
+	uint64_t memory; /* the job's, which cons_tres overwrites */
+	time_t start_time; /* the same */
+	bool has_picked;
+	bool has_layout; /* the job has resources from the last pick */
+	ints_t listed;
+	ints_t required;
+	ints_t chosen;
+	arena_t *arena;
+	preemptee_t *preemptees;
+	int preemptee_count; /* NONE until they are listed */
+} cons_tres_picker_t;
 
-/* False if the layers cannot supply the job, whatever is free on the nodes. */
-bool attempt_screen(attempt_t *attempt);
+void cons_tres_picker_init(cons_tres_picker_t *picker,
+			   const job_test_args_t *args);
 
-/* On success call.nodes is a choice that the room can pay for. */
-int attempt_run(attempt_t *attempt);
+/*
+ * Frees the picker. If accepted, the last pick stays in the job and the
+ * arguments, with these victims added; otherwise the job is as it came.
+ */
+void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
+			     const ints_t *victims);
 
-/* Whether the room can pay for call.nodes; if not, notes why. */
-bool attempt_fits(attempt_t *attempt);
+/* The picks so far that the sampled search answered, and the full one. */
+typedef struct {
+	uint64_t sampled;
+	uint64_t full;
+} pick_counts_t;
 
-/* Whether a layer refused the last try. */
-bool attempt_lacked_room(const attempt_t *attempt);
-
-/* Undoes a success that is not going to be used. */
-void attempt_discard(attempt_t *attempt);
+pick_counts_t cons_tres_pick_counts(void);
 
 #endif

@@ -7,21 +7,27 @@
 #include "cons_tres/node_class.h"
 #include "compat/stock.h"
 #include "cons_tres/class_cache.h"
-#include "topology/topology.h"
+#include "cons_tres/eval_nodes.h"
 
 /* The short way pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32
 
 typedef struct {
 	const job_test_args_t *call;
-	pick_context_t *trial;
+	pick_context_t *context;
 	bitstr_t *candidates;
 	uint64_t memory;
-	sample_state_t survey;
+	sample_state_t samples;
 } sample_test_t;
 
+static sample_use_t use;
 static time_t *free_times;
 static time_t free_times_read;
+
+void sample_set_use(sample_use_t wanted)
+{
+	use = wanted;
+}
 
 void sample_jobs_changed(void)
 {
@@ -36,12 +42,15 @@ static int note_end(void *item, void *now)
 			     ? job->end_time
 			     : MAX(job->end_time + slurm_conf.kill_wait,
 				   *(time_t *) now + 1);
+	ints_t nodes;
 
 	if (!job->node_bitmap ||
 	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
 		return 0;
-	for (bits_t bits = bits_of(job->node_bitmap); bits_next(&bits);)
-		free_times[bits.at] = MAX(free_times[bits.at], end);
+	nodes = bits_list(job->node_bitmap);
+	for (int i = 0; i < nodes.count; i++)
+		free_times[nodes.at[i]] = MAX(free_times[nodes.at[i]], end);
+	xfree(nodes.at);
 	return 0;
 }
 
@@ -58,9 +67,9 @@ static const time_t *read_free_times(time_t now)
 }
 
 /* Asks about now alone, with nobody preempted. */
-static int ask(sample_test_t *shortcut, uint16_t mode, uint32_t min_nodes)
+static int ask(sample_test_t *test, uint16_t mode, uint32_t min_nodes)
 {
-	job_test_args_t call = *shortcut->call;
+	job_test_args_t call = *test->call;
 	job_record_t *job = call.job;
 	uint64_t had_flag = job->bit_flags & TEST_NOW_ONLY;
 	int rc;
@@ -69,30 +78,31 @@ static int ask(sample_test_t *shortcut, uint16_t mode, uint32_t min_nodes)
 	call.min_nodes = min_nodes;
 	call.preemptable = NULL;
 	call.window = NULL;
-	job->details->pn_min_memory = shortcut->memory;
+	job->details->pn_min_memory = test->memory;
 	job->bit_flags |= TEST_NOW_ONLY;
 	rc = part_record_subset_test(&call);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
 	return rc;
 }
 
-static bool sort_nodes(sample_test_t *shortcut, uint16_t mode)
+static bool sort_nodes(sample_test_t *test, uint16_t mode)
 {
-	sample_state_t *survey = &shortcut->survey;
+	sample_state_t *samples = &test->samples;
 
-	survey->candidates = shortcut->candidates;
-	survey->min_nodes = shortcut->call->min_nodes;
-	survey->as_if_idle = mode == SELECT_MODE_TEST_ONLY;
-	return node_class_sort(shortcut->call, survey) &&
-	       2 * survey->class_count <= survey->indexes.count;
+	samples->candidates = test->candidates;
+	samples->min_nodes = test->call->min_nodes;
+	samples->as_if_idle = mode == SELECT_MODE_TEST_ONLY;
+	return node_class_sort(test->call, samples) &&
+	       (use == SAMPLE_ALWAYS ||
+		2 * samples->class_count <= samples->indexes.count);
 }
 
-static void make_guess(sample_test_t *shortcut)
+static void make_guess(sample_test_t *test)
 {
-	const job_test_args_t *call = shortcut->call;
+	const job_test_args_t *call = test->call;
 	topology_eval_t eval = {
 		.job_ptr = call->job,
-		.node_map = shortcut->candidates,
+		.node_map = test->candidates,
 		.min_nodes = call->min_nodes,
 		.req_nodes = call->req_nodes,
 		.max_nodes = call->max_nodes,
@@ -102,48 +112,48 @@ static void make_guess(sample_test_t *shortcut)
 
 	/* Placing such a job starts its clock. */
 	if (!call->job->req_switch)
-		topology_guess(compat_topology_name(call->job->part_ptr), &eval,
-			       shortcut->trial);
+		eval_nodes_guess(compat_topology_name(call->job->part_ptr),
+				 &eval, test->context);
 }
 
 /* Shows cons_tres the samples, and the nodes of a guess. */
-static int ask_about_samples(sample_test_t *shortcut, uint16_t mode)
+static int ask_about_samples(sample_test_t *test, uint16_t mode)
 {
-	const job_test_args_t *call = shortcut->call;
+	const job_test_args_t *call = test->call;
 	bitstr_t *required = call->job->details->req_node_bitmap;
-	sample_state_t *survey = &shortcut->survey;
+	sample_state_t *samples = &test->samples;
 
 	bit_clear_all(call->nodes);
 	bits_set_all_of(call->nodes,
-			&(ints_t) { survey->samples, survey->class_count });
-	bits_set_all_of(call->nodes, &survey->chosen);
+			&(ints_t) { samples->sample_of, samples->class_count });
+	bits_set_all_of(call->nodes, &samples->chosen);
 	if (required)
 		bit_or(call->nodes, required);
-	return ask(shortcut, mode, survey->chosen.count ? call->min_nodes : 1);
+	return ask(test, mode, samples->chosen.count ? call->min_nodes : 1);
 }
 
 /* Returns whether there is an answer: *rc, and on success the chosen nodes. */
-static bool examine(sample_test_t *shortcut, uint16_t mode, int *rc)
+static bool examine(sample_test_t *test, uint16_t mode, int *rc)
 {
-	sample_state_t *survey = &shortcut->survey;
+	sample_state_t *samples = &test->samples;
 
-	*rc = ask_about_samples(shortcut, mode);
-	if (!survey->reached && survey->guess) {
-		bool had_more = survey->chosen.count;
+	*rc = ask_about_samples(test, mode);
+	if (!samples->reached && samples->guess) {
+		bool had_more = samples->chosen.count;
 
-		guess_drop(shortcut->trial);
+		guess_drop(test->context);
 		if (had_more)
-			*rc = ask_about_samples(shortcut, mode);
+			*rc = ask_about_samples(test, mode);
 	}
 	/* What turns down every sample turns down every node. */
-	if (!survey->reached)
+	if (!samples->reached)
 		return *rc != SLURM_SUCCESS;
-	if (survey->examined && !survey->assigned) {
-		*rc = survey->rc;
-		bit_clear_all(shortcut->call->nodes);
-		bits_set_all_of(shortcut->call->nodes, &survey->chosen);
+	if (samples->examined && !samples->assigned) {
+		*rc = samples->rc;
+		bit_clear_all(test->call->nodes);
+		bits_set_all_of(test->call->nodes, &samples->chosen);
 	}
-	return survey->examined;
+	return samples->examined;
 }
 
 static bool may_preempt(const job_test_args_t *call)
@@ -151,19 +161,19 @@ static bool may_preempt(const job_test_args_t *call)
 	return call->preemptable && list_count(call->preemptable);
 }
 
-static bool test_now(sample_test_t *shortcut, int *rc)
+static bool test_now(sample_test_t *test, int *rc)
 {
-	const job_test_args_t *call = shortcut->call;
-	const sample_state_t *survey = &shortcut->survey;
+	const job_test_args_t *call = test->call;
+	const sample_state_t *samples = &test->samples;
 
-	if (!sort_nodes(shortcut, call->mode))
+	if (!sort_nodes(test, call->mode))
 		return false;
-	make_guess(shortcut);
-	if (!examine(shortcut, call->mode, rc))
+	make_guess(test);
+	if (!examine(test, call->mode, rc))
 		return false;
-	if (survey->chosen.count && !survey->assigned)
-		*rc = ask(shortcut, call->mode, call->min_nodes);
-	if (survey->chosen.count)
+	if (samples->chosen.count && !samples->assigned)
+		*rc = ask(test, call->mode, call->min_nodes);
+	if (samples->chosen.count)
 		return *rc == SLURM_SUCCESS;
 	/* A refusal that could reject the job is worth a full search. */
 	if (call->mode == SELECT_MODE_TEST_ONLY || may_preempt(call) ||
@@ -189,24 +199,24 @@ static bool waits_only_for_nodes(const job_test_args_t *call)
 	       !job->details->overcommit && !may_preempt(call) &&
 	       !job->req_switch && !stock_counts_by_partition(job) &&
 	       !(job->bit_flags & TEST_NOW_ONLY) && job->job_id &&
-	       !site_option(slurm_conf.sched_params, "bf_busy_nodes") &&
+	       !compat_has_option(slurm_conf.sched_params, "bf_busy_nodes") &&
 	       !(job->license_list &&
 		 list_find_first(job->license_list, is_plain_licence, NULL));
 }
 
-static bool test_future(sample_test_t *shortcut, int *rc)
+static bool test_future(sample_test_t *test, int *rc)
 {
-	const job_test_args_t *call = shortcut->call;
+	const job_test_args_t *call = test->call;
 	const will_run_data_t *window = call->window;
-	sample_state_t *result = &shortcut->survey;
+	sample_state_t *result = &test->samples;
 	job_record_t *job = call->job;
 	time_t now = time(NULL);
 
 	result->free_at = read_free_times(now);
 	result->earliest = MAX(window ? window->start - 1 : 0, now);
 	result->latest = window && window->end ? window->end : INT64_MAX;
-	if (!sort_nodes(shortcut, SELECT_MODE_TEST_ONLY) ||
-	    !examine(shortcut, SELECT_MODE_TEST_ONLY, rc))
+	if (!sort_nodes(test, SELECT_MODE_TEST_ONLY) ||
+	    !examine(test, SELECT_MODE_TEST_ONLY, rc))
 		return false;
 	if (result->chosen.count) {
 		job->start_time =
@@ -219,7 +229,7 @@ static bool test_future(sample_test_t *shortcut, int *rc)
 
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
-				 const pick_context_t *trial)
+				 const pick_context_t *context)
 {
 	const char *name = compat_topology_name(call->job->part_ptr);
 	const topology_t *any = model_topology(site.model, name);
@@ -229,39 +239,45 @@ static bool is_stratas_to_choose(const job_test_args_t *call,
 	if (any ? any->kind == TOPOLOGY_FOREIGN
 		: !site.topology_loaded[TOPOLOGY_FLAT])
 		return false;
-	return trial->request->count ||
+	return context->request->count ||
 	       method_for(&options, site_topology(name), call->nodes)
 			       .selector == SELECTOR_TOPOLOGY;
 }
 
-bool sample_test(const job_test_args_t *call, pick_context_t *trial, int *rc)
+static bool is_worth_sampling(const job_test_args_t *call)
 {
-	sample_test_t shortcut;
+	int64_t fewest = use == SAMPLE_ALWAYS
+				 ? 1
+				 : (int64_t) call->min_nodes + FEWEST_SPARED;
+
+	return use != SAMPLE_NEVER && bit_set_count(call->nodes) >= fewest;
+}
+
+bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc)
+{
+	sample_test_t test;
 	bool answered = false;
 
-	if (!call->job->part_ptr || !is_stratas_to_choose(call, trial) ||
-	    bit_set_count(call->nodes) <
-		    (int64_t) call->min_nodes + FEWEST_SPARED ||
-	    !node_class_applies(call) ||
-	    site_option(slurm_conf.sched_params, "strata_full_search"))
+	if (!call->job->part_ptr || !is_worth_sampling(call) ||
+	    !is_stratas_to_choose(call, context) || !node_class_applies(call))
 		return false;
-	shortcut = (sample_test_t) { call, trial, bit_copy(call->nodes),
-				     call->job->details->pn_min_memory };
-	trial->survey = &shortcut.survey;
+	test = (sample_test_t) { call, context, bit_copy(call->nodes),
+				 call->job->details->pn_min_memory };
+	context->samples = &test.samples;
 	if (call->mode == SELECT_MODE_WILL_RUN && waits_only_for_nodes(call))
-		answered = test_future(&shortcut, rc);
+		answered = test_future(&test, rc);
 	else if (!call->window || call->window->start <= time(NULL))
-		answered = test_now(&shortcut, rc);
+		answered = test_now(&test, rc);
 	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples%s",
 		 answered ? "settled" : "did not settle", call->job,
-		 shortcut.survey.class_count,
-		 shortcut.survey.guess ? ", as guessed" : "");
-	trial->survey = NULL;
-	trial->refused &= answered;
-	xfree(shortcut.survey.guess);
-	xfree(shortcut.survey.indexes.at);
-	xfree(shortcut.survey.runs);
-	xfree(shortcut.survey.chosen.at);
-	FREE_NULL_BITMAP(shortcut.candidates);
+		 test.samples.class_count,
+		 test.samples.guess ? ", as guessed" : "");
+	context->samples = NULL;
+	context->refused &= answered;
+	xfree(test.samples.guess);
+	xfree(test.samples.indexes.at);
+	xfree(test.samples.runs);
+	xfree(test.samples.chosen.at);
+	FREE_NULL_BITMAP(test.candidates);
 	return answered;
 }

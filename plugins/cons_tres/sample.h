@@ -1,15 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Puts a question to cons_tres through a survey; see common/survey.h. */
+/*
+ * The sampled search: puts a question to cons_tres with one sample of each
+ * class of like nodes. Callers hold site_lock().
+ */
 #ifndef STRATA_CONS_TRES_SAMPLE_H
 #define STRATA_CONS_TRES_SAMPLE_H
 
 #include "compat/stock.h"
+#include "cons_tres/handover.h"
+
+typedef enum {
+	SAMPLE_NEVER, /* until start-up has checked Slurm's layout */
+	SAMPLE_IF_FASTER,
+	SAMPLE_ALWAYS, /* wherever it is right, for tests on few nodes */
+} sample_use_t;
+
+void sample_set_use(sample_use_t use);
 
 /*
  * call->nodes has the candidates. Returns true with the answer in *rc, or false
  * if cons_tres must examine them all; call->nodes is then undefined.
  */
-bool sample_test(const job_test_args_t *call, pick_context_t *trial, int *rc);
+bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 
 /* A job has started, ended or changed, so nodes come free at other times. */
 void sample_jobs_changed(void);

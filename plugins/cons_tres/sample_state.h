@@ -29,8 +29,8 @@ typedef struct {
 	ints_t indexes; /* the same nodes, ascending */
 	class_run_t *runs;
 	int run_count;
-	int samples[MOST_CLASSES];
-	uint64_t keys[MOST_CLASSES]; /* equal for like nodes in any survey */
+	int sample_of[MOST_CLASSES]; /* by class: a node's index */
+	uint64_t keys[MOST_CLASSES]; /* equal for like nodes in any samples */
 	int class_count;
 	uint32_t min_nodes; /* the job's, since the samples may be fewer */
 	bool as_if_idle;

@@ -49,12 +49,12 @@ static selector_t choose_selector(const job_options_t *options,
 	    (options->part && (options->part->flags & PART_FLAG_LLN)))
 		return SELECTOR_LEAST_LOADED;
 	if (options->min_cpus == 1 && options->want_nodes == 1 &&
-	    site_option(slurm_conf.sched_params, "pack_serial_at_end"))
+	    compat_has_option(slurm_conf.sched_params, "pack_serial_at_end"))
 		return SELECTOR_SERIAL_AT_END;
 	if (!topology || topology->kind != TOPOLOGY_TREE ||
 	    options->contiguous || !topology_has_members(topology) ||
 	    (!options->has_switches &&
-	     site_option(slurm_conf.topology_param, "TopoOptional")))
+	     compat_has_option(slurm_conf.topology_param, "TopoOptional")))
 		return SELECTOR_PLAIN;
 	return SELECTOR_TOPOLOGY;
 }
@@ -81,7 +81,7 @@ method_t method_for(const job_options_t *options, const topology_t *topology,
 	if (topology->kind == TOPOLOGY_BLOCK) {
 		shape->segment = options->segment;
 		compat_segment_options(options->flags, shape);
-	} else if (site_option(slurm_conf.topology_param, "Dragonfly")) {
+	} else if (compat_has_option(slurm_conf.topology_param, "Dragonfly")) {
 		shape->style = STYLE_SCATTERED;
 	}
 	return method;

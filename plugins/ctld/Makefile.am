@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libstrata_la_SOURCES += \
+	plugins/ctld/check.c \
+	plugins/ctld/check.h \
 	plugins/ctld/job.c \
 	plugins/ctld/job.h \
 	plugins/ctld/job_hooks.c \
@@ -9,21 +11,19 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job_test.c \
 	plugins/ctld/licenses.c \
 	plugins/ctld/licenses.h \
-	plugins/ctld/plan.c \
-	plugins/ctld/plan.h \
 	plugins/ctld/poll.c \
 	plugins/ctld/poll.h \
-	plugins/ctld/preempt.c \
-	plugins/ctld/preempt.h \
 	plugins/ctld/reservations.c \
 	plugins/ctld/reservations.h \
+	plugins/ctld/sched_job.c \
+	plugins/ctld/sched_job.h \
 	plugins/ctld/select.h \
 	plugins/ctld/startup.c \
 	plugins/ctld/submit.c \
 	plugins/ctld/submit.h \
 	plugins/ctld/submit_spec.c \
 	plugins/ctld/submit_spec.h \
+	plugins/ctld/time_limit.c \
+	plugins/ctld/time_limit.h \
 	plugins/ctld/time_min.c \
-	plugins/ctld/time_min.h \
-	plugins/ctld/will_run.c \
-	plugins/ctld/will_run.h
+	plugins/ctld/time_min.h

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/job.h"
 
-#include "ledger/record.h"
-
 /* slurmctld puts this before the names at some point of a submission. */
 #define SPANK_PREFIX "SPANK_"
 
@@ -31,7 +29,7 @@ char *spank_env_take(char **env, uint32_t *count, const char *name)
 	return value;
 }
 
-const char *job_licences(job_record_t *job)
+static void adopt_parked(job_record_t *job)
 {
 	char *parked = spank_env_take(
 		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
@@ -42,19 +40,59 @@ const char *job_licences(job_record_t *job)
 		job->lic_req = xstrdup(parked);
 	}
 	xfree(parked);
-	return job->licenses;
 }
 
-void job_request(job_record_t *job, request_t *request)
+/* Slurm keeps the string as it was submitted in lic_req. */
+void job_add_zeros(const job_record_t *job, request_t *request)
 {
+	request_t asked;
 	char *fault;
 
+	if (!xstrstr(job->lic_req, ":0") && !xstrstr(job->lic_req, "=0"))
+		return;
+	fault = request_parse(site.model, job->lic_req, NULL, &asked);
+	for (int i = 0; i < asked.count && request->count < MOST_NAMED; i++) {
+		if (!asked.at[i].amount &&
+		    !request_find(request, asked.at[i].resource))
+			request->at[request->count++] = asked.at[i];
+	}
+	xfree(fault);
+}
+
+void job_named_request(const job_record_t *job, request_t *request)
+{
+	char *fault = request_parse(site.model, job->licenses, NULL, request);
+
+	xfree(fault);
+	job_add_zeros(job, request);
+}
+
+static void restore_zeros(job_record_t *job)
+{
+	request_t kept;
+	char *fault = request_parse(site.model, job->licenses, NULL, &kept);
+	int count = kept.count;
+
+	job_add_zeros(job, &kept);
+	for (int i = count; i < kept.count; i++)
+		xstrfmtcat(job->licenses, "%s%s:0", job->licenses ? "," : "",
+			   site.model->resources[kept.at[i].resource].name);
+	xfree(fault);
+}
+
+void job_restore_request(job_record_t *job)
+{
+	adopt_parked(job);
+	restore_zeros(job);
+}
+
+void job_request(const job_record_t *job, request_t *request)
+{
 	request->count = 0;
 	/* A reservation picks its nodes through a job record with no id. */
 	if (!job->job_id || !site.model->resource_count)
 		return;
-	fault = request_parse(site.model, job_licences(job), NULL, request);
-	xfree(fault);
+	job_named_request(job, request);
 	request_add_defaults(site.model, request);
 	request_drop_zeros(request);
 }
@@ -77,8 +115,9 @@ void job_set_record(job_record_t *job, char *record)
 	xfree(record);
 }
 
-void job_set_waiting(job_record_t *job, const char *reason)
+void job_set_waiting(job_record_t *job, const wait_t *wait)
 {
 	if (!job_holds_charge(job))
-		job_set_record(job, reason ? record_waiting(reason) : NULL);
+		job_set_record(job,
+			       wait ? record_waiting(site.model, wait) : NULL);
 }

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Strata's view of one of Slurm's job records. */
+/*
+ * The request and the comment in one of Slurm's job records. Callers hold
+ * site_lock(), and the job write lock for what changes the record.
+ */
 #ifndef STRATA_CTLD_JOB_H
 #define STRATA_CTLD_JOB_H
 
+#include "ledger/record.h"
 #include "topology/site.h"
 
 /* Holds a component's request in its SPANK environment; see doc/formats.md. */
@@ -11,11 +15,20 @@
 /* Removes a variable from a SPANK environment. The caller xfrees its value. */
 char *spank_env_take(char **env, uint32_t *count, const char *name);
 
-/* The job's licence string, with a request that was parked at submission. */
-const char *job_licences(job_record_t *job);
+/*
+ * Puts into the job's licence string what Slurm would not keep there: a request
+ * that was parked at submission, and counts of 0.
+ */
+void job_restore_request(job_record_t *job);
 
-/* What a job that is about to start would be charged for. */
-void job_request(job_record_t *job, request_t *request);
+/* Adds those counts of 0, without which the job would pay a default. */
+void job_add_zeros(const job_record_t *job, request_t *request);
+
+/* What the job names. Whatever cannot be read is left out. */
+void job_named_request(const job_record_t *job, request_t *request);
+
+/* What it would be charged for if it started: with defaults, and no zeros. */
+void job_request(const job_record_t *job, request_t *request);
 
 /* Running, suspended or completing. */
 bool job_holds_charge(const job_record_t *job);
@@ -24,6 +37,6 @@ bool job_holds_charge(const job_record_t *job);
 void job_set_record(job_record_t *job, char *record);
 
 /* Says why a job waits, or with NULL withdraws that. */
-void job_set_waiting(job_record_t *job, const char *reason);
+void job_set_waiting(job_record_t *job, const wait_t *wait);
 
 #endif

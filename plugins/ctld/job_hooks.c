@@ -1,31 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's start, changes and end. */
-#include "ctld/job_sync.h"
-#include "cons_tres/sample.h"
-#include "ctld/time_min.h"
-#include "cons_tres/node_usage.h"
+#include "ctld/select.h"
 
-/* The last word, whatever chose the nodes: only caps count here, not plans. */
-static bool may_start(job_record_t *job)
+#include "cons_tres/node_usage.h"
+#include "cons_tres/sample.h"
+#include "ctld/job.h"
+#include "ctld/job_sync.h"
+#include "ctld/sched_job.h"
+#include "ctld/time_min.h"
+#include "sched/running.h"
+
+static bool may_start(const sched_t *sched, job_record_t *job)
 {
-	viewpoint_t view = books_viewpoint(job, 0);
+	sched_job_t described;
 	shortfall_t shortfall;
-	request_t request;
-	int64_t *room;
 	ints_t nodes;
 	bool fits;
 
-	job_request(job, &request);
-	if (!request.count)
+	job_restore_request(job);
+	sched_job_describe(job, &described);
+	if (!described.request.count)
 		return true;
-	books_sync();
-	view.priority = UINT64_MAX;
-	view.het_job_id = 0;
-	view.end = view.start + 1;
-	room = xcalloc(site.model->layer_count, sizeof(*room));
-	room_over(books_ledger(), &view, room);
+	job_sync();
 	nodes = site_nodes_in(job->node_bitmap);
-	fits = charge_fits(site.model, &request, &nodes, room, &shortfall);
+	fits = sched_may_start(sched, &described, &nodes, time(NULL),
+			       &shortfall);
 	if (!fits) {
 		char *reason = shortfall_describe(site.model, &shortfall);
 
@@ -33,7 +32,6 @@ static bool may_start(job_record_t *job)
 		xfree(reason);
 	}
 	xfree(nodes.at);
-	xfree(room);
 	return fits;
 }
 
@@ -42,7 +40,7 @@ int strata_select_job_begin(job_record_t *job)
 	bool allowed;
 
 	site_lock();
-	allowed = books_ledger() && may_start(job);
+	allowed = job_sync_sched() && may_start(job_sync_sched(), job);
 	site_unlock();
 	return allowed ? stock.job_begin(job) : SLURM_ERROR;
 }
@@ -54,10 +52,10 @@ int strata_select_job_started(job_record_t *job)
 	site_lock();
 	node_usage_note_start(job);
 	sample_jobs_changed();
-	if (books_ledger() && job_holds_charge(job) && job->node_bitmap) {
-		books_charge(job);
+	if (job_holds_charge(job) && job->node_bitmap) {
+		job_sync_start(job);
 		if (job->time_min)
-			stretch_expect();
+			time_min_expect();
 	}
 	site_unlock();
 	return rc;
@@ -79,12 +77,17 @@ int strata_select_job_expand(job_record_t *from, job_record_t *to)
 	return ESLURM_NOT_SUPPORTED;
 }
 
-int strata_select_job_resized(job_record_t *job, node_record_t *node)
+static void note_change(const job_record_t *job)
 {
 	site_lock();
-	books_watch(job);
+	job_sync_watch(job);
 	sample_jobs_changed();
 	site_unlock();
+}
+
+int strata_select_job_resized(job_record_t *job, node_record_t *node)
+{
+	note_change(job);
 	return stock.job_resized(job, node);
 }
 
@@ -98,9 +101,6 @@ int strata_select_job_suspend(job_record_t *job, bool held)
 
 int strata_select_job_fini(job_record_t *job)
 {
-	site_lock();
-	books_watch(job);
-	sample_jobs_changed();
-	site_unlock();
+	note_change(job);
 	return stock.job_fini(job);
 }

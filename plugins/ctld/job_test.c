@@ -1,121 +1,154 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's three questions of a job: can it run now, when, and ever. */
-#include "ctld/will_run.h"
-#include "ctld/plan.h"
-#include "ctld/preempt.h"
+/* Puts Slurm's three questions to the scheduler: can it run now, when, ever. */
+#include "ctld/select.h"
+
+#include "cons_tres/picker.h"
+#include "ctld/job.h"
+#include "ctld/job_sync.h"
 #include "ctld/licenses.h"
+#include "ctld/sched_job.h"
+#include "sched/can_ever_run.h"
+#include "sched/run_now.h"
+#include "sched/will_run.h"
 
-static bool has_victims(const job_test_args_t *call)
+typedef struct {
+	sched_t *sched;
+	job_record_t *record;
+	sched_job_t job;
+	cons_tres_picker_t picker;
+	time_t now;
+} job_test_t;
+
+static void note_wait(job_record_t *job, run_verdict_t *verdict)
 {
-	return call->victims && *call->victims && list_count(*call->victims);
+	refusal_t *refusal = &verdict->refusal;
+	wait_t wait = { refusal->text, .shortfall = refusal->shortfall,
+			.planned_for = verdict->planned_for };
+
+	wait.at_layer = verdict->refused && refusal->kind == REFUSED_LAYER &&
+			refusal->shortfall.layer != NONE;
+	if (verdict->kind == WAIT_FOR_PLAN)
+		snprintf(refusal->text, sizeof(refusal->text),
+			 "needs nodes that are planned for job %u",
+			 verdict->planned_for);
+	else if (!verdict->refused || refusal->kind == REFUSED_NODES)
+		wait.text = NULL;
+	job_set_waiting(job, wait.text ? &wait : NULL);
 }
 
-/* This error lets other jobs pass, but also queues a job that can never run. */
-static int refuse_now(attempt_t *attempt, int rc)
+static int run_now(job_test_t *test)
 {
-	job_record_t *job = attempt->call.job;
+	run_verdict_t verdict;
 
-	job->details->pn_min_memory = attempt->memory;
-	plan_early(&attempt->call);
-	if (!attempt_lacked_room(attempt))
-		return rc;
-	if (job->state_reason == WAIT_LICENSES ||
-	    ledger_find(books_ledger(), CLAIM_PLANNED, job->job_id) ||
-	    fits_empty_cluster(&attempt->call))
-		return ESLURM_LICENSES_UNAVAILABLE;
-	return SLURM_ERROR;
+	sched_run_now(test->sched, &test->job, &test->picker.picker, test->now,
+		      &verdict);
+	cons_tres_picker_finish(&test->picker, verdict.kind == RUN_NOW,
+				&verdict.victims);
+	xfree(verdict.victims.at);
+	note_wait(test->record, &verdict);
+	if (verdict.kind == RUN_NOW) {
+		job_sync_expect_start(test->record);
+		return SLURM_SUCCESS;
+	}
+	if (verdict.kind == WAIT_FOR_PLAN)
+		return ESLURM_NODES_BUSY;
+	return verdict.kind == WAIT_FOR_LAYER ? ESLURM_LICENSES_UNAVAILABLE
+					      : test->picker.error;
 }
 
-static int run_now(attempt_t *attempt)
+static int will_run(job_test_t *test, const will_run_data_t *window)
 {
-	const job_test_args_t *call = &attempt->call;
-	viewpoint_t view = books_viewpoint(call->job, 0);
+	will_run_t answer =
+		sched_will_run(test->sched, &test->job, &test->picker.picker,
+			       window ? window->start : 0,
+			       window ? window->end : 0, test->now);
+
+	cons_tres_picker_finish(&test->picker, answer.start, NULL);
+	if (!answer.start)
+		return test->picker.error;
+	test->record->start_time = answer.start;
+	return SLURM_SUCCESS;
+}
+
+static int can_ever_run(job_test_t *test)
+{
+	bool can = sched_can_ever_run(test->sched, &test->job,
+				      &test->picker.picker, test->now);
+
+	cons_tres_picker_finish(&test->picker, can, NULL);
+	return can ? SLURM_SUCCESS : test->picker.error;
+}
+
+/* A job that asks for nothing meets the ledger only in planned nodes. */
+static void catch_up(job_test_t *test, uint16_t mode)
+{
+	bool asks = test->job.request.count;
+	queue_t queue = sched_job_queue();
+
+	if (mode == SELECT_MODE_TEST_ONLY ||
+	    (!asks && mode != SELECT_MODE_RUN_NOW))
+		return;
+	if (asks)
+		job_sync();
+	if (sched_has_plans(test->sched))
+		sched_review_plans(test->sched, &queue, &test->job, test->now);
+}
+
+static int test_job(sched_t *sched, const job_test_args_t *args)
+{
+	job_test_t test;
+
+	test.sched = sched;
+	test.record = args->job;
+	test.now = time(NULL);
+	sched_job_describe_test(args, &test.job);
+	catch_up(&test, args->mode);
+	cons_tres_picker_init(&test.picker, args);
+	if (args->mode == SELECT_MODE_RUN_NOW)
+		return run_now(&test);
+	return args->mode == SELECT_MODE_WILL_RUN
+		       ? will_run(&test, args->window)
+		       : can_ever_run(&test);
+}
+
+/* A reservation picks its nodes as a job with no id, and during start-up too.
+ */
+static int test_reservation(const job_test_args_t *args)
+{
+	static const request_t nothing;
+	pick_args_t pick = { .mode = PICK_FUTURE, .request = &nothing };
+	cons_tres_picker_t picker;
+	pick_result_t result;
+	bool found;
+
+	if (args->mode != SELECT_MODE_WILL_RUN)
+		return stock_test(args);
+	cons_tres_picker_init(&picker, args);
+	found = picker.picker.pick(&picker.picker, &pick, &result);
+	cons_tres_picker_finish(&picker, found, NULL);
+	return found ? SLURM_SUCCESS : picker.error;
+}
+
+int strata_select_job_test(const job_test_args_t *args)
+{
+	job_record_t *job = args->job;
 	int rc;
 
-	books_sync();
-	room_over(books_ledger(), &view, attempt->room);
-	rc = attempt_run(attempt);
-	if (rc != SLURM_SUCCESS && call->preemptable &&
-	    preempt_for_room(attempt) == SLURM_SUCCESS)
-		rc = SLURM_SUCCESS;
-	if (rc != SLURM_SUCCESS)
-		return refuse_now(attempt, rc);
-	/* What the victims give up is kept for this job. */
-	if (has_victims(call))
-		plan_set(attempt, view.now);
-	return rc;
-}
-
-static int will_run(attempt_t *attempt)
-{
-	job_record_t *job = attempt->call.job;
-	const claim_t *plan;
-	int rc;
-
-	books_sync();
-	rc = forecast(attempt);
-	if (!(job->bit_flags & BACKFILL_TEST))
-		return rc;
-	plan = ledger_find(books_ledger(), CLAIM_PLANNED, job->job_id);
-	/* Backfill tries each of a job's partitions; the earliest counts. */
-	if (plan && job->part_ptr_list &&
-	    (rc != SLURM_SUCCESS || plan->start < job->start_time) &&
-	    plan->start > time(NULL))
-		return rc;
-	if (rc != SLURM_SUCCESS)
-		return rc;
-	if (job->het_job_id ||
-	    (job->start_time > time(NULL) && !(job->bit_flags & TEST_NOW_ONLY)))
-		plan_set(attempt, job->start_time);
-	return rc;
-}
-
-static int test_only(attempt_t *attempt)
-{
-	room_when_empty(site.model, attempt->room);
-	return attempt_run(attempt);
-}
-
-static int test_job(const job_test_args_t *call)
-{
-	attempt_t attempt;
-	int rc;
-
-	attempt_init(&attempt, call);
-	if (!attempt.request.count)
-		rc = attempt_run(&attempt);
-	else if (call->mode == SELECT_MODE_RUN_NOW)
-		rc = run_now(&attempt);
-	else if (call->mode == SELECT_MODE_WILL_RUN)
-		rc = will_run(&attempt);
-	else
-		rc = test_only(&attempt);
-	if (call->mode == SELECT_MODE_RUN_NOW)
-		job_set_waiting(call->job,
-				attempt.trial.refused &&
-						attempt.trial.refusal.kind !=
-							REFUSED_NODES
-					? attempt.trial.refusal.text
-					: NULL);
-	attempt_clear(&attempt);
-	return rc;
-}
-
-int strata_select_job_test(const job_test_args_t *call)
-{
-	int rc;
-
-	if (!call->job->details)
+	if (!job->details)
 		return EINVAL;
 	site_lock();
-	/* During start-up only reservations choose nodes; they pay nothing. */
-	if (!books_ledger() && call->job->job_id)
+	sched_job_note_test(job);
+	job_restore_request(job);
+	if (!job->job_id)
+		rc = test_reservation(args);
+	else if (!job_sync_sched())
 		rc = ESLURM_NODES_BUSY;
-	else if (call->mode == SELECT_MODE_RUN_NOW &&
-		 job_hold_if_unservable(call->job))
+	else if ((args->mode == SELECT_MODE_RUN_NOW ||
+		  (job->bit_flags & BACKFILL_TEST)) &&
+		 licenses_hold_if_unservable(job))
 		rc = ESLURM_LICENSES_UNAVAILABLE;
 	else
-		rc = test_job(call);
+		rc = test_job(job_sync_sched(), args);
 	site_unlock();
 	return rc;
 }

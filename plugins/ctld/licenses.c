@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/licenses.h"
 
+#include "compat/resv_state.h"
 #include "ctld/job.h"
 #include "ledger/licence.h"
 
@@ -11,9 +12,10 @@ typedef struct {
 	names_t retired;
 	licenses_t **of_layer;
 	int serial;
-} state_t;
+	bool raised; /* some row's total is above its layer's capacity */
+} license_rows_t;
 
-static state_t rows;
+static license_rows_t rows;
 
 static int has_name(void *item, void *name)
 {
@@ -54,7 +56,7 @@ static void read_configured(names_t *configured)
 static int note_retired(void *item, void *configured)
 {
 	job_record_t *job = item;
-	char *copy = xstrdup(job_licences(job)), *rest = copy;
+	char *copy = xstrdup(job->licenses), *rest = copy;
 	licence_t licence;
 
 	while (copy && (IS_JOB_PENDING(job) || job_holds_charge(job)) &&
@@ -71,55 +73,46 @@ static int note_retired(void *item, void *configured)
 	return 0;
 }
 
-/* Looks at one place in the saved reservations that has a resource's name. */
-static void note_reserved(const char *text, const char *resource)
+static void note_reserved(void *unused, const char *reservation,
+			  const char *licences)
 {
-	char after = text[strlen(resource)];
-	size_t length = strcspn(text, ":=,;| \t(");
+	char *rest = arena_strdup(rows.arena, licences);
+	licence_t item;
 
-	if (after == LAYER_SEPARATOR)
-		names_add(&rows.announced,
-			  arena_strndup(rows.arena, text, length));
-	else if (after == '(')
-		fatal("Strata: a reservation holds %.200s in the form of Slurm's own layered resources, which Strata does not honour. Start without Strata, delete it, and create it again under Strata with Licenses=%s/LAYER:COUNT",
-		      text, resource);
+	(void) unused;
+	while (licence_next(&rest, &item)) {
+		const char *resource = arena_strndup(
+			rows.arena, item.name,
+			strchrnul(item.name, LAYER_SEPARATOR) - item.name);
+
+		if (names_find(&site.model->resource_names, resource) == NONE)
+			continue;
+		if (item.nodes)
+			fatal("Strata: reservation %s holds %.200s in the form of Slurm's own layered resources, which Strata does not honour. Start without Strata, delete it, and create it again under Strata with Licenses=%s/LAYER:COUNT",
+			      reservation, licences, resource);
+		names_add(&rows.announced, item.name);
+	}
+}
+
+static const char *row_name(int layer)
+{
+	const layer_t *own = &site.model->layers[layer];
+
+	return arena_printf(rows.arena, "%s%c%s",
+			    site.model->resources[own->resource].name,
+			    LAYER_SEPARATOR, own->name);
 }
 
 /*
  * Slurm purges a reservation that names a missing row, and adds rows in
  * quadratic time, so only the rows that its saved state names are announced.
  */
-static void scan_reservations(void)
+static void announce_reserved(void)
 {
-	char *path =
-		xstrdup_printf("%s/resv_state", slurm_conf.state_save_location);
-	buf_t *file = create_mmap_buf(path);
-	size_t size;
-	char *bytes;
-
-	if (!file) {
-		xstrcat(path, ".old");
-		file = create_mmap_buf(path);
-	}
-	xfree(path);
-	if (!file)
+	if (resv_state_for_each(note_reserved, NULL))
 		return;
-	size = size_buf(file);
-	bytes = arena_strndup(rows.arena, get_buf_data(file), size);
-	FREE_NULL_BUFFER(file);
-	for (int id = 0; id < site.model->resource_count; id++) {
-		const char *name = site.model->resources[id].name;
-
-		for (char *at = bytes + sizeof(uint32_t);
-		     at < bytes + size &&
-		     (at = memmem(at, bytes + size - at, name, strlen(name)));
-		     at++) {
-			/* A string follows its length, whose top is 0. */
-			if ((!at[-3] && !at[-4]) || at[-1] == ',' ||
-			    at[-1] == ';')
-				note_reserved(at, name);
-		}
-	}
+	for (int i = 0; i < site.model->layer_count; i++)
+		names_add(&rows.announced, row_name(i));
 }
 
 void licenses_announce(void)
@@ -128,14 +121,14 @@ void licenses_announce(void)
 	char *all = NULL, *end = NULL;
 
 	arena_destroy(rows.arena);
-	rows = (state_t) { .arena = arena_create() };
+	rows = (license_rows_t) { .arena = arena_create() };
 	configured = rows.announced = rows.retired =
 		(names_t) { .arena = rows.arena };
 	read_configured(&configured);
 	for (int id = 0; id < site.model->resource_count; id++)
 		names_add(&rows.announced, site.model->resources[id].name);
 	list_for_each(job_list, note_retired, &configured);
-	scan_reservations();
+	announce_reserved();
 	rows.configured = slurm_conf.licenses;
 	if (rows.configured)
 		xstrfmtcatat(all, &end, "%s", rows.configured);
@@ -174,26 +167,56 @@ void licenses_install(void)
 	if (cluster_license_list)
 		list_for_each(cluster_license_list, claim_row, announced);
 	rows.of_layer = ARENA_NEW(rows.arena, licenses_t *, model->layer_count);
-	for (int id = 0; id < model->resource_count; id++) {
-		const resource_t *resource = &model->resources[id];
+	for (int i = 0; i < model->layer_count; i++) {
+		const char *name = row_name(i);
+		int known = names_find(&rows.announced, name);
+		licenses_t *row = known == NONE ? NULL : announced[known];
 
-		for (int i = resource->first;
-		     i < resource->first + resource->count; i++) {
-			const char *name = arena_printf(
-				rows.arena, "%s%c%s", resource->name,
-				LAYER_SEPARATOR, model->layers[i].name);
-			int known = names_find(&rows.announced, name);
-			licenses_t *row =
-				known == NONE ? NULL : announced[known];
-
-			if (!row) {
-				row = compat_new_row(name, rows.serial++);
-				list_append(cluster_license_list, row);
-			}
-			row->total = clamp(model->layers[i].capacity);
-			rows.of_layer[i] = row;
+		if (!row) {
+			row = compat_new_row(name, rows.serial++);
+			list_append(cluster_license_list, row);
 		}
+		row->total = clamp(model->layers[i].capacity);
+		rows.of_layer[i] = row;
 	}
+}
+
+static int cover_licence(void *item, void *unused)
+{
+	const licenses_t *reserved = item;
+	int layer = licence_layer(site.model, reserved->name);
+	licenses_t *row = layer == NONE ? NULL : rows.of_layer[layer];
+
+	(void) unused;
+	if (row && reserved->total > row->total) {
+		row->last_deficit += reserved->total - row->total;
+		row->total = reserved->total;
+		rows.raised = true;
+		last_license_update = time(NULL);
+	}
+	return 0;
+}
+
+static int cover_reservation(void *item, void *unused)
+{
+	const slurmctld_resv_t *reservation = item;
+
+	if (reservation->license_list)
+		list_for_each_ro(reservation->license_list, cover_licence,
+				 unused);
+	return 0;
+}
+
+void licenses_cover_reservations(void)
+{
+	for (int i = 0; rows.raised && i < site.model->layer_count; i++) {
+		rows.of_layer[i]->total -= rows.of_layer[i]->last_deficit;
+		rows.of_layer[i]->last_deficit = 0;
+		last_license_update = time(NULL);
+	}
+	rows.raised = false;
+	if (resv_list)
+		list_for_each_ro(resv_list, cover_reservation, NULL);
 }
 
 void licenses_show_use(const ledger_t *ledger)
@@ -226,18 +249,23 @@ static const char *retired_in(const char *licences)
 	return id == NONE ? NULL : rows.retired.at[id];
 }
 
-bool job_hold_if_unservable(job_record_t *job)
+bool licenses_hold_if_unservable(job_record_t *job)
 {
-	const char *retired = retired_in(job_licences(job));
+	const char *retired = retired_in(job->licenses);
 	request_t request;
 	char *fault =
 		retired ? xstrdup_printf("%s is no longer configured", retired)
 			: request_parse(site.model, job->licenses, NULL,
 					&request);
 
+	/* Another job_submit plugin may have had the last word. */
+	if (!fault) {
+		job_add_zeros(job, &request);
+		fault = request_check_minimums(site.model, &request);
+	}
 	if (!fault)
 		return false;
-	job_set_waiting(job, fault);
+	job_set_waiting(job, &(wait_t) { fault });
 	if (job->priority) {
 		info("Strata: holding %pJ: %s", job, fault);
 		job->priority = 0;

@@ -2,7 +2,8 @@
 /*
  * Strata's rows in Slurm's list of licences. Each resource has one that never
  * runs out, so that Slurm accepts and keeps requests for it. Each layer has one
- * for scontrol show licenses and for reservations.
+ * for scontrol show licenses and for reservations. Callers hold site_lock() and
+ * the job write lock; a clash of names is fatal.
  */
 #ifndef STRATA_CTLD_LICENSES_H
 #define STRATA_CTLD_LICENSES_H
@@ -16,12 +17,18 @@ void licenses_announce(void);
 /* After it has: adds the remaining rows, and sets every total. */
 void licenses_install(void);
 
+/*
+ * Slurm purges a reservation that is larger than its row. So while a layer is
+ * below one, the row's total is the reservation's, and its deficit the excess.
+ */
+void licenses_cover_reservations(void);
+
 void licenses_show_use(const ledger_t *ledger);
 
 /* Whether a job may ask for this as a plain licence. */
 bool licenses_is_licence(const char *name);
 
-/* Holds a pending job whose request can no longer be read, and says why. */
-bool job_hold_if_unservable(job_record_t *job);
+/* Holds a pending job with a bad request, says why, and returns true. */
+bool licenses_hold_if_unservable(job_record_t *job);
 
 #endif

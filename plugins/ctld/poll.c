@@ -3,30 +3,17 @@
 
 #include <pthread.h>
 
-#include "ctld/job_sync.h"
 #include "cons_tres/hardware.h"
+#include "ctld/check.h"
+#include "ctld/job_sync.h"
+#include "ctld/time_limit.h"
 #include "ctld/time_min.h"
+#include "topology/site.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
 static pthread_t thread;
 static bool running;
-
-static void settle_books(void)
-{
-	if (books_ledger())
-		books_sync();
-}
-
-/*
- * After a failed reconfigure, Slurm clears shutdown_time, frees its accounting
- * records and loads them again. Only then does it start saving state.
- */
-static bool controller_is_up(void)
-{
-	return !slurmctld_config.shutdown_time &&
-	       slurmctld_config.thread_id_save;
-}
 
 /* Slurm's locks are taken only when there is something to do. */
 static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
@@ -37,25 +24,27 @@ static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
 	site_lock();
 	due = is_due();
 	site_unlock();
-	if (!due || !controller_is_up())
+	if (!due || !compat_controller_is_up())
 		return;
 	lock_slurmctld(locks);
 	site_lock();
-	if (controller_is_up())
+	if (compat_controller_is_up())
 		chore();
 	site_unlock();
 	unlock_slurmctld(locks);
 }
 
-static void refresh(void)
+static void do_chores(void)
 {
 	slurmctld_lock_t for_jobs = { .conf = READ_LOCK,
 				      .job = WRITE_LOCK,
 				      .node = READ_LOCK,
 				      .part = READ_LOCK };
 
-	do_chore(books_unsettled, for_jobs, settle_books);
-	do_chore(stretch_is_unchecked, for_jobs, stretch_check);
+	do_chore(job_sync_is_due, for_jobs, job_sync);
+	do_chore(time_min_is_due, for_jobs, time_min_check);
+	do_chore(time_limit_is_due, for_jobs, time_limit_review);
+	do_chore(check_is_on, (slurmctld_lock_t) { 0 }, check_report);
 	do_chore(hardware_is_kept, (slurmctld_lock_t) { .node = READ_LOCK },
 		 hardware_review);
 }
@@ -69,7 +58,7 @@ static void *run(void *unused)
 		if (pthread_cond_timedwait(&wake, &mutex, &until) != ETIMEDOUT)
 			continue;
 		slurm_mutex_unlock(&mutex);
-		refresh();
+		do_chores();
 		slurm_mutex_lock(&mutex);
 	}
 	slurm_mutex_unlock(&mutex);

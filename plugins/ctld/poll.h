@@ -6,6 +6,7 @@
 #ifndef STRATA_CTLD_POLL_H
 #define STRATA_CTLD_POLL_H
 
+/* Starting twice starts one thread. Stopping waits for it: hold no lock. */
 void poll_start(void);
 void poll_stop(void);
 

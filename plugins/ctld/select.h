@@ -1,33 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's select interface, free of version differences. */
+/*
+ * Slurm's select interface, free of version differences. Each function is
+ * called with the locks of the select_p_ function that it serves, takes
+ * site_lock() itself, and returns SLURM_SUCCESS or a Slurm error. The records
+ * stay Slurm's.
+ */
 #ifndef STRATA_CTLD_SELECT_H
 #define STRATA_CTLD_SELECT_H
 
-#include "topology/site.h"
+#include "compat/stock.h"
 
-/* The arguments of select_p_job_test(). */
-typedef struct {
-	job_record_t *job;
-	bitstr_t *nodes; /* the candidates, and on success the choice */
-	uint32_t min_nodes;
-	uint32_t max_nodes;
-	uint32_t req_nodes;
-	uint16_t mode;
-	list_t *preemptable;
-	list_t **victims;
-	resv_exc_t *reserved;
-	will_run_data_t *window;
-} job_test_args_t;
-
+/* startup.c. A configuration that Strata cannot serve is fatal. */
 int strata_select_init(void);
 void strata_select_fini(void);
-
-/* A function of stock cons_tres. */
-void *strata_select_stock(const char *name);
-
 int strata_select_node_init(void);
 int strata_select_reconfigure(void);
-int strata_select_job_test(const job_test_args_t *call);
+
+/*
+ * job_test.c. On success the choice is in args->nodes; otherwise they are
+ * undefined. ESLURM_LICENSES_UNAVAILABLE lets jobs behind this one pass.
+ */
+int strata_select_job_test(const job_test_args_t *args);
+
+/* job_hooks.c. Beginning fails if the job would pass a cap. */
 int strata_select_job_begin(job_record_t *job);
 int strata_select_job_started(job_record_t *job);
 int strata_select_job_expand(job_record_t *from, job_record_t *to);

@@ -3,13 +3,24 @@
  * Start-up, which Slurm also goes through at reconfigure and at takeover: init,
  * then node_init with the jobs loaded, and last reconfigure.
  */
-#include "ledger/licence.h"
-#include "ctld/job_sync.h"
+#include "ctld/select.h"
+
+#include "compat/layout.h"
 #include "cons_tres/hardware.h"
-#include "ctld/poll.h"
+#include "cons_tres/sample.h"
+#include "ctld/check.h"
+#include "ctld/job.h"
+#include "ctld/job_sync.h"
 #include "ctld/licenses.h"
+#include "ctld/poll.h"
 #include "ctld/time_min.h"
-#include "compat/stock.h"
+
+#define DEFAULT_BF_WINDOW 1440 /* minutes */
+#define DEFAULT_BF_INTERVAL 30
+#define DEFAULT_SCHED_INTERVAL 60
+
+/* For a scheduler's pass to reach a job. */
+#define PASS_SECONDS 10
 
 static bool starting;
 
@@ -89,6 +100,7 @@ static int adopt_job(void *item, void *unused)
 	job_record_t *job = item;
 
 	(void) unused;
+	job_restore_request(job);
 	resolve_variables(&job->licenses);
 	resolve_variables(&job->lic_req);
 	compat_adopt_native_charge(site.model, job);
@@ -99,7 +111,10 @@ int strata_select_node_init(void)
 {
 	site_lock();
 	starting = true;
-	books_close();
+	job_sync_close();
+	sample_set_use(SAMPLE_NEVER);
+	layout_require_records();
+	site_begin_startup();
 	site_load();
 	site_nodes_changed();
 	hardware_forget();
@@ -112,41 +127,20 @@ int strata_select_node_init(void)
 	return stock.node_init();
 }
 
-/* Some versions drop a count of 0 at start-up, which brings in a default. */
-static void restore_zeros(job_record_t *job)
-{
-	request_t asked, kept;
-	char *asked_fault =
-		request_parse(site.model, job->lic_req, NULL, &asked);
-	char *kept_fault =
-		request_parse(site.model, job->licenses, NULL, &kept);
-
-	for (int i = 0; i < asked.count; i++) {
-		if (!asked.at[i].amount &&
-		    !request_find(&kept, asked.at[i].resource))
-			xstrfmtcat(job->licenses, "%s%s:0",
-				   job->licenses ? "," : "",
-				   site.model->resources[asked.at[i].resource]
-					   .name);
-	}
-	xfree(asked_fault);
-	xfree(kept_fault);
-}
-
 static int review_job(void *item, void *unused)
 {
 	job_record_t *job = item;
 
 	(void) unused;
-	restore_zeros(job);
+	job_restore_request(job);
 	if (IS_JOB_PENDING(job))
-		job_hold_if_unservable(job);
+		licenses_hold_if_unservable(job);
 	return 0;
 }
 
-static void report_overdrafts(void)
+static void report_overdrafts(const ledger_t *ledger)
 {
-	const int64_t *used = ledger_used(books_ledger());
+	const int64_t *used = ledger_used(ledger);
 
 	for (int i = 0; i < site.model->layer_count; i++) {
 		const layer_t *layer = &site.model->layers[i];
@@ -161,20 +155,68 @@ static void report_overdrafts(void)
 	}
 }
 
+static sched_config_t read_sched_config(void)
+{
+	const char *options = slurm_conf.sched_params;
+	long window = compat_option_value(options, "bf_window=", 0);
+	long backfill = compat_option_value(
+		options, "bf_interval=", DEFAULT_BF_INTERVAL);
+	long main_pass = compat_option_value(
+		options, "sched_interval=", DEFAULT_SCHED_INTERVAL);
+
+	return (sched_config_t) {
+		.bf_window = 60 * (window > 0 ? window : DEFAULT_BF_WINDOW),
+		.bf_min_age_reserve = MAX(
+			compat_option_value(options, "bf_min_age_reserve=", 0),
+			0),
+		.bf_min_prio_reserve = MAX(
+			compat_option_value(options, "bf_min_prio_reserve=", 0),
+			0),
+		.time_min_as_soft_limit =
+			compat_has_option(options, "time_min_as_soft_limit"),
+		.plan_lifetime =
+			2 * MAX(MAX(backfill, main_pass), 0) + PASS_SECONDS,
+	};
+}
+
+static sample_use_t choose_sample_use(void)
+{
+	const char *unknown = layout_unknown_to_sampling();
+
+	if (unknown)
+		error("Strata: this Slurm's %s is not laid out as in the source that Strata was built against, so every job takes the slower full search; rebuild Strata against this Slurm's own source",
+		      unknown);
+	if (unknown ||
+	    compat_has_option(slurm_conf.sched_params, "strata_full_search"))
+		return SAMPLE_NEVER;
+	return compat_has_option(slurm_conf.sched_params,
+				 "strata_always_sample")
+		       ? SAMPLE_ALWAYS
+		       : SAMPLE_IF_FASTER;
+}
+
 static void finish_start(void)
 {
+	sched_config_t config = read_sched_config();
+	const sched_t *sched;
+
 	starting = false;
+	layout_require_records();
+	site_end_startup();
 	compat_unhide_native_resources();
+	sample_set_use(choose_sample_use());
+	check_switch(
+		compat_has_option(slurm_conf.sched_params, "strata_check"));
 	licenses_install();
 	list_for_each(job_list, review_job, NULL);
-	books_open();
-	stretch_expect();
-	report_overdrafts();
+	sched = job_sync_open(&config);
+	time_min_expect();
+	report_overdrafts(sched->ledger);
 	poll_start();
 	info("Strata %s: %d topologies, %d resources in %d layers, %d jobs charged",
 	     STRATA_VERSION, site.model->topology_count,
 	     site.model->resource_count, site.model->layer_count,
-	     ledger_count(books_ledger(), CLAIM_HELD));
+	     ledger_count(sched->ledger, CLAIM_HELD));
 }
 
 /* Slurm also calls this when nodes or partitions come and go. */
@@ -187,6 +229,7 @@ int strata_select_reconfigure(void)
 	hardware_forget();
 	if (starting)
 		finish_start();
+	check_model();
 	site_unlock();
 	return rc;
 }

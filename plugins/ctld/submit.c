@@ -2,11 +2,14 @@
 /* Validates requests, resolves their variables, and guards updates. */
 #include "ctld/submit.h"
 
-#include "ctld/submit_spec.h"
+#include "compat/spank_env.h"
+#include "cons_tres/sample.h"
+#include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
-#include "cons_tres/sample.h"
-#include "compat/spank_env.h"
+#include "ctld/sched_job.h"
+#include "ctld/submit_spec.h"
+#include "ctld/time_limit.h"
 
 /* A job_submit plugin that fails stops slurmctld; a select plugin does not. */
 int strata_submit_init(void)
@@ -114,6 +117,7 @@ int strata_submit_job(job_desc_msg_t *job, char **message)
 	char *fault;
 
 	site_lock();
+	sched_job_note_submission();
 	merge_option(job);
 	fault = check_per_task(job->tres_per_task);
 	if (!fault)
@@ -148,10 +152,10 @@ static bool changes_fit(const job_desc_msg_t *update)
 static char *check_update(job_desc_msg_t *update, job_record_t *job)
 {
 	request_t current, wanted;
-	char *fault =
-		request_parse(site.model, job_licences(job), NULL, &current);
+	char *fault;
 
-	xfree(fault);
+	job_restore_request(job);
+	job_named_request(job, &current);
 	wanted = current;
 	fault = check_per_task(update->tres_per_task);
 	if (!fault && update->licenses)
@@ -182,8 +186,9 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 	site_lock();
 	fault = check_update(update, job);
 	sample_jobs_changed();
-	if (!fault && books_ledger())
-		books_expect_update(job);
+	time_limit_forget(job);
+	if (!fault)
+		job_sync_expect_update(job);
 	site_unlock();
 	return conclude(fault, message);
 }

@@ -126,7 +126,7 @@ static void check_offer(check_t *check, candidates_t *offer, shape_t *shape,
 	refusal_t refusal;
 
 	shape->want_nodes = shape->min_nodes;
-	if (place_exists(offer, shape, check->room)) {
+	if (place_test(offer, shape, check->room) != PLACE_NO_FIT) {
 		check->possible = true;
 		if (check->spec->component != NO_VAL &&
 		    place_job(offer, shape, check->room, &placement))
@@ -137,7 +137,7 @@ static void check_offer(check_t *check, candidates_t *offer, shape_t *shape,
 	/* More nodes can reach another MODE_1 layer, or a larger block. */
 	shape->want_nodes = shape->max_nodes;
 	if (refusal.kind != REFUSED_LAYER ||
-	    place_exists(offer, shape, check->room))
+	    place_test(offer, shape, check->room) != PLACE_NO_FIT)
 		check->possible = true;
 	else if (!check->reason)
 		check->reason = xstrdup(refusal.text);

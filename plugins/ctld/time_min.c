@@ -2,86 +2,67 @@
 #include "ctld/time_min.h"
 
 #include "ctld/job_sync.h"
+#include "ctld/sched_job.h"
+#include "sched/running.h"
 #include "src/interfaces/accounting_storage.h"
 #include "src/slurmctld/acct_policy.h"
 
 static bool unchecked;
 
-void stretch_expect(void)
+void time_min_expect(void)
 {
 	unchecked = true;
 }
 
-bool stretch_is_unchecked(void)
+bool time_min_is_due(void)
 {
-	return unchecked && books_ledger();
+	return unchecked && job_sync_sched();
 }
 
-static bool may_run_for(const job_record_t *job, const claim_t *claim,
-			uint32_t minutes)
+static void shorten(const sched_t *sched, job_record_t *job, time_t now)
 {
-	viewpoint_t view = books_viewpoint(job, claim->end);
-	int64_t *room = xcalloc(site.model->layer_count, sizeof(*room));
-	int id = (int) job->job_id;
-	bool fits = true;
+	uint32_t most = MIN(job->time_limit, YEAR_MINUTES), fits;
+	sched_job_t described;
 
-	view.end = job->start_time + 60 * (time_t) minutes;
-	view.freed = &(ints_t) { &id, 1 };
-	view.het_job_id = 0;
-	/* Under this option a site lets such jobs overrun plans. */
-	if (site_option(slurm_conf.sched_params, "time_min_as_soft_limit"))
-		view.priority = UINT64_MAX;
-	room_over(books_ledger(), &view, room);
-	for (int i = 0; i < claim->charge.count; i++)
-		fits &= claim->charge.at[i].amount <=
-			room[claim->charge.at[i].layer];
-	xfree(room);
-	return fits;
-}
-
-static void shorten(job_record_t *job, const claim_t *claim)
-{
-	uint32_t fits = MAX(job->time_min, (claim->end - job->start_time) / 60);
-	uint32_t too_long = MIN(job->time_limit, YEAR_MINUTES);
-
-	if (fits >= too_long || may_run_for(job, claim, too_long))
+	sched_job_describe(job, &described);
+	fits = sched_fit_time_limit(sched, &described, job->start_time,
+				    job->time_min, most, now);
+	if (fits == most)
 		return;
-	while (fits + 1 < too_long) {
-		uint32_t middle = (fits + too_long) / 2;
-
-		*(may_run_for(job, claim, middle) ? &fits : &too_long) = middle;
-	}
 	info("Strata: %pJ time limit changed from %u to %u, for its resources",
 	     job, job->time_limit, fits);
 	acct_policy_alter_job(job, fits);
 	job->time_limit = fits;
 	job_end_time_reset(job);
 	jobacct_storage_g_job_start(acct_db_conn, job);
-	last_job_update = time(NULL);
+	last_job_update = now;
 }
 
-void stretch_check(void)
+void time_min_check(void)
 {
-	ledger_t *ledger = books_ledger();
+	sched_t *sched = job_sync_sched();
+	queue_t queue = sched_job_queue();
+	time_t now = time(NULL);
 
-	if (!ledger)
+	if (!sched)
 		return;
-	books_sync();
-	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
-		claim_t *claim = ledger_at(ledger, CLAIM_HELD, i);
+	job_sync();
+	sched_review_plans(sched, &queue, NULL, now);
+	for (int i = 0; i < ledger_count(sched->ledger, CLAIM_HELD); i++) {
+		claim_t *claim = ledger_at(sched->ledger, CLAIM_HELD, i);
 		job_record_t *job = claim->provisional
 					    ? find_job_record(claim->owner)
 					    : NULL;
 
 		if (job && IS_JOB_RUNNING(job)) {
-			shorten(job, claim);
+			shorten(sched, job, now);
 			claim->end = job->end_time;
 		}
 		if (job)
-			books_watch(job);
+			job_sync_watch(job);
 		claim->provisional = false;
 	}
 	/* Writes those jobs' records again. */
-	books_sync();
+	job_sync();
 	unchecked = false;
 }

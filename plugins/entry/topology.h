@@ -3,6 +3,7 @@
 #ifndef STRATA_ENTRY_TOPOLOGY_H
 #define STRATA_ENTRY_TOPOLOGY_H
 
+#include "cons_tres/eval_nodes.h"
 #include "topology/topology.h"
 
 #if PLUGIN_KIND == 1

@@ -36,6 +36,7 @@ void strata_topology_build(void)
 	if (running_in_slurmctld() && !site.select_loaded)
 		fatal("Strata: its topology plugin is loaded but not its select plugin; set SelectType=select/cons_tres, and put Strata's folder first in PluginDir");
 	site_lock();
+	site_begin_startup();
 	site_load();
 	site_nodes_changed();
 	site_unlock();
@@ -146,9 +147,10 @@ bool strata_topology_rank_nodes(const char *name, const char *option)
 	const topology_t *topology;
 	bool ranked;
 
-	if (!site_option(slurm_conf.topology_param, option))
+	if (!compat_has_option(slurm_conf.topology_param, option))
 		return false;
 	site_lock();
+	site_begin_startup();
 	site_load();
 	topology = site_topology(name);
 	ranked = topology && topology->unit_count;

@@ -19,6 +19,7 @@ site_t site;
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static diags_t *warnings;
 static bool current;
+static bool has_started;
 static binding_t binding;
 
 void site_lock(void)
@@ -101,6 +102,18 @@ model_t *site_load(void)
 void site_expire(void)
 {
 	current = false;
+}
+
+void site_end_startup(void)
+{
+	has_started = true;
+}
+
+void site_begin_startup(void)
+{
+	if (has_started)
+		site_expire();
+	has_started = false;
 }
 
 void site_report_warnings(void)
@@ -220,9 +233,4 @@ bitstr_t **site_kept_bitmap(const char *key)
 		arena_grow(binding.arena, binding.bitmaps,
 			   binding.bitmap_keys.count, sizeof(bitstr_t *));
 	return &binding.bitmaps[names_add(&binding.bitmap_keys, key)];
-}
-
-bool site_option(const char *options, const char *word)
-{
-	return xstrcasestr(options, word);
 }

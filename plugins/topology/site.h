@@ -7,24 +7,11 @@
 #ifndef STRATA_TOPOLOGY_SITE_H
 #define STRATA_TOPOLOGY_SITE_H
 
-#include "cons_tres/sample_state.h"
+#include "compat/compat.h"
 #include "model/topology.h"
-
-/* The job that the select plugin is trying, for the topology plugin to see. */
-typedef struct {
-	const job_record_t *job;
-	const request_t *request;
-	const int64_t *room;
-	sample_state_t *survey; /* or NULL */
-	bool planning; /* a will-run test */
-	bool explain;
-	bool refused; /* by the placer, in the last evaluation */
-	refusal_t refusal; /* if also explain */
-} pick_context_t;
 
 typedef struct {
 	model_t *model;
-	pick_context_t *trial; /* or NULL */
 	bool select_loaded;
 	bool submit_loaded;
 	bool topology_loaded[TOPOLOGY_FOREIGN]; /* by kind */
@@ -44,6 +31,13 @@ model_t *site_load(void);
 
 /* Has the next site_load() read the files again; the model stays till then. */
 void site_expire(void);
+
+/*
+ * A controller's start-up has ended, or has begun. A backup may take over more
+ * than once, and must read the files each time; at no other time may it.
+ */
+void site_end_startup(void);
+void site_begin_startup(void);
 
 /* Logs the configuration's warnings, with those that need Slurm's nodes. */
 void site_report_warnings(void);
@@ -66,8 +60,5 @@ int site_count_bits(const ints_t *nodes, bitstr_t *bitmap);
 
 /* Keeps a bitmap until the nodes next change, or gives the one kept. */
 bitstr_t **site_kept_bitmap(const char *key);
-
-/* Whether a comma-separated option list has this word in it. */
-bool site_option(const char *options, const char *word);
 
 #endif

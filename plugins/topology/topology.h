@@ -52,21 +52,7 @@ int strata_topology_move(const char *name, const node_record_t *node,
 int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
 			  uint16_t width);
 
-/* choose.c */
-int strata_topology_choose(const char *name, topology_eval_t *eval);
-bool strata_topology_has_demands(void);
-
-/*
- * Gives the trial's survey a guess for its result, if memory allows. eval is
- * what cons_tres is expected to pass, with nothing examined.
- */
-void topology_guess(const char *name, topology_eval_t *eval,
-		    pick_context_t *trial);
-
-/* compat/one_node.c */
-int strata_topology_test_node(topology_eval_t *eval, int index);
-
-/* rows.c: what scontrol show topology prints, in Slurm's wire formats. */
+/* topoinfo.c: what scontrol show topology prints, in Slurm's wire formats. */
 typedef struct topoinfo topoinfo_t;
 
 topoinfo_t *topoinfo_describe(const topology_t *topology);

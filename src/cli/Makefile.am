@@ -6,8 +6,11 @@ strata_SOURCES += \
 	src/cli/check.c \
 	src/cli/command.h \
 	src/cli/live.c \
+	src/cli/live.h \
 	src/cli/main.c \
 	src/cli/metrics.c \
+	src/cli/open.c \
+	src/cli/open.h \
 	src/cli/outline.c \
 	src/cli/outline.h \
 	src/cli/output.c \

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fills a view by the queries of squeue and scontrol, with the user's rights.
- */
+#include "cli/live.h"
+
 #include <errno.h>
 
 #include "cli/output.h"
-#include "cli/view.h"
 #include "compat/client.h"
 #include "ledger/licence.h"
 #include "ledger/record.h"
@@ -22,18 +21,6 @@ static bool unreachable(const char *what)
 	return false;
 }
 
-/* The layer that a licence row, "resource/layer", stands for; or NONE. */
-static int layer_of_row(const view_t *view, const char *row)
-{
-	const char *slash = strchr(row, LAYER_SEPARATOR);
-	int id =
-		slash ? names_find(&view->model->resource_names,
-				   arena_strndup(view->arena, row, slash - row))
-		      : NONE;
-
-	return id == NONE ? NONE : model_layer(view->model, id, slash + 1);
-}
-
 static bool read_layers(view_t *view)
 {
 	license_info_msg_t *rows;
@@ -43,12 +30,13 @@ static bool read_layers(view_t *view)
 		return unreachable("licences");
 	for (uint32_t i = 0; i < rows->num_lic; i++) {
 		const slurm_license_info_t *row = &rows->lic_array[i];
-		int layer = layer_of_row(view, row->name);
+		int layer = licence_layer(view->model, row->name);
 
 		if (layer == NONE)
 			continue;
 		view->layers[layer].capacity =
-			row->total == INFINITE ? UNLIMITED : row->total;
+			row->total == INFINITE ? UNLIMITED
+					       : row->total - row->last_deficit;
 		view->layers[layer].used = row->in_use;
 		found++;
 	}
@@ -94,10 +82,22 @@ static bool read_nodes(view_t *view)
 	return true;
 }
 
+/* Moves a charge into the view's arena. */
+static charge_t keep(view_t *view, charge_t *charge)
+{
+	charge_t kept = { ARENA_NEW(view->arena, debit_t, charge->count),
+			  charge->count };
+
+	for (int i = 0; i < charge->count; i++)
+		kept.at[i] = charge->at[i];
+	charge_clear(charge);
+	return kept;
+}
+
 static charge_t charge_of(view_t *view, const slurm_job_info_t *job,
 			  const int64_t *room)
 {
-	charge_t charge = { 0 }, kept;
+	charge_t charge = { 0 };
 	ints_t nodes = { 0 };
 	request_t request;
 	char *fault = request_parse(view->model, job->licenses, NULL, &request);
@@ -109,12 +109,7 @@ static charge_t charge_of(view_t *view, const slurm_job_info_t *job,
 	    view_expand(view, job->nodes, &nodes))
 		charge_compute(view->model, &request, &nodes, room, &charge,
 			       NULL);
-	kept = (charge_t) { ARENA_NEW(view->arena, debit_t, charge.count),
-			    charge.count };
-	for (int i = 0; i < charge.count; i++)
-		kept.at[i] = charge.at[i];
-	charge_clear(&charge);
-	return kept;
+	return keep(view, &charge);
 }
 
 static job_t read_job(view_t *view, const slurm_job_info_t *job,
@@ -134,6 +129,9 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job,
 		.pending = IS_JOB_PENDING(job),
 		.start = job->start_time,
 		.end = job->end_time,
+		.reservation = job->resv_name ? arena_strdup(view->arena,
+							     job->resv_name)
+					      : NULL,
 	};
 
 	xfree(user);
@@ -156,7 +154,8 @@ static void find_holders(view_t *view)
 	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
 	     job++) {
 		for (int i = 0; i < job->charge.count; i++) {
-			usage_t *usage = &view->layers[job->charge.at[i].layer];
+			layer_use_t *usage =
+				&view->layers[job->charge.at[i].layer];
 
 			*ARENA_PUSH(view->arena, usage->holders,
 				    usage->holder_count) =
@@ -189,10 +188,22 @@ static bool read_jobs(view_t *view)
 	return true;
 }
 
+static void read_reservation(view_t *view, const reserve_info_t *reservation)
+{
+	charge_t charge = { 0 };
+
+	charge_add_reserved(view->model, reservation->licenses, &charge);
+	for (int i = 0; i < charge.count; i++)
+		view->layers[charge.at[i].layer].reserved +=
+			charge.at[i].amount;
+	*ARENA_PUSH(view->arena, view->reservations, view->reservation_count) =
+		(reservation_t) { arena_strdup(view->arena, reservation->name),
+				  keep(view, &charge) };
+}
+
 static bool read_reservations(view_t *view)
 {
 	reserve_info_msg_t *all;
-	charge_t charge = { 0 };
 	time_t now = time(NULL);
 
 	if (slurm_load_reservations(0, &all))
@@ -201,18 +212,13 @@ static bool read_reservations(view_t *view)
 		const reserve_info_t *one = &all->reservation_array[i];
 
 		if (one->start_time <= now && now < one->end_time)
-			charge_add_reserved(view->model, one->licenses,
-					    &charge);
+			read_reservation(view, one);
 	}
-	for (int i = 0; i < charge.count; i++)
-		view->layers[charge.at[i].layer].reserved +=
-			charge.at[i].amount;
-	charge_clear(&charge);
 	slurm_free_reservation_info_msg(all);
 	return true;
 }
 
-bool view_read_live(view_t *view)
+bool live_read(view_t *view)
 {
 	bool complete;
 

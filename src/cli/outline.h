@@ -13,7 +13,7 @@ typedef struct {
 	int64_t capacity; /* a switch's or block's is its nodes */
 	int64_t used; /* NONE if it is not known */
 	const layer_t *layer; /* these two are NULL in a topology */
-	const usage_t *usage;
+	const layer_use_t *usage;
 } row_t;
 
 typedef struct {

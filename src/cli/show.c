@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata show, and its text and JSON. */
 #include "cli/charges.h"
+#include "cli/open.h"
 #include "cli/outline.h"
 
 #define BAR 20
@@ -23,7 +24,7 @@ static const char *bar_of(arena_t *arena, const row_t *row)
 
 static void print_notes(const row_t *row)
 {
-	const usage_t *usage = row->usage;
+	const layer_use_t *usage = row->usage;
 
 	if (row->used > row->capacity)
 		printf("  OVER");

@@ -16,6 +16,7 @@ typedef struct {
 	bool pending;
 	time_t start; /* expected, if pending; or 0 */
 	time_t end;
+	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
 } job_t;
 
@@ -30,7 +31,7 @@ typedef struct {
 	int64_t reserved; /* now; jobs inside a reservation are also in used */
 	holder_t *holders; /* the visible ones, largest first */
 	int holder_count;
-} usage_t;
+} layer_use_t;
 
 typedef struct {
 	bool known; /* to Slurm, or to the files if there is no slurm.conf */
@@ -38,27 +39,32 @@ typedef struct {
 	uint32_t weight;
 } presence_t;
 
+/* One that is in force now. */
+typedef struct {
+	const char *name;
+	charge_t charge; /* in the view's arena */
+} reservation_t;
+
 typedef struct {
 	arena_t *arena;
 	model_t *model;
 	bool live;
 	bool nodes_hidden; /* by PrivateData */
-	usage_t *layers;
+	layer_use_t *layers;
 	presence_t *nodes; /* by the model's id */
 	int node_count;
 	job_t *jobs;
 	int job_count;
+	reservation_t *reservations;
+	int reservation_count;
 } view_t;
 
-/* Live, unless the command has --config. Returns NULL after saying why. */
-view_t *view_open(const command_t *command);
+/* An empty cluster in the arena. The view owns the model until it is closed. */
+view_t *view_create(arena_t *arena, model_t *model);
 void view_close(view_t *view);
 
 /* Gives a node an id and a presence, if it has none. */
 presence_t *view_node(view_t *view, const char *name);
-
-/* Asks the controller. Returns false after saying why. */
-bool view_read_live(view_t *view);
 
 /* The model's ids of a hostlist's nodes; false after saying why. */
 bool view_expand(view_t *view, const char *hosts, ints_t *ids);

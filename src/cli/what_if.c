@@ -1,16 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* strata place: the controller's placer, asked about a job of whole nodes. */
+/* strata place: the controller's scheduler, asked about a job of whole nodes.
+ */
 #include "cli/charges.h"
+#include "cli/open.h"
 #include "config/reader.h"
-#include "place/place.h"
+#include "sched/node_picker.h"
+#include "sched/run_now.h"
+#include "sched/running.h"
 #include "util/number.h"
 
 typedef struct {
 	view_t *view;
 	const topology_t *topology;
 	shape_t shape;
-	request_t request;
-	int64_t *room;
+	sched_job_t job;
+	whole_node_t *nodes;
+	int node_count;
 } question_t;
 
 static bool read_count(const char *text, int *count)
@@ -50,7 +55,7 @@ static bool is_never_a_licence(const char *name)
 static bool read_request(const command_t *command, question_t *question)
 {
 	const model_t *model = question->view->model;
-	request_t *request = &question->request;
+	request_t *request = &question->job.request;
 	char *fault = request_parse(model, command->resources,
 				    is_never_a_licence, request);
 
@@ -99,24 +104,48 @@ static bool mark_busy(view_t *view, const char *hosts)
 	return true;
 }
 
-static void measure_room(question_t *question)
+static claim_t *add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+			  const charge_t *charge)
 {
-	const view_t *view = question->view;
+	charge_t copy = { 0 };
 
-	question->room =
-		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
-	for (int i = 0; i < view->model->layer_count; i++) {
-		const usage_t *usage = &view->layers[i];
+	for (int i = 0; i < charge->count; i++)
+		charge_add(&copy, charge->at[i].layer, charge->at[i].amount);
+	return ledger_add(ledger, kind, owner, &copy);
+}
 
-		if (!view->model->layers[i].disabled)
-			question->room[i] =
-				usage->capacity - usage->used - usage->reserved;
+/* The rows give each layer's whole use; jobs matter only inside reservations.
+ */
+static void fill_ledger(const view_t *view, ledger_t *ledger)
+{
+	charge_t rest = { 0 };
+
+	for (int i = 0; i < view->reservation_count; i++) {
+		const reservation_t *reservation = &view->reservations[i];
+
+		add_claim(ledger, CLAIM_RESERVED, i + 1, &reservation->charge)
+			->resv_id = i + 1;
+		for (const job_t *job = view->jobs;
+		     job < view->jobs + view->job_count; job++) {
+			if (!xstrcmp(job->reservation, reservation->name))
+				add_claim(ledger, CLAIM_HELD, job->id,
+					  &job->charge)
+					->resv_id = i + 1;
+		}
 	}
+	for (int i = 0; i < view->model->layer_count; i++) {
+		view->model->layers[i].capacity = view->layers[i].capacity;
+		charge_add(
+			&rest, i,
+			MAX(view->layers[i].used - ledger_used(ledger)[i], 0));
+	}
+	ledger_add(ledger, CLAIM_HELD, 0, &rest);
 }
 
 /* In the order of their names, which is Slurm's. */
-static void offer_free_nodes(view_t *view, candidates_t *offer)
+static void list_free_nodes(question_t *question)
 {
+	view_t *view = question->view;
 	ints_t free = { 0 }, sorted = { 0 };
 
 	for (int id = 0; id < view->node_count; id++) {
@@ -126,30 +155,36 @@ static void offer_free_nodes(view_t *view, candidates_t *offer)
 	if (free.count)
 		view_expand(view, view_hosts(view, &free), &sorted);
 	for (int i = 0; i < sorted.count; i++)
-		candidates_add(
-			offer, i, sorted.at[i],
-			&(traits_t) {
-				.weight = view->nodes[sorted.at[i]].weight });
+		*ARENA_PUSH(view->arena, question->nodes,
+			    question->node_count) =
+			(whole_node_t) { sorted.at[i],
+					 view->nodes[sorted.at[i]].weight };
 }
 
-static void print_placement(const question_t *question,
-			    const placement_t *placement, json_object *report)
+static void print_placement(const question_t *question, sched_t *sched,
+			    const ints_t *chosen, time_t now,
+			    json_object *report)
 {
 	const model_t *model = question->view->model;
-	const char *hosts = view_hosts(question->view, &placement->nodes);
-	charge_t charge = { 0 };
+	ints_t nodes = { 0 };
+	const claim_t *claim;
+	const char *hosts;
+	charge_t charge;
 
-	charge_compute(model, &question->request, &placement->nodes,
-		       question->room, &charge, NULL);
+	for (int i = 0; i < chosen->count; i++)
+		ints_push(question->view->arena, &nodes,
+			  question->nodes[chosen->at[i]].id);
+	hosts = view_hosts(question->view, &nodes);
+	claim = sched_charge(sched, &question->job, &nodes, now);
+	charge = claim ? claim->charge : (charge_t) { 0 };
 	if (report) {
 		put_text(report, "nodes", hosts);
-		put_number(report, "node_count", placement->nodes.count);
+		put_number(report, "node_count", nodes.count);
 		put_charge(report, model, &charge);
 	} else {
 		printf("It fits on %s.\n", hosts);
 		print_charge(model, &charge);
 	}
-	charge_clear(&charge);
 }
 
 static void print_refusal(const view_t *view, const refusal_t *refusal,
@@ -167,29 +202,37 @@ static void print_refusal(const view_t *view, const refusal_t *refusal,
 
 static int answer(question_t *question, bool json)
 {
-	candidates_t *offer = candidates_create(
-		question->view->model, question->topology, &question->request);
+	const view_t *view = question->view;
+	sched_t *sched = sched_create(view->model, &(sched_config_t) { 0 });
 	json_object *report = json ? report_create() : NULL;
-	placement_t placement;
-	refusal_t refusal;
-	bool fits;
+	sched_job_t *job = &question->job;
+	time_t now = time(NULL);
+	run_verdict_t verdict;
+	node_picker_t picker;
 
-	measure_room(question);
-	offer_free_nodes(question->view, offer);
-	fits = place_job(offer, &question->shape, question->room, &placement);
+	/* It asks about this moment alone, and leaves no plan behind. */
+	job->id = UINT32_MAX;
+	job->duration = 1;
+	job->no_reserve = true;
+	job->min_nodes = question->shape.min_nodes;
+	job->max_nodes = question->shape.max_nodes;
+	fill_ledger(view, sched->ledger);
+	list_free_nodes(question);
+	node_picker_init(&picker, view->model, question->topology,
+			 &question->shape, question->nodes,
+			 question->node_count);
+	sched_run_now(sched, job, &picker.picker, now, &verdict);
 	if (report)
-		put_flag(report, "fits", fits);
-	if (fits) {
-		print_placement(question, &placement, report);
-	} else {
-		place_explain(offer, &question->shape, question->room,
-			      &refusal);
-		print_refusal(question->view, &refusal, report);
-	}
+		put_flag(report, "fits", verdict.kind == RUN_NOW);
+	if (verdict.kind == RUN_NOW)
+		print_placement(question, sched, &picker.chosen, now, report);
+	else
+		print_refusal(view, &verdict.refusal, report);
 	if (report)
 		report_print(report);
-	candidates_destroy(offer);
-	return fits ? STATUS_OK : STATUS_NO_FIT;
+	node_picker_clear(&picker);
+	sched_destroy(sched);
+	return verdict.kind == RUN_NOW ? STATUS_OK : STATUS_NO_FIT;
 }
 
 int command_place(const command_t *command)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata why: the controller's reason for a wait, and who is behind it. */
 #include "cli/charges.h"
+#include "cli/open.h"
 #include "ledger/record.h"
 #include "util/number.h"
 
@@ -8,14 +9,14 @@
 
 typedef struct {
 	const job_t *job;
-	char *reason; /* Strata's, or NULL */
-	bool at_layer; /* if so, the rest is set */
-	shortfall_t shortfall;
-	usage_t *usage;
+	wait_t wait; /* with no text if Strata gives none */
+
+	/* If it waits at a layer. */
+	layer_use_t *usage;
 	int64_t unseen; /* held by jobs that the user may not see */
 	int64_t set_aside; /* for reservations, and jobs ahead */
 	time_t frees; /* when visible holders free enough, or 0 */
-} finding_t;
+} reason_t;
 
 static int soonest_first(const void *left, const void *right)
 {
@@ -25,35 +26,35 @@ static int soonest_first(const void *left, const void *right)
 	return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->id, b->id);
 }
 
-static void study_layer(finding_t *finding)
+static void study_layer(reason_t *reason)
 {
-	usage_t *usage = finding->usage;
+	layer_use_t *usage = reason->usage;
 	int64_t free = usage->capacity - usage->used;
-	int64_t lacking =
-		finding->shortfall.need - MIN(finding->shortfall.room, free);
+	int64_t lacking = reason->wait.shortfall.need -
+			  MIN(reason->wait.shortfall.room, free);
 
 	if (usage->holder_count)
 		qsort(usage->holders, usage->holder_count, sizeof(holder_t),
 		      soonest_first);
-	finding->set_aside = MAX(free - finding->shortfall.room, 0);
-	finding->unseen = usage->used;
+	reason->set_aside = MAX(free - reason->wait.shortfall.room, 0);
+	reason->unseen = usage->used;
 	for (int i = 0; i < usage->holder_count; i++) {
-		finding->unseen -= usage->holders[i].amount;
+		reason->unseen -= usage->holders[i].amount;
 		lacking -= usage->holders[i].amount;
-		if (lacking <= 0 && !finding->frees)
-			finding->frees = usage->holders[i].job->end;
+		if (lacking <= 0 && !reason->frees)
+			reason->frees = usage->holders[i].job->end;
 	}
-	finding->unseen = MAX(finding->unseen, 0);
+	reason->unseen = MAX(reason->unseen, 0);
 }
 
-static void print_layer(const view_t *view, const finding_t *finding)
+static void print_layer(const view_t *view, const reason_t *reason)
 {
-	const usage_t *usage = finding->usage;
+	const layer_use_t *usage = reason->usage;
 
 	printf("It is %" PRId64 " short. Jobs hold %" PRId64
 	       " of the layer's %" PRId64 "%s\n",
-	       finding->shortfall.need - finding->shortfall.room, usage->used,
-	       usage->capacity, usage->used ? ":" : ".");
+	       reason->wait.shortfall.need - reason->wait.shortfall.room,
+	       usage->used, usage->capacity, usage->used ? ":" : ".");
 	for (int i = 0; i < MIN(usage->holder_count, HOLDERS_SHOWN); i++) {
 		const job_t *job = usage->holders[i].job;
 
@@ -64,22 +65,22 @@ static void print_layer(const view_t *view, const finding_t *finding)
 	if (usage->holder_count > HOLDERS_SHOWN)
 		printf("  and %d jobs that end later\n",
 		       usage->holder_count - HOLDERS_SHOWN);
-	if (finding->unseen)
+	if (reason->unseen)
 		printf("  %" PRId64
 		       " by jobs that you cannot see, or that are ending\n",
-		       finding->unseen);
-	if (finding->set_aside)
+		       reason->unseen);
+	if (reason->set_aside)
 		printf("Another %" PRId64
 		       " is kept for reservations or for jobs ahead of it.\n",
-		       finding->set_aside);
-	if (finding->frees)
+		       reason->set_aside);
+	if (reason->frees)
 		printf("By their time limits, enough is free at %s.\n",
-		       time_text(view->arena, finding->frees));
+		       time_text(view->arena, reason->frees));
 }
 
-static void print_text(const view_t *view, const finding_t *finding)
+static void print_text(const view_t *view, const reason_t *reason)
 {
-	const job_t *job = finding->job;
+	const job_t *job = reason->job;
 
 	if (!job->pending) {
 		printf("Job %u does not wait: it is %s.\n", job->id,
@@ -88,36 +89,38 @@ static void print_text(const view_t *view, const finding_t *finding)
 		return;
 	}
 	printf("Job %u waits (%s): %s.\n", job->id, job->reason,
-	       finding->reason ? finding->reason
-			       : "no switch, block or layer holds it");
-	if (finding->at_layer)
-		print_layer(view, finding);
+	       reason->wait.text ? reason->wait.text
+				 : "no switch, block or layer holds it");
+	if (reason->wait.at_layer)
+		print_layer(view, reason);
 	if (job->start)
 		printf("Slurm expects to start it at %s.\n",
 		       time_text(view->arena, job->start));
 }
 
-static void print_json(const view_t *view, const finding_t *finding)
+static void print_json(const view_t *view, const reason_t *reason)
 {
-	const job_t *job = finding->job;
+	const job_t *job = reason->job;
 	json_object *report = report_create();
 
 	put_number(report, "job", job->id);
 	put_text(report, "state", job->state);
 	put_text(report, "reason", job->reason);
-	put_text(report, "message", finding->reason);
+	put_text(report, "message", reason->wait.text);
 	put_time(report, "start", job->start);
 	put_charge(report, view->model, &job->charge);
-	if (finding->at_layer) {
+	if (reason->wait.planned_for)
+		put_number(report, "planned_for", reason->wait.planned_for);
+	if (reason->wait.at_layer) {
 		json_object *limit =
-			put_limit(report, view->model, &finding->shortfall);
+			put_limit(report, view->model, &reason->wait.shortfall);
 		json_object *holders = put_list(limit, "holders");
 
-		for (int i = 0; i < finding->usage->holder_count; i++)
-			put_holder(holders, &finding->usage->holders[i]);
-		put_number(limit, "unseen", finding->unseen);
-		put_number(limit, "set_aside", finding->set_aside);
-		put_time(limit, "frees", finding->frees);
+		for (int i = 0; i < reason->usage->holder_count; i++)
+			put_holder(holders, &reason->usage->holders[i]);
+		put_number(limit, "unseen", reason->unseen);
+		put_number(limit, "set_aside", reason->set_aside);
+		put_time(limit, "frees", reason->frees);
 	}
 	report_print(report);
 }
@@ -125,21 +128,19 @@ static void print_json(const view_t *view, const finding_t *finding)
 static void explain(const command_t *command, const view_t *view,
 		    const job_t *job)
 {
-	finding_t finding = { job, job->pending ? record_reason(job->comment)
-						: NULL };
+	reason_t reason = { job };
 
-	finding.at_layer =
-		finding.reason && shortfall_parse(view->model, finding.reason,
-						  &finding.shortfall);
-	if (finding.at_layer) {
-		finding.usage = &view->layers[finding.shortfall.layer];
-		study_layer(&finding);
+	if (job->pending)
+		record_read_wait(view->model, job->comment, &reason.wait);
+	if (reason.wait.at_layer) {
+		reason.usage = &view->layers[reason.wait.shortfall.layer];
+		study_layer(&reason);
 	}
 	if (command->json)
-		print_json(view, &finding);
+		print_json(view, &reason);
 	else
-		print_text(view, &finding);
-	xfree(finding.reason);
+		print_text(view, &reason);
+	xfree(reason.wait.text);
 }
 
 int command_why(const command_t *command)

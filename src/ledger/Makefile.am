@@ -3,6 +3,8 @@
 libcore_la_SOURCES += \
 	src/ledger/charge.c \
 	src/ledger/charge.h \
+	src/ledger/check.c \
+	src/ledger/check.h \
 	src/ledger/ledger.c \
 	src/ledger/ledger.h \
 	src/ledger/licence.c \

@@ -13,7 +13,7 @@ typedef struct {
 	charge_t *charge;
 	shortfall_t shortfall;
 	bool fits;
-} tally_t;
+} pricing_t;
 
 void charge_add(charge_t *charge, int layer, int64_t amount)
 {
@@ -23,68 +23,69 @@ void charge_add(charge_t *charge, int layer, int64_t amount)
 	charge->at[charge->count++] = (debit_t) { layer, amount };
 }
 
-static void count_nodes(tally_t *tally, const ints_t *nodes)
+static void count_nodes(pricing_t *pricing, const ints_t *nodes)
 {
 	for (int i = 0; i < nodes->count; i++) {
 		const ints_t *layers = membership_sets(
-			&tally->resource->members, nodes->at[i]);
+			&pricing->resource->members, nodes->at[i]);
 
-		tally->covered += layers->count > 0;
+		pricing->covered += layers->count > 0;
 		for (int j = 0; j < layers->count; j++)
-			tally->nodes_in[layers->at[j]]++;
+			pricing->nodes_in[layers->at[j]]++;
 	}
 }
 
-static void debit(tally_t *tally, int layer, int64_t amount)
+static void debit(pricing_t *pricing, int layer, int64_t amount)
 {
-	charge_add(tally->charge, layer, amount);
-	if (amount <= tally->room[layer])
+	charge_add(pricing->charge, layer, amount);
+	if (amount <= pricing->room[layer])
 		return;
-	tally->fits = false;
-	tally->shortfall = (shortfall_t) { tally->demand->resource, layer,
-					   amount, tally->room[layer] };
+	pricing->fits = false;
+	pricing->shortfall = (shortfall_t) { pricing->demand->resource, layer,
+					     amount, pricing->room[layer] };
 }
 
 /* With no room anywhere, the layer that comes closest takes the excess. */
-static int choose_layer(const tally_t *tally)
+static int choose_layer(const pricing_t *pricing)
 {
 	int overlapping = NONE, roomiest = NONE;
 
-	for (int i = 0; i < tally->resource->count; i++) {
-		int layer = tally->resource->first + i;
-		bool has_room = tally->room[layer] >= tally->demand->amount;
+	for (int i = 0; i < pricing->resource->count; i++) {
+		int layer = pricing->resource->first + i;
+		bool has_room = pricing->room[layer] >= pricing->demand->amount;
 
-		if (!tally->nodes_in[i])
+		if (!pricing->nodes_in[i])
 			continue;
-		if (has_room && tally->nodes_in[i] == tally->covered)
+		if (has_room && pricing->nodes_in[i] == pricing->covered)
 			return layer;
 		if (has_room && overlapping == NONE)
 			overlapping = layer;
 		if (roomiest == NONE ||
-		    tally->room[layer] > tally->room[roomiest])
+		    pricing->room[layer] > pricing->room[roomiest])
 			roomiest = layer;
 	}
 	return overlapping != NONE ? overlapping : roomiest;
 }
 
-static void charge_demand(tally_t *tally)
+static void charge_demand(pricing_t *pricing)
 {
-	const resource_t *resource = tally->resource;
-	int64_t amount = tally->demand->amount;
+	const resource_t *resource = pricing->resource;
+	int64_t amount = pricing->demand->amount;
 
 	if (resource->mode == MODE_1) {
-		int layer = tally->demand->layer != NONE ? tally->demand->layer
-							 : choose_layer(tally);
+		int layer = pricing->demand->layer != NONE
+				    ? pricing->demand->layer
+				    : choose_layer(pricing);
 
 		if (layer != NONE)
-			debit(tally, layer, amount);
+			debit(pricing, layer, amount);
 		return;
 	}
 	for (int i = 0; i < resource->count; i++) {
-		if (tally->nodes_in[i])
-			debit(tally, resource->first + i,
+		if (pricing->nodes_in[i])
+			debit(pricing, resource->first + i,
 			      resource->mode == MODE_3
-				      ? amount * tally->nodes_in[i]
+				      ? amount * pricing->nodes_in[i]
 				      : amount);
 	}
 }
@@ -98,7 +99,7 @@ bool charge_compute(const model_t *model, const request_t *request,
 	*charge = (charge_t) { 0 };
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
-		tally_t tally = {
+		pricing_t pricing = {
 			.demand = demand,
 			.resource = &model->resources[demand->resource],
 			.room = room,
@@ -108,19 +109,20 @@ bool charge_compute(const model_t *model, const request_t *request,
 
 		if (!demand->amount)
 			continue;
-		tally.nodes_in = xcalloc(tally.resource->count, sizeof(int));
-		count_nodes(&tally, nodes);
-		charge_demand(&tally);
-		xfree(tally.nodes_in);
-		if (tally.covered < nodes->count && !demand->implied) {
-			tally.fits = false;
-			tally.shortfall =
+		pricing.nodes_in =
+			xcalloc(pricing.resource->count, sizeof(int));
+		count_nodes(&pricing, nodes);
+		charge_demand(&pricing);
+		xfree(pricing.nodes_in);
+		if (pricing.covered < nodes->count && !demand->implied) {
+			pricing.fits = false;
+			pricing.shortfall =
 				(shortfall_t) { demand->resource, NONE,
 						demand->amount, 0 };
 		}
-		if (fits && !tally.fits && shortfall)
-			*shortfall = tally.shortfall;
-		fits &= tally.fits;
+		if (fits && !pricing.fits && shortfall)
+			*shortfall = pricing.shortfall;
+		fits &= pricing.fits;
 	}
 	return fits;
 }
@@ -206,23 +208,4 @@ char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 		" of %s in layer %s, which has room for %" PRId64 "%s",
 		shortfall->need, resource, layer->name, MAX(shortfall->room, 0),
 		layer->disabled && shortfall->room <= 0 ? " (disabled)" : "");
-}
-
-bool shortfall_parse(const model_t *model, const char *text,
-		     shortfall_t *shortfall)
-{
-	char need[21], resource[128], layer[128], room[21];
-
-	if (sscanf(text,
-		   "needs %20s of %127s in layer %127[^,], which has room for %20s",
-		   need, resource, layer, room) != 4)
-		return false;
-	shortfall->resource = names_find(&model->resource_names, resource);
-	shortfall->layer =
-		shortfall->resource == NONE
-			? NONE
-			: model_layer(model, shortfall->resource, layer);
-	return shortfall->layer != NONE &&
-	       !number_parse(need, UNLIMITED, &shortfall->need) &&
-	       !number_parse(room, UNLIMITED, &shortfall->room);
 }

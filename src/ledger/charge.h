@@ -52,8 +52,4 @@ void charge_clear(charge_t *charge);
 /* One sentence; the caller xfrees it. */
 char *shortfall_describe(const model_t *model, const shortfall_t *shortfall);
 
-/* Reads that sentence back. False if the text names no layer. */
-bool shortfall_parse(const model_t *model, const char *text,
-		     shortfall_t *shortfall);
-
 #endif

@@ -4,7 +4,7 @@
 #include "src/common/xhash.h"
 
 typedef struct {
-	xhash_t *by_owner;
+	xhash_t *by_key;
 	claim_t **at;
 	int count;
 	int capacity;
@@ -16,19 +16,24 @@ struct ledger {
 	claims_t claims[CLAIM_KINDS];
 };
 
-static void claim_key(void *item, const char **key, uint32_t *length)
+static void identify(void *item, const char **key, uint32_t *length)
 {
 	claim_t *claim = item;
 
-	*key = (const char *) &claim->owner;
-	*length = sizeof(claim->owner);
+	*key = (const char *) &claim->key;
+	*length = sizeof(claim->key);
 }
 
-static void claim_free(void *item)
+void claim_clear(claim_t *claim)
 {
-	claim_t *claim = item;
-
 	charge_clear(&claim->charge);
+	xfree(claim->plan.nodes.at);
+	claim->plan.nodes.count = 0;
+}
+
+static void claim_free(void *claim)
+{
+	claim_clear(claim);
 	xfree(claim);
 }
 
@@ -39,8 +44,7 @@ ledger_t *ledger_create(const model_t *model)
 	ledger->model = model;
 	ledger->used = xcalloc(model->layer_count + 1, sizeof(int64_t));
 	for (int kind = 0; kind < CLAIM_KINDS; kind++)
-		ledger->claims[kind].by_owner =
-			xhash_init(claim_key, claim_free);
+		ledger->claims[kind].by_key = xhash_init(identify, claim_free);
 	return ledger;
 }
 
@@ -49,7 +53,7 @@ void ledger_destroy(ledger_t *ledger)
 	if (!ledger)
 		return;
 	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
-		xhash_free(ledger->claims[kind].by_owner);
+		xhash_free(ledger->claims[kind].by_key);
 		xfree(ledger->claims[kind].at);
 	}
 	xfree(ledger->used);
@@ -64,47 +68,65 @@ static void book(ledger_t *ledger, const claim_t *claim, int sign)
 			sign * claim->charge.at[i].amount;
 }
 
-claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
-		    charge_t *charge)
+claim_t *ledger_put(ledger_t *ledger, claim_t *draft)
 {
-	claims_t *claims = &ledger->claims[kind];
-	claim_t *claim = xmalloc(sizeof(*claim));
+	claims_t *claims = &ledger->claims[draft->kind];
+	claim_t *claim = xmalloc_nz(sizeof(*claim));
 
-	ledger_remove(ledger, kind, owner);
-	*claim = (claim_t) { .kind = kind,
-			     .owner = owner,
-			     .charge = *charge,
-			     .end = FOREVER,
-			     .slot = claims->count };
-	*charge = (charge_t) { 0 };
+	*claim = *draft;
+	*draft = (claim_t) { 0 };
+	claim->key = claim_key(claim->owner, claim->task);
+	ledger_remove(ledger, claim->kind, claim->key);
+	claim->slot = claims->count;
 	if (claims->count == claims->capacity) {
 		claims->capacity = MAX(16, 2 * claims->capacity);
 		xrecalloc(claims->at, claims->capacity, sizeof(claim_t *));
 	}
 	claims->at[claims->count++] = claim;
-	xhash_add(claims->by_owner, claim);
+	xhash_add(claims->by_key, claim);
 	book(ledger, claim, 1);
 	return claim;
 }
 
-bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint32_t owner)
+claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+		    charge_t *charge)
+{
+	claim_t draft = {
+		.kind = kind, .owner = owner, .charge = *charge, .end = FOREVER
+	};
+
+	*charge = (charge_t) { 0 };
+	return ledger_put(ledger, &draft);
+}
+
+bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key)
 {
 	claims_t *claims = &ledger->claims[kind];
-	claim_t *claim = ledger_find(ledger, kind, owner);
+	claim_t *claim = ledger_find(ledger, kind, key);
 
 	if (!claim)
 		return false;
 	book(ledger, claim, -1);
 	claims->at[claim->slot] = claims->at[--claims->count];
 	claims->at[claim->slot]->slot = claim->slot;
-	xhash_delete(claims->by_owner, (const char *) &owner, sizeof(owner));
+	xhash_delete(claims->by_key, (const char *) &key, sizeof(key));
 	return true;
 }
 
-claim_t *ledger_find(const ledger_t *ledger, claim_kind_t kind, uint32_t owner)
+void ledger_renumber(ledger_t *ledger, claim_t *claim, uint32_t task)
 {
-	return xhash_get(ledger->claims[kind].by_owner, (const char *) &owner,
-			 sizeof(owner));
+	xhash_t *by_key = ledger->claims[claim->kind].by_key;
+
+	xhash_pop(by_key, (const char *) &claim->key, sizeof(claim->key));
+	claim->task = task;
+	claim->key = claim_key(claim->owner, task);
+	xhash_add(by_key, claim);
+}
+
+claim_t *ledger_find(const ledger_t *ledger, claim_kind_t kind, uint64_t key)
+{
+	return xhash_get(ledger->claims[kind].by_key, (const char *) &key,
+			 sizeof(key));
 }
 
 int ledger_count(const ledger_t *ledger, claim_kind_t kind)

@@ -41,3 +41,13 @@ bool licence_next(char **text, licence_t *item)
 	item->name = trim(start);
 	return true;
 }
+
+int licence_layer(const model_t *model, const char *name)
+{
+	const char *slash = strchr(name, LAYER_SEPARATOR);
+	char *resource = slash ? xstrndup(name, slash - name) : NULL;
+	int id = resource ? names_find(&model->resource_names, resource) : NONE;
+
+	xfree(resource);
+	return id == NONE ? NONE : model_layer(model, id, slash + 1);
+}

@@ -3,7 +3,7 @@
 #ifndef STRATA_LEDGER_LICENCE_H
 #define STRATA_LEDGER_LICENCE_H
 
-#include "util/base.h"
+#include "model/model.h"
 
 /* Between resource and layer in the name of a layer's licence row. */
 #define LAYER_SEPARATOR '/'
@@ -16,5 +16,8 @@ typedef struct {
 
 /* Cuts the next item out of *text, in place. False at the end. */
 bool licence_next(char **text, licence_t *item);
+
+/* The layer that a row's name, "resource/layer", stands for; or NONE. */
+int licence_layer(const model_t *model, const char *name);
 
 #endif

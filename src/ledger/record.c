@@ -6,6 +6,7 @@
 #define TAG "strata/"
 #define CHARGED TAG "1 charged "
 #define WAITING TAG "1 waiting: "
+#define DATA " {data/1"
 #define TESTED "; tested="
 #define FOREIGN " | "
 #define MOST_LAYERS_SHOWN 12
@@ -69,12 +70,24 @@ void record_add_tested(char **record, time_t end)
 		xstrfmtcat(*record, TESTED "%" PRId64, (int64_t) end);
 }
 
-char *record_waiting(const char *reason)
+char *record_waiting(const model_t *model, const wait_t *wait)
 {
-	char *text = xstrdup_printf(WAITING "%s", reason);
+	const shortfall_t *shortfall = &wait->shortfall;
+	char *text = xstrdup_printf(WAITING "%s", wait->text);
 
-	for (char *bar = text; (bar = strchr(bar, '|'));)
-		*bar = '!';
+	/* The sentence may quote a user, and must not pass for more than that.
+	 */
+	for (char *mark = text; (mark = strpbrk(mark, "|{"));)
+		*mark = '!';
+	if (wait->at_layer)
+		xstrfmtcat(text,
+			   DATA " resource=%s layer=%s need=%" PRId64
+				" room=%" PRId64 "}",
+			   model->resources[shortfall->resource].name,
+			   model->layers[shortfall->layer].name,
+			   shortfall->need, MAX(shortfall->room, 0));
+	else if (wait->planned_for)
+		xstrfmtcat(text, DATA " planned_for=%u}", wait->planned_for);
 	return text;
 }
 
@@ -83,16 +96,79 @@ bool record_is_in(const char *comment)
 	return comment && !strncmp(comment, TAG, strlen(TAG));
 }
 
-char *record_reason(const char *comment)
-{
-	const char *end;
+typedef struct {
+	char resource[128];
+	char layer[128];
+	char need[21];
+	char room[21];
+} limit_words_t;
 
+static void read_limit(const model_t *model, const limit_words_t *words,
+		       wait_t *wait)
+{
+	shortfall_t *shortfall = &wait->shortfall;
+
+	shortfall->resource =
+		names_find(&model->resource_names, words->resource);
+	shortfall->layer =
+		shortfall->resource == NONE
+			? NONE
+			: model_layer(model, shortfall->resource, words->layer);
+	wait->at_layer =
+		shortfall->layer != NONE &&
+		!number_parse(words->need, UNLIMITED, &shortfall->need) &&
+		!number_parse(words->room, UNLIMITED, &shortfall->room);
+}
+
+/* Keys that a later release adds are passed over. */
+static void read_data(const model_t *model, char *data, wait_t *wait)
+{
+	limit_words_t words = { 0 };
+	char *rest = NULL;
+	int64_t id;
+
+	data[strcspn(data, "}")] = '\0';
+	for (char *pair = strtok_r(data, " ", &rest); pair;
+	     pair = strtok_r(NULL, " ", &rest)) {
+		sscanf(pair, "resource=%127s", words.resource);
+		sscanf(pair, "layer=%127s", words.layer);
+		sscanf(pair, "need=%20s", words.need);
+		sscanf(pair, "room=%20s", words.room);
+		if (!strcmp(strsep(&pair, "="), "planned_for") && pair &&
+		    !number_parse(pair, UINT32_MAX, &id))
+			wait->planned_for = (uint32_t) id;
+	}
+	read_limit(model, &words, wait);
+}
+
+/* A comment that was stored with no data has its figures in this sentence. */
+static void read_sentence(const model_t *model, wait_t *wait)
+{
+	limit_words_t words;
+
+	if (sscanf(wait->text,
+		   "needs %20s of %127s in layer %127[^,], which has room for %20s",
+		   words.need, words.resource, words.layer, words.room) == 4)
+		read_limit(model, &words, wait);
+}
+
+bool record_read_wait(const model_t *model, const char *comment, wait_t *wait)
+{
+	char *end;
+
+	*wait = (wait_t) { 0 };
 	if (!comment || strncmp(comment, WAITING, strlen(WAITING)) != 0)
-		return NULL;
-	comment += strlen(WAITING);
-	end = strstr(comment, FOREIGN);
-	return xstrndup(comment,
-			end ? (size_t) (end - comment) : strlen(comment));
+		return false;
+	wait->text = xstrdup(comment + strlen(WAITING));
+	if ((end = strstr(wait->text, FOREIGN)))
+		*end = '\0';
+	if ((end = strstr(wait->text, DATA " "))) {
+		*end = '\0';
+		read_data(model, end + strlen(DATA), wait);
+	} else {
+		read_sentence(model, wait);
+	}
+	return true;
 }
 
 char *record_splice(const char *comment, const char *record)

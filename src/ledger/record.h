@@ -10,10 +10,18 @@
 
 #include "ledger/charge.h"
 
-/* The writers return text for the caller to xfree. */
+/* Why a job waits. */
+typedef struct {
+	char *text; /* a sentence for people */
+	bool at_layer; /* if so, the shortfall is set */
+	shortfall_t shortfall;
+	uint32_t planned_for; /* the job whose plan has its nodes, or 0 */
+} wait_t;
+
+/* These return text for the caller to xfree; NULL if nothing is charged. */
 char *record_charged(const model_t *model, const request_t *request,
 		     const charge_t *charge);
-char *record_waiting(const char *reason);
+char *record_waiting(const model_t *model, const wait_t *wait);
 
 /* Adds to a charge the end that was tested, if there is one. */
 void record_add_tested(char **record, time_t end);
@@ -23,8 +31,8 @@ time_t record_tested(const char *comment);
 
 bool record_is_in(const char *comment);
 
-/* Why the job waits, for the caller to xfree; or NULL. */
-char *record_reason(const char *comment);
+/* False if the comment has no wait. Otherwise the caller xfrees the text. */
+bool record_read_wait(const model_t *model, const char *comment, wait_t *wait);
 
 /* The comment with Strata's part replaced, or removed if record is NULL. */
 char *record_splice(const char *comment, const char *record);

@@ -215,3 +215,10 @@ void request_drop_zeros(request_t *request)
 	}
 	request->count = kept;
 }
+
+int request_amount(const request_t *request, int resource)
+{
+	const demand_t *demand = request_find((request_t *) request, resource);
+
+	return demand ? demand->amount : 0;
+}

@@ -42,6 +42,8 @@ void request_add_defaults(const model_t *model, request_t *request);
 /* Drops the demands for nothing, which bind neither nodes nor layers. */
 void request_drop_zeros(request_t *request);
 
+/* The request's own demand for a resource, or NULL; and its amount, or 0. */
 demand_t *request_find(request_t *request, int resource);
+int request_amount(const request_t *request, int resource);
 
 #endif

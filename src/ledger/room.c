@@ -17,7 +17,7 @@ typedef struct {
 	uint32_t id;
 	int64_t *reserved;
 	int64_t *drawn;
-} pool_t;
+} resv_use_t;
 
 typedef struct {
 	const ledger_t *ledger;
@@ -27,27 +27,22 @@ typedef struct {
 	int moment_count;
 	event_t **starts; /* by moment */
 	event_t **ends;
-	pool_t *pools;
-	int pool_count;
+	resv_use_t *resvs;
+	int resv_count;
 	int64_t *use;
 	int64_t *peak;
 } sweep_t;
 
-static bool in_span(const viewpoint_t *view, const claim_t *claim)
-{
-	return claim_start(view, claim) < view->end &&
-	       claim_end(view, claim) > view->start && claim_binds(view, claim);
-}
-
-static void add_pool(sweep_t *sweep, uint32_t id)
+static void add_reservation(sweep_t *sweep, uint32_t id)
 {
 	int layers = ledger_model(sweep->ledger)->layer_count;
 
-	*ARENA_PUSH(sweep->arena, sweep->pools, sweep->pool_count) = (pool_t) {
-		id,
-		ARENA_NEW(sweep->arena, int64_t, layers),
-		ARENA_NEW(sweep->arena, int64_t, layers),
-	};
+	*ARENA_PUSH(sweep->arena, sweep->resvs, sweep->resv_count) =
+		(resv_use_t) {
+			id,
+			ARENA_NEW(sweep->arena, int64_t, layers),
+			ARENA_NEW(sweep->arena, int64_t, layers),
+		};
 }
 
 /* Returns whether any plan or reservation falls in the span. */
@@ -63,12 +58,12 @@ static bool find_moments(sweep_t *sweep)
 			const claim_t *claim =
 				ledger_at(sweep->ledger, kind, i);
 
-			if (!in_span(view, claim))
+			if (!claim_is_in_view(view, claim))
 				continue;
 			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
 				MAX(claim_start(view, claim), view->start);
 			if (kind == CLAIM_RESERVED)
-				add_pool(sweep, claim->resv_id);
+				add_reservation(sweep, claim->resv_id);
 		}
 	}
 	sweep->moment_count = sort_distinct_times(sweep->moments, count);
@@ -112,19 +107,19 @@ static void schedule(sweep_t *sweep, const claim_t *claim)
 
 static void apply(sweep_t *sweep, const claim_t *claim, int sign)
 {
-	const pool_t *pool = NULL;
+	const resv_use_t *resv = NULL;
 
-	for (int i = 0; claim->resv_id && i < sweep->pool_count; i++) {
-		if (sweep->pools[i].id == claim->resv_id)
-			pool = &sweep->pools[i];
+	for (int i = 0; claim->resv_id && i < sweep->resv_count; i++) {
+		if (sweep->resvs[i].id == claim->resv_id)
+			resv = &sweep->resvs[i];
 	}
 	for (int i = 0; i < claim->charge.count; i++) {
 		int layer = claim->charge.at[i].layer;
 		int64_t change = sign * claim->charge.at[i].amount;
 
-		if (pool) {
-			int64_t *reserved = &pool->reserved[layer];
-			int64_t *drawn = &pool->drawn[layer];
+		if (resv) {
+			int64_t *reserved = &resv->reserved[layer];
+			int64_t *drawn = &resv->drawn[layer];
 			int64_t before = MAX(*reserved, *drawn);
 
 			*(claim->kind == CLAIM_RESERVED ? reserved : drawn) +=
@@ -150,7 +145,7 @@ static const int64_t *find_peaks(sweep_t *sweep)
 			const claim_t *claim =
 				ledger_at(sweep->ledger, kind, i);
 
-			if (in_span(sweep->view, claim))
+			if (claim_is_in_view(sweep->view, claim))
 				schedule(sweep, claim);
 		}
 	}

@@ -35,7 +35,7 @@ static bool competes(const model_t *model, const claim_t *claim,
 }
 
 int starts_list(const ledger_t *ledger, const viewpoint_t *view,
-		const request_t *request, time_t **times)
+		const request_t *request, bool every_plan, time_t **times)
 {
 	const model_t *model = ledger_model(ledger);
 	int count = 0;
@@ -49,7 +49,8 @@ int starts_list(const ledger_t *ledger, const viewpoint_t *view,
 
 			if (end > view->start && end < FOREVER &&
 			    claim_binds(view, claim) &&
-			    competes(model, claim, request))
+			    ((every_plan && kind == CLAIM_PLANNED) ||
+			     competes(model, claim, request)))
 				(*times)[count++] = end;
 		}
 	}

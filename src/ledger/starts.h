@@ -7,10 +7,11 @@
 
 /*
  * view->start, and each later time at which a claim on the request's resources
- * ends, ascending and distinct. Returns their number; the caller xfrees them.
+ * ends, or with every_plan any plan; ascending and distinct. Returns their
+ * number; the caller xfrees them.
  */
 int starts_list(const ledger_t *ledger, const viewpoint_t *view,
-		const request_t *request, time_t **times);
+		const request_t *request, bool every_plan, time_t **times);
 
 /*
  * Sets barred for those of the times from which jobs and plans leave one layer

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libcore_la_SOURCES += \
+	src/model/check.c \
+	src/model/check.h \
 	src/model/membership.c \
 	src/model/membership.h \
 	src/model/model.c \

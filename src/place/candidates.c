@@ -111,3 +111,19 @@ void candidates_add_alike(candidates_t *offer, const ints_t *indexes,
 	}
 	add_lots(offer, count, traits);
 }
+
+bool candidates_are_within(const candidates_t *offer, int layer)
+{
+	const model_t *model = offer->model;
+	const resource_t *resource =
+		&model->resources[model->layers[layer].resource];
+
+	for (int i = 0; i < offer->lot_count; i++) {
+		int node = offer->nodes[offer->lots[i].first];
+
+		if (!ints_has(membership_sets(&resource->members, node),
+			      layer - resource->first))
+			return false;
+	}
+	return true;
+}

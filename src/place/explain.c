@@ -15,6 +15,7 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 	char *text = shortfall_describe(model, shortfall);
 
 	refusal->kind = REFUSED_LAYER;
+	refusal->proven = false;
 	refusal->shortfall = *shortfall;
 	snprintf(refusal->text, sizeof(refusal->text), "%s", text);
 	xfree(text);

@@ -187,10 +187,10 @@ static bool run_stages(task_t *task)
 	return choose_nodes(task);
 }
 
-/* With a NULL placement, only finds out whether there is one. */
+/* With any, only finds out whether there is a placement. */
 static bool place_within(candidates_t *offer, const shape_t *shape,
 			 const int64_t *room, const topology_t *topology,
-			 placement_t *placement)
+			 bool any, placement_t *placement)
 {
 	arena_t *arena = arena_create();
 	shape_t own = *shape;
@@ -203,15 +203,12 @@ static bool place_within(candidates_t *offer, const shape_t *shape,
 	if (found) {
 		search_init(&task.search, &task.supply);
 		supply_rank(&task.supply);
-		found = placement ? run_stages(&task) : any_count_fits(&task);
+		found = any ? any_count_fits(&task) : run_stages(&task);
 	}
-	if (placement) {
-		*placement = (placement_t) { 0 };
-		if (found)
-			solution_export(&task.search.best, &task.supply,
-					task.search.skip, placement);
-		placement->cut_short = task.search.cut_short;
-	}
+	if (found && !any)
+		solution_export(&task.search.best, &task.supply,
+				task.search.skip, placement);
+	placement->cut_short |= task.search.cut_short;
 	arena_destroy(arena);
 	return found;
 }
@@ -233,27 +230,38 @@ static bool belongs_in_blocks(const candidates_t *offer)
 	return has_candidate;
 }
 
-bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
-	       placement_t *placement)
+static bool place(candidates_t *offer, const shape_t *shape,
+		  const int64_t *room, bool any, placement_t *placement)
 {
 	const topology_t *topology = offer->topology;
 	shape_t alone = *shape;
 
+	*placement = (placement_t) { 0 };
 	if (!topology || topology->kind == TOPOLOGY_BLOCK)
 		return place_within(
 			offer, shape, room,
 			topology && belongs_in_blocks(offer) ? topology : NULL,
-			placement);
-	if (place_within(offer, shape, room, topology, placement))
+			any, placement);
+	if (place_within(offer, shape, room, topology, any, placement))
 		return true;
 	/* A node under no switch is a fabric by itself. */
 	alone.want_nodes = alone.max_nodes = 1;
 	return shape->min_nodes <= 1 &&
-	       place_within(offer, &alone, room, NULL, placement);
+	       place_within(offer, &alone, room, NULL, any, placement);
 }
 
-bool place_exists(candidates_t *offer, const shape_t *shape,
-		  const int64_t *room)
+bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
+	       placement_t *placement)
 {
-	return place_job(offer, shape, room, NULL);
+	return place(offer, shape, room, false, placement);
+}
+
+place_verdict_t place_test(candidates_t *offer, const shape_t *shape,
+			   const int64_t *room)
+{
+	placement_t placement;
+
+	if (place(offer, shape, room, true, &placement))
+		return PLACE_FITS;
+	return placement.cut_short ? PLACE_UNDECIDED : PLACE_NO_FIT;
 }

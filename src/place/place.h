@@ -54,6 +54,7 @@ typedef enum {
 typedef struct {
 	refusal_kind_t kind;
 	shortfall_t shortfall; /* for REFUSED_LAYER */
+	bool proven; /* the caller sets it, if no search was cut short */
 	char text[320];
 } refusal_t;
 
@@ -84,9 +85,18 @@ void candidates_add_alike(candidates_t *offer, const ints_t *indexes,
 bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
 	       placement_t *placement);
 
+typedef enum {
+	PLACE_FITS,
+	PLACE_NO_FIT, /* and that is proved */
+	PLACE_UNDECIDED, /* the search ran out of its budget */
+} place_verdict_t;
+
 /* Whether place_job() would succeed, at less cost. */
-bool place_exists(candidates_t *offer, const shape_t *shape,
-		  const int64_t *room);
+place_verdict_t place_test(candidates_t *offer, const shape_t *shape,
+			   const int64_t *room);
+
+/* Whether every candidate is in a layer of one of the request's resources. */
+bool candidates_are_within(const candidates_t *offer, int layer);
 
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);

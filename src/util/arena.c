@@ -172,3 +172,22 @@ int ints_compare(const ints_t *a, const ints_t *b)
 	}
 	return ORDER(a->count, b->count);
 }
+
+bool ints_overlap(const ints_t *a, const ints_t *b)
+{
+	for (int i = 0; i < a->count; i++) {
+		if (ints_has(b, a->at[i]))
+			return true;
+	}
+	return false;
+}
+
+ints_t ints_duplicate(const ints_t *list)
+{
+	ints_t copy = { xmalloc_nz((list->count + 1) * sizeof(int)),
+			list->count };
+
+	for (int i = 0; i < list->count; i++)
+		copy.at[i] = list->at[i];
+	return copy;
+}

@@ -42,7 +42,11 @@ void ints_sort(ints_t *list);
 /* Sorts, and drops repeats. */
 void ints_to_set(ints_t *list);
 
-/* Both take sorted lists. */
+/* A copy outside any arena; the caller xfrees the array. */
+ints_t ints_duplicate(const ints_t *list);
+
+/* These take sorted lists. */
+bool ints_overlap(const ints_t *a, const ints_t *b);
 bool ints_has(const ints_t *set, int value);
 int ints_compare(const ints_t *a, const ints_t *b);
 

@@ -71,7 +71,7 @@ def controllers(site: Site, with_stock: bool = True) -> Iterator[list[Cluster]]:
     try:
         for strata in (False, True) if with_stock else (True,):
             cluster = Cluster(nodes=site.nodes(), topology=site.topology, files=site.files(),
-                              strata=strata, slurmd=False, **options)
+                              strata=strata, slurmd=False, checked=False, **options)
             clusters.append(cluster)
             timer = cluster.folder / "timer.so"
             subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", timer,

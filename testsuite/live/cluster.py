@@ -103,6 +103,8 @@ class Cluster:
     strata: bool = True
     slurmd: bool = True  # without, jobs are allocated but never launched
     backup: bool = False
+    checked: bool = True  # the controller tests its invariants at every step
+    sampled: bool = False  # it takes the sampled search however few its nodes
     daemon_env: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -157,7 +159,11 @@ class Cluster:
             settings["Epilog"] = f"{here}/lag"
         if self.backup:
             settings |= {"SlurmctldTimeout": "4", "CommunicationParameters": "NoCtldInAddrAny"}
-        return {k: v for k, v in (settings | self.settings).items() if v}
+        settings |= self.settings
+        switches = ["strata_check"] * self.checked + ["strata_always_sample"] * self.sampled
+        settings["SchedulerParameters"] = ",".join(
+            filter(None, [settings["SchedulerParameters"], *switches * self.strata]))
+        return {k: v for k, v in settings.items() if v}
 
     def _node_lines(self) -> Iterable[str]:
         own = {node: text for hosts, text in self.node_options.items() for node in expand(hosts)}
@@ -298,6 +304,14 @@ class Cluster:
     def log(self, daemon: str = "slurmctld") -> str:
         path = self.folder / f"{daemon}.log"
         return path.read_text(errors="replace") if path.exists() else ""
+
+    def searches(self) -> tuple[int, int]:
+        """How many picks the sampled and the full search have answered, over all restarts."""
+        time.sleep(1.2)  # The controller logs its counts once a second.
+        lives = [re.findall(r"(\d+) sampled searches, (\d+) full", text)
+                 for text in re.split(r"Strata \S+: \d+ topologies", self.log())]
+        sampled, full = zip((0, 0), *(map(int, counts[-1]) for counts in lives if counts))
+        return sum(sampled), sum(full)
 
     # Clients
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import re
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture
 def make_cluster():
-    """Starts clusters, and fails the test if a controller that it left running has died."""
+    """Starts clusters, and fails the test if a controller has died or broken an invariant."""
     made = []
 
     def make(kind=Cluster, **options):
@@ -43,5 +44,6 @@ def make_cluster():
         if cluster.expected_up and cluster.attempt("squeue").returncode:
             faults.append("slurmctld died")
         faults += filter(None, [cluster.sanitizer_reports()])
+        faults += re.findall("invariant broken.*", cluster.log() + cluster.log("backup"))[:3]
         cluster.stop()
     assert not faults

@@ -13,7 +13,8 @@ def test_cap_holds_and_the_job_starts_when_it_is_freed(make_cluster, topology):
     waiting = cluster.submit("-N3 --resources=power:full")
     assert cluster.waits(waiting) == "Licenses"
     assert cluster.comment(waiting) == (
-        "strata/1 waiting: needs 300 of power in layer hall, which has room for 200")
+        "strata/1 waiting: needs 300 of power in layer hall, which has room for 200"
+        " {data/1 resource=power layer=hall need=300 room=200}")
     cluster.start_job("-N1")
     assert cluster.comment(first) == "strata/1 charged power:100 total=300 layers=hall:300,r1:300"
     assert cluster.layers()["power/r1"] == (300, 300)

@@ -226,7 +226,7 @@ START_TEST(starts_agree_with_room)
 	time_t *times;
 
 	add_random_claims(ledger, &seed);
-	count = starts_list(ledger, &view, &request, &times);
+	count = starts_list(ledger, &view, &request, false, &times);
 	starts_bar(ledger, &view, need, times, count, barred);
 	for (; view.start < 700; view.start++, view.end++, before = room[2]) {
 		room_over(ledger, &view, room);

@@ -160,8 +160,9 @@ static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
 		check_refusal(&problem, offer);
 	}
 	if (tally->family == INSIDE_PROMISE &&
-	    place_exists(offer, &problem.shape, problem.room) != !!chosen)
-		give_up(instance, "place_exists() disagrees", chosen, 0);
+	    (place_test(offer, &problem.shape, problem.room) == PLACE_FITS) !=
+		    !!chosen)
+		give_up(instance, "place_test() disagrees", chosen, 0);
 	judge(instance, chosen, tally);
 	candidates_destroy(offer);
 }

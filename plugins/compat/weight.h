@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The weight of a node for the job that is being tried. */
-#ifndef STRATA_CONS_TRES_WEIGHT_H
-#define STRATA_CONS_TRES_WEIGHT_H
+#ifndef STRATA_COMPAT_WEIGHT_H
+#define STRATA_COMPAT_WEIGHT_H
 
 #include "compat/compat.h"
 

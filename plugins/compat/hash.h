@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Hashes that tell apart nodes, or jobs, within one process. */
-#ifndef STRATA_CONS_TRES_HASH_H
-#define STRATA_CONS_TRES_HASH_H
+#ifndef STRATA_COMPAT_HASH_H
+#define STRATA_COMPAT_HASH_H
 
 #include "compat/bitstr.h"
 
@@ -11,7 +11,7 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
 	return hash ^ (hash >> 29);
 }
 
-/* The bitmap, and the text, may be NULL. */
+/* The bitmap, and the text, may be NULL. Needs bits_layout_is_known(). */
 static inline uint64_t hash_add_bits(uint64_t hash, bitstr_t *bitmap)
 {
 	for (int i = 0; bitmap && i < bits_word_count(bitmap); i++)

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "compat/gres_state.h"
+
+#include "compat/hash.h"
+
+static int add_gres(void *item, void *context)
+{
+	const gres_state_t *gres = item;
+	const gres_node_state_t *state = gres->gres_data;
+	uint64_t hash = hash_add(*(uint64_t *) context, gres->plugin_id);
+
+	hash = hash_add(hash_add(hash, state->gres_cnt_avail),
+			state->no_consume);
+	for (int i = 0; i < state->type_cnt; i++)
+		hash = hash_add(hash_add(hash, state->type_id[i]),
+				state->type_cnt_avail[i]);
+	for (int i = 0; i < state->topo_cnt; i++) {
+		hash = hash_add(hash_add(hash, state->topo_type_id[i]),
+				state->topo_gres_cnt_avail[i]);
+		if (state->topo_core_bitmap)
+			hash = hash_add_bits(hash, state->topo_core_bitmap[i]);
+	}
+	*(uint64_t *) context = hash;
+	return 0;
+}
+
+static int add_taken_gres(void *item, void *context)
+{
+	const gres_node_state_t *state = ((gres_state_t *) item)->gres_data;
+	uint64_t key = hash_add(*(uint64_t *) context, state->gres_cnt_alloc);
+
+	for (int i = 0; state->type_cnt_alloc && i < state->type_cnt; i++)
+		key = hash_add(key, state->type_cnt_alloc[i]);
+	for (int i = 0; state->topo_gres_cnt_alloc && i < state->topo_cnt; i++)
+		key = hash_add(key, state->topo_gres_cnt_alloc[i]);
+	*(uint64_t *) context = hash_add_bits(key, state->gres_bit_alloc);
+	return 0;
+}
+
+uint64_t gres_state_hash_config(uint64_t hash, const node_record_t *node)
+{
+	if (node->gres_list)
+		list_for_each_ro(node->gres_list, add_gres, &hash);
+	return hash;
+}
+
+uint64_t gres_state_hash_alloc(uint64_t hash, const node_record_t *node)
+{
+	if (node->gres_list)
+		list_for_each_ro(node->gres_list, add_taken_gres, &hash);
+	return hash;
+}

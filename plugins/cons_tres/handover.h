@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The one hand-over between the select and topology plugins. Strata calls
+ * cons_tres, and cons_tres calls the topology plugin with nothing of Strata's.
+ * So the picker leaves its context here for the length of that call.
+ * Both sides hold site_lock().
+ */
+#ifndef STRATA_CONS_TRES_HANDOVER_H
+#define STRATA_CONS_TRES_HANDOVER_H
+
+#include "cons_tres/sample_state.h"
+
+typedef struct {
+	const job_record_t *job;
+	const request_t *request;
+	const int64_t *room;
+	sample_state_t *samples; /* NULL in the full search */
+	bool planning; /* a will-run test */
+	bool explain;
+
+	/* The topology plugin's answer. */
+	bool refused; /* by the placer, in the last evaluation */
+	refusal_t refusal; /* if also explain */
+} pick_context_t;
+
+/* The context stays the caller's; NULL takes it back. */
+void handover_set(pick_context_t *context);
+
+/* NULL outside a pick. */
+pick_context_t *handover_context(void);
+
+#endif

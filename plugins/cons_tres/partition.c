@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cons_tres/partition.h"
+
+/* During a pass, avail_node_bitmap also lacks a blocked partition's nodes. */
+bool partition_node_is_up(int index)
+{
+	const node_record_t *node =
+		index < node_record_count ? node_record_table_ptr[index] : NULL;
+
+	return node && bit_test(up_node_bitmap, index) &&
+	       !(node->node_state &
+		 (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_NO_RESPOND));
+}
+
+static void keep_up(bitstr_t *nodes)
+{
+	bitstr_t *doubtful = bit_copy(nodes);
+
+	bit_and_not(doubtful, avail_node_bitmap);
+	for (int i = 0; (i = (int) bit_ffs_from_bit(doubtful, i)) >= 0; i++) {
+		if (!partition_node_is_up(i))
+			bit_clear(nodes, i);
+	}
+	FREE_NULL_BITMAP(doubtful);
+}
+
+static void keep_unreserved(job_record_t *job, bitstr_t *nodes)
+{
+	resv_exc_t parts = { 0 };
+	bitstr_t *usable = NULL;
+	time_t when = time(NULL);
+	bool overlap;
+
+	if (job_test_resv(job, &when, false, &usable, &parts, &overlap,
+			  false) == SLURM_SUCCESS &&
+	    usable)
+		bit_and(nodes, usable);
+	FREE_NULL_BITMAP(usable);
+	reservation_delete_resv_exc_parts(&parts);
+}
+
+bitstr_t *partition_nodes(job_record_t *job, bool only_up)
+{
+	bitstr_t *nodes = bit_copy(job->part_ptr->node_bitmap);
+	const slurmctld_resv_t *own = job->resv_ptr;
+
+	if (job->details->exc_node_bitmap)
+		bit_and_not(nodes, job->details->exc_node_bitmap);
+	if (own && own->node_bitmap &&
+	    !(own->flags & (RESERVE_FLAG_ANY_NODES | RESERVE_FLAG_FLEX)))
+		bit_and(nodes, own->node_bitmap);
+	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
+		bit_clear_all(nodes);
+	if (only_up) {
+		keep_up(nodes);
+		keep_unreserved(job, nodes);
+	}
+	return nodes;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's jobs and queue in the scheduler's terms. Callers hold site_lock(). */
+#ifndef STRATA_CTLD_SCHED_JOB_H
+#define STRATA_CTLD_SCHED_JOB_H
+
+#include "compat/stock.h"
+#include "sched/review.h"
+
+/* This thread is about to create jobs. */
+void sched_job_note_submission(void);
+
+/* Call for every test, so that backfill's thread is known by its first. */
+void sched_job_note_test(const job_record_t *job);
+bool sched_job_is_in_backfill(void);
+
+/* Who the job is, its time limit and its request. Changes nothing. */
+void sched_job_describe(const job_record_t *job, sched_job_t *described);
+
+/* Also what a test of it asks. Takes Slurm's association read locks. */
+void sched_job_describe_test(const job_test_args_t *args,
+			     sched_job_t *described);
+
+/* Valid while the job read lock is held. */
+queue_t sched_job_queue(void);
+
+#endif

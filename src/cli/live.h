@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Fills a view by the queries of squeue and scontrol, with a user's rights. */
+#ifndef STRATA_CLI_LIVE_H
+#define STRATA_CLI_LIVE_H
+
+#include "cli/view.h"
+
+/* Asks the controller. Returns false after saying why. */
+bool live_read(view_t *view);
+
+#endif

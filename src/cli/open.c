@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/open.h"
+
+#include "cli/live.h"
+#include "cli/output.h"
+#include "cli/settings.h"
+#include "model/topology.h"
+
+static model_t *load(const command_t *command, settings_t **settings)
+{
+	arena_t *arena = command->arena;
+	const char *folder = command->config;
+	const char *path = folder ? config_if_present(arena_printf(
+					    arena, "%s/slurm.conf", folder))
+				  : settings_default_path();
+	diags_t *diags = diags_create();
+	conf_use_t use = CONF_EITHER;
+	config_files_t files;
+	model_t *model = NULL;
+
+	if (path) {
+		*settings = settings_read(arena, path, diags);
+		use = config_conf_use((*settings)->topology_plugin.value);
+		folder = (*settings)->folder;
+	}
+	files = config_files_in(folder, use, arena);
+	if (!path && !files.topology_conf && !files.topology_yaml &&
+	    !files.resources_yaml)
+		diag_error(
+			diags, (where_t) { folder, 0 },
+			"there is no configuration here; name another folder");
+	if (!diags->errors)
+		model = config_load(&files, diags);
+	if (!model)
+		print_diags(diags, stderr);
+	diags_destroy(diags);
+	return model;
+}
+
+static void add_configured_nodes(view_t *view, const settings_t *settings)
+{
+	const names_t *names = settings && settings->nodes.count
+				       ? &settings->nodes
+				       : &view->model->nodes;
+
+	for (int i = 0; i < names->count; i++)
+		view_node(view, names->at[i])->known = true;
+}
+
+view_t *view_open(const command_t *command)
+{
+	settings_t *settings = NULL;
+	model_t *model = load(command, &settings);
+	view_t *view;
+
+	if (!model)
+		return NULL;
+	view = view_create(command->arena, model);
+	view->live = !command->config;
+	if (view->live && !live_read(view)) {
+		view_close(view);
+		return NULL;
+	}
+	if (!view->live || view->nodes_hidden)
+		add_configured_nodes(view, settings);
+	for (int i = 0; i < model->topology_count; i++)
+		topology_index(&model->topologies[i], model->nodes.count);
+	return view;
+}

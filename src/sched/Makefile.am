@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+libcore_la_SOURCES += \
+	src/sched/backfill.c \
+	src/sched/backfill.h \
+	src/sched/can_ever_run.c \
+	src/sched/can_ever_run.h \
+	src/sched/earliest.c \
+	src/sched/earliest.h \
+	src/sched/early_plan.c \
+	src/sched/early_plan.h \
+	src/sched/forecast.c \
+	src/sched/forecast.h \
+	src/sched/node_picker.c \
+	src/sched/node_picker.h \
+	src/sched/pick.c \
+	src/sched/pick.h \
+	src/sched/picker.h \
+	src/sched/plan.c \
+	src/sched/plan.h \
+	src/sched/preempt.c \
+	src/sched/preempt.h \
+	src/sched/review.c \
+	src/sched/review.h \
+	src/sched/run_now.c \
+	src/sched/run_now.h \
+	src/sched/running.c \
+	src/sched/running.h \
+	src/sched/sched.c \
+	src/sched/sched.h \
+	src/sched/will_run.c \
+	src/sched/will_run.h

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sched/can_ever_run.h"
+
+#include "sched/pick.h"
+
+static bool fits_idle_nodes(sched_t *sched, const sched_job_t *job,
+			    picker_t *picker, time_t now, bool *proven)
+{
+	pick_t pick;
+	bool fits;
+
+	pick_init(&pick, sched, job, picker, PICK_EVER, NODES_OFFERED, now);
+	pick.args.explain = job->request.count;
+	fits = pick_nodes(&pick);
+	*proven = !job->request.count || !pick.result.refused ||
+		  pick.result.refusal.proven;
+	pick_clear(&pick);
+	return fits;
+}
+
+bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
+			picker_t *picker, time_t now)
+{
+	sched_job_t uncapped;
+	bool proven = false;
+
+	if (job->is_new && fits_idle_nodes(sched, job, picker, now, &proven))
+		return true;
+	if (proven)
+		return false;
+	uncapped = *job;
+	uncapped.request.count = 0;
+	return fits_idle_nodes(sched, &uncapped, picker, now, &proven);
+}

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sched/forecast.h"
+
+#include "ledger/starts.h"
+#include "sched/preempt.h"
+
+/* Times tried one by one before the steps begin to double. */
+#define SCREENED_IN_TURN 16
+#define TESTED_IN_TURN 8
+
+typedef struct {
+	pick_t *pick;
+	const window_t *window;
+	time_t *times; /* the first possible start, then each release */
+	bool *barred; /* by time: some layer that the job needs is too full */
+	int count;
+	ints_t freed;
+	time_t room_start; /* that the pick is set up for, or 0 */
+	bool cut_short;
+} timeline_t;
+
+static viewpoint_t view_from(const timeline_t *line, time_t start)
+{
+	const pick_t *pick = line->pick;
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, start, pick->now);
+
+	view.freed = line->freed.count ? &line->freed : NULL;
+	return view;
+}
+
+static void look_from(timeline_t *line, time_t start)
+{
+	viewpoint_t view = view_from(line, start);
+
+	if (view.start == line->room_start)
+		return;
+	line->room_start = view.start;
+	pick_set_room(line->pick, &view);
+	if (line->window->avoid_plans)
+		pick_avoid_plans(line->pick, &view, true);
+}
+
+static void list_times(timeline_t *line)
+{
+	const pick_t *pick = line->pick;
+	const window_t *window = line->window;
+	viewpoint_t view = view_from(line, window->start);
+
+	line->count =
+		starts_list(pick->sched->ledger, &view, &pick->job->request,
+			    window->avoid_plans, &line->times);
+	if (pick->job->now_only)
+		line->count = 1;
+	while (window->end && line->count > 1 &&
+	       line->times[line->count - 1] > window->end)
+		line->count--;
+	line->barred = xcalloc(line->count, sizeof(bool));
+}
+
+/* Any placement pays a layer that has every candidate, such as a site's cap. */
+static void bar_times(timeline_t *line, const demand_t *demand)
+{
+	pick_t *pick = line->pick;
+	const resource_t *resource =
+		&pick->sched->model->resources[demand->resource];
+	viewpoint_t view = view_from(line, line->times[0]);
+	debit_t need = { resource->first + resource->count - 1,
+			 demand->amount };
+
+	/* Which plans bind a job that yields depends on its start. */
+	if (resource->mode == MODE_1 || !resource->count || pick->job->yields ||
+	    !pick_is_within(pick, need.layer))
+		return;
+	if (resource->mode == MODE_3)
+		need.amount *= MAX(pick->job->min_nodes, 1);
+	starts_bar(pick->sched->ledger, &view, need, line->times, line->count,
+		   line->barred);
+}
+
+static bool layers_admit(timeline_t *line, int at)
+{
+	if (line->barred[at])
+		return false;
+	look_from(line, line->times[at]);
+	return pick_screen(line->pick);
+}
+
+/* The first time from this one on that passes the screen, or count. */
+static int next_admitted(timeline_t *line, int from)
+{
+	int refused = from - 1, at = from;
+
+	for (int tried = 0, stride = 1; !layers_admit(line, at);) {
+		if (at == line->count - 1)
+			return line->count;
+		refused = at;
+		if (!line->barred[at] && ++tried >= SCREENED_IN_TURN) {
+			stride *= 2;
+			line->cut_short = true;
+		}
+		at = MIN(at + (line->barred[at] ? 1 : stride), line->count - 1);
+	}
+	while (refused + 1 < at) {
+		int middle = (refused + at) / 2;
+
+		if (layers_admit(line, middle))
+			at = middle;
+		else
+			refused = middle;
+	}
+	return at;
+}
+
+static bool pick_between(timeline_t *line, time_t start, time_t end)
+{
+	line->pick->args.start = start;
+	line->pick->args.end = end;
+	return pick_nodes(line->pick);
+}
+
+/* Passes over the times at which the nodes are busy anyway. */
+static int skip_busy(timeline_t *line, int at)
+{
+	pick_set_room(line->pick, NULL);
+	pick_avoid_plans(line->pick, NULL, true);
+	line->room_start = 0;
+	if (!pick_between(line, line->times[at], line->window->end))
+		return line->count;
+	while (at + 1 < line->count &&
+	       line->times[at + 1] <= line->pick->result.start)
+		at++;
+	return at;
+}
+
+static bool search_times(timeline_t *line)
+{
+	pick_t *pick = line->pick;
+	int at = 0, stride = 1;
+
+	for (int tested = 1;
+	     at < line->count && (at = next_admitted(line, at)) < line->count;
+	     tested++) {
+		int next = MIN(at + stride, line->count);
+		time_t end = next < line->count ? line->times[next] - 1
+						: line->window->end;
+
+		look_from(line, line->times[at]);
+		if (pick_between(line, line->times[at], end)) {
+			time_t start = pick->result.start;
+
+			/* A later start may run into another plan. */
+			look_from(line, start);
+			if (pick_still_fits(pick))
+				return true;
+			if (start > line->times[at] && (!end || start <= end) &&
+			    tested < TESTED_IN_TURN) {
+				line->times[at] = start;
+				continue;
+			}
+		}
+		at = tested == 1 && line->count - next > 2
+			     ? skip_busy(line, next)
+			     : next;
+		if (tested >= TESTED_IN_TURN) {
+			stride *= 2;
+			line->cut_short = true;
+		}
+	}
+	return false;
+}
+
+bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short)
+{
+	const request_t *request = &pick->job->request;
+	timeline_t line = { .pick = pick, .window = window };
+	arena_t *arena = arena_create();
+	bool found;
+
+	line.freed = preempt_all_holders(pick, arena);
+	list_times(&line);
+	for (int i = 0; line.count > 2 && i < request->count; i++)
+		bar_times(&line, &request->at[i]);
+	found = search_times(&line);
+	*cut_short = line.cut_short;
+	xfree(line.times);
+	xfree(line.barred);
+	arena_destroy(arena);
+	return found;
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sched/preempt.h"
+
+typedef struct {
+	pick_t *pick;
+	arena_t *arena;
+	preemptee_t *jobs; /* that hold a charge, the first to go first */
+	int count;
+	bool *taken; /* by job */
+	ints_t completing;
+} holders_t;
+
+static bool holds_charge(const ledger_t *ledger, const preemptee_t *job)
+{
+	for (int i = 0; i < job->components.count; i++) {
+		if (ledger_find(ledger, CLAIM_HELD, job->components.at[i]))
+			return true;
+	}
+	return false;
+}
+
+static void list_holders(holders_t *holders, const pick_t *pick)
+{
+	const preemptee_t *all;
+	int count = pick->picker->list_preemptees(pick->picker, &all);
+
+	for (int i = 0; i < count; i++) {
+		if (holds_charge(pick->sched->ledger, &all[i]))
+			*ARENA_PUSH(holders->arena, holders->jobs,
+				    holders->count) = all[i];
+	}
+}
+
+static void add_ids(arena_t *arena, ints_t *to, const ints_t *ids)
+{
+	for (int i = 0; i < ids->count; i++)
+		ints_push(arena, to, ids->at[i]);
+}
+
+ints_t preempt_all_holders(const pick_t *pick, arena_t *arena)
+{
+	holders_t holders = { .arena = arena };
+	ints_t ids = { 0 };
+
+	list_holders(&holders, pick);
+	for (int i = 0; i < holders.count; i++)
+		add_ids(arena, &ids, &holders.jobs[i].components);
+	ints_to_set(&ids);
+	return ids;
+}
+
+/* These are as good as gone: nobody is preempted in their stead. */
+static void list_completing(holders_t *holders)
+{
+	const ledger_t *ledger = holders->pick->sched->ledger;
+
+	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
+		const claim_t *claim = ledger_at(ledger, CLAIM_HELD, i);
+
+		if (claim->completing)
+			ints_push(holders->arena, &holders->completing,
+				  (int) claim->owner);
+	}
+}
+
+static void free_the_taken(const holders_t *holders)
+{
+	pick_t *pick = holders->pick;
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+	arena_t *arena = arena_create();
+	ints_t freed = { 0 };
+
+	add_ids(arena, &freed, &holders->completing);
+	for (int i = 0; i < holders->count; i++) {
+		if (holders->taken[i])
+			add_ids(arena, &freed, &holders->jobs[i].components);
+	}
+	ints_to_set(&freed);
+	view.freed = &freed;
+	pick_set_room(pick, &view);
+	arena_destroy(arena);
+}
+
+static bool try_first(holders_t *holders, int count)
+{
+	for (int i = 0; i < holders->count; i++)
+		holders->taken[i] = i < count;
+	free_the_taken(holders);
+	return pick_nodes(holders->pick);
+}
+
+static bool take_shortest_prefix(holders_t *holders)
+{
+	int too_few = NONE, enough = holders->count;
+	bool fits = try_first(holders, enough);
+
+	if (!fits)
+		return false;
+	while (too_few + 1 < enough) {
+		int middle = (too_few + enough) / 2;
+
+		if ((fits = try_first(holders, middle)))
+			enough = middle;
+		else
+			too_few = middle;
+	}
+	return fits || try_first(holders, enough);
+}
+
+/* Returns whether any holder is still taken. */
+static bool spare_the_rest(holders_t *holders, ints_t *victims)
+{
+	ints_t on_nodes = { 0 };
+	bool any = false;
+
+	add_ids(holders->arena, &on_nodes, &holders->pick->result.victims);
+	ints_to_set(&on_nodes);
+	for (int i = 0; i < holders->count; i++)
+		holders->taken[i] |=
+			ints_has(&on_nodes, (int) holders->jobs[i].id);
+	for (int i = holders->count - 1; i >= 0; i--) {
+		int id = (int) holders->jobs[i].id;
+
+		if (holders->taken[i] && !ints_has(&on_nodes, id)) {
+			holders->taken[i] = false;
+			free_the_taken(holders);
+			holders->taken[i] = !pick_still_fits(holders->pick);
+			if (holders->taken[i])
+				victims->at[victims->count++] = id;
+		}
+		any |= holders->taken[i];
+	}
+	free_the_taken(holders);
+	return any;
+}
+
+bool preempt_for_room(pick_t *pick, ints_t *victims)
+{
+	holders_t holders = { .pick = pick, .arena = arena_create() };
+	pick_result_t refused = pick->result;
+	bool found = false;
+
+	list_holders(&holders, pick);
+	if (holders.count) {
+		holders.taken = ARENA_NEW(holders.arena, bool, holders.count);
+		victims->at = xcalloc(holders.count, sizeof(int));
+		list_completing(&holders);
+		pick->args.explain = false;
+		/* With no victim, the job would start before its room is free.
+		 */
+		found = take_shortest_prefix(&holders) &&
+			spare_the_rest(&holders, victims);
+		pick->args.explain = true;
+	}
+	if (!found)
+		pick->result = refused;
+	arena_destroy(holders.arena);
+	return found;
+}

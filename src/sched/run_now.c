@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sched/run_now.h"
+
+#include "sched/backfill.h"
+#include "sched/early_plan.h"
+#include "sched/plan.h"
+#include "sched/preempt.h"
+
+static bool find_nodes(pick_t *pick, run_verdict_t *verdict)
+{
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+
+	pick_set_room(pick, &view);
+	/* Backfill keeps off planned nodes by itself. */
+	if (!pick->job->cycle)
+		pick_avoid_plans(pick, &view, false);
+	return pick_nodes(pick) || (pick->job->request.count &&
+				    preempt_for_room(pick, &verdict->victims));
+}
+
+/* What the victims give up is kept for this job. */
+static void plan_preemption(pick_t *pick)
+{
+	claim_t draft = plan_draft(pick, pick->now);
+
+	draft.plan.preempting = true;
+	plan_store(pick->sched, &draft);
+	if (backfill_is_turn_of(pick->sched, pick->job))
+		backfill_close_turn(pick->sched, true);
+	/* A limit may yet keep it from preempting. */
+	pick->sched->reviewed = 0;
+}
+
+static uint32_t first_plan_on(const pick_t *pick, const viewpoint_t *view)
+{
+	const ledger_t *ledger = pick->sched->ledger;
+	const claim_t *first = NULL;
+
+	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
+		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
+
+		if (claim->plan.holds_nodes && claim_is_in_view(view, claim) &&
+		    ints_overlap(&claim->plan.nodes, &pick->result.nodes) &&
+		    (!first || claim->start < first->start))
+			first = claim;
+	}
+	return first ? first->owner : 0;
+}
+
+/* Tries once more on all nodes, for the true reason. Returns the job ahead. */
+static uint32_t find_plan_in_the_way(pick_t *pick)
+{
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+
+	if (!pick->args.excluded.count)
+		return 0;
+	pick_set_room(pick, &view);
+	pick_avoid_plans(pick, NULL, false);
+	return pick_nodes(pick) ? first_plan_on(pick, &view) : 0;
+}
+
+/*
+ * Whether a layer provably keeps the job off its whole partition, even if that
+ * were idle; if so, sets the refusal. The count alone is cheap enough to take
+ * for every job that waits.
+ */
+static bool is_over_a_cap(const pick_t *refused, bool count_only,
+			  refusal_t *refusal)
+{
+	bool over;
+	pick_t pick;
+
+	pick_init(&pick, refused->sched, refused->job, refused->picker,
+		  PICK_EVER, NODES_ALL, refused->now);
+	over = !(count_only ? pick_screen(&pick) : pick_nodes(&pick)) &&
+	       pick_lacked_room(&pick) && pick.result.refusal.proven;
+	if (over)
+		*refusal = pick.result.refusal;
+	pick_clear(&pick);
+	return over;
+}
+
+/* Only a job that is being submitted may be turned away for a cap. */
+static run_kind_t judge_refusal(pick_t *pick, run_verdict_t *verdict)
+{
+	const sched_job_t *job = pick->job;
+
+	if ((verdict->planned_for = find_plan_in_the_way(pick)))
+		return WAIT_FOR_PLAN;
+	verdict->refused = pick->result.refused;
+	verdict->refusal = pick->result.refusal;
+	if (pick_lacked_room(pick))
+		return job->is_new && is_over_a_cap(pick, false,
+						    &verdict->refusal)
+			       ? WAIT_FOR_NODES
+			       : WAIT_FOR_LAYER;
+	if (job->is_new || !job->request.count ||
+	    !is_over_a_cap(pick, true, &verdict->refusal))
+		return WAIT_FOR_NODES;
+	verdict->refused = true;
+	return WAIT_FOR_LAYER;
+}
+
+void sched_run_now(sched_t *sched, const sched_job_t *job, picker_t *picker,
+		   time_t now, run_verdict_t *verdict)
+{
+	pick_t pick;
+
+	*verdict = (run_verdict_t) { .kind = RUN_NOW };
+	pick_init(&pick, sched, job, picker, PICK_NOW, NODES_OFFERED, now);
+	if (!find_nodes(&pick, verdict))
+		verdict->kind = judge_refusal(&pick, verdict);
+	else if (job->request.count &&
+		 (verdict->victims.count || pick.result.victims.count))
+		plan_preemption(&pick);
+	pick_clear(&pick);
+	if (verdict->kind != RUN_NOW && job->request.count && !job->cycle)
+		early_plan_update(sched, job, picker,
+				  verdict->kind == WAIT_FOR_LAYER, now);
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The scheduler's state, and its view of a job. The questions put to it are in
+ * run_now.h, will_run.h and can_ever_run.h. It reads no clock, and takes no
+ * lock: the caller keeps other threads out.
+ */
+#ifndef STRATA_SCHED_SCHED_H
+#define STRATA_SCHED_SCHED_H
+
+#include "ledger/room.h"
+
+/* Slurm's SchedulerParameters; times are in seconds. */
+typedef struct {
+	time_t bf_window;
+	time_t bf_min_age_reserve;
+	uint32_t bf_min_prio_reserve;
+	bool time_min_as_soft_limit;
+	time_t plan_lifetime; /* of a plan that nothing renews */
+} sched_config_t;
+
+typedef struct {
+	uint32_t id;
+	uint32_t het_job_id; /* or 0 */
+	uint32_t resv_id; /* or 0 */
+	uint64_t priority; /* a tier in the high half, and Slurm's in the low */
+	uint64_t queue; /* differs for each partition or QOS that it waits in */
+	time_t duration;
+	int min_nodes;
+	int max_nodes;
+	bool is_new; /* it is being submitted, and may still be rejected */
+
+	/* What may keep it from having a plan. */
+	bool no_reserve;
+	bool now_only; /* backfill asks only whether it can start at once */
+	time_t eligible_since; /* or 0 */
+	uint32_t min_prio_reserve; /* in place of the site's, unless 0 */
+
+	bool yields; /* it may use what is planned, and be preempted for it */
+
+	/* While backfill has it; otherwise 0. See backfill.h. */
+	time_t cycle;
+	uint32_t turn;
+
+	request_t request; /* with its defaults, and no zeros */
+} sched_job_t;
+
+/* The job that backfill asked about last. Private to backfill.c. */
+typedef struct {
+	uint32_t job_id;
+	uint32_t task;
+	uint64_t queue;
+	time_t cycle;
+	uint32_t turn;
+	bool is_open; /* what backfill made of it is not known yet */
+	bool has_forecast;
+	bool may_reserve;
+	bool was_planned;
+	claim_t forecast;
+} turn_t;
+
+typedef struct {
+	const model_t *model;
+	sched_config_t config;
+	ledger_t *ledger;
+	uint64_t releases; /* counts the charges returned */
+	turn_t turn;
+	time_t reviewed; /* when all plans last were, or 0 */
+	time_t early_second; /* and the early forecasts made in it */
+	int early_forecasts;
+} sched_t;
+
+/* The model must outlive the scheduler. Destroying NULL does nothing. */
+sched_t *sched_create(const model_t *model, const sched_config_t *config);
+void sched_destroy(sched_t *sched);
+
+/* How the job sees the ledger if it starts then, or now if that is later. */
+viewpoint_t sched_viewpoint(const sched_t *sched, const sched_job_t *job,
+			    time_t start, time_t now);
+
+#endif
