@@ -81,7 +81,7 @@ static bitstr_t *bitmap_of(const char *hosts)
 static bitstr_t *find_candidates(const submit_spec_t *spec,
 				 const part_record_t *part, bitstr_t **required)
 {
-	bitstr_t *candidates = bit_copy(part->node_bitmap);
+	bitstr_t *nodes = bit_copy(part->node_bitmap);
 	bitstr_t *excluded = bitmap_of(spec->excluded);
 
 	*required = bitmap_of(spec->required);
@@ -89,19 +89,19 @@ static bitstr_t *find_candidates(const submit_spec_t *spec,
 	    (uint32_t) bit_set_count(*required) > spec->options.min_nodes) {
 		if ((uint32_t) bit_set_count(*required) >=
 		    spec->options.max_nodes)
-			bit_and(candidates, *required);
+			bit_and(nodes, *required);
 		FREE_NULL_BITMAP(*required);
 	}
 	if (excluded)
-		bit_and_not(candidates, excluded);
+		bit_and_not(nodes, excluded);
 	FREE_NULL_BITMAP(excluded);
-	return candidates;
+	return nodes;
 }
 
 static void note_certain(check_t *check, const placement_t *placement,
-			 bitstr_t *candidates)
+			 bitstr_t *nodes)
 {
-	int count = bit_set_count(candidates);
+	int count = bit_set_count(nodes);
 	charge_t charge;
 
 	charge_compute(site.model, check->request, &placement->nodes,
@@ -112,32 +112,32 @@ static void note_certain(check_t *check, const placement_t *placement,
 			&site.model->resources[layer->resource];
 
 		if ((resource->mode != MODE_1 || resource->count == 1) &&
-		    site_count_bits(&layer->nodes, candidates) == count)
+		    site_count_bits(&layer->nodes, nodes) == count)
 			charge_add(&check->certain, charge.at[i].layer,
 				   charge.at[i].amount);
 	}
 	charge_clear(&charge);
 }
 
-static void check_offer(check_t *check, candidates_t *offer, shape_t *shape,
-			bitstr_t *candidates)
+static void check_offer(check_t *check, candidates_t *candidates,
+			shape_t *shape, bitstr_t *nodes)
 {
 	placement_t placement;
 	refusal_t refusal;
 
 	shape->want_nodes = shape->min_nodes;
-	if (place_test(offer, shape, check->room) != PLACE_NO_FIT) {
+	if (place_test(candidates, shape, check->room) != PLACE_NO_FIT) {
 		check->possible = true;
 		if (check->spec->component != NO_VAL &&
-		    place_job(offer, shape, check->room, &placement))
-			note_certain(check, &placement, candidates);
+		    place_job(candidates, shape, check->room, &placement))
+			note_certain(check, &placement, nodes);
 		return;
 	}
-	place_explain(offer, shape, check->room, &refusal);
+	place_explain(candidates, shape, check->room, &refusal);
 	/* More nodes can reach another MODE_1 layer, or a larger block. */
 	shape->want_nodes = shape->max_nodes;
 	if (refusal.kind != REFUSED_LAYER ||
-	    place_test(offer, shape, check->room) != PLACE_NO_FIT)
+	    place_test(candidates, shape, check->room) != PLACE_NO_FIT)
 		check->possible = true;
 	else if (!check->reason)
 		check->reason = xstrdup(refusal.text);
@@ -161,27 +161,28 @@ static int check_partition(void *item, void *context)
 	check_t *check = context;
 	job_options_t options = check->spec->options;
 	const int *ids = site_node_ids();
-	bitstr_t *candidates, *required;
+	bitstr_t *nodes, *required;
 	node_record_t *node;
 	method_t method;
-	candidates_t *offer;
+	candidates_t *candidates;
 
 	if (check->possible || !part->node_bitmap ||
 	    !is_named(check->spec->partitions, part->name))
 		return 0;
 	options.part = part;
-	candidates = find_candidates(check->spec, part, &required);
+	nodes = find_candidates(check->spec, part, &required);
 	method = method_for(&options, site_topology(compat_topology_name(part)),
-			    candidates);
-	offer = candidates_create(site.model, method.topology, check->request);
-	for (int i = 0; (node = next_node_bitmap(candidates, &i)); i++)
-		candidates_add(offer, i, ids[i],
+			    nodes);
+	candidates =
+		candidates_create(site.model, method.topology, check->request);
+	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++)
+		candidates_add(candidates, i, ids[i],
 			       &(traits_t) { .required = required &&
 							 bit_test(required, i),
 					     .tres_avail[0] = node->cpus });
-	check_offer(check, offer, &method.shape, candidates);
-	candidates_destroy(offer);
-	FREE_NULL_BITMAP(candidates);
+	check_offer(check, candidates, &method.shape, nodes);
+	candidates_destroy(candidates);
+	FREE_NULL_BITMAP(nodes);
 	FREE_NULL_BITMAP(required);
 	return 0;
 }

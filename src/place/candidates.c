@@ -8,44 +8,46 @@ candidates_t *candidates_create(const model_t *model,
 				const request_t *request)
 {
 	arena_t *arena = arena_create();
-	candidates_t *offer = ARENA_NEW(arena, candidates_t, 1);
+	candidates_t *candidates = ARENA_NEW(arena, candidates_t, 1);
 
-	offer->arena = arena;
-	offer->model = model;
-	offer->request = request;
+	candidates->arena = arena;
+	candidates->model = model;
+	candidates->request = request;
 	if (topology && topology_has_members(topology)) {
-		offer->topology = topology;
-		offer->sorts[offer->sort_count++] = &topology->members;
+		candidates->topology = topology;
+		candidates->sorts[candidates->sort_count++] =
+			&topology->members;
 	}
 	for (int i = 0; i < request->count; i++)
-		offer->sorts[offer->sort_count++] =
+		candidates->sorts[candidates->sort_count++] =
 			&model->resources[request->at[i].resource].members;
-	return offer;
+	return candidates;
 }
 
-void candidates_destroy(candidates_t *offer)
+void candidates_destroy(candidates_t *candidates)
 {
-	if (!offer)
+	if (!candidates)
 		return;
-	xfree(offer->indexes);
-	xfree(offer->nodes);
-	arena_destroy(offer->arena);
+	xfree(candidates->indexes);
+	xfree(candidates->nodes);
+	arena_destroy(candidates->arena);
 }
 
-void candidates_reserve(candidates_t *offer, int count)
+void candidates_reserve(candidates_t *candidates, int count)
 {
-	if (count <= offer->capacity)
+	if (count <= candidates->capacity)
 		return;
-	offer->capacity = count;
-	xrealloc_nz(offer->indexes, count * sizeof(int));
-	xrealloc_nz(offer->nodes, count * sizeof(int));
+	candidates->capacity = count;
+	xrealloc_nz(candidates->indexes, count * sizeof(int));
+	xrealloc_nz(candidates->nodes, count * sizeof(int));
 }
 
 /* How many of the nodes, from the first on, have its class in every sort. */
-static int count_alike(const candidates_t *offer, const int *nodes, int count)
+static int count_alike(const candidates_t *candidates, const int *nodes,
+		       int count)
 {
-	for (int i = 0; i < offer->sort_count; i++) {
-		const membership_t *sort = offer->sorts[i];
+	for (int i = 0; i < candidates->sort_count; i++) {
+		const membership_t *sort = candidates->sorts[i];
 		int class = membership_class(sort, nodes[0]), same = 1;
 
 		while (same < count &&
@@ -56,70 +58,75 @@ static int count_alike(const candidates_t *offer, const int *nodes, int count)
 	return count;
 }
 
-static bool joins_last_lot(const candidates_t *offer, const traits_t *traits)
+static bool joins_last_run(const candidates_t *candidates,
+			   const traits_t *traits)
 {
-	return offer->lot_count &&
-	       !memcmp(&offer->lots[offer->lot_count - 1].traits, traits,
-		       sizeof(*traits)) &&
-	       count_alike(offer, &offer->nodes[offer->count - 1], 2) == 2;
+	return candidates->run_count &&
+	       !memcmp(&candidates->runs[candidates->run_count - 1].traits,
+		       traits, sizeof(*traits)) &&
+	       count_alike(candidates,
+			   &candidates->nodes[candidates->count - 1], 2) == 2;
 }
 
-/* Makes lots of the nodes that have been listed after the last. */
-static void add_lots(candidates_t *offer, int count, const traits_t *traits)
+/* Makes runs of the nodes that have been listed after the last. */
+static void add_runs(candidates_t *candidates, int count,
+		     const traits_t *traits)
 {
-	int end = offer->count + count;
+	int end = candidates->count + count;
 
-	for (bool joins = count && joins_last_lot(offer, traits);
-	     offer->count < end; joins = false) {
-		int alike = count_alike(offer, &offer->nodes[offer->count],
-					end - offer->count);
+	for (bool joins = count && joins_last_run(candidates, traits);
+	     candidates->count < end; joins = false) {
+		int alike = count_alike(candidates,
+					&candidates->nodes[candidates->count],
+					end - candidates->count);
 
 		if (!joins)
-			*ARENA_PUSH(offer->arena, offer->lots,
-				    offer->lot_count) =
-				(lot_t) { offer->count, 0, *traits };
-		offer->lots[offer->lot_count - 1].count += alike;
-		offer->count += alike;
+			*ARENA_PUSH(candidates->arena, candidates->runs,
+				    candidates->run_count) =
+				(node_run_t) { candidates->count, 0, *traits };
+		candidates->runs[candidates->run_count - 1].count += alike;
+		candidates->count += alike;
 	}
 }
 
-static void make_space(candidates_t *offer, int count)
+static void make_space(candidates_t *candidates, int count)
 {
-	if (offer->count + count > offer->capacity)
-		candidates_reserve(offer, MAX(offer->count + count,
-					      MAX(256, 4 * offer->capacity)));
+	if (candidates->count + count > candidates->capacity)
+		candidates_reserve(candidates,
+				   MAX(candidates->count + count,
+				       MAX(256, 4 * candidates->capacity)));
 }
 
-void candidates_add(candidates_t *offer, int index, int node,
+void candidates_add(candidates_t *candidates, int index, int node,
 		    const traits_t *traits)
 {
-	make_space(offer, 1);
-	offer->indexes[offer->count] = index;
-	offer->nodes[offer->count] = node;
-	add_lots(offer, 1, traits);
+	make_space(candidates, 1);
+	candidates->indexes[candidates->count] = index;
+	candidates->nodes[candidates->count] = node;
+	add_runs(candidates, 1, traits);
 }
 
-void candidates_add_alike(candidates_t *offer, const ints_t *indexes,
+void candidates_add_alike(candidates_t *candidates, const ints_t *indexes,
 			  const int *nodes, const traits_t *traits)
 {
-	int first = offer->count, count = indexes->count;
+	int first = candidates->count, count = indexes->count;
 
-	make_space(offer, count);
+	make_space(candidates, count);
 	for (int i = 0; i < count; i++) {
-		offer->indexes[first + i] = indexes->at[i];
-		offer->nodes[first + i] = nodes[indexes->at[i]];
+		candidates->indexes[first + i] = indexes->at[i];
+		candidates->nodes[first + i] = nodes[indexes->at[i]];
 	}
-	add_lots(offer, count, traits);
+	add_runs(candidates, count, traits);
 }
 
-bool candidates_are_within(const candidates_t *offer, int layer)
+bool candidates_are_within(const candidates_t *candidates, int layer)
 {
-	const model_t *model = offer->model;
+	const model_t *model = candidates->model;
 	const resource_t *resource =
 		&model->resources[model->layers[layer].resource];
 
-	for (int i = 0; i < offer->lot_count; i++) {
-		int node = offer->nodes[offer->lots[i].first];
+	for (int i = 0; i < candidates->run_count; i++) {
+		int node = candidates->nodes[candidates->runs[i].first];
 
 		if (!ints_has(membership_sets(&resource->members, node),
 			      layer - resource->first))

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The inside of an offer. Private to place/, like every header but place.h. */
+/* The inside of the candidates. Private to place/, like every header but
+ * place.h. */
 #ifndef STRATA_PLACE_CANDIDATES_H
 #define STRATA_PLACE_CANDIDATES_H
 
@@ -7,10 +8,10 @@
 
 /* Consecutive candidates that nothing tells apart. */
 typedef struct {
-	int first; /* in the offer's lists */
+	int first; /* in the candidates' lists */
 	int count;
 	traits_t traits;
-} lot_t;
+} node_run_t;
 
 struct candidates {
 	arena_t *arena;
@@ -21,8 +22,8 @@ struct candidates {
 	int *nodes;
 	int count;
 	int capacity;
-	lot_t *lots;
-	int lot_count;
+	node_run_t *runs;
+	int run_count;
 
 	/* What tells nodes apart. */
 	const membership_t *sorts[MOST_DEMANDS + 1];

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Decides whether a number of bins can supply the job. When caps nest, what a
- * bin adds only shrinks as others are taken, and always taking the largest
- * addition is exact. Overlapping leaves and the limit on groups of blocks break
- * that, so there a failure is followed by branch and bound.
- */
-#include "place/search.h"
+#include "place/cover.h"
+
+#include "place/fill.h"
+#include "place/flow_cover.h"
 
 enum {
 	GROUP_OPEN,
@@ -17,37 +14,26 @@ enum {
 typedef struct {
 	search_t *search;
 	int limit;
-	int bins;
+	int leaves;
 	int first_group;
 	int last_group;
 } query_t;
 
 typedef int (*take_fn)(query_t *query, int item);
 
-int64_t bin_yield(const search_t *search, int bin)
-{
-	int64_t supply = search->supply->bins[bin].supply;
-	int segment = search->goal.segment;
-
-	if (!segment)
-		return supply;
-	supply -= supply % segment;
-	return search->goal.one_segment_a_bin ? MIN(supply, segment) : supply;
-}
-
-static int take_bin(query_t *query, int bin)
+static int take_leaf(query_t *query, int leaf)
 {
 	const goal_t *goal = &query->search->goal;
 	supply_t *supply = query->search->supply;
 	int most = goal->least - supply->nodes, depth = supply->depth, count;
 
-	if (goal->one_segment_a_bin)
-		most = MIN(most, goal->segment - supply->bins[bin].taken);
-	count = supply_take_bin(supply, bin, most);
+	if (goal->one_segment_a_block)
+		most = MIN(most, goal->segment - supply->leaves[leaf].taken);
+	count = supply_take_leaf(supply, leaf, most);
 	if (!goal->segment || count % goal->segment == 0)
 		return count;
 	supply_undo(supply, depth);
-	return supply_take_bin(supply, bin, count - count % goal->segment);
+	return supply_take_leaf(supply, leaf, count - count % goal->segment);
 }
 
 /* Pinned nodes need the rest of their segment before anything else is taken. */
@@ -57,12 +43,13 @@ static bool complete_segments(search_t *search)
 	supply_t *supply = search->supply;
 
 	for (int i = 0; goal->segment && i < search->pin_count; i++) {
-		int bin = search->pins[i].bin, has = supply->bins[bin].taken;
+		int leaf = search->pins[i].leaf,
+		    has = supply->leaves[leaf].taken;
 		int lack =
 			(goal->segment - has % goal->segment) % goal->segment;
 
-		if ((goal->one_segment_a_bin && has > goal->segment) ||
-		    supply_take_bin(supply, bin, lack) < lack)
+		if ((goal->one_segment_a_block && has > goal->segment) ||
+		    supply_take_leaf(supply, leaf, lack) < lack)
 			return false;
 	}
 	return supply->nodes <= goal->most;
@@ -73,10 +60,10 @@ static bool take_forced(query_t *query)
 	search_t *search = query->search;
 
 	supply_undo(search->supply, search->base);
-	if (!take_pins(search) || !complete_segments(search))
+	if (!search_take_pins(search) || !complete_segments(search))
 		return false;
 	for (int i = 0; i < search->forced.count; i++)
-		take_bin(query, search->forced.at[i]);
+		take_leaf(query, search->forced.at[i]);
 	return true;
 }
 
@@ -100,12 +87,12 @@ static bool take_largest(query_t *query, int count, int most, take_fn take)
 	supply_t *supply = query->search->supply;
 	entry_t *heap = query->search->heap;
 
-	while (count && most > 0 && !goal_met(query->search)) {
+	while (count && most > 0 && !search_goal_is_met(query->search)) {
 		int depth = supply->depth, item = heap[0].item;
 		int gain = take(query, item);
 
 		heap[0].key = gain;
-		if (!gain || goal_met(query->search) ||
+		if (!gain || search_goal_is_met(query->search) ||
 		    ((count < 2 || gain >= heap[1].key) &&
 		     (count < 3 || gain >= heap[2].key))) {
 			most -= gain > 0;
@@ -115,17 +102,17 @@ static bool take_largest(query_t *query, int count, int most, take_fn take)
 		}
 		sift_down(heap, count, 0);
 	}
-	return goal_met(query->search);
+	return search_goal_is_met(query->search);
 }
 
-static int state_of(const query_t *query, int bin)
+static int state_of(const query_t *query, int leaf)
 {
 	int span = query->search->groups.span;
 
-	return span ? query->search->group_state[bin / span] : GROUP_IN;
+	return span ? query->search->group_state[leaf / span] : GROUP_IN;
 }
 
-/* states is a mask of the group states whose bins may be used. */
+/* states is a mask of the group states whose leaves may be used. */
 static bool greedy(query_t *query, int states)
 {
 	search_t *search = query->search;
@@ -134,18 +121,19 @@ static bool greedy(query_t *query, int states)
 	if (!take_forced(query))
 		return false;
 	for (int i = query->limit - 1; i >= 0; i--) {
-		int bin = search->open.at[i];
+		int leaf = search->open.at[i];
 
-		if (states & (1 << state_of(query, bin)))
+		if (states & (1 << state_of(query, leaf)))
 			search->heap[count++] =
-				(entry_t) { bin_yield(search, bin), bin };
+				(entry_t) { search_leaf_yield(search, leaf),
+					    leaf };
 	}
 	search->supply->steps += query->limit / 4;
-	return take_largest(query, count, query->bins - search->forced.count,
-			    take_bin);
+	return take_largest(query, count, query->leaves - search->forced.count,
+			    take_leaf);
 }
 
-/* Returns the open bin that adds most, or NONE if the rest cannot suffice. */
+/* Returns the open leaf that adds most, or NONE if the rest cannot suffice. */
 static int most_promising(query_t *query, int left)
 {
 	search_t *search = query->search;
@@ -154,11 +142,11 @@ static int most_promising(query_t *query, int left)
 	int count = 0, depth = supply->depth, best;
 
 	for (int i = 0; i < query->limit; i++) {
-		int bin = search->open.at[i];
+		int leaf = search->open.at[i];
 
-		if (search->group_state[bin] == GROUP_OPEN)
+		if (search->group_state[leaf] == GROUP_OPEN)
 			search->heap[count++] =
-				(entry_t) { take_bin(query, bin), bin };
+				(entry_t) { take_leaf(query, leaf), leaf };
 		supply_undo(supply, depth);
 	}
 	for (int i = count / 2 - 1; i >= 0; i--)
@@ -172,25 +160,25 @@ static int most_promising(query_t *query, int left)
 	return reach >= search->goal.least ? best : NONE;
 }
 
-static bool branch_on_bins(query_t *query, int left)
+static bool branch_on_leaves(query_t *query, int left)
 {
 	search_t *search = query->search;
-	int depth = search->supply->depth, bin;
+	int depth = search->supply->depth, leaf;
 	bool found;
 
-	if (goal_met(search))
+	if (search_goal_is_met(search))
 		return true;
 	if (!search_within(search, TIGHTEN_BUDGET) ||
-	    (bin = most_promising(query, left)) == NONE)
+	    (leaf = most_promising(query, left)) == NONE)
 		return false;
-	search->group_state[bin] = GROUP_OUT;
-	take_bin(query, bin);
-	found = branch_on_bins(query, left - 1);
+	search->group_state[leaf] = GROUP_OUT;
+	take_leaf(query, leaf);
+	found = branch_on_leaves(query, left - 1);
 	if (!found) {
 		supply_undo(search->supply, depth);
-		found = branch_on_bins(query, left);
+		found = branch_on_leaves(query, left);
 	}
-	search->group_state[bin] = GROUP_OPEN;
+	search->group_state[leaf] = GROUP_OPEN;
 	return found;
 }
 
@@ -198,12 +186,12 @@ static int take_group(query_t *query, int group)
 {
 	search_t *search = query->search;
 	int span = search->groups.span, count = 0;
-	int end = MIN((group + 1) * span, search->supply->bin_count);
+	int end = MIN((group + 1) * span, search->supply->leaf_count);
 
-	for (int bin = group * span; bin < end; bin++) {
-		if (search->in_scope[bin] && !search->is_forced[bin] &&
-		    search->position[bin] < query->limit)
-			count += take_bin(query, bin);
+	for (int leaf = group * span; leaf < end; leaf++) {
+		if (search->in_scope[leaf] && !search->is_forced[leaf] &&
+		    search->position[leaf] < query->limit)
+			count += take_leaf(query, leaf);
 	}
 	return count;
 }
@@ -217,11 +205,12 @@ static void count_group_use(query_t *query)
 	     group++)
 		search->group_use[group] = 0;
 	for (int i = search->base; i < supply->depth; i++)
-		search->group_use[supply->stack[i].bin / search->groups.span] +=
+		search->group_use[supply->stack[i].leaf /
+				  search->groups.span] +=
 			supply->stack[i].count;
 }
 
-/* Whether so many more groups could supply the job, on any number of bins. */
+/* Whether so many more groups could supply the job, on any number of leaves. */
 static bool take_groups(query_t *query, int left)
 {
 	search_t *search = query->search;
@@ -322,34 +311,48 @@ static bool cover_in_groups(query_t *query)
 	return found;
 }
 
+/* Under one family it only picks leaves another way, which seldom pays. */
+static bool flow_may_help(const search_t *search)
+{
+	const supply_t *supply = search->supply;
+
+	return supply->crossing && !search->goal.segment &&
+	       (supply->families == 2 ||
+		(supply->families == 1 && !search->local.found &&
+		 !search->best.found));
+}
+
 static bool cover_with_nodes(query_t *query)
 {
 	search_t *search = query->search;
 
-	if (search->groups.span)
-		return cover_in_groups(query);
-	if (greedy(query, 1 << GROUP_IN))
+	if (search->groups.span ? cover_in_groups(query)
+				: greedy(query, 1 << GROUP_IN))
 		return true;
-	return (search->supply->overlapping || search->supply->crossing) &&
-	       query->bins < search->forced.count + query->limit &&
+	if (flow_may_help(search) &&
+	    flow_cover(search, query->limit, query->leaves))
+		return true;
+	return !search->groups.span &&
+	       (search->supply->overlapping || search->supply->crossing) &&
+	       query->leaves < search->forced.count + query->limit &&
 	       take_forced(query) &&
-	       branch_on_bins(query, query->bins - search->forced.count);
+	       branch_on_leaves(query, query->leaves - search->forced.count);
 }
 
-/* Unequal nodes: the richest bins, and failing that the richest nodes. */
-static bool cover_with_goods(query_t *query)
+/* Unequal nodes: the richest leaves, and failing that the richest nodes. */
+static bool cover_with_tres(query_t *query)
 {
 	search_t *search = query->search;
-	int *bins = search->forced.at, count = search->forced.count;
-	int richest = MIN(query->bins, count + query->limit);
+	int *leaves = search->forced.at, count = search->forced.count;
+	int richest = MIN(query->leaves, count + query->limit);
 
 	/* The forced list has space for the whole scope. */
 	for (int i = query->limit - 1; i >= 0; i--)
-		bins[count++] = search->open.at[i];
-	if (fill(search, bins, richest, query->bins))
+		leaves[count++] = search->open.at[i];
+	if (fill(search, leaves, richest, query->leaves))
 		return true;
 	supply_undo(search->supply, search->base);
-	return richest < count && fill(search, bins, count, query->bins);
+	return richest < count && fill(search, leaves, count, query->leaves);
 }
 
 static void note_find(search_t *search)
@@ -361,20 +364,20 @@ static void note_find(search_t *search)
 		solution_copy(&search->local, &search->trial, supply);
 	search->top = NONE;
 	for (int i = 0; i < search->trial.count; i++) {
-		int bin = search->trial.takings[i].bin;
+		int leaf = search->trial.takings[i].leaf;
 
-		if (!search->is_forced[bin])
-			search->top = MAX(search->top, search->position[bin]);
+		if (!search->is_forced[leaf])
+			search->top = MAX(search->top, search->position[leaf]);
 	}
 }
 
-bool cover(search_t *search, int limit, int bins)
+bool cover(search_t *search, int limit, int leaves)
 {
-	query_t query = { .search = search, .limit = limit, .bins = bins };
+	query_t query = { .search = search, .limit = limit, .leaves = leaves };
 	supply_t *supply = search->supply;
-	bool found = search->forced.count <= bins &&
+	bool found = search->forced.count <= leaves &&
 		     (supply->scarcest == NONE ? cover_with_nodes(&query)
-					       : cover_with_goods(&query)) &&
+					       : cover_with_tres(&query)) &&
 		     (search->goal.partial || supply_meets_needs(supply));
 
 	if (found)

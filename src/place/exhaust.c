@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Plain enumeration, for the cases that no quicker rule decides. */
-#include "place/search.h"
+#include "place/exhaust.h"
 
 /* Beyond these the budget would end long before anything was learnt. */
 #define MOST_SLOTS 256
@@ -10,8 +9,8 @@
 #define EXHAUST_BUDGET 200000
 
 typedef struct {
-	int cell;
-	int bin;
+	int run;
+	int leaf;
 	int64_t nodes_from; /* in this slot and all later ones */
 	int64_t worth_from;
 } slot_t;
@@ -22,45 +21,45 @@ typedef struct {
 	int count;
 	int segment;
 	int home_span;
-	int bins;
-} walk_t;
+	int leaves;
+} enumeration_t;
 
 /* The part of one segment, or of the whole job, that is still to be taken. */
 typedef struct {
 	int first; /* the slot that it started in, or NONE */
-	int last_bin;
+	int last_leaf;
 	int groups;
 	int left;
 } part_t;
 
-static bool list_slots(walk_t *walk)
+static bool list_slots(enumeration_t *walk)
 {
 	const search_t *search = walk->search;
 	const supply_t *supply = search->supply;
-	ints_t bins = { search->open.at, search->scope.count };
+	ints_t leaves = { search->open.at, search->scope.count };
 
-	memcpy(bins.at, search->scope.at, bins.count * sizeof(int));
-	ints_sort(&bins);
-	for (int i = 0; i < bins.count; i++) {
-		const ints_t *cells = &supply->bins[bins.at[i]].cells;
+	memcpy(leaves.at, search->scope.at, leaves.count * sizeof(int));
+	ints_sort(&leaves);
+	for (int i = 0; i < leaves.count; i++) {
+		const ints_t *runs = &supply->leaves[leaves.at[i]].runs;
 
-		for (int j = 0; j < cells->count; j++) {
-			if (!supply->cells[cells->at[j]].usable)
+		for (int j = 0; j < runs->count; j++) {
+			if (!supply->runs[runs->at[j]].usable)
 				continue;
 			if (walk->count == MOST_SLOTS)
 				return false;
 			walk->slots[walk->count++] =
-				(slot_t) { .cell = cells->at[j],
-					   .bin = bins.at[i] };
+				(slot_t) { .run = runs->at[j],
+					   .leaf = leaves.at[i] };
 		}
 	}
 	for (int i = walk->count - 1; i >= 0; i--) {
 		slot_t *slot = &walk->slots[i];
-		const cell_t *cell = &supply->cells[slot->cell];
+		const usable_run_t *run = &supply->runs[slot->run];
 
-		slot->nodes_from = slot[1].nodes_from + cell->lot->count;
+		slot->nodes_from = slot[1].nodes_from + run->node_run->count;
 		slot->worth_from =
-			slot[1].worth_from + cell->lot->count * cell->worth;
+			slot[1].worth_from + run->node_run->count * run->worth;
 	}
 	return true;
 }
@@ -73,9 +72,9 @@ static bool try_finish(search_t *search)
 	    supply_unpaid(supply, supply->stack, supply->depth))
 		return false;
 	for (int i = 0; i < supply->required.count; i++) {
-		const cell_t *cell = &supply->cells[supply->required.at[i]];
+		const usable_run_t *run = &supply->runs[supply->required.at[i]];
 
-		if (cell->taken < cell->lot->count)
+		if (run->taken < run->node_run->count)
 			return false;
 	}
 	solution_capture(&search->trial, supply, 0);
@@ -93,50 +92,52 @@ static bool may_go_on(search_t *search)
 }
 
 /* Whether no slot from this one on can complete the part. */
-static bool hopeless(const walk_t *walk, const part_t *part, const slot_t *slot)
+static bool hopeless(const enumeration_t *walk, const part_t *part,
+		     const slot_t *slot)
 {
 	const search_t *search = walk->search;
 	const supply_t *supply = search->supply;
-	int span = search->groups.span, good = supply->scarcest;
+	int span = search->groups.span, tres = supply->scarcest;
 
 	if (slot->nodes_from <
 	    (walk->segment ? part->left : search->goal.least - supply->nodes))
 		return true;
-	if (good != NONE && supply->got[good] + slot->worth_from <
-				    supply->shape->tres_needed[good])
+	if (tres != NONE && supply->got[tres] + slot->worth_from <
+				    supply->shape->tres_needed[tres])
 		return true;
 	if (part->first == NONE)
 		return false;
 	if (walk->segment &&
-	    slot->bin / walk->home_span != part->last_bin / walk->home_span)
+	    slot->leaf / walk->home_span != part->last_leaf / walk->home_span)
 		return true;
 	return span && part->groups == search->groups.most &&
-	       slot->bin / span != part->last_bin / span;
+	       slot->leaf / span != part->last_leaf / span;
 }
 
-static bool may_open(const walk_t *walk, const part_t *part, int bin)
+static bool may_open(const enumeration_t *walk, const part_t *part, int leaf)
 {
 	const search_t *search = walk->search;
 
-	if (search->supply->bins[bin].taken)
-		return bin == part->last_bin || !walk->segment ||
+	if (search->supply->leaves[leaf].taken)
+		return leaf == part->last_leaf || !walk->segment ||
 		       !search->supply->shape->spread_segments;
-	return walk->bins <
-	       (search->best.found ? search->best.bins : search->goal.max_bins);
+	return walk->leaves < (search->best.found ? search->best.leaves
+						  : search->goal.max_leaves);
 }
 
-static void extend(walk_t *walk, int from, part_t part);
+static void extend(enumeration_t *walk, int from, part_t part);
 
-static void after_taking(walk_t *walk, int at, part_t part, int count)
+static void after_taking(enumeration_t *walk, int at, part_t part, int count)
 {
 	search_t *search = walk->search;
-	int span = search->groups.span, bin = walk->slots[at].bin;
+	int span = search->groups.span, leaf = walk->slots[at].leaf;
 
-	if (part.first == NONE || (span && bin / span != part.last_bin / span))
+	if (part.first == NONE ||
+	    (span && leaf / span != part.last_leaf / span))
 		part.groups++;
 	if (part.first == NONE)
 		part.first = at;
-	part.last_bin = bin;
+	part.last_leaf = leaf;
 	part.left -= count;
 	if (try_finish(search) || search->supply->nodes == search->goal.most)
 		return;
@@ -147,7 +148,7 @@ static void after_taking(walk_t *walk, int at, part_t part, int count)
 		       (part_t) { NONE, NONE, 0, walk->segment });
 }
 
-static void extend(walk_t *walk, int from, part_t part)
+static void extend(enumeration_t *walk, int from, part_t part)
 {
 	supply_t *supply = walk->search->supply;
 	int depth = supply->depth;
@@ -156,19 +157,19 @@ static void extend(walk_t *walk, int from, part_t part)
 	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]);
 	     at++) {
 		const slot_t *slot = &walk->slots[at];
-		bool opens = !supply->bins[slot->bin].taken;
+		bool opens = !supply->leaves[slot->leaf].taken;
 
 		for (int count = part.left;
-		     count > 0 && may_open(walk, &part, slot->bin) &&
+		     count > 0 && may_open(walk, &part, slot->leaf) &&
 		     may_go_on(walk->search);
 		     count--) {
-			count = supply_take(supply, slot->cell, slot->bin,
+			count = supply_take(supply, slot->run, slot->leaf,
 					    count);
 			if (!count)
 				break;
-			walk->bins += opens;
+			walk->leaves += opens;
 			after_taking(walk, at, part, count);
-			walk->bins -= opens;
+			walk->leaves -= opens;
 			supply_undo(supply, depth);
 		}
 	}
@@ -176,7 +177,7 @@ static void extend(walk_t *walk, int from, part_t part)
 
 void exhaust(search_t *search, int segment, int home_span)
 {
-	walk_t *walk;
+	enumeration_t *walk;
 
 	if (!may_go_on(search))
 		return;

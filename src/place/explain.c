@@ -21,10 +21,11 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 	xfree(text);
 }
 
-static bool blame_shape(const candidates_t *offer, const shape_t *shape,
+static bool blame_shape(const candidates_t *candidates, const shape_t *shape,
 			refusal_t *refusal)
 {
-	if (!offer->topology || offer->topology->kind != TOPOLOGY_BLOCK ||
+	if (!candidates->topology ||
+	    candidates->topology->kind != TOPOLOGY_BLOCK ||
 	    shape_is_possible(shape))
 		return false;
 	refusal->kind = REFUSED_SHAPE;
@@ -34,7 +35,7 @@ static bool blame_shape(const candidates_t *offer, const shape_t *shape,
 	return true;
 }
 
-static bool blame_layer(const candidates_t *offer, candidates_t *lifted,
+static bool blame_layer(const candidates_t *candidates, candidates_t *lifted,
 			const shape_t *shape, const int64_t *room,
 			refusal_t *refusal)
 {
@@ -42,10 +43,10 @@ static bool blame_layer(const candidates_t *offer, candidates_t *lifted,
 	shortfall_t shortfall;
 
 	if (!room || !place_job(lifted, shape, NULL, &placement) ||
-	    charge_fits(offer->model, offer->request, &placement.nodes, room,
-			&shortfall))
+	    charge_fits(candidates->model, candidates->request,
+			&placement.nodes, room, &shortfall))
 		return false;
-	refusal_blame_layer(offer->model, &shortfall, refusal);
+	refusal_blame_layer(candidates->model, &shortfall, refusal);
 	return true;
 }
 
@@ -95,21 +96,21 @@ static void blame_nodes(candidates_t *bare, const shape_t *shape,
 	}
 }
 
-void place_explain(candidates_t *offer, const shape_t *shape,
+void place_explain(candidates_t *candidates, const shape_t *shape,
 		   const int64_t *room, refusal_t *refusal)
 {
 	static const request_t nothing;
 	shape_t smallest = *shape;
 	candidates_t bare =
-		*offer; /* lots that are finer than need be do no harm */
+		*candidates; /* runs that are finer than need be do no harm */
 
 	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;
 	bare.request = &nothing;
-	if (blame_shape(offer, shape, refusal) ||
-	    blame_layer(offer, offer, &smallest, room, refusal))
+	if (blame_shape(candidates, shape, refusal) ||
+	    blame_layer(candidates, candidates, &smallest, room, refusal))
 		return;
-	if (!offer->request->count ||
-	    !blame_layer(offer, &bare, &smallest, room, refusal))
+	if (!candidates->request->count ||
+	    !blame_layer(candidates, &bare, &smallest, room, refusal))
 		blame_nodes(&bare, &smallest, refusal);
 }

@@ -1,122 +1,105 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Takes nodes from given bins, the preferred cells first. */
-#include "place/search.h"
+#include "place/fill.h"
 
-bool goal_met(const search_t *search)
+static int nodes_wanted(const search_t *search, int run)
 {
 	const supply_t *supply = search->supply;
-
-	return supply->nodes >= search->goal.least &&
-	       (supply->scarcest == NONE || supply_meets_needs(supply));
-}
-
-int nodes_wanted(const search_t *search, int cell)
-{
-	const supply_t *supply = search->supply;
-	const uint32_t *tres_avail = supply->cells[cell].lot->traits.tres_avail;
+	const uint32_t *tres_avail =
+		supply->runs[run].node_run->traits.tres_avail;
 	int64_t wanted = search->goal.least - supply->nodes;
 
-	for (int good = 0; supply->scarcest != NONE && good < PLACE_TRES;
-	     good++) {
-		int64_t lack = (int64_t) (supply->shape->tres_needed[good] -
-					  supply->got[good]);
+	for (int tres = 0; supply->scarcest != NONE && tres < PLACE_TRES;
+	     tres++) {
+		int64_t lack = (int64_t) (supply->shape->tres_needed[tres] -
+					  supply->got[tres]);
 
-		if (lack > 0 && tres_avail[good])
-			wanted = MAX(wanted, divide_up(lack, tres_avail[good]));
+		if (lack > 0 && tres_avail[tres])
+			wanted = MAX(wanted, divide_up(lack, tres_avail[tres]));
 	}
 	return (int) MIN(wanted, search->goal.most - supply->nodes);
 }
 
-bool take_pins(search_t *search)
+/*
+ * Lists the leaves' runs, the preferred first. Among equals each leaf's stand
+ * together, so that it is filled before the next whatever its nodes' names.
+ */
+static int gather(search_t *search, const int *leaves, int count)
 {
-	supply_t *supply = search->supply;
-
-	for (int i = 0; i < search->pin_count; i++) {
-		const taking_t *pin = &search->pins[i];
-
-		if (supply_take(supply, pin->cell, pin->bin, pin->count) <
-		    pin->count)
-			return false;
-	}
-	return supply->nodes <= search->goal.most;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return ORDER(*(const int64_t *) a, *(const int64_t *) b);
-}
-
-/* Lists the bins' cells, each with its bin in the low half, in cell order. */
-static int gather(search_t *search, const int *bins, int count)
-{
+	const supply_t *supply = search->supply;
 	int pairs = 0;
 
 	for (int i = 0; i < count; i++) {
-		const ints_t *cells = &search->supply->bins[bins[i]].cells;
+		const ints_t *runs = &supply->leaves[leaves[i]].runs;
 
-		for (int j = 0; j < cells->count; j++)
+		for (int j = 0, first = 0; j < runs->count; j++) {
+			if (!j || supply->runs[runs->at[j]].tier !=
+					  supply->runs[first].tier)
+				first = runs->at[j];
 			search->pairs[pairs++] =
-				(int64_t) cells->at[j] << 32 | bins[i];
+				(entry_t) { (int64_t) first << 32 | runs->at[j],
+					    leaves[i] };
+		}
 	}
 	if (count > 1)
-		qsort(search->pairs, pairs, sizeof(int64_t), by_value);
+		sort_entries(search->pairs, pairs);
 	search->supply->steps += pairs;
 	return pairs;
 }
 
 typedef struct {
 	search_t *search;
-	int bins;
+	int leaves;
 	int groups;
-} tally_t;
+} leaf_use_t;
 
-/* Bins are marked in sums: a bin's own count includes earlier segments. */
-static void count_bin(tally_t *tally, int bin)
+/* Leaves are marked in sums: a leaf's own count includes earlier segments. */
+static void count_leaf(leaf_use_t *use, int leaf)
 {
-	search_t *search = tally->search;
+	search_t *search = use->search;
 	int span = search->groups.span;
 
-	if (search->sums[bin])
+	if (search->sums[leaf])
 		return;
-	search->sums[bin] = 1;
-	tally->bins++;
-	if (span && !search->group_use[bin / span]++)
-		tally->groups++;
+	search->sums[leaf] = 1;
+	use->leaves++;
+	if (span && !search->group_use[leaf / span]++)
+		use->groups++;
 }
 
-static bool may_use(const tally_t *tally, int bin, int max_bins)
+static bool may_use(const leaf_use_t *use, int leaf, int max_leaves)
 {
-	const search_t *search = tally->search;
+	const search_t *search = use->search;
 	int span = search->groups.span;
 
-	return search->sums[bin] || (tally->bins < max_bins &&
-				     (!span || search->group_use[bin / span] ||
-				      tally->groups < search->groups.most));
+	return search->sums[leaf] ||
+	       (use->leaves < max_leaves &&
+		(!span || search->group_use[leaf / span] ||
+		 use->groups < search->groups.most));
 }
 
-bool fill(search_t *search, const int *bins, int count, int max_bins)
+bool fill(search_t *search, const int *leaves, int count, int max_leaves)
 {
-	int pairs = gather(search, bins, count), span = search->groups.span;
-	tally_t tally = { .search = search };
+	int pairs = gather(search, leaves, count), span = search->groups.span;
+	leaf_use_t use = { .search = search };
 
-	if (!take_pins(search))
+	if (!search_take_pins(search))
 		return false;
 	for (int i = 0; i < count; i++) {
-		search->sums[bins[i]] = 0;
+		search->sums[leaves[i]] = 0;
 		if (span)
-			search->group_use[bins[i] / span] = 0;
+			search->group_use[leaves[i] / span] = 0;
 	}
 	for (int i = 0; i < search->pin_count; i++)
-		count_bin(&tally, search->pins[i].bin);
-	for (int i = 0; i < pairs && !goal_met(search); i++) {
-		int cell = (int) (search->pairs[i] >> 32);
-		int bin = (int) (search->pairs[i] & INT_MAX);
+		count_leaf(&use, search->pins[i].leaf);
+	for (int i = 0; i < pairs && !search_goal_is_met(search); i++) {
+		int run = (int) (search->pairs[i].key & INT_MAX);
+		int leaf = search->pairs[i].item;
 
-		if (may_use(&tally, bin, max_bins) &&
-		    supply_take(search->supply, cell, bin,
-				nodes_wanted(search, cell)))
-			count_bin(&tally, bin);
+		if (may_use(&use, leaf, max_leaves) &&
+		    supply_take(search->supply, run, leaf,
+				nodes_wanted(search, run)))
+			count_leaf(&use, leaf);
 	}
-	return goal_met(search) && tally.bins <= max_bins &&
-	       (!span || tally.groups <= search->groups.most);
+	return search_goal_is_met(search) && use.leaves <= max_leaves &&
+	       (!span || use.groups <= search->groups.most);
 }

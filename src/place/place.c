@@ -1,12 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The stages of a placement: node count, weight, tightness, preferences. */
-#include "place/task.h"
+#include "place/place.h"
+
+#include "place/block.h"
+#include "place/families.h"
+#include "place/prefer.h"
+#include "place/rank.h"
+#include "place/scatter.h"
+#include "place/supply_build.h"
 
 /* Each question gets the whole budget, so one cannot spoil the next. */
-static bool ask(task_t *task, int least, int most, bool any)
+static bool ask(placing_t *placing, int least, int most, bool any)
 {
-	task->supply.steps = 0;
-	return task_search(task, least, most, any);
+	placing->supply.steps = 0;
+	return placing_search(placing, least, most, any);
 }
 
 static int round_up(int count, int step)
@@ -15,12 +22,12 @@ static int round_up(int count, int step)
 }
 
 /* The lowest count down to which a subset of a legal placement is legal too. */
-static int monotone_floor(const task_t *task, int nodes, int step)
+static int monotone_floor(const placing_t *placing, int nodes, int step)
 {
-	const topology_t *topology = task->supply.topology;
-	const shape_t *shape = task->supply.shape;
+	const topology_t *topology = placing->supply.topology;
+	const shape_t *shape = placing->supply.shape;
 
-	if (shape->style == STYLE_CONSECUTIVE && task->supply.required.count)
+	if (shape->style == STYLE_CONSECUTIVE && placing->supply.required.count)
 		return nodes;
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
 		return step;
@@ -30,72 +37,75 @@ static int monotone_floor(const task_t *task, int nodes, int step)
 }
 
 /* Required nodes and MODE_1 layers can make a job too small to be legal. */
-static int fewest_that_fit(task_t *task, int low, int high, int step)
+static int fewest_that_fit(placing_t *placing, int low, int high, int step)
 {
-	const supply_t *supply = &task->supply;
+	const supply_t *supply = &placing->supply;
 	int tries = 1 + (step > 1 ? supply->required.count : 0) +
-		    supply->offer->request->count;
+		    supply->candidates->request->count;
 
 	for (; low < high && tries--; low += step) {
-		if (ask(task, low, low, true))
+		if (ask(placing, low, low, true))
 			return low;
 	}
 	return 0;
 }
 
 /* The most nodes from low to high, in steps, that can be placed; or 0. */
-static int most_that_fit(task_t *task, int low, int high, int step)
+static int most_that_fit(placing_t *placing, int low, int high, int step)
 {
 	while (high >= low) {
-		int floor = MAX(low, monotone_floor(task, high, step)), fits;
+		int floor = MAX(low, monotone_floor(placing, high, step)), fits;
 
-		if (ask(task, high, high, true))
+		if (ask(placing, high, high, true))
 			return high;
-		if (!(fits = fewest_that_fit(task, floor, high, step))) {
+		if (!(fits = fewest_that_fit(placing, floor, high, step))) {
 			high = floor - step;
 			continue;
 		}
 		while (fits + step < high) {
 			int middle = fits + (high - fits) / step / 2 * step;
 
-			*(ask(task, middle, middle, true) ? &fits : &high) =
-				middle;
+			if (ask(placing, middle, middle, true))
+				fits = middle;
+			else
+				high = middle;
 		}
 		return fits;
 	}
 	return 0;
 }
 
-static int most_nodes(const task_t *task, int limit)
+static int most_nodes(const placing_t *placing, int limit)
 {
-	int step = MAX(task->supply.shape->segment, 1);
+	int step = MAX(placing->supply.shape->segment, 1);
 
-	return MIN(MIN(limit, task->supply.shape->max_nodes),
-		   task->supply.node_count) /
+	return MIN(MIN(limit, placing->supply.shape->max_nodes),
+		   placing->supply.node_count) /
 	       step * step;
 }
 
 /* The counts that the job's needs call for. */
-static bool bound_node_count(task_t *task)
+static bool bound_node_count(placing_t *placing)
 {
-	int step = MAX(task->supply.shape->segment, 1);
+	int step = MAX(placing->supply.shape->segment, 1);
 
-	task->least = round_up(task->supply.fewest, step);
-	task->most = most_nodes(task, round_up(task->supply.surely, step));
-	return task->least <= task->most;
+	placing->least = round_up(placing->supply.fewest, step);
+	placing->most =
+		most_nodes(placing, round_up(placing->supply.surely, step));
+	return placing->least <= placing->most;
 }
 
 /* A range gets the most nodes that fit. Returns whether any count does. */
-static bool grow_node_count(task_t *task)
+static bool grow_node_count(placing_t *placing)
 {
-	const shape_t *shape = task->supply.shape;
-	int wanted = most_nodes(task, shape->want_nodes), nodes = 0;
+	const shape_t *shape = placing->supply.shape;
+	int wanted = most_nodes(placing, shape->want_nodes), nodes = 0;
 
-	if (wanted > task->least)
-		nodes = most_that_fit(task, MIN(task->most, wanted), wanted,
-				      MAX(shape->segment, 1));
+	if (wanted > placing->least)
+		nodes = most_that_fit(placing, MIN(placing->most, wanted),
+				      wanted, MAX(shape->segment, 1));
 	if (nodes)
-		task->least = task->most = nodes;
+		placing->least = placing->most = nodes;
 	return nodes;
 }
 
@@ -108,8 +118,8 @@ static int list_weights(const supply_t *supply, uint64_t *weights)
 {
 	int count = 0, kept = 0;
 
-	for (int i = 0; i < supply->cell_count; i++) {
-		uint64_t weight = supply->cells[i].lot->traits.weight;
+	for (int i = 0; i < supply->run_count; i++) {
+		uint64_t weight = supply->runs[i].node_run->traits.weight;
 
 		if (!count || weights[count - 1] != weight)
 			weights[count++] = weight;
@@ -124,20 +134,20 @@ static int list_weights(const supply_t *supply, uint64_t *weights)
 
 static void admit_up_to(supply_t *supply, uint64_t weight)
 {
-	for (int i = 0; i < supply->cell_count; i++) {
-		const traits_t *traits = &supply->cells[i].lot->traits;
+	for (int i = 0; i < supply->run_count; i++) {
+		const traits_t *traits = &supply->runs[i].node_run->traits;
 
-		supply->cells[i].usable =
+		supply->runs[i].usable =
 			traits->required || traits->weight <= weight;
 	}
-	supply_rank(supply);
+	rank_leaves(supply);
 }
 
-static void choose_weight(task_t *task)
+static void choose_weight(placing_t *placing)
 {
-	supply_t *supply = &task->supply;
+	supply_t *supply = &placing->supply;
 	uint64_t *weights =
-		ARENA_NEW(supply->arena, uint64_t, supply->cell_count);
+		ARENA_NEW(supply->arena, uint64_t, supply->run_count);
 	int low = 0, high = list_weights(supply, weights) - 1;
 
 	if (!high)
@@ -146,7 +156,7 @@ static void choose_weight(task_t *task)
 		int middle = (low + high) / 2;
 
 		admit_up_to(supply, weights[middle]);
-		if (ask(task, task->least, task->most, true))
+		if (ask(placing, placing->least, placing->most, true))
 			high = middle;
 		else
 			low = middle + 1;
@@ -154,114 +164,178 @@ static void choose_weight(task_t *task)
 	admit_up_to(supply, weights[high]);
 }
 
-static bool choose_nodes(task_t *task)
+static bool choose_nodes(placing_t *placing)
 {
-	const shape_t *shape = task->supply.shape;
+	const shape_t *shape = placing->supply.shape;
 
-	if (!ask(task, task->least, task->most, false))
+	if (!ask(placing, placing->least, placing->most, false))
 		return false;
-	if (shape->style == STYLE_SCATTERED && task->search.best.bins > 1 &&
-	    task->top != NONE && !shape->max_leaves)
-		scatter(&task->search, &task->goal, task->top);
-	else if (shape->style != STYLE_CONSECUTIVE && task->supply.room)
-		prefer_layers(task);
+	if (shape->style == STYLE_SCATTERED &&
+	    placing->search.best.leaves > 1 && placing->top != NONE &&
+	    !shape->max_leaves)
+		scatter(&placing->search, &placing->goal, placing->top);
+	else if (shape->style != STYLE_CONSECUTIVE && placing->supply.room)
+		prefer_layers(placing);
 	return true;
 }
 
 /* The least count nearly always decides; a range gets its turn otherwise. */
-static bool any_count_fits(task_t *task)
+static bool any_count_fits(placing_t *placing)
 {
-	const shape_t *shape = task->supply.shape;
+	const shape_t *shape = placing->supply.shape;
 
-	return bound_node_count(task) &&
-	       (ask(task, task->least, task->most, true) ||
-		(shape->want_nodes > task->most && grow_node_count(task)));
+	return bound_node_count(placing) &&
+	       (ask(placing, placing->least, placing->most, true) ||
+		(shape->want_nodes > placing->most &&
+		 grow_node_count(placing)));
 }
 
-static bool run_stages(task_t *task)
+static bool run_stages(placing_t *placing)
 {
-	if (!bound_node_count(task))
+	if (!bound_node_count(placing))
 		return false;
-	grow_node_count(task);
-	choose_weight(task);
-	return choose_nodes(task);
+	grow_node_count(placing);
+	choose_weight(placing);
+	return choose_nodes(placing);
+}
+
+/* Of unequal nodes, more than were tried might reach a block or a layer. */
+static bool is_conclusive(const placing_t *placing)
+{
+	const supply_t *supply = &placing->supply;
+	const shape_t *shape = supply->shape;
+
+	return !supply->leaves ||
+	       (families_allow_proof(supply) &&
+		(!supply->unequal ||
+		 MAX(placing->most, shape->want_nodes) >=
+			 MIN(shape->max_nodes, supply->node_count)));
 }
 
 /* With any, only finds out whether there is a placement. */
-static bool place_within(candidates_t *offer, const shape_t *shape,
+static bool place_within(candidates_t *candidates, const shape_t *shape,
 			 const int64_t *room, const topology_t *topology,
 			 bool any, placement_t *placement)
 {
 	arena_t *arena = arena_create();
 	shape_t own = *shape;
-	task_t task = { 0 };
+	placing_t placing = { 0 };
 	bool found;
 
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
 		own.segment = 0;
-	found = supply_build(&task.supply, arena, offer, &own, room, topology);
+	found = supply_build(&placing.supply, arena, candidates, &own, room,
+			     topology);
 	if (found) {
-		search_init(&task.search, &task.supply);
-		supply_rank(&task.supply);
-		found = any ? any_count_fits(&task) : run_stages(&task);
+		search_init(&placing.search, &placing.supply);
+		rank_leaves(&placing.supply);
+		found = any ? any_count_fits(&placing) : run_stages(&placing);
 	}
 	if (found && !any)
-		solution_export(&task.search.best, &task.supply,
-				task.search.skip, placement);
-	placement->cut_short |= task.search.cut_short;
+		solution_export(&placing.search.best, &placing.supply,
+				placing.search.skip, placement);
+	placement->cut_short |= placing.search.cut_short ||
+				(!found && !is_conclusive(&placing));
 	arena_destroy(arena);
 	return found;
 }
 
-static bool belongs_in_blocks(const candidates_t *offer)
+static bool belongs_in_blocks(const candidates_t *candidates)
 {
 	bool has_candidate = false;
 
-	for (int i = 0; i < offer->lot_count; i++) {
-		const lot_t *lot = &offer->lots[i];
-		bool inside = membership_class(&offer->topology->members,
-					       offer->nodes[lot->first]);
+	for (int i = 0; i < candidates->run_count; i++) {
+		const node_run_t *node_run = &candidates->runs[i];
+		bool inside =
+			membership_class(&candidates->topology->members,
+					 candidates->nodes[node_run->first]);
 
-		if (lot->traits.required)
+		if (node_run->traits.required)
 			return inside;
-		has_candidate =
-			has_candidate || (inside && supply_covers(offer, lot));
+		has_candidate = has_candidate ||
+				(inside && supply_covers(candidates, node_run));
 	}
 	return has_candidate;
 }
 
-static bool place(candidates_t *offer, const shape_t *shape,
-		  const int64_t *room, bool any, placement_t *placement)
+static bool search_topology(candidates_t *candidates, const shape_t *shape,
+			    const int64_t *room, bool any,
+			    placement_t *placement)
 {
-	const topology_t *topology = offer->topology;
+	const topology_t *topology = candidates->topology;
 	shape_t alone = *shape;
 
 	*placement = (placement_t) { 0 };
 	if (!topology || topology->kind == TOPOLOGY_BLOCK)
-		return place_within(
-			offer, shape, room,
-			topology && belongs_in_blocks(offer) ? topology : NULL,
-			any, placement);
-	if (place_within(offer, shape, room, topology, any, placement))
+		return place_within(candidates, shape, room,
+				    topology && belongs_in_blocks(candidates)
+					    ? topology
+					    : NULL,
+				    any, placement);
+	if (place_within(candidates, shape, room, topology, any, placement))
 		return true;
 	/* A node under no switch is a fabric by itself. */
 	alone.want_nodes = alone.max_nodes = 1;
 	return shape->min_nodes <= 1 &&
-	       place_within(offer, &alone, room, NULL, any, placement);
+	       place_within(candidates, &alone, room, NULL, any, placement);
 }
 
-bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
-	       placement_t *placement)
+static bool fails_without_topology(const candidates_t *candidates,
+				   const request_t *request,
+				   const shape_t *shape, const int64_t *room)
 {
-	return place(offer, shape, room, false, placement);
+	candidates_t flat =
+		*candidates; /* runs finer than need be do no harm */
+	placement_t placement = { 0 };
+	shape_t any_count = *shape;
+
+	flat.topology = NULL;
+	flat.request = request;
+	any_count.want_nodes = shape->max_nodes;
+	return !place_within(&flat, &any_count, room, NULL, true, &placement) &&
+	       !placement.cut_short;
 }
 
-place_verdict_t place_test(candidates_t *offer, const shape_t *shape,
+/* An easier question may have the proof that the search did not reach. */
+static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
+		       const int64_t *room)
+{
+	const request_t *request = candidates->request;
+	request_t one = { .count = 1 };
+
+	if (candidates->topology &&
+	    fails_without_topology(candidates, request, shape, room))
+		return true;
+	for (int i = 0; request->count > 1 && i < request->count; i++) {
+		one.at[0] = request->at[i];
+		if (fails_without_topology(candidates, &one, shape, room))
+			return true;
+	}
+	return false;
+}
+
+static bool place(candidates_t *candidates, const shape_t *shape,
+		  const int64_t *room, bool any, placement_t *placement)
+{
+	if (search_topology(candidates, shape, room, any, placement))
+		return true;
+	if (placement->cut_short && is_refuted(candidates, shape, room))
+		placement->cut_short = false;
+	return false;
+}
+
+bool place_job(candidates_t *candidates, const shape_t *shape,
+	       const int64_t *room, placement_t *placement)
+{
+	return place(candidates, shape, room, false, placement);
+}
+
+place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room)
 {
 	placement_t placement;
 
-	if (place(offer, shape, room, true, &placement))
+	if (place(candidates, shape, room, true, &placement))
 		return PLACE_FITS;
 	return placement.cut_short ? PLACE_UNDECIDED : PLACE_NO_FIT;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Chooses a job's nodes under switch, block and layer limits together.
- * doc/placement.md has the rules.
+ * doc/placement.md has the rules. Nothing here locks, or changes the model.
  */
 #ifndef STRATA_PLACE_PLACE_H
 #define STRATA_PLACE_PLACE_H
@@ -38,10 +38,10 @@ typedef struct {
 } shape_t;
 
 typedef struct {
-	ints_t indexes; /* as offered, one segment after another */
+	ints_t indexes; /* as added, one segment after another */
 	ints_t nodes; /* the model's ids, in the same order */
 	int leaves; /* or base blocks */
-	bool cut_short; /* the search ran out of its budget */
+	bool cut_short; /* it may be loose; or after a failure, may yet fit */
 } placement_t;
 
 typedef enum {
@@ -62,50 +62,54 @@ typedef struct {
 typedef struct candidates candidates_t;
 
 /*
- * The arguments must outlive the offer, and the request hold no zero amounts.
- * The topology is indexed, or NULL for none.
+ * The arguments must outlive the candidates, and the request hold no zero
+ * amounts. The topology is indexed, or NULL for none.
  */
 candidates_t *candidates_create(const model_t *model,
 				const topology_t *topology,
 				const request_t *request);
-void candidates_destroy(candidates_t *offer);
+void candidates_destroy(candidates_t *candidates);
 
 /* Makes space for so many nodes; candidates_add() does so too, in steps. */
-void candidates_reserve(candidates_t *offer, int count);
+void candidates_reserve(candidates_t *candidates, int count);
 
 /* index, the caller's number for the node, must rise; node may be NONE. */
-void candidates_add(candidates_t *offer, int index, int node,
+void candidates_add(candidates_t *candidates, int index, int node,
 		    const traits_t *traits);
 
 /* The same for several at once, where nodes gives the node of each index. */
-void candidates_add_alike(candidates_t *offer, const ints_t *indexes,
+void candidates_add_alike(candidates_t *candidates, const ints_t *indexes,
 			  const int *nodes, const traits_t *traits);
 
-/* room is by layer; NULL lifts all caps. The offer owns the placement. */
-bool place_job(candidates_t *offer, const shape_t *shape, const int64_t *room,
-	       placement_t *placement);
+/*
+ * Returns whether it found nodes. room is by layer; NULL lifts all caps. The
+ * placement's lists last as long as the candidates.
+ */
+bool place_job(candidates_t *candidates, const shape_t *shape,
+	       const int64_t *room, placement_t *placement);
 
 typedef enum {
 	PLACE_FITS,
 	PLACE_NO_FIT, /* and that is proved */
-	PLACE_UNDECIDED, /* the search ran out of its budget */
+	PLACE_UNDECIDED, /* the search was cut short */
 } place_verdict_t;
 
 /* Whether place_job() would succeed, at less cost. */
-place_verdict_t place_test(candidates_t *offer, const shape_t *shape,
+place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room);
 
 /* Whether every candidate is in a layer of one of the request's resources. */
-bool candidates_are_within(const candidates_t *offer, int layer);
+bool candidates_are_within(const candidates_t *candidates, int layer);
 
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);
 
+/* Fills in a refusal, not proven, from a shortfall. */
 void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 			 refusal_t *refusal);
 
 /* Says why place_job() failed. */
-void place_explain(candidates_t *offer, const shape_t *shape,
+void place_explain(candidates_t *candidates, const shape_t *shape,
 		   const int64_t *room, refusal_t *refusal);
 
 #endif

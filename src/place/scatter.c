@@ -1,43 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Dragonfly networks: replaces the best solution, under switch top, with one
- * that deals its nodes round the leaves of that whole fabric.
- */
-#include "place/search.h"
+#include "place/scatter.h"
 
-static bool take_required(search_t *search, const ints_t *leaves)
+static bool take_required(search_t *search, const ints_t *fabric)
 {
 	supply_t *supply = search->supply;
 
 	for (int i = 0; i < supply->required.count; i++) {
-		const cell_t *cell = &supply->cells[supply->required.at[i]];
+		const usable_run_t *run = &supply->runs[supply->required.at[i]];
 
-		for (int j = 0; j < cell->bins->count; j++) {
-			if (ints_has(leaves, cell->bins->at[j]))
+		for (int j = 0; j < run->leaves->count; j++) {
+			if (ints_has(fabric, run->leaves->at[j]))
 				supply_take(supply, supply->required.at[i],
-					    cell->bins->at[j],
-					    cell->lot->count);
+					    run->leaves->at[j],
+					    run->node_run->count);
 		}
-		if (cell->taken < cell->lot->count)
+		if (run->taken < run->node_run->count)
 			return false;
 	}
 	return true;
 }
 
 /* Brings each leaf up to so many nodes. Returns whether any might give more. */
-static bool deal(search_t *search, const ints_t *leaves, int each)
+static bool deal(search_t *search, const ints_t *fabric, int each)
 {
 	supply_t *supply = search->supply;
 	bool more = false;
 
 	for (int rank = supply->ranked.count - 1; rank >= 0; rank--) {
-		int bin = supply->ranked.at[rank];
+		int leaf = supply->ranked.at[rank];
 
-		if (goal_met(search) || supply->nodes == search->goal.most)
+		if (search_goal_is_met(search) ||
+		    supply->nodes == search->goal.most)
 			return false;
-		if (ints_has(leaves, bin))
-			more |= supply->bins[bin].taken >= each ||
-				supply_take_bin(supply, bin, 1);
+		if (ints_has(fabric, leaf))
+			more |= supply->leaves[leaf].taken >= each ||
+				supply_take_leaf(supply, leaf, 1);
 	}
 	return more;
 }
@@ -55,7 +52,7 @@ void scatter(search_t *search, const goal_t *goal, int top)
 	for (int each = 1; dealing && deal(search, &units[top].leaves, each);
 	     each++)
 		;
-	if (dealing && goal_met(search) &&
+	if (dealing && search_goal_is_met(search) &&
 	    !supply_unpaid(supply, supply->stack, supply->depth))
 		solution_capture(&search->best, supply, 0);
 	supply_undo(supply, 0);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Jobs in segments. Segments that fit a base block only round what each block
- * yields. Larger ones are placed one by one, and then improved by enumeration.
- */
-#include "place/search.h"
+#include "place/segments.h"
+
+#include "place/block.h"
+#include "place/exhaust.h"
+#include "place/rank.h"
+#include "place/scope.h"
 
 typedef struct {
-	bin_t *bins;
+	leaf_t *leaves;
 	int count;
 } ranking_t;
 
@@ -26,12 +27,12 @@ static int enclosing_span(const supply_t *supply, int nodes)
 			  block_level(topology, (int) MIN(size, INT_MAX)));
 }
 
-static int by_bin(const void *left, const void *right)
+static int by_leaf(const void *left, const void *right)
 {
 	const taking_t *a = left, *b = right;
 
-	return a->bin != b->bin ? ORDER(a->bin, b->bin)
-				: ORDER(a->cell, b->cell);
+	return a->leaf != b->leaf ? ORDER(a->leaf, b->leaf)
+				  : ORDER(a->run, b->run);
 }
 
 static void search_small(search_t *search, const goal_t *goal, int span)
@@ -40,26 +41,27 @@ static void search_small(search_t *search, const goal_t *goal, int span)
 
 	search_begin(search, goal);
 	search->goal.segment = supply->shape->segment;
-	search->goal.one_segment_a_bin = supply->shape->spread_segments;
-	for (int bin = 0; bin < supply->bin_count; bin += span) {
-		search_set_range(search, bin, span);
+	search->goal.one_segment_a_block = supply->shape->spread_segments;
+	for (int leaf = 0; leaf < supply->leaf_count; leaf += span) {
+		search_set_range(search, leaf, span);
 		search_scope(search);
 	}
 	if (search->best.found)
 		qsort(search->best.takings, search->best.count,
-		      sizeof(taking_t), by_bin);
+		      sizeof(taking_t), by_leaf);
 }
 
-/* Keeps the next segment from the cells that it may not have. */
+/* Keeps the next segment from the runs that it may not have. */
 static void narrow(supply_t *supply, const bool *usable, bool required_only)
 {
-	for (int i = 0; i < supply->cell_count; i++) {
-		cell_t *cell = &supply->cells[i];
+	for (int i = 0; i < supply->run_count; i++) {
+		usable_run_t *run = &supply->runs[i];
 
-		cell->usable = usable[i] &&
-			       (!required_only || cell->lot->traits.required) &&
-			       !(supply->shape->spread_segments &&
-				 supply->bins[cell->bins->at[0]].taken);
+		run->usable =
+			usable[i] &&
+			(!required_only || run->node_run->traits.required) &&
+			!(supply->shape->spread_segments &&
+			  supply->leaves[run->leaves->at[0]].taken);
 	}
 }
 
@@ -68,32 +70,34 @@ static int required_nodes(const supply_t *supply)
 	int count = 0;
 
 	for (int i = 0; i < supply->required.count; i++) {
-		const cell_t *cell = &supply->cells[supply->required.at[i]];
+		const usable_run_t *run = &supply->runs[supply->required.at[i]];
 
-		count += cell->lot->count - cell->taken;
+		count += run->node_run->count - run->taken;
 	}
 	return count;
 }
 
-/* Ranking again would not do: the caller may have narrowed the cells since. */
+/* Ranking again would not do: the caller may have narrowed the runs since. */
 static ranking_t save_ranking(const supply_t *supply)
 {
-	ranking_t ranking = { xcalloc(supply->bin_count, sizeof(bin_t)),
+	ranking_t ranking = { xcalloc(supply->leaf_count, sizeof(leaf_t)),
 			      supply->ranked.count };
 
-	memcpy(ranking.bins, supply->bins, supply->bin_count * sizeof(bin_t));
+	memcpy(ranking.leaves, supply->leaves,
+	       supply->leaf_count * sizeof(leaf_t));
 	return ranking;
 }
 
 static void restore_ranking(supply_t *supply, ranking_t *ranking)
 {
-	memcpy(supply->bins, ranking->bins, supply->bin_count * sizeof(bin_t));
+	memcpy(supply->leaves, ranking->leaves,
+	       supply->leaf_count * sizeof(leaf_t));
 	supply->ranked.count = ranking->count;
-	for (int bin = 0; bin < supply->bin_count; bin++) {
-		if (supply->bins[bin].rank != NONE)
-			supply->ranked.at[supply->bins[bin].rank] = bin;
+	for (int leaf = 0; leaf < supply->leaf_count; leaf++) {
+		if (supply->leaves[leaf].rank != NONE)
+			supply->ranked.at[supply->leaves[leaf].rank] = leaf;
 	}
-	xfree(ranking->bins);
+	xfree(ranking->leaves);
 }
 
 /* Leaves the supply ranked as it was found. */
@@ -101,20 +105,20 @@ static void one_by_one(search_t *search, const goal_t *goal, int first,
 		       int span, solution_t *result)
 {
 	supply_t *supply = search->supply;
-	bool *usable = xcalloc(supply->cell_count, sizeof(bool));
+	bool *usable = xcalloc(supply->run_count, sizeof(bool));
 	int segment = supply->shape->segment;
 	ranking_t ranking = save_ranking(supply);
 	solution_t whole = { 0 };
 
-	for (int i = 0; i < supply->cell_count; i++)
-		usable[i] = supply->cells[i].usable;
+	for (int i = 0; i < supply->run_count; i++)
+		usable[i] = supply->runs[i].usable;
 	do {
 		goal_t next = { supply->nodes + segment,
 				supply->nodes + segment, INT_MAX,
 				.partial = true };
 
 		narrow(supply, usable, required_nodes(supply) >= segment);
-		supply_rank(supply);
+		rank_leaves(supply);
 		search_blocks(search, &next, first, span);
 		if (search->best.found)
 			solution_replay(&search->best, supply);
@@ -141,7 +145,7 @@ static bool has_enough(const search_t *search, const goal_t *goal)
 	int64_t nodes = 0;
 
 	for (int i = 0; i < search->scope.count; i++)
-		nodes += search->supply->bins[search->scope.at[i]].supply;
+		nodes += search->supply->leaves[search->scope.at[i]].supply;
 	return nodes >= goal->least;
 }
 
@@ -150,21 +154,21 @@ static void find_bound(search_t *search, const goal_t *goal, int span,
 		       solution_t *bound)
 {
 	search_begin(search, goal);
-	for (int bin = 0; bin < search->supply->bin_count; bin += span) {
-		search_set_range(search, bin, span);
+	for (int leaf = 0; leaf < search->supply->leaf_count; leaf += span) {
+		search_set_range(search, leaf, span);
 		search_scope(search);
 	}
 	solution_copy(bound, &search->best, search->supply);
 }
 
-static void keep_to_bins_of(search_t *search, const solution_t *bound)
+static void keep_to_leaves_of(search_t *search, const solution_t *bound)
 {
 	search_set_range(search, 0, 0);
-	for (int i = bound->bins - 1; i >= 0; i--) {
-		int bin = search->supply->ranked.at[bound->ranks[i]];
+	for (int i = bound->leaves - 1; i >= 0; i--) {
+		int leaf = search->supply->ranked.at[bound->ranks[i]];
 
-		search->scope.at[search->scope.count++] = bin;
-		search->in_scope[bin] = true;
+		search->scope.at[search->scope.count++] = leaf;
+		search->in_scope[leaf] = true;
 	}
 }
 
@@ -189,12 +193,12 @@ static void improve(search_t *search, const goal_t *goal, int span,
 	search->groups = block_groups(topology, segment);
 	solution_copy(&search->best, result, supply);
 	if (bound.found && !meets(search, &bound)) {
-		keep_to_bins_of(search, &bound);
+		keep_to_leaves_of(search, &bound);
 		exhaust(search, segment, home);
 	}
-	for (int bin = 0; bin < supply->bin_count && !meets(search, &bound);
-	     bin += span) {
-		search_set_range(search, bin, span);
+	for (int leaf = 0; leaf < supply->leaf_count && !meets(search, &bound);
+	     leaf += span) {
+		search_set_range(search, leaf, span);
 		exhaust(search, segment, home);
 	}
 }
@@ -203,11 +207,11 @@ static void search_large(search_t *search, const goal_t *goal, int span)
 {
 	solution_t result = { 0 };
 
-	for (int bin = 0; bin < search->supply->bin_count; bin += span) {
-		search_set_range(search, bin, span);
+	for (int leaf = 0; leaf < search->supply->leaf_count; leaf += span) {
+		search_set_range(search, leaf, span);
 		if (has_enough(search, goal) &&
 		    (!result.found || search_within(search, TIGHTEN_BUDGET)))
-			one_by_one(search, goal, bin, span, &result);
+			one_by_one(search, goal, leaf, span, &result);
 	}
 	improve(search, goal, span, &result);
 }
@@ -220,7 +224,7 @@ void search_segments(search_t *search, const goal_t *goal)
 	if (supply->shape->segment <= supply->topology->sizes[0])
 		search_small(search, goal, span);
 	else if (supply->shape->segment == goal->least)
-		search_blocks(search, goal, 0, supply->bin_count);
+		search_blocks(search, goal, 0, supply->leaf_count);
 	else
 		search_large(search, goal, span);
 }

@@ -9,8 +9,8 @@ typedef struct {
 	bool found;
 	taking_t *takings;
 	int count;
-	int *ranks; /* of the bins that it touches, the highest first */
-	int bins;
+	int *ranks; /* of the leaves that it touches, the highest first */
+	int leaves;
 	int capacity;
 } solution_t;
 
@@ -22,7 +22,7 @@ void solution_copy(solution_t *to, const solution_t *from, supply_t *supply);
 /* Takes the solution's nodes again. */
 void solution_replay(const solution_t *solution, supply_t *supply);
 
-/* Negative if a is tighter: fewer bins, then smaller ones. Both are found. */
+/* Negative if a is tighter: fewer leaves, then smaller ones. Both are found. */
 int solution_compare(const supply_t *supply, const solution_t *a,
 		     const solution_t *b);
 
@@ -30,7 +30,7 @@ int solution_compare(const supply_t *supply, const solution_t *a,
 bool solution_beats(const supply_t *supply, const solution_t *a,
 		    const solution_t *b);
 
-/* Lists the nodes in the offer's memory, less skip of the first cell. */
+/* Lists the nodes in the candidates' memory, less skip of the first run. */
 void solution_export(const solution_t *solution, const supply_t *supply,
 		     int skip, placement_t *placement);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The candidates that a job can use, counted by cell and by bin, and a stack of
+ * The candidates that a job can use, counted by run and by leaf, and a stack of
  * takings that keeps within every MODE_3 layer and can be undone.
  */
 #ifndef STRATA_PLACE_SUPPLY_H
@@ -8,54 +8,62 @@
 
 #include "place/candidates.h"
 
-/* A lot that the layers let the job use. */
+/* A node run that the layers let the job use. */
 typedef struct {
-	const lot_t *lot;
-	const ints_t *bins;
+	const node_run_t *node_run;
+	const ints_t *leaves;
 	ints_t caps; /* the MODE_3 layers that may bind */
 	uint64_t hits; /* by demand: in a MODE_1 layer that has room */
 	uint64_t owes; /* by demand: using it calls for such a hit */
 	int64_t worth; /* of one node, toward the scarcest need */
-	int64_t company; /* orders cells to share MODE_2 layers */
+	int64_t company; /* orders runs to share MODE_2 layers */
+	int tier; /* equal for runs that differ only in their names */
 	int taken;
 	bool usable;
-} cell_t;
+} usable_run_t;
 
 /* A leaf, a base block, or all nodes if there is no topology. */
 typedef struct {
-	ints_t cells;
+	ints_t runs;
 	int64_t supply; /* the worth that it could give alone */
 	uint64_t hits;
 	int rank; /* by best fit; NONE if it supplies nothing */
 	int taken;
-} bin_t;
+} leaf_t;
 
 typedef struct {
-	int cell;
-	int bin;
+	int run;
+	int leaf;
 	int count;
 } taking_t;
 
 typedef struct {
 	arena_t *arena;
-	const candidates_t *offer;
+	const candidates_t *candidates;
 	const shape_t *shape;
 	const int64_t *room;
-	const topology_t *topology; /* NULL: one bin */
+	const topology_t *topology; /* NULL: one leaf */
 
-	cell_t *cells; /* the preferred first */
-	int cell_count;
+	usable_run_t *runs; /* the preferred first */
+	int run_count;
 	int node_count;
-	ints_t required; /* cells */
-	bin_t *bins;
-	int bin_count;
-	ints_t ranked; /* bins, the least supply first */
+	ints_t required; /* runs */
+	leaf_t *leaves;
+	int leaf_count;
+	ints_t ranked; /* leaves, the least supply first */
 
 	int fewest; /* nodes that might meet the needs */
 	int surely; /* nodes that meet them whichever they are */
-	int scarcest; /* the good that worth measures, or NONE for nodes */
-	bool overlapping; /* some node is in two bins */
-	bool crossing; /* caps do not nest with each other and the bins */
+	int scarcest; /* the tres that worth measures, or NONE for nodes */
+	bool unequal; /* some nodes give more toward the needs than others */
+	bool overlapping; /* some node is in two leaves */
+	bool crossing; /* caps do not nest with each other and the leaves */
+	int families; /* of nested caps, that they fall into; or 3 */
+	uint64_t second_family; /* by demand, if there are two */
+
+	int *runs_in; /* by layer that is a cap */
+	int most_caps; /* of any run */
+	int *vertex_of; /* by layer; flow.c's scratch space */
 
 	int *slots; /* by layer: how many more nodes it can pay for */
 	taking_t *stack;
@@ -66,23 +74,9 @@ typedef struct {
 	int64_t steps; /* of work so far */
 } supply_t;
 
-/*
- * With a NULL topology in place of the offer's, only nodes outside that one are
- * used. Returns false if the job plainly cannot be placed.
- */
-bool supply_build(supply_t *supply, arena_t *arena, const candidates_t *offer,
-		  const shape_t *shape, const int64_t *room,
-		  const topology_t *topology);
-
-/* Whether a lot is in a layer of every resource that the job names. */
-bool supply_covers(const candidates_t *offer, const lot_t *lot);
-
-/* Measures and ranks the bins by what is usable and not taken. */
-void supply_rank(supply_t *supply);
-
 /* Takes up to most nodes, and returns how many. */
-int supply_take(supply_t *supply, int cell, int bin, int most);
-int supply_take_bin(supply_t *supply, int bin, int most);
+int supply_take(supply_t *supply, int run, int leaf, int most);
+int supply_take_leaf(supply_t *supply, int leaf, int most);
 
 /* Gives back all that was taken since the stack had this depth. */
 void supply_undo(supply_t *supply, int depth);

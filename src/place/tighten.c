@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The fewest bins in a scope, and then the smallest. */
-#include "place/search.h"
+#include "place/tighten.h"
 
-static void force(search_t *search, int bin)
+#include "place/cover.h"
+#include "place/fill.h"
+
+static void force(search_t *search, int leaf)
 {
-	if (search->is_forced[bin])
+	if (search->is_forced[leaf])
 		return;
-	search->is_forced[bin] = true;
-	search->forced.at[search->forced.count++] = bin;
+	search->is_forced[leaf] = true;
+	search->forced.at[search->forced.count++] = leaf;
 }
 
 static void release(search_t *search, int keep)
@@ -20,15 +22,15 @@ static void release(search_t *search, int keep)
 static void open_scope(search_t *search)
 {
 	for (int i = 0; i < search->pin_count; i++)
-		force(search, search->pins[i].bin);
+		force(search, search->pins[i].leaf);
 	search->open.count = 0;
 	for (int i = 0; i < search->scope.count; i++) {
-		int bin = search->scope.at[i];
+		int leaf = search->scope.at[i];
 
-		if (search->is_forced[bin])
+		if (search->is_forced[leaf])
 			continue;
-		search->position[bin] = search->open.count;
-		search->open.at[search->open.count++] = bin;
+		search->position[leaf] = search->open.count;
+		search->open.at[search->open.count++] = leaf;
 	}
 	search->supply->steps += search->scope.count / 4;
 }
@@ -38,7 +40,7 @@ static int64_t worth_needed(const search_t *search)
 	int64_t need = search_need(search);
 
 	for (int i = 0; i < search->forced.count; i++)
-		need -= bin_yield(search, search->forced.at[i]);
+		need -= search_leaf_yield(search, search->forced.at[i]);
 	return need;
 }
 
@@ -47,17 +49,18 @@ static void set_floor(search_t *search)
 	ints_t ranks = { search->floor.ranks, search->forced.count };
 
 	for (int i = 0; i < ranks.count; i++)
-		ranks.at[i] = -search->supply->bins[search->forced.at[i]].rank;
+		ranks.at[i] =
+			-search->supply->leaves[search->forced.at[i]].rank;
 	ints_sort(&ranks);
 	for (int i = 0; i < ranks.count; i++)
 		ranks.at[i] = -ranks.at[i];
-	search->floor.bins = ranks.count;
+	search->floor.leaves = ranks.count;
 	search->floor.found = true;
 }
 
 /*
- * Forces the bins that would be tightest if each gave its whole yield. Nothing
- * can be tighter, so if they do supply the job the search is over.
+ * Forces the leaves that would be tightest if each gave its whole yield.
+ * Nothing can be tighter, so if they do supply the job the search is over.
  */
 static bool force_ideal(search_t *search)
 {
@@ -66,7 +69,8 @@ static bool force_ideal(search_t *search)
 
 	below[0] = 0;
 	for (int i = 0; i < limit; i++)
-		below[i + 1] = below[i] + bin_yield(search, search->open.at[i]);
+		below[i + 1] = below[i] +
+			       search_leaf_yield(search, search->open.at[i]);
 	if (below[limit] < need)
 		return false;
 	while (below[limit] - below[limit - left] < need)
@@ -89,27 +93,27 @@ static bool force_ideal(search_t *search)
 	return true;
 }
 
-static void minimise_bins(search_t *search)
+static void minimise_leaves(search_t *search)
 {
-	int too_few = search->floor.bins - 1;
+	int too_few = search->floor.leaves - 1;
 
-	while (too_few + 1 < search->local.bins) {
-		int bins = (too_few + search->local.bins) / 2;
+	while (too_few + 1 < search->local.leaves) {
+		int leaves = (too_few + search->local.leaves) / 2;
 
-		if (!cover(search, search->open.count, bins))
-			too_few = bins;
+		if (!cover(search, search->open.count, leaves))
+			too_few = leaves;
 	}
 }
 
-/* The lowest position that the largest open bin can have; NONE if unneeded. */
-static int lowest_top(search_t *search, int bins)
+/* The lowest position that the largest open leaf can have; NONE if unneeded. */
+static int lowest_top(search_t *search, int leaves)
 {
 	int top = search->top, too_low = NONE, stride = 1;
 
 	while (too_low + 1 < top && search_within(search, TIGHTEN_BUDGET)) {
 		int probe = MAX(top - stride, too_low + 1);
 
-		if (cover(search, probe + 1, bins)) {
+		if (cover(search, probe + 1, leaves)) {
 			top = search->top;
 			stride = MIN(2 * stride, MAX(1, (top - too_low) / 2));
 		} else {
@@ -122,15 +126,15 @@ static int lowest_top(search_t *search, int bins)
 
 static int64_t supply_at(const search_t *search, int position)
 {
-	return search->supply->bins[search->open.at[position]].supply;
+	return search->supply->leaves[search->open.at[position]].supply;
 }
 
-/* Settles the bins from the largest down, after a cover that succeeded. */
-static void descend(search_t *search, int limit, int bins)
+/* Settles the leaves from the largest down, after a cover that succeeded. */
+static void descend(search_t *search, int limit, int leaves)
 {
-	int top = lowest_top(search, bins), kept = search->forced.count;
+	int top = lowest_top(search, leaves), kept = search->forced.count;
 
-	/* Bins of one size can differ in the caps that they share. */
+	/* Leaves of one size can differ in the caps that they share. */
 	for (int at = top; at != NONE && at < limit &&
 			   supply_at(search, at) == supply_at(search, top);
 	     at++) {
@@ -141,40 +145,41 @@ static void descend(search_t *search, int limit, int bins)
 			break;
 		force(search, search->open.at[at]);
 		if (search_within(search, TIGHTEN_BUDGET) &&
-		    cover(search, at, bins))
-			descend(search, at, bins);
+		    cover(search, at, leaves))
+			descend(search, at, leaves);
 		release(search, kept);
 	}
 }
 
-static void search_bins(search_t *search)
+static void search_leaves(search_t *search)
 {
 	int pinned = search->forced.count;
-	int bins =
-		search->best.found ? search->best.bins : search->goal.max_bins;
+	int leaves = search->best.found ? search->best.leaves
+					: search->goal.max_leaves;
 
-	if (!force_ideal(search) || search->floor.bins > bins ||
+	if (!force_ideal(search) || search->floor.leaves > leaves ||
 	    !solution_beats(search->supply, &search->floor, &search->best) ||
-	    cover(search, 0, bins))
+	    cover(search, 0, leaves))
 		return;
 	release(search, pinned);
-	if (!cover(search, search->open.count, bins) || search->goal.any)
+	if (!cover(search, search->open.count, leaves) || search->goal.any)
 		return;
-	minimise_bins(search);
-	if (cover(search, search->open.count, search->local.bins))
-		descend(search, search->open.count, search->local.bins);
+	minimise_leaves(search);
+	if (cover(search, search->open.count, search->local.leaves))
+		descend(search, search->open.count, search->local.leaves);
 }
 
-/* The search took whole bins in turn; within them, some nodes are preferred. */
+/* The search took whole leaves in turn; within them, some nodes are preferred.
+ */
 static void refill(search_t *search)
 {
 	supply_t *supply = search->supply;
 	solution_t *local = &search->local;
-	int *bins = search->open.at;
+	int *leaves = search->open.at;
 
-	for (int i = 0; i < local->bins; i++)
-		bins[i] = supply->ranked.at[local->ranks[i]];
-	if (fill(search, bins, local->bins, local->bins) &&
+	for (int i = 0; i < local->leaves; i++)
+		leaves[i] = supply->ranked.at[local->ranks[i]];
+	if (fill(search, leaves, local->leaves, local->leaves) &&
 	    (search->goal.partial || supply_meets_needs(supply)))
 		solution_capture(local, supply, search->base);
 	supply_undo(supply, search->base);
@@ -184,9 +189,9 @@ void tighten(search_t *search)
 {
 	search->local.found = search->floor.found = false;
 	open_scope(search);
-	search_bins(search);
+	search_leaves(search);
 	release(search, 0);
-	if (search->local.found && search->local.bins > 1 &&
+	if (search->local.found && search->local.leaves > 1 &&
 	    !search->goal.segment)
 		refill(search);
 }

@@ -45,7 +45,7 @@ static void place_something(const model_t *model, int nodes)
 {
 	request_t request = { MIN(model->resource_count, 1),
 			      { { 0, 1, false, NONE } } };
-	candidates_t *offer =
+	candidates_t *candidates =
 		candidates_create(model, model_topology(model, NULL), &request);
 	int64_t *room = xcalloc(model->layer_count + 1, sizeof(*room));
 	shape_t shape = { 1, nodes, nodes };
@@ -53,11 +53,11 @@ static void place_something(const model_t *model, int nodes)
 
 	room_when_empty(model, room);
 	for (int node = 0; node < model->nodes.count && node < 200; node++)
-		candidates_add(offer, node, node, &(traits_t) { 0 });
-	if (place_job(offer, &shape, room, &placement) &&
+		candidates_add(candidates, node, node, &(traits_t) { 0 });
+	if (place_job(candidates, &shape, room, &placement) &&
 	    !charge_fits(model, &request, &placement.nodes, room, NULL))
 		abort();
-	candidates_destroy(offer);
+	candidates_destroy(candidates);
 	xfree(room);
 }
 

@@ -13,5 +13,6 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_ledger.c \
 	testsuite/unit/test_move.c \
 	testsuite/unit/test_place.c \
+	testsuite/unit/test_planted.c \
 	testsuite/unit/test_property.c \
 	testsuite/unit/test_request.c

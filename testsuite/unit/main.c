@@ -14,6 +14,7 @@ int main(void)
 	add_ledger_tests(suite);
 	add_place_tests(suite);
 	add_property_tests(suite);
+	add_planted_tests(suite);
 	runner = srunner_create(suite);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);

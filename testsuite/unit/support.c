@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <glob.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "util/hosts.h"
@@ -148,6 +149,14 @@ int random_below(uint64_t *state, int limit)
 	z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
 	z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;
 	return (int) ((z ^ (z >> 31)) % (uint64_t) limit);
+}
+
+/* Four standard deviations, and a little more for rare events. */
+long within_chance(long trials, double rate)
+{
+	double expected = (double) trials * rate;
+
+	return rate ? lround(expected + 4 * sqrt(expected)) + 1 : 0;
 }
 
 TCase *add_case(Suite *suite, const char *name)

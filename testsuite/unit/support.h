@@ -37,6 +37,9 @@ long setting(const char *name, long otherwise);
 /* A small generator that is the same everywhere. Returns 0..limit-1. */
 int random_below(uint64_t *state, int limit);
 
+/* The most that so many trials may show of an event with that measured rate. */
+long within_chance(long trials, double rate);
+
 #define ck_assert_has(text, part)                                              \
 	ck_assert_msg((text) && strstr(text, part), "\"%s\" is not in: %s",    \
 		      part, (text) ? (text) : "(nothing)")
@@ -49,5 +52,6 @@ void add_request_tests(Suite *suite);
 void add_ledger_tests(Suite *suite);
 void add_place_tests(Suite *suite);
 void add_property_tests(Suite *suite);
+void add_planted_tests(Suite *suite);
 
 #endif

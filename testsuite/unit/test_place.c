@@ -116,7 +116,7 @@ START_TEST(places_or_explains)
 		(texts_t) { rows[_i].conf, NULL, rows[_i].resources });
 	request_t request = { model->resource_count,
 			      { { 0, 1, false, NONE } } };
-	candidates_t *offer =
+	candidates_t *candidates =
 		candidates_create(model, model_topology(model, NULL), &request);
 	ints_t nodes = nodes_named(model, rows[_i].free);
 	placement_t placement;
@@ -126,16 +126,16 @@ START_TEST(places_or_explains)
 
 	room_when_empty(model, room);
 	for (int i = 0; i < nodes.count; i++)
-		candidates_add(offer, i, nodes.at[i], &(traits_t) { 0 });
-	if (place_job(offer, &rows[_i].shape, room, &placement)) {
+		candidates_add(candidates, i, nodes.at[i], &(traits_t) { 0 });
+	if (place_job(candidates, &rows[_i].shape, room, &placement)) {
 		text = hosts_format(&model->nodes, &placement.nodes);
 	} else {
-		place_explain(offer, &rows[_i].shape, room, &refusal);
+		place_explain(candidates, &rows[_i].shape, room, &refusal);
 		text = xstrdup(refusal.text);
 	}
 	ck_assert_str_eq(text, rows[_i].expected);
 	xfree(text);
-	candidates_destroy(offer);
+	candidates_destroy(candidates);
 	model_destroy(model);
 }
 END_TEST

@@ -8,7 +8,7 @@
 typedef struct {
 	family_t family;
 	long instances, fitting, refused, loose;
-} tally_t;
+} score_t;
 
 typedef struct {
 	const instance_t *instance;
@@ -52,7 +52,7 @@ static void state_problem(problem_t *problem)
 static candidates_t *make_offer(const problem_t *problem)
 {
 	const instance_t *in = problem->instance;
-	candidates_t *offer = candidates_create(
+	candidates_t *candidates = candidates_create(
 		problem->model, model_topology(problem->model, NULL),
 		&problem->request);
 	char name[16];
@@ -61,14 +61,14 @@ static candidates_t *make_offer(const problem_t *problem)
 		snprintf(name, sizeof(name), "n%d", i);
 		if (in->candidates >> i & 1)
 			candidates_add(
-				offer, i,
+				candidates, i,
 				names_find(&problem->model->nodes, name),
 				&(traits_t) { in->weight[i],
 					      0,
 					      (int) (in->required >> i & 1),
 					      { in->cpus[i] } });
 	}
-	return offer;
+	return candidates;
 }
 
 static void give_up(const instance_t *instance, const char *what, set_t got,
@@ -105,11 +105,11 @@ static set_t validate(const problem_t *problem, const placement_t *placement)
 	return chosen;
 }
 
-static void check_refusal(const problem_t *problem, candidates_t *offer)
+static void check_refusal(const problem_t *problem, candidates_t *candidates)
 {
 	refusal_t refusal;
 
-	place_explain(offer, &problem->shape, problem->room, &refusal);
+	place_explain(candidates, &problem->shape, problem->room, &refusal);
 	if (strncmp(refusal.text, "needs ", 6) != 0 &&
 	    refusal.kind != REFUSED_SHAPE)
 		give_up(problem->instance, "unexplained", 0, 0);
@@ -119,52 +119,61 @@ static void check_refusal(const problem_t *problem, candidates_t *offer)
 			0);
 }
 
-static void judge(const instance_t *in, set_t chosen, tally_t *tally)
+static void judge(const instance_t *in, set_t chosen, score_t *score)
 {
 	set_t best = oracle_best(in);
 	grade_t got, wanted;
 
-	tally->instances++;
-	tally->fitting += best != 0;
+	score->instances++;
+	score->fitting += best != 0;
 	if (best && !chosen) {
-		tally->refused++;
-		if (tally->family == INSIDE_PROMISE)
+		score->refused++;
+		if (score->family == INSIDE_PROMISE)
 			give_up(in, "refused a job that fits", chosen, best);
 	}
 	if (!chosen)
 		return;
 	got = oracle_grade(in, chosen);
 	wanted = oracle_grade(in, best);
-	if (oracle_compare(&got, &wanted, tally->family != UNEQUAL_NODES) > 0) {
-		tally->loose++;
-		if (tally->family == INSIDE_PROMISE)
+	if (oracle_compare(&got, &wanted, score->family != UNEQUAL_NODES) > 0) {
+		score->loose++;
+		if (score->family == INSIDE_PROMISE)
 			give_up(in, "not the tightest", chosen, best);
 	}
 }
 
-static void try_job(const instance_t *instance, model_t *model, tally_t *tally)
+static void try_job(const instance_t *instance, model_t *model, score_t *score)
 {
 	problem_t problem = { .instance = instance, .model = model };
 	placement_t placement, again;
 	set_t chosen = 0;
-	candidates_t *offer;
+	candidates_t *candidates;
 
 	state_problem(&problem);
-	offer = make_offer(&problem);
-	if (place_job(offer, &problem.shape, problem.room, &placement)) {
+	candidates = make_offer(&problem);
+	if (place_job(candidates, &problem.shape, problem.room, &placement)) {
 		chosen = validate(&problem, &placement);
-		if (!place_job(offer, &problem.shape, problem.room, &again) ||
+		if (!place_job(candidates, &problem.shape, problem.room,
+			       &again) ||
 		    ints_compare(&placement.indexes, &again.indexes))
 			give_up(instance, "a second call differs", chosen, 0);
 	} else {
-		check_refusal(&problem, offer);
+		check_refusal(&problem, candidates);
+		if (!placement.cut_short && oracle_best(instance))
+			give_up(instance, "a false proof", 0,
+				oracle_best(instance));
 	}
-	if (tally->family == INSIDE_PROMISE &&
-	    (place_test(offer, &problem.shape, problem.room) == PLACE_FITS) !=
-		    !!chosen)
+	if (place_test(candidates, &problem.shape, problem.room) ==
+		    PLACE_NO_FIT &&
+	    oracle_best(instance))
+		give_up(instance, "a false proof by place_test()", 0,
+			oracle_best(instance));
+	if (score->family == INSIDE_PROMISE &&
+	    (place_test(candidates, &problem.shape, problem.room) ==
+	     PLACE_FITS) != !!chosen)
 		give_up(instance, "place_test() disagrees", chosen, 0);
-	judge(instance, chosen, tally);
-	candidates_destroy(offer);
+	judge(instance, chosen, score);
+	candidates_destroy(candidates);
 }
 
 START_TEST(agrees_with_exhaustive_search)
@@ -174,21 +183,21 @@ START_TEST(agrees_with_exhaustive_search)
 					     "unequal nodes" };
 	uint64_t seed = setting("STRATA_SEED", 1);
 	long count = setting("STRATA_INSTANCES", 40000);
-	tally_t tally = { .family = _i };
+	score_t score = { .family = _i };
 
-	while (tally.instances < count) {
+	while (score.instances < count) {
 		instance_t instance;
 		char *topology, *resources;
 		model_t *model;
 
-		generate_cluster(&instance, tally.family, &seed);
+		generate_cluster(&instance, score.family, &seed);
 		topology = topology_text(&instance);
 		resources = resources_text(&instance);
 		model = load_good(
 			(texts_t) { .conf = topology, .resources = resources });
 		for (int i = 0; i < JOBS_PER_CLUSTER; i++) {
-			generate_job(&instance, tally.family, &seed);
-			try_job(&instance, model, &tally);
+			generate_job(&instance, score.family, &seed);
+			try_job(&instance, model, &score);
 		}
 		model_destroy(model);
 		xfree(topology);
@@ -196,11 +205,11 @@ START_TEST(agrees_with_exhaustive_search)
 	}
 	printf("%s: %ld instances, %ld fit, 0 illegal, %ld refused that fit, "
 	       "%ld not tightest\n",
-	       names[_i], tally.instances, tally.fitting, tally.refused,
-	       tally.loose);
-	ck_assert_int_gt(tally.fitting, count / 4);
-	ck_assert_int_le(tally.refused, tally.fitting / 200);
-	ck_assert_int_le(tally.loose, tally.fitting / 20);
+	       names[_i], score.instances, score.fitting, score.refused,
+	       score.loose);
+	ck_assert_int_gt(score.fitting, count / 4);
+	ck_assert_int_le(score.refused, score.fitting / 200);
+	ck_assert_int_le(score.loose, score.fitting / 20);
 }
 END_TEST
 

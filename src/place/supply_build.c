@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "place/supply_build.h"
+
+#include "place/families.h"
+
+static const ints_t only_leaf = { (int[]) { 0 }, 1 };
+
+static const resource_t *resource_of(const candidates_t *candidates, int demand)
+{
+	return &candidates->model
+			->resources[candidates->request->at[demand].resource];
+}
+
+static const ints_t *layers_of(const candidates_t *candidates, int demand,
+			       const node_run_t *node_run)
+{
+	return membership_sets(&resource_of(candidates, demand)->members,
+			       candidates->nodes[node_run->first]);
+}
+
+bool supply_covers(const candidates_t *candidates, const node_run_t *node_run)
+{
+	for (int i = 0; i < candidates->request->count; i++) {
+		if (!candidates->request->at[i].implied &&
+		    !layers_of(candidates, i, node_run)->count)
+			return false;
+	}
+	return true;
+}
+
+/* Returns false if a layer that would have to pay for the run cannot. */
+static bool read_layers(supply_t *supply, usable_run_t *run, int demand)
+{
+	const resource_t *resource = resource_of(supply->candidates, demand);
+	const ints_t *layers =
+		layers_of(supply->candidates, demand, run->node_run);
+	int amount = supply->candidates->request->at[demand].amount;
+
+	for (int i = 0; i < layers->count; i++) {
+		int layer = resource->first + layers->at[i];
+		bool has_room = supply->room[layer] >= amount;
+
+		if (resource->mode == MODE_1) {
+			run->owes |= 1ULL << demand;
+			run->hits |= (uint64_t) has_room << demand;
+		} else if (!has_room) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool make_run(supply_t *supply, const node_run_t *node_run,
+		     usable_run_t *run)
+{
+	const candidates_t *candidates = supply->candidates;
+
+	*run = (usable_run_t) { .node_run = node_run,
+				.leaves = &only_leaf,
+				.worth = 1,
+				.usable = true };
+	if (candidates->topology) {
+		const ints_t *leaves =
+			membership_sets(&candidates->topology->members,
+					candidates->nodes[node_run->first]);
+
+		if (!leaves->count != !supply->topology)
+			return false;
+		if (supply->topology)
+			run->leaves = leaves;
+	}
+	for (int i = 0; supply->room && i < candidates->request->count; i++) {
+		if (!read_layers(supply, run, i))
+			return false;
+	}
+	return supply_covers(candidates, node_run);
+}
+
+static bool make_runs(supply_t *supply)
+{
+	const candidates_t *candidates = supply->candidates;
+
+	supply->runs =
+		ARENA_NEW(supply->arena, usable_run_t, candidates->run_count);
+	for (int i = 0; i < candidates->run_count; i++) {
+		const node_run_t *node_run = &candidates->runs[i];
+
+		if (make_run(supply, node_run,
+			     &supply->runs[supply->run_count])) {
+			supply->run_count++;
+			supply->node_count += node_run->count;
+		} else if (node_run->traits.required) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static int nodes_for(uint64_t need, uint64_t each)
+{
+	return each ? (int) MIN((need + each - 1) / each, INT_MAX) : INT_MAX;
+}
+
+static void bound_node_count(supply_t *supply)
+{
+	int required = 0, scarcest = NONE, scarcest_nodes = 0;
+
+	for (int i = 0; i < supply->run_count; i++) {
+		const node_run_t *node_run = supply->runs[i].node_run;
+
+		required += node_run->traits.required ? node_run->count : 0;
+	}
+	supply->fewest = MAX(MAX(supply->shape->min_nodes, required), 1);
+	supply->surely = supply->fewest;
+	for (int tres = 0; tres < PLACE_TRES; tres++) {
+		uint64_t need = supply->shape->tres_needed[tres];
+		uint32_t least = UINT32_MAX, most = 0;
+
+		for (int i = 0; need && i < supply->run_count; i++) {
+			least = MIN(least,
+				    supply->runs[i]
+					    .node_run->traits.tres_avail[tres]);
+			most = MAX(most,
+				   supply->runs[i]
+					   .node_run->traits.tres_avail[tres]);
+		}
+		if (!need)
+			continue;
+		supply->unequal |= least < most;
+		supply->fewest = MAX(supply->fewest, nodes_for(need, most));
+		supply->surely = MAX(supply->surely, nodes_for(need, least));
+		if (least < most && nodes_for(need, least) > scarcest_nodes) {
+			scarcest_nodes = nodes_for(need, least);
+			scarcest = tres;
+		}
+	}
+	supply->scarcest = supply->surely > supply->fewest ? scarcest : NONE;
+}
+
+/* A layer that could pay for every node that the job might take is no cap. */
+static void add_caps(supply_t *supply, int demand, const int *nodes_in)
+{
+	const resource_t *resource = resource_of(supply->candidates, demand);
+	int amount = supply->candidates->request->at[demand].amount;
+
+	for (int i = 0; i < supply->run_count; i++) {
+		usable_run_t *run = &supply->runs[i];
+		const ints_t *layers =
+			layers_of(supply->candidates, demand, run->node_run);
+
+		for (int j = 0; j < layers->count; j++) {
+			int layer = resource->first + layers->at[j];
+			int64_t slots = supply->room[layer] / amount;
+
+			if (slots >= nodes_in[layers->at[j]])
+				continue;
+			supply->slots[layer] = (int) slots;
+			ints_push(supply->arena, &run->caps, layer);
+		}
+	}
+}
+
+/* The fullest MODE_2 layers first, so that few are touched. */
+static void add_company(supply_t *supply, int demand, const int *nodes_in)
+{
+	for (int i = 0; i < supply->run_count; i++) {
+		usable_run_t *run = &supply->runs[i];
+		const ints_t *layers =
+			layers_of(supply->candidates, demand, run->node_run);
+
+		if (layers->count && !run->company)
+			run->company =
+				layers->at[0] -
+				((int64_t) nodes_in[layers->at[0]] << 20);
+	}
+}
+
+static void weigh_layers(supply_t *supply, int demand)
+{
+	const resource_t *resource = resource_of(supply->candidates, demand);
+	int *nodes_in;
+
+	if (resource->mode == MODE_1)
+		return;
+	nodes_in = ARENA_NEW(supply->arena, int, resource->count);
+	for (int i = 0; i < supply->run_count; i++) {
+		const node_run_t *node_run = supply->runs[i].node_run;
+		const ints_t *layers =
+			layers_of(supply->candidates, demand, node_run);
+
+		for (int j = 0; j < layers->count; j++)
+			nodes_in[layers->at[j]] += node_run->count;
+	}
+	if (resource->mode == MODE_3)
+		add_caps(supply, demand, nodes_in);
+	else
+		add_company(supply, demand, nodes_in);
+}
+
+static int compare_merits(const usable_run_t *a, const usable_run_t *b)
+{
+
+	if (a->worth != b->worth)
+		return ORDER(b->worth, a->worth);
+	if (a->node_run->traits.weight != b->node_run->traits.weight)
+		return ORDER(a->node_run->traits.weight,
+			     b->node_run->traits.weight);
+	if (a->hits != b->hits)
+		return ORDER(b->hits, a->hits);
+	if (a->node_run->traits.order != b->node_run->traits.order)
+		return ORDER(a->node_run->traits.order,
+			     b->node_run->traits.order);
+	return ORDER(a->company, b->company);
+}
+
+static int by_preference(const void *left, const void *right)
+{
+	const usable_run_t *a = left, *b = right;
+	int order = compare_merits(a, b);
+
+	return order ? order : ORDER(a->node_run->first, b->node_run->first);
+}
+
+static void sort_runs(supply_t *supply)
+{
+	bool sorted = true, alike = true;
+
+	for (int i = 0; i < supply->run_count; i++) {
+		usable_run_t *run = &supply->runs[i];
+
+		if (supply->scarcest != NONE)
+			run->worth = run->node_run->traits
+					     .tres_avail[supply->scarcest];
+		if (i && sorted) {
+			int order = compare_merits(run - 1, run);
+
+			sorted = order <= 0;
+			alike &= !order;
+		}
+	}
+	if (!sorted && supply->shape->style != STYLE_CONSECUTIVE)
+		qsort(supply->runs, supply->run_count, sizeof(usable_run_t),
+		      by_preference);
+	for (int i = 1; !alike && i < supply->run_count; i++) {
+		usable_run_t *run = &supply->runs[i];
+
+		run->tier = run[-1].tier + !!compare_merits(run - 1, run);
+	}
+	/* Segments are counted in nodes; the richer still come first. */
+	if (supply->shape->segment) {
+		supply->scarcest = NONE;
+		for (int i = 0; i < supply->run_count; i++)
+			supply->runs[i].worth = 1;
+	}
+}
+
+static void fill_leaves(supply_t *supply)
+{
+	supply->leaf_count =
+		supply->topology ? supply->topology->unit_count : 1;
+	supply->leaves = ARENA_NEW(supply->arena, leaf_t, supply->leaf_count);
+	supply->ranked.at = ARENA_NEW(supply->arena, int, supply->leaf_count);
+	for (int i = 0; i < supply->run_count; i++) {
+		const usable_run_t *run = &supply->runs[i];
+
+		if (run->node_run->traits.required)
+			ints_push(supply->arena, &supply->required, i);
+		supply->overlapping |= run->leaves->count > 1;
+		for (int j = 0; j < run->leaves->count; j++)
+			ints_push(supply->arena,
+				  &supply->leaves[run->leaves->at[j]].runs, i);
+	}
+}
+
+bool supply_build(supply_t *supply, arena_t *arena,
+		  const candidates_t *candidates, const shape_t *shape,
+		  const int64_t *room, const topology_t *topology)
+{
+	bool capped = room && candidates->request->count;
+
+	*supply = (supply_t) { .arena = arena,
+			       .candidates = candidates,
+			       .shape = shape,
+			       .room = room,
+			       .topology = topology };
+	if (!make_runs(supply) || !supply->run_count)
+		return false;
+	bound_node_count(supply);
+	if (supply->fewest > MIN(supply->node_count, shape->max_nodes))
+		return false;
+	if (capped)
+		supply->slots =
+			ARENA_NEW(arena, int, candidates->model->layer_count);
+	for (int i = 0; capped && i < candidates->request->count; i++)
+		weigh_layers(supply, i);
+	sort_runs(supply);
+	fill_leaves(supply);
+	if (capped)
+		families_find(supply);
+	return true;
+}
