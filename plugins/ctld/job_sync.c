@@ -149,6 +149,8 @@ void job_sync_watch(const job_record_t *job)
 {
 	if (state.sched && claim_of(job->job_id))
 		watch(job->job_id);
+	else if (state.sched)
+		sched_release(state.sched, job->job_id);
 }
 
 void job_sync_expect_update(const job_record_t *job)

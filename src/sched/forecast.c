@@ -47,6 +47,8 @@ static void list_times(timeline_t *line)
 	const window_t *window = line->window;
 	viewpoint_t view = view_from(line, window->start);
 
+	/* A plan that does not bind this start may bind a later one. */
+	view.plans_for = 0;
 	line->count =
 		starts_list(pick->sched->ledger, &view, &pick->job->request,
 			    window->avoid_plans, &line->times);

@@ -62,7 +62,7 @@ claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
 	charge_t charge;
 	claim_t *claim;
 
-	sched_release(sched, job->id);
+	sched->releases += ledger_remove(sched->ledger, CLAIM_HELD, job->id);
 	if (!job->request.count)
 		return NULL;
 	/* Plans guide the choice of a MODE_1 layer, but caps decide it. */
@@ -80,7 +80,8 @@ claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
 
 void sched_release(sched_t *sched, uint32_t job_id)
 {
-	sched->releases += ledger_remove(sched->ledger, CLAIM_HELD, job_id);
+	ledger_remove(sched->ledger, CLAIM_HELD, job_id);
+	sched->releases++;
 }
 
 static bool may_run_until(const sched_t *sched, const sched_job_t *job,

@@ -25,7 +25,7 @@ void sched_note_start(sched_t *sched, uint32_t job_id, bool by_backfill);
 claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
 		      const ints_t *nodes, time_t now);
 
-/* Returns the job's charge, if it has one, to the layers. */
+/* Returns its charge. Call it for a job with none too: it frees nodes. */
 void sched_release(sched_t *sched, uint32_t job_id);
 
 /*

@@ -62,7 +62,7 @@ typedef struct {
 	const model_t *model;
 	sched_config_t config;
 	ledger_t *ledger;
-	uint64_t releases; /* counts the charges returned */
+	uint64_t releases; /* counts the jobs that have ended or shrunk */
 	turn_t turn;
 	time_t reviewed; /* when all plans last were, or 0 */
 	time_t early_second; /* and the early forecasts made in it */

@@ -67,6 +67,7 @@ static void read_request(const char *text)
 	static model_t *model;
 	request_t request, again;
 	char *fault, *rewritten = NULL;
+	wait_t wait;
 
 	if (!model)
 		model = load("resources.yaml", site, strlen(site));
@@ -78,6 +79,8 @@ static void read_request(const char *text)
 			abort();
 	}
 	record_recall(model, text, &request);
+	if (record_read_wait(model, text, &wait))
+		xfree(wait.text);
 	if (record_tested(text) < 0)
 		abort();
 	xfree(rewritten);

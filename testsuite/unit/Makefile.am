@@ -1,13 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 unit_tests_SOURCES += \
+	testsuite/unit/cluster.c \
+	testsuite/unit/cluster.h \
+	testsuite/unit/driver.c \
+	testsuite/unit/driver.h \
 	testsuite/unit/generate.c \
 	testsuite/unit/generate.h \
+	testsuite/unit/judge.c \
+	testsuite/unit/judge.h \
 	testsuite/unit/main.c \
 	testsuite/unit/oracle.c \
 	testsuite/unit/oracle.h \
+	testsuite/unit/passes.c \
+	testsuite/unit/passes.h \
 	testsuite/unit/support.c \
 	testsuite/unit/support.h \
+	testsuite/unit/test_check.c \
 	testsuite/unit/test_config.c \
 	testsuite/unit/test_input.c \
 	testsuite/unit/test_ledger.c \
@@ -15,4 +24,6 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_place.c \
 	testsuite/unit/test_planted.c \
 	testsuite/unit/test_property.c \
-	testsuite/unit/test_request.c
+	testsuite/unit/test_queues.c \
+	testsuite/unit/test_request.c \
+	testsuite/unit/test_sched.c

@@ -15,6 +15,9 @@ int main(void)
 	add_place_tests(suite);
 	add_property_tests(suite);
 	add_planted_tests(suite);
+	add_check_tests(suite);
+	add_sched_tests(suite);
+	add_queue_tests(suite);
 	runner = srunner_create(suite);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);

@@ -53,5 +53,8 @@ void add_ledger_tests(Suite *suite);
 void add_place_tests(Suite *suite);
 void add_property_tests(Suite *suite);
 void add_planted_tests(Suite *suite);
+void add_check_tests(Suite *suite);
+void add_sched_tests(Suite *suite);
+void add_queue_tests(Suite *suite);
 
 #endif

@@ -26,6 +26,11 @@ static const struct {
 	const char *expected;
 } rows[] = {
 	{ TREE, NULL, "n[1-12]", { EXACTLY(4) }, "n[9-12]" },
+	{ "SwitchName=odd Nodes=n[1,3,5,7]\nSwitchName=even Nodes=n[2,4,6,8]\nSwitchName=top Switches=odd,even\n",
+	  NULL,
+	  "n[1-8]",
+	  { EXACTLY(5) },
+	  "n[1-3,5,7]" },
 	{ BLOCKS, NULL, "n[1-8,13-16]", { EXACTLY(2) }, "n[13-14]" },
 	{ TREE,
 	  NULL,

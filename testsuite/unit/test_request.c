@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Requests, and the record that a running job keeps of its charge. */
+#include "ledger/licence.h"
 #include "ledger/record.h"
 #include "support.h"
 
@@ -165,6 +166,88 @@ START_TEST(keeps_other_comments)
 }
 END_TEST
 
+#define SENTENCE "needs 300 of power in layer hall, which has room for 200"
+
+/* Stored forms, the first from before there was data. All must stay readable.
+ */
+static const struct {
+	const char *comment, *text;
+	int need, planned_for;
+} waits[] = {
+	{ "strata/1 waiting: " SENTENCE " | theirs", SENTENCE, 300 },
+	{ "strata/1 waiting: " SENTENCE
+	  " {data/1 resource=power layer=hall need=300 room=200}",
+	  SENTENCE, 300 },
+	{ "strata/1 waiting: reworded {data/1 new=1 layer=hall resource=power room=200 need=7} | x",
+	  "reworded", 7 },
+	{ "strata/1 waiting: behind {data/1 planned_for=12}", "behind", 0, 12 },
+	{ "strata/1 waiting: gone {data/1 resource=power layer=old need=7 room=1}",
+	  "gone" },
+	{ "strata/1 waiting: cut {data/1 resource=power layer=hall need=",
+	  "cut" },
+};
+
+START_TEST(reads_why_a_job_waits)
+{
+	model_t *model = load_good(site);
+	wait_t wait;
+
+	ck_assert(!record_read_wait(model, VERSION_1, &wait));
+	ck_assert(record_read_wait(model, waits[_i].comment, &wait));
+	ck_assert_str_eq(wait.text, waits[_i].text);
+	ck_assert_int_eq(wait.at_layer ? wait.shortfall.need : 0,
+			 waits[_i].need);
+	ck_assert_int_eq(wait.planned_for, waits[_i].planned_for);
+	xfree(wait.text);
+	model_destroy(model);
+}
+END_TEST
+
+START_TEST(writes_why_a_job_waits)
+{
+	const wait_t given[] = { { SENTENCE, true, { 0, 1, 300, 200 } },
+				 { "behind", .planned_for = 12 },
+				 { "a | {data/1 planned_for=9}" } };
+	const char *const written[] = {
+		waits[1].comment, waits[3].comment,
+		"strata/1 waiting: a ! !data/1 planned_for=9}"
+	};
+	model_t *model = load_good(site);
+	char *text = record_waiting(model, &given[_i]);
+
+	ck_assert_str_eq(text, written[_i]);
+	xfree(text);
+	model_destroy(model);
+}
+END_TEST
+
+static const char *const reserved[][2] = {
+	{ "power/rack:70,matlab", "rack:70 hall:70 " },
+	{ "power:70;cad/east", "hall:70 east:1 " },
+	{ "power/nowhere:70,power:x", NULL },
+};
+
+START_TEST(charges_a_reservation)
+{
+	model_t *model = load_good(site);
+	charge_t charge = { 0 };
+	char *text = NULL;
+
+	charge_add_reserved(model, reserved[_i][0], &charge);
+	for (int i = 0; i < charge.count; i++)
+		xstrfmtcat(text, "%s:%" PRId64 " ",
+			   model->layers[charge.at[i].layer].name,
+			   charge.at[i].amount);
+	ck_assert_pstr_eq(text, reserved[_i][1]);
+	ck_assert_int_eq(licence_layer(model, "cad/east"),
+			 model_layer(model, 1, "east"));
+	ck_assert_int_eq(licence_layer(model, "cad"), NONE);
+	xfree(text);
+	charge_clear(&charge);
+	model_destroy(model);
+}
+END_TEST
+
 void add_request_tests(Suite *suite)
 {
 	TCase *tests = add_case(suite, "request");
@@ -172,6 +255,10 @@ void add_request_tests(Suite *suite)
 	tcase_add_loop_test(tests, rewrites_a_request, 0, COUNT_OF(accepted));
 	tcase_add_loop_test(tests, rejects_a_request, 0, COUNT_OF(rejected));
 	tcase_add_test(tests, writes_the_record);
+	tcase_add_loop_test(tests, reads_why_a_job_waits, 0, COUNT_OF(waits));
+	tcase_add_loop_test(tests, writes_why_a_job_waits, 0, 3);
+	tcase_add_loop_test(tests, charges_a_reservation, 0,
+			    COUNT_OF(reserved));
 	tcase_add_test(tests, recalls_layer_and_default_from_version_1);
 	tcase_add_loop_test(tests, recalls_the_tested_end, 0, COUNT_OF(tested));
 	tcase_add_loop_test(tests, keeps_other_comments, 0, COUNT_OF(splices));
