@@ -3,11 +3,11 @@
 # Lint and the test suites. Every check runs, and all are counted at the end.
 
 # Versions of clang-format disagree; both Debian 12 and 13 have this one.
-CHECK_PACKAGES=(clang-format-19 clang-tidy shellcheck flake8 mypy mandoc
+CHECK_PACKAGES=(clang-format-19 clang-tidy shellcheck flake8 mypy mandoc git
 	python3-pytest python3-pytest-xdist mariadb-server-core mariadb-client-core)
 
 # The live tests mostly wait for Slurm's schedulers.
-LIVE_WORKERS=5
+LIVE_WORKERS=8
 
 passed=0
 failed=0
@@ -74,6 +74,7 @@ check_lint() {
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
 		testsuite/live/{accounting,cluster,demo}.py testsuite/bench/*.py
+	check_structure
 }
 
 distcheck() {
@@ -102,10 +103,12 @@ live_tests() {
 }
 
 check_live() {
+	provide_released
 	count_tests "live tests" live_tests "$@"
 }
 
 check_sanitized_live() {
+	provide_released
 	stage "Building Strata with sanitizers" build_sanitized
 	STRATA_PREFIX=$WORK/sanitized/root \
 		STRATA_PRELOAD=$(cc -print-file-name=libasan.so) \
@@ -113,7 +116,7 @@ check_sanitized_live() {
 }
 
 check_sanitized() {
-	check_sanitized_live -k soak
+	check_sanitized_live -k "soak or sampled_equals"
 	STRATA_INSTANCES=10000 count_tests "unit tests under sanitizers" \
 		unit_tests "$WORK/sanitized"
 }

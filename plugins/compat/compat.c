@@ -62,6 +62,11 @@ const char *compat_topology_name(const part_record_t *part)
 	return NULL;
 }
 
+bool compat_needs_spank(void)
+{
+	return !SLURM_SINCE(25, 11);
+}
+
 bool compat_has_foreign_topologies(void)
 {
 	return SLURM_SINCE(26, 5);

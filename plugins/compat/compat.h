@@ -65,6 +65,9 @@ int compat_test_node(topology_eval_t *eval, int index);
 /* The name of a partition's topology, or NULL for the default. */
 const char *compat_topology_name(const part_record_t *part);
 
+/* Whether --resources comes from Strata's SPANK plugin, and not from Slurm. */
+bool compat_needs_spank(void);
+
 /* Whether Slurm has a plugin of its own for a ring or a torus. */
 bool compat_has_foreign_topologies(void);
 

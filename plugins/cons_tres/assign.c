@@ -5,6 +5,8 @@
 #include "src/plugins/topology/common/common_topo.h"
 #include "cons_tres/cores.h"
 
+#define MOST_POOR_SEGMENTS 8
+
 /* Only Slurm's own selector lays out a list of tasks given node by node. */
 static int assign_arbitrary(topology_eval_t *eval, const ints_t *indexes)
 {
@@ -14,7 +16,8 @@ static int assign_arbitrary(topology_eval_t *eval, const ints_t *indexes)
 }
 
 static cores_result_t assign_cores(const node_avail_t *avail,
-				   const ints_t *indexes, int *refused)
+				   const ints_t *indexes, int segments,
+				   int *refused)
 {
 	uint16_t *cpus = xcalloc(indexes->count, sizeof(*cpus));
 	cores_result_t result = CORES_ASSIGNED;
@@ -27,34 +30,64 @@ static cores_result_t assign_cores(const node_avail_t *avail,
 			result = CORES_TOO_FEW;
 	}
 	if (result == CORES_ASSIGNED)
-		result = cores_assign(avail->eval, indexes, cpus, refused);
+		result = cores_assign(avail->eval, indexes, cpus, segments,
+				      refused);
 	xfree(cpus);
 	return result;
+}
+
+/* Once single nodes have been dropped in vain, all that are below par go. */
+static void drop_poor_nodes(node_avail_t *avail, int node_count)
+{
+	bitstr_t *required = avail->eval->job_ptr->details->req_node_bitmap;
+
+	for (int i = 0; i < avail->count; i++) {
+		uint32_t *cpus = &avail->tres[i].traits.tres_avail[0];
+
+		if ((uint64_t) *cpus * node_count <
+			    avail->method.shape.tres_needed[0] &&
+		    !(required && bit_test(required, avail->tres[i].index)))
+			*cpus = 0;
+	}
+}
+
+static int drop_node(node_avail_t *avail, int index)
+{
+	bitstr_t *required = avail->eval->job_ptr->details->req_node_bitmap;
+
+	if (required && bit_test(required, index))
+		return SLURM_ERROR;
+	node_avail_find(avail, index)->traits.tres_avail[0] = 0;
+	return EAGAIN;
 }
 
 int assign(node_avail_t *avail, ints_t *indexes)
 {
 	job_record_t *job = avail->eval->job_ptr;
 	shape_t *shape = &avail->method.shape;
+	int size = shape->segment && indexes->count % shape->segment == 0
+			   ? shape->segment
+			   : indexes->count;
 	int refused = NONE;
 
 	if (shape->segment)
 		compat_record_segments(job, indexes, shape->segment);
-	ints_sort(indexes);
+	for (int first = 0; first < indexes->count; first += size)
+		ints_sort(&(ints_t) { indexes->at + first, size });
 	if (job->details->arbitrary_tpn)
 		return assign_arbitrary(avail->eval, indexes);
-	switch (assign_cores(avail, indexes, &refused)) {
+	switch (assign_cores(avail, indexes, indexes->count / size, &refused)) {
 	case CORES_ASSIGNED:
 		return SLURM_SUCCESS;
 	case CORES_TOO_FEW:
 		shape->min_nodes = indexes->count + 1;
 		return shape->min_nodes <= shape->max_nodes ? EAGAIN
 							    : SLURM_ERROR;
+	case CORES_SEGMENT_TOO_POOR:
+		if (++avail->poor_segments == MOST_POOR_SEGMENTS)
+			drop_poor_nodes(avail, indexes->count);
+		return drop_node(avail, refused);
 	default:
-		if (job->details->req_node_bitmap &&
-		    bit_test(job->details->req_node_bitmap, refused))
-			return SLURM_ERROR;
-		node_avail_find(avail, refused)->traits.tres_avail[0] = 0;
-		return EAGAIN;
+		return drop_node(avail, refused);
 	}
 }

@@ -5,7 +5,7 @@
 #include "src/plugins/topology/common/eval_nodes.h"
 #include "src/plugins/topology/common/gres_sched.h"
 
-/* The job's GRES that have a total, by good; good 0 is the CPUs. */
+/* The job's GRES that have a total, by tres; tres 0 is the CPUs. */
 typedef struct {
 	gres_state_t *at[PLACE_TRES];
 	int count;
@@ -54,9 +54,9 @@ void cores_needs(const job_record_t *job, shape_t *shape)
 	totals_t totals = totals_of(job);
 
 	shape->tres_needed[0] = job->details->min_cpus;
-	for (int good = 1; good < totals.count; good++)
-		shape->tres_needed[good] =
-			((gres_job_state_t *) totals.at[good]->gres_data)
+	for (int tres = 1; tres < totals.count; tres++)
+		shape->tres_needed[tres] =
+			((gres_job_state_t *) totals.at[tres]->gres_data)
 				->gres_per_job;
 }
 
@@ -91,8 +91,8 @@ bool cores_examine(topology_eval_t *eval, int index, uint32_t *tres_avail)
 	if (eval->gres_per_job) {
 		totals_t totals = totals_of(eval->job_ptr);
 
-		for (int good = 1; good < totals.count; good++)
-			tres_avail[good] = usable_gres(record, totals.at[good],
+		for (int tres = 1; tres < totals.count; tres++)
+			tres_avail[tres] = usable_gres(record, totals.at[tres],
 						       eval->avail_cpus);
 	}
 	return tres_avail[0] > 0;
@@ -105,27 +105,31 @@ static void save_or_restore(avail_res_t *record, const totals_t *totals,
 		*record = saved->record;
 	else
 		saved->record = *record;
-	for (int good = 1; good < totals->count; good++) {
-		sock_gres_t *found = on_node(record, totals->at[good]);
+	for (int tres = 1; tres < totals->count; tres++) {
+		sock_gres_t *found = on_node(record, totals->at[tres]);
 
 		if (found && restore)
-			found->total_cnt = saved->gres[good];
+			found->total_cnt = saved->gres[tres];
 		else if (found)
-			saved->gres[good] = found->total_cnt;
+			saved->gres[tres] = found->total_cnt;
 	}
 }
 
-static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
-				const uint16_t *cpus, int *refused)
+/* The CPUs of one of so many segments, rounded up to whole tasks. */
+static int64_t share_of(int64_t cpus, int64_t per_task, int segments)
 {
-	job_record_t *job = eval->job_ptr;
-	int64_t cpus_left =
-		eval_nodes_get_rem_max_cpus(job->details, indexes->count);
-	uint64_t tasks_left =
-		eval_nodes_set_max_tasks(job, cpus_left, eval->max_nodes);
+	return divide_up(divide_up(cpus, per_task), segments) * per_task;
+}
+
+/* Gives the nodes up to so many CPUs; returns how many, or NONE. */
+static int64_t share_within(topology_eval_t *eval, const ints_t *indexes,
+			    const uint16_t *cpus, int64_t cpus_left,
+			    int *refused)
+{
+	uint64_t tasks_left = eval_nodes_set_max_tasks(eval->job_ptr, cpus_left,
+						       eval->max_nodes);
 	int64_t assigned = 0;
 
-	gres_sched_init(job->gres_list_req);
 	for (int i = 0; i < indexes->count; i++) {
 		eval->avail_cpus = cpus[i];
 		if (!eval_nodes_cpus_to_use(eval, indexes->at[i], cpus_left,
@@ -133,10 +137,58 @@ static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
 					    true) ||
 		    !eval->avail_cpus) {
 			*refused = indexes->at[i];
-			return CORES_NODE_REFUSED;
+			return NONE;
 		}
 		cpus_left -= eval->avail_cpus;
 		assigned += eval->avail_cpus;
+	}
+	return assigned;
+}
+
+/* A required node only if all are. */
+static int poorest_of(const job_record_t *job, const ints_t *indexes,
+		      const uint16_t *cpus)
+{
+	bitstr_t *required = job->details->req_node_bitmap;
+	int poorest = NONE;
+
+	for (int i = 0; i < indexes->count; i++) {
+		if (!(required && bit_test(required, indexes->at[i])) &&
+		    (poorest == NONE || cpus[i] < cpus[poorest]))
+			poorest = i;
+	}
+	return indexes->at[MAX(poorest, 0)];
+}
+
+static cores_result_t share_out(topology_eval_t *eval, const ints_t *indexes,
+				const uint16_t *cpus, int segments,
+				int *refused)
+{
+	job_record_t *job = eval->job_ptr;
+	int64_t per_task =
+		segments > 1 ? MAX(job->details->cpus_per_task, 1) : 1;
+	int64_t most =
+		eval_nodes_get_rem_max_cpus(job->details, indexes->count);
+	int64_t assigned = 0;
+	int size = indexes->count / segments;
+
+	gres_sched_init(job->gres_list_req);
+	for (int i = 0; i < segments; i++) {
+		ints_t own = { indexes->at + i * size, size };
+		int64_t got = share_within(
+			eval, &own, cpus + i * size,
+			MAX(share_of(most - assigned, per_task, segments - i),
+			    most / segments),
+			refused);
+
+		if (got == NONE)
+			return CORES_NODE_REFUSED;
+		if (segments > 1 && got < job->details->min_cpus / per_task /
+						    segments * per_task) {
+			*refused = poorest_of(job, &own, cpus + i * size);
+			return CORES_SEGMENT_TOO_POOR;
+		}
+		assigned += got;
 	}
 	if (assigned < job->details->min_cpus ||
 	    !gres_sched_test(job->gres_list_req, job->job_id))
@@ -168,7 +220,7 @@ static cores_result_t recount_cpus(topology_eval_t *eval, const ints_t *indexes,
 }
 
 cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
-			    const uint16_t *cpus, int *refused)
+			    const uint16_t *cpus, int segments, int *refused)
 {
 	saved_t *saved = xcalloc(indexes->count, sizeof(*saved));
 	totals_t totals = totals_of(eval->job_ptr);
@@ -177,7 +229,7 @@ cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
 	for (int i = 0; i < indexes->count; i++)
 		save_or_restore(eval->avail_res_array[indexes->at[i]], &totals,
 				&saved[i], false);
-	result = share_out(eval, indexes, cpus, refused);
+	result = share_out(eval, indexes, cpus, segments, refused);
 	if (result == CORES_ASSIGNED) {
 		bit_clear_all(eval->node_map);
 		bits_set_all_of(eval->node_map, indexes);

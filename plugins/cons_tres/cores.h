@@ -14,15 +14,17 @@ bool cores_examine(topology_eval_t *eval, int index, uint32_t *tres_avail);
 typedef enum {
 	CORES_ASSIGNED,
 	CORES_NODE_REFUSED,
+	CORES_SEGMENT_TOO_POOR, /* for its share of the tasks */
 	CORES_TOO_FEW,
 } cores_result_t;
 
 /*
- * Shares the job out over the nodes, and leaves eval as cons_tres expects it.
+ * Shares the job out over the nodes, which stand one segment after another,
+ * equally between the segments. Leaves eval as cons_tres expects it.
  * cpus has what cores_examine() found, in the same order. After a failure other
  * nodes can be tried; *refused is the node to drop.
  */
 cores_result_t cores_assign(topology_eval_t *eval, const ints_t *indexes,
-			    const uint16_t *cpus, int *refused);
+			    const uint16_t *cpus, int segments, int *refused);
 
 #endif

@@ -20,7 +20,7 @@ static int run_rounds(node_avail_t *nodes)
 	return rc == EAGAIN ? SLURM_ERROR : rc;
 }
 
-/* Returns whether the survey has its result already, from a right guess. */
+/* Returns whether the search has its result already, from a right guess. */
 static bool judge_guess(const node_avail_t *nodes, bool usable)
 {
 	sample_state_t *samples = nodes->samples;
@@ -61,7 +61,7 @@ static int run_passes(const node_avail_t *nodes)
 	return rc;
 }
 
-/* Assigns the nodes that the survey chose. Its samples may be among them. */
+/* Assigns the nodes that were chosen from samples, which may be among them. */
 static int confirm(const node_avail_t *nodes, bool samples_are_examined)
 {
 	sample_state_t *samples = nodes->samples;

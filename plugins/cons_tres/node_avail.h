@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What each candidate node can give a job, as an offer for the placer. */
+/*
+ * What each node can give a job, as candidates for the placer. It lives within
+ * one call of the topology plugin, under that call's locks.
+ */
 #ifndef STRATA_CONS_TRES_NODE_AVAIL_H
 #define STRATA_CONS_TRES_NODE_AVAIL_H
 
@@ -14,16 +17,17 @@ typedef struct {
 typedef struct {
 	topology_eval_t *eval;
 	pick_context_t *context;
-	sample_state_t
-		*samples; /* or NULL, if cons_tres has examined them all */
+	sample_state_t *samples; /* NULL in the full search */
 	method_t method;
 	bitstr_t *examined; /* by cons_tres */
-	node_tres_t *tres; /* by class of the survey, or else ascending */
+	node_tres_t
+		*tres; /* by class if there are samples, or else ascending */
 	int count;
+	int poor_segments; /* that rounds have met */
 } node_avail_t;
 
 /*
- * Examines the samples, or with no survey every node but those that are known,
+ * Examines the samples, or with none every node but those that are known,
  * which may be NULL. Returns false if a required node is of no use.
  */
 bool node_avail_examine(node_avail_t *avail, const node_avail_t *known);
@@ -31,10 +35,10 @@ bool node_avail_examine(node_avail_t *avail, const node_avail_t *known);
 /* NULL unless that very node was examined. */
 node_tres_t *node_avail_find(const node_avail_t *avail, int index);
 
-/* With a survey of the future, only the nodes that are free by that time. */
+/* For a future start, only the nodes free by then. The caller destroys them. */
 candidates_t *node_avail_candidates(const node_avail_t *avail, time_t when);
 
-/* The survey's members whose samples cons_tres kept. The caller frees it. */
+/* The members whose samples cons_tres kept. The caller frees it. */
 bitstr_t *node_avail_usable(const sample_state_t *samples, bitstr_t *examined);
 
 #endif

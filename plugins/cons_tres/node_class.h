@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Sorts a job's candidates into classes that cons_tres cannot tell apart: the
- * same hardware with the same free, as far as this job can see.
+ * same hardware with the same free, as far as this job can see. Callers hold
+ * site_lock() and Slurm's job, node and partition read locks.
  */
 #ifndef STRATA_CONS_TRES_NODE_CLASS_H
 #define STRATA_CONS_TRES_NODE_CLASS_H

@@ -7,9 +7,11 @@ bool partition_node_is_up(int index)
 	const node_record_t *node =
 		index < node_record_count ? node_record_table_ptr[index] : NULL;
 
-	return node && bit_test(up_node_bitmap, index) &&
-	       !(node->node_state &
-		 (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_NO_RESPOND));
+	if (!node || !bit_test(up_node_bitmap, index) || IS_NODE_DRAIN(node) ||
+	    IS_NODE_FAIL(node))
+		return false;
+	return !IS_NODE_NO_RESPOND(node) || IS_NODE_POWERING_UP(node) ||
+	       IS_NODE_POWERED_DOWN(node);
 }
 
 static void keep_up(bitstr_t *nodes)

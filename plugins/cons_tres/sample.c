@@ -9,7 +9,7 @@
 #include "cons_tres/class_cache.h"
 #include "cons_tres/eval_nodes.h"
 
-/* The short way pays only if it spares cons_tres at least so many nodes. */
+/* Sampling pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32
 
 typedef struct {

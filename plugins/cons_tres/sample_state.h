@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The short way to a placement. cons_tres examines one sample of each class of
- * like nodes; the topology plugin then places the job on all the members, and
- * cons_tres sees only the chosen nodes.
+ * The state of one sampled search. cons_tres examines one sample of each class
+ * of like nodes; the topology plugin then places the job on all the members,
+ * and cons_tres sees only the chosen nodes. sample.c owns it, and its arrays.
  */
 #ifndef STRATA_CONS_TRES_SAMPLE_STATE_H
 #define STRATA_CONS_TRES_SAMPLE_STATE_H
@@ -16,7 +16,7 @@
 typedef struct {
 	uint64_t weight;
 	time_t free_at;
-	int first; /* in the survey's indexes */
+	int first; /* in the state's indexes */
 	int count;
 	int class;
 	bool required;
@@ -25,25 +25,26 @@ typedef struct {
 typedef struct guess guess_t;
 
 typedef struct {
+	/* The question, from sample.c. */
 	bitstr_t *candidates;
-	ints_t indexes; /* the same nodes, ascending */
-	class_run_t *runs;
-	int run_count;
-	int sample_of[MOST_CLASSES]; /* by class: a node's index */
-	uint64_t keys[MOST_CLASSES]; /* equal for like nodes in any samples */
-	int class_count;
 	uint32_t min_nodes; /* the job's, since the samples may be fewer */
 	bool as_if_idle;
-
-	/* If set, by node index: the job starts once its nodes are free. */
-	const time_t *free_at;
+	const time_t
+		*free_at; /* if set, by index: it starts once they are free */
 	time_t earliest;
 	time_t latest;
 
-	/* If set, the result is a guess until the samples are examined. */
-	guess_t *guess;
+	/* The classes, from node_class.c. */
+	ints_t indexes; /* the candidates, ascending */
+	class_run_t *runs;
+	int run_count;
+	int sample_of[MOST_CLASSES]; /* by class: a node's index */
+	uint64_t keys[MOST_CLASSES]; /* equal for like nodes in any search */
+	int class_count;
 
-	/* The result. */
+	/* The answer, from eval_nodes.c and its rounds. */
+	guess_t *
+		guess; /* if set, it stands only once the samples bear it out */
 	bool reached; /* cons_tres kept some sample, and called the plugin */
 	bool examined;
 	bool assigned; /* or tried to be: cons_tres has had the chosen nodes */

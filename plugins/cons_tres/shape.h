@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns a job's options into the placer's terms. */
+/* Turns a job's options into the placer's terms. Callers hold site_lock(). */
 #ifndef STRATA_CONS_TRES_SHAPE_H
 #define STRATA_CONS_TRES_SHAPE_H
 
@@ -36,8 +36,7 @@ job_options_t job_options_of(const job_record_t *job, uint32_t min_nodes,
 typedef struct {
 	shape_t shape;
 	selector_t selector;
-	const topology_t
-		*topology; /* NULL unless the selector is SELECTOR_TOPOLOGY */
+	const topology_t *topology; /* only with SELECTOR_TOPOLOGY */
 } method_t;
 
 bool method_equal(const method_t *a, const method_t *b);

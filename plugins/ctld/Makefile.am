@@ -17,10 +17,14 @@ libstrata_la_SOURCES += \
 	plugins/ctld/reservations.h \
 	plugins/ctld/sched_job.c \
 	plugins/ctld/sched_job.h \
+	plugins/ctld/scrontab.c \
+	plugins/ctld/scrontab.h \
 	plugins/ctld/select.h \
 	plugins/ctld/startup.c \
 	plugins/ctld/submit.c \
 	plugins/ctld/submit.h \
+	plugins/ctld/submit_check.c \
+	plugins/ctld/submit_check.h \
 	plugins/ctld/submit_spec.c \
 	plugins/ctld/submit_spec.h \
 	plugins/ctld/time_limit.c \

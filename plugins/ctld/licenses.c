@@ -231,9 +231,23 @@ void licenses_show_use(const ledger_t *ledger)
 	}
 }
 
-bool licenses_is_licence(const char *name)
+static int add_choice(void *item, void *choices)
 {
-	return names_find(&rows.retired, name) == NONE && is_listed(name);
+	const char *name = ((licenses_t *) item)->name;
+
+	if (name && names_find(&rows.announced, name) == NONE &&
+	    licence_layer(site.model, name) == NONE)
+		names_add(choices, name);
+	return 0;
+}
+
+bool licenses_is_licence(const char *name, names_t *choices)
+{
+	if (names_find(&rows.retired, name) == NONE && is_listed(name))
+		return true;
+	if (cluster_license_list)
+		list_for_each_ro(cluster_license_list, add_choice, choices);
+	return false;
 }
 
 static const char *retired_in(const char *licences)

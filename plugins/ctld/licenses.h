@@ -25,8 +25,8 @@ void licenses_cover_reservations(void);
 
 void licenses_show_use(const ledger_t *ledger);
 
-/* Whether a job may ask for this as a plain licence. */
-bool licenses_is_licence(const char *name);
+/* Whether a job may ask for this as a plain licence; an is_licence_fn. */
+bool licenses_is_licence(const char *name, names_t *choices);
 
 /* Holds a pending job with a bad request, says why, and returns true. */
 bool licenses_hold_if_unservable(job_record_t *job);

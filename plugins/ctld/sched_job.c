@@ -6,6 +6,7 @@
 #include "cons_tres/partition.h"
 #include "ctld/job.h"
 #include "ctld/time_limit.h"
+#include "src/common/job_state_reason.h"
 #include "src/slurmctld/acct_policy.h"
 
 /* Slurm tells a select plugin neither; only the thread does. */
@@ -62,6 +63,7 @@ void sched_job_describe(const job_record_t *job, sched_job_t *described)
 	described->het_job_id = job->het_job_id;
 	described->resv_id = job->resv_ptr ? job->resv_ptr->resv_id : 0;
 	described->priority = priority_of(job);
+	described->submit_time = job->details ? job->details->submit_time : 0;
 	described->queue = queue_of(job);
 	described->duration = time_limit_seconds(job, is_backfill);
 	described->no_reserve = has_no_reserve_qos(job);
@@ -106,6 +108,14 @@ static bool is_eligible(const job_record_t *job)
 	       job->state_reason == WAIT_LICENSES;
 }
 
+static bool is_blocked(const job_record_t *job)
+{
+	return job->state_reason == WAIT_DEPENDENCY ||
+	       job->state_reason == WAIT_PART_DOWN ||
+	       job->state_reason == WAIT_PART_INACTIVE ||
+	       job_state_reason_check(job->state_reason, JSR_QOS_ASSOC);
+}
+
 static job_status_t status_of(void *unused, uint32_t id)
 {
 	const job_record_t *job = find_job_record(id);
@@ -115,6 +125,8 @@ static job_status_t status_of(void *unused, uint32_t id)
 		return (job_status_t) { 0 };
 	return (job_status_t) { .pending = IS_JOB_PENDING(job) && job->priority,
 				.eligible = is_eligible(job),
+				.blocked = is_blocked(job),
+				.queue = queue_of(job),
 				.reserved = backfill_has_reserved(job),
 				.priority = job->priority };
 }

@@ -8,7 +8,8 @@
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
 #include "ctld/sched_job.h"
-#include "ctld/submit_spec.h"
+#include "ctld/scrontab.h"
+#include "ctld/submit_check.h"
 #include "ctld/time_limit.h"
 
 /* A job_submit plugin that fails stops slurmctld; a select plugin does not. */
@@ -43,13 +44,26 @@ static char *check_per_task(const char *per_task)
 	return NULL;
 }
 
-static char *check_fit(const submit_spec_t *spec, const request_t *named)
+/* xfrees the text. */
+static void tell(char *text, char **message)
+{
+	if (text && message)
+		xstrfmtcat(*message, "%sStrata: %s", *message ? "\n" : "",
+			   text);
+	xfree(text);
+}
+
+static char *check_fit(const submit_spec_t *spec, const request_t *named,
+		       char **message)
 {
 	request_t request = *named;
+	submit_verdict_t verdict;
 
 	request_add_defaults(site.model, &request);
 	request_drop_zeros(&request);
-	return submit_spec_check(spec, &request);
+	verdict = submit_check(spec, &request);
+	tell(verdict.warning, message);
+	return verdict.fault;
 }
 
 /* Checks a licence string, and puts counts in place of its variables. */
@@ -76,6 +90,8 @@ static void merge_option(job_desc_msg_t *job)
 	char *forged = spank_env_take(
 		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
+	if (!option && job->crontab_entry && compat_needs_spank())
+		option = scrontab_resources(job->script);
 	if (option && *option)
 		xstrfmtcat(job->licenses, "%s%s",
 			   job->licenses && *job->licenses ? "," : "", option);
@@ -103,10 +119,7 @@ static int conclude(char *fault, char **message)
 {
 	if (!fault)
 		return SLURM_SUCCESS;
-	if (message)
-		xstrfmtcat(*message, "%sStrata: %s", *message ? "\n" : "",
-			   fault);
-	xfree(fault);
+	tell(fault, message);
 	return ESLURM_INVALID_LICENSES;
 }
 
@@ -123,11 +136,15 @@ int strata_submit_job(job_desc_msg_t *job, char **message)
 	if (!fault)
 		fault = accept_request(&job->licenses, &request);
 	if (!fault)
-		fault = check_fit(&spec, &request);
+		fault = check_fit(&spec, &request, message);
 	if (!fault && request.count && job->het_job_offset &&
 	    job->het_job_offset != NO_VAL)
 		park_request(job, &request);
 	site_unlock();
+	/* scrontab prints a plugin's message only if it accepts the job. */
+	if (fault && job->crontab_entry)
+		info("Strata: rejected a scrontab entry of user %u: %s",
+		     job->user_id, fault);
 	return conclude(fault, message);
 }
 
@@ -173,7 +190,7 @@ static char *check_update(job_desc_msg_t *update, job_record_t *job)
 	if (IS_JOB_PENDING(job) && job->details && changes_fit(update)) {
 		submit_spec_t spec = submit_spec_of_update(update, job);
 
-		return check_fit(&spec, &wanted);
+		return check_fit(&spec, &wanted, NULL);
 	}
 	return NULL;
 }

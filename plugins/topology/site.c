@@ -32,8 +32,28 @@ void site_unlock(void)
 	slurm_mutex_unlock(&mutex);
 }
 
+/* Node records do not exist yet when the files are first read. */
+static slurm_names_t read_slurm_names(arena_t *arena)
+{
+	slurm_names_t names = slurm_names_create(arena);
+	slurm_conf_nodeset_t **sets;
+	slurm_conf_node_t **lines;
+
+	for (int i = 0, count = slurm_conf_nodename_array(&lines); i < count;
+	     i++)
+		slurm_names_add_nodes(&names, lines[i]->nodenames,
+				      lines[i]->hostnames);
+	for (int i = 0, count = slurm_conf_nodeset_array(&sets); i < count; i++)
+		names_add(&names.nodesets, sets[i]->name);
+	return names;
+}
+
 static model_t *read_files(diags_t *diags)
 {
+	arena_t *arena = arena_create();
+	slurm_names_t names = running_in_slurmctld() || running_in_slurmd()
+				      ? read_slurm_names(arena)
+				      : slurm_names_create(arena);
 	char *conf = get_extra_conf_path("topology.conf");
 	char *yaml = get_extra_conf_path("topology.yaml");
 	char *resources = get_extra_conf_path("resources.yaml");
@@ -44,12 +64,14 @@ static model_t *read_files(diags_t *diags)
 					  ? config_if_present(resources)
 					  : NULL,
 		.conf_use = config_conf_use(slurm_conf.topology_plugin),
+		.slurm_names = &names,
 	};
 	model_t *model = config_load(&files, diags);
 
 	xfree(conf);
 	xfree(yaml);
 	xfree(resources);
+	arena_destroy(arena);
 	return model;
 }
 

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Slurm's topology interface, free of version differences. name is that of a
- * topology, or NULL for the default.
+ * topology, or NULL for the default. Each function that reads the model takes
+ * site_lock() itself. An int is SLURM_SUCCESS or SLURM_ERROR unless it says
+ * otherwise, and what a pointer argument receives is Slurm's to free.
  */
 #ifndef STRATA_TOPOLOGY_TOPOLOGY_H
 #define STRATA_TOPOLOGY_TOPOLOGY_H
@@ -14,6 +16,7 @@ void strata_topology_loaded(topology_kind_t kind);
 /* The kind of topology.yaml's default, if that file exists. */
 topology_kind_t strata_topology_default_kind(topology_kind_t otherwise);
 
+/* Loads the model. Fatal in slurmctld without Strata's select plugin. */
 void strata_topology_build(void);
 int strata_topology_get(const char *name, topology_data_t type, uint32_t plugin,
 			void *data);
@@ -49,12 +52,14 @@ int strata_topology_move(const char *name, const node_record_t *node,
 			 void *context);
 
 /* route.c */
+/* Returns the number of hops, as Slurm's own does. */
 int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
 			  uint16_t width);
 
 /* topoinfo.c: what scontrol show topology prints, in Slurm's wire formats. */
 typedef struct topoinfo topoinfo_t;
 
+/* The caller holds site_lock(), and frees the result. */
 topoinfo_t *topoinfo_describe(const topology_t *topology);
 
 /* The nodes of the aggregated block that has this name, or an empty list. */

@@ -60,6 +60,7 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 					 arena);
 	files->topology_elsewhere =
 		!whole_folder && !files->topology_conf && !files->topology_yaml;
+	files->slurm_names = settings ? &settings->slurm_names : NULL;
 	model = config_load(files, diags);
 	if (settings)
 		settings_check(settings, model, diags);

@@ -24,6 +24,7 @@ static model_t *load(const command_t *command, settings_t **settings)
 		folder = (*settings)->folder;
 	}
 	files = config_files_in(folder, use, arena);
+	files.slurm_names = path ? &(*settings)->slurm_names : NULL;
 	if (!path && !files.topology_conf && !files.topology_yaml &&
 	    !files.resources_yaml)
 		diag_error(

@@ -56,12 +56,32 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 	return NULL;
 }
 
+static const char *value_of(const statement_t *statement, const char *key)
+{
+	for (int i = 0; i < statement->count; i++) {
+		if (!strcasecmp(statement->pairs[i].key, key))
+			return statement->pairs[i].value;
+	}
+	return NULL;
+}
+
+static void read_other_names(slurm_names_t *names, const statement_t *statement)
+{
+	const char *set = value_of(statement, "NodeSet");
+
+	if (set)
+		names_add(&names->nodesets, set);
+	slurm_names_add_nodes(names, value_of(statement, "NodeName"),
+			      value_of(statement, "NodeHostname"));
+}
+
 static void read_statement(void *context, const statement_t *statement)
 {
 	const parse_t *parse = context;
 	arena_t *arena = parse->settings->nodes.arena;
 	ints_t ids = { 0 };
 
+	read_other_names(&parse->settings->slurm_names, statement);
 	for (int i = 0; i < statement->count; i++) {
 		const pair_t *pair = &statement->pairs[i];
 		setting_t *setting = setting_for(parse->settings, pair->key);
@@ -89,6 +109,7 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 
 	settings->folder = folder_of(arena, path);
 	settings->nodes.arena = arena;
+	settings->slurm_names = slurm_names_create(arena);
 	settings->plugin_dir.where = settings->submit_plugins.where =
 		settings->topology_plugin.where = (where_t) { path, 0 };
 	keyvalue_read(&reader, path, read_statement,

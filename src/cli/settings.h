@@ -19,6 +19,7 @@ typedef struct {
 	setting_t licences;
 	setting_t plugstack;
 	names_t nodes;
+	slurm_names_t slurm_names;
 } settings_t;
 
 /* The slurm.conf that Slurm's own commands would read. */

@@ -46,9 +46,10 @@ static bool read_shape(const command_t *command, shape_t *shape)
 	       read_count(command->switches, &shape->max_leaves);
 }
 
-static bool is_never_a_licence(const char *name)
+static bool is_never_a_licence(const char *name, names_t *choices)
 {
 	(void) name;
+	(void) choices;
 	return false;
 }
 

@@ -17,6 +17,8 @@ libcore_la_SOURCES += \
 	src/config/reader.c \
 	src/config/reader.h \
 	src/config/resources.c \
+	src/config/slurm_names.c \
+	src/config/slurm_names.h \
 	src/config/topology_build.c \
 	src/config/topology_build.h \
 	src/config/topology_conf.c \

@@ -45,6 +45,7 @@ model_t *config_load(const config_files_t *files, diags_t *diags)
 	reader_t reader = reader_open(diags);
 	model_t *model = NULL;
 
+	reader.slurm_names = files->slurm_names;
 	if (files->topology_yaml) {
 		read_topology_yaml(&reader, files->topology_yaml);
 	} else if (files->topology_conf && files->conf_use != CONF_UNUSED) {

@@ -4,6 +4,7 @@
 #define STRATA_CONFIG_CONFIG_H
 
 #include "config/diag.h"
+#include "config/slurm_names.h"
 
 typedef enum {
 	CONF_UNUSED, /* no TopologyPlugin: topology.conf is not read */
@@ -19,6 +20,7 @@ typedef struct {
 	const char *resources_yaml;
 	conf_use_t conf_use;
 	bool topology_elsewhere; /* resources.yaml is being checked alone */
+	const slurm_names_t *slurm_names; /* NULL without a slurm.conf */
 } config_files_t;
 
 /* The path, or NULL if there is certainly no such file. */

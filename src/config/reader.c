@@ -103,6 +103,26 @@ bool reader_names(reader_t *reader, const char *expression, where_t where,
 	return !fault;
 }
 
+bool reader_nodes(reader_t *reader, const char *expression, where_t where,
+		  ints_t *ids)
+{
+	const slurm_names_t *known = reader->slurm_names;
+	names_t *nodes = &reader->model->nodes;
+	names_t written = { .arena = reader->scratch };
+	ints_t order = { 0 };
+	bool sound;
+
+	if (!known || !known->hostnames.count)
+		return reader_names(reader, expression, where, nodes, ids);
+	sound = reader_names(reader, expression, where, &written, &order);
+	for (int i = 0; i < order.count; i++)
+		ints_push(nodes->arena, ids,
+			  names_add(nodes,
+				    slurm_names_node(known,
+						     written.at[order.at[i]])));
+	return sound;
+}
+
 bool reader_number(reader_t *reader, const char *key, const char *text,
 		   where_t where, int64_t least, int64_t most, int64_t *value)
 {

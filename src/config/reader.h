@@ -16,6 +16,7 @@ typedef struct {
 	model_t *model;
 	diags_t *diags;
 	arena_t *scratch;
+	const slurm_names_t *slurm_names; /* or NULL */
 	int64_t names_left;
 	int64_t bytes_left;
 	int defaults;
@@ -37,6 +38,10 @@ char *reader_text(reader_t *reader, const char *path, where_t asked);
 /* Appends a hostlist's names to ids. Returns false after reporting a fault. */
 bool reader_names(reader_t *reader, const char *expression, where_t where,
 		  names_t *names, ints_t *ids);
+
+/* The same for the model's nodes, each of which may go by its NodeHostname. */
+bool reader_nodes(reader_t *reader, const char *expression, where_t where,
+		  ints_t *ids);
 
 /* Reads a whole number from least to most, or reports why it is not one. */
 bool reader_number(reader_t *reader, const char *key, const char *text,

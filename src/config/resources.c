@@ -168,6 +168,30 @@ static resource_mode_t read_mode(reader_t *reader, const item_t *item)
 	return MODE_UNKNOWN;
 }
 
+/* Taken for one unknown node, a name for many would leave them all uncapped. */
+static void read_layer_nodes(reader_t *reader, const char *text, where_t where,
+			     ints_t *nodes)
+{
+	const slurm_names_t *known = reader->slurm_names;
+
+	reader_nodes(reader, text, where, nodes);
+	ints_to_set(nodes);
+	for (int i = 0; i < nodes->count; i++) {
+		const char *name = reader->model->nodes.at[nodes->at[i]];
+
+		if (!strcasecmp(name, "ALL"))
+			diag_error(
+				reader->diags, where,
+				"a layer cannot have %s for its nodes; list them, as in node[001-128]",
+				name);
+		else if (known && names_find(&known->nodesets, name) != NONE)
+			diag_error(
+				reader->diags, where,
+				"%s is a NodeSet, which a layer cannot name; list its nodes",
+				name);
+	}
+}
+
 static void read_layer(reader_t *reader, const item_t *item,
 		       layer_draft_t *draft)
 {
@@ -189,9 +213,8 @@ static void read_layer(reader_t *reader, const item_t *item,
 	    layer->count == -1)
 		layer->count = UNLIMITED;
 	if ((nodes = item_joined(reader, values[LAYER_NODES], "nodes")))
-		reader_names(reader, nodes, values[LAYER_NODES]->where,
-			     &reader->model->nodes, &layer->nodes);
-	ints_to_set(&layer->nodes);
+		read_layer_nodes(reader, nodes, values[LAYER_NODES]->where,
+				 &layer->nodes);
 	draft->lists_nodes = layer->nodes.count;
 	bases = item_length(reader, values[LAYER_BASE], "base");
 	for (int i = 0; i < bases; i++) {

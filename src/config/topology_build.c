@@ -102,8 +102,7 @@ void build_unit(reader_t *reader, topology_t *topology, const unit_text_t *text)
 			"switch %s has both nodes and child switches; move its nodes to a leaf of their own",
 			unit->name);
 	if (text->nodes)
-		reader_names(reader, text->nodes, text->where,
-			     &reader->model->nodes, &unit->nodes);
+		reader_nodes(reader, text->nodes, text->where, &unit->nodes);
 	ints_to_set(&unit->nodes);
 	if (text->link_speed &&
 	    reader_number(reader, "LinkSpeed", text->link_speed, text->where, 0,

@@ -47,6 +47,8 @@ typedef struct {
 	uint32_t resv_id; /* the reservation that it is or draws on, or 0 */
 	uint32_t het_job_id; /* or 0 */
 	uint64_t priority; /* of a plan; the higher comes first */
+	time_t submit_time; /* of a plan; then the earlier, and the lower owner
+			     */
 	bool provisional; /* of a held claim: its end is still to be settled */
 	bool completing; /* of a held claim */
 	plan_t plan;

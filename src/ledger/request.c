@@ -84,10 +84,25 @@ static char *add_demand(const model_t *model, int id, const char *value,
 	return NULL;
 }
 
+static char *describe_unknown(const licence_t *item, const names_t *choices)
+{
+	char *fault;
+
+	if (!item->value && !item->name[strspn(item->name, "0123456789")])
+		return xstrdup_printf(
+			"\"%.40s\" stands alone; write a count after a colon, with no commas in it",
+			item->name);
+	fault = xstrdup_printf("there is no resource or licence \"%.40s\"",
+			       item->name);
+	add_suggestion(&fault, item->name, choices);
+	return fault;
+}
+
 static char *check_other(const model_t *model, const licence_t *item,
 			 is_licence_fn is_licence)
 {
 	char *slash = strchr(item->name, LAYER_SEPARATOR);
+	names_t choices = { 0 };
 	char *fault;
 
 	if (slash) {
@@ -102,15 +117,15 @@ static char *check_other(const model_t *model, const licence_t *item,
 				item->name);
 		*slash = LAYER_SEPARATOR;
 	}
-	if (!is_licence || is_licence(item->name))
+	if (!is_licence)
 		return NULL;
-	if (!item->value && !item->name[strspn(item->name, "0123456789")])
-		return xstrdup_printf(
-			"\"%.40s\" stands alone; write a count after a colon, with no commas in it",
-			item->name);
-	fault = xstrdup_printf("there is no resource or licence \"%.40s\"",
-			       item->name);
-	add_suggestion(&fault, item->name, &model->resource_names);
+	choices.arena = arena_create();
+	for (int id = 0; id < model->resource_count; id++)
+		names_add(&choices, model->resources[id].name);
+	fault = is_licence(item->name, &choices)
+			? NULL
+			: describe_unknown(item, &choices);
+	arena_destroy(choices.arena);
 	return fault;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 	demand_t at[MOST_DEMANDS];
 } request_t;
 
-typedef bool (*is_licence_fn)(const char *name);
+/* If the name is no plain licence, adds those that there are to choices. */
+typedef bool (*is_licence_fn)(const char *name, names_t *choices);
 
 /*
  * Reads a licence string, which may be NULL. Names that are not resources must

@@ -5,7 +5,7 @@
 
 #include "ledger/ledger.h"
 
-/* With this priority and no het_job_id, no plan binds. */
+/* With this priority, and no het_job_id, task or cycle, no plan binds. */
 #define ABOVE_ALL_PLANS UINT64_MAX
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
 	uint32_t task; /* the owner's plans for earlier tasks bind */
 	time_t cycle; /* if not 0, only this backfill cycle's plans bind */
 	time_t plans_for; /* if not 0, plans bind for only so long from start */
+	time_t submit_time;
 } viewpoint_t;
 
 static inline bool claim_is_components(const viewpoint_t *view,
@@ -41,13 +42,19 @@ static inline bool plan_binds(const viewpoint_t *view, const claim_t *claim)
 	if (claim->plan.het_only ||
 	    (view->plans_for && claim->start >= view->start + view->plans_for))
 		return false;
-	/* Backfill has passed over any job ahead that it has not planned. */
-	if (view->cycle && claim->plan.cycle != view->cycle &&
-	    !claim->plan.preempting)
-		return false;
-	return claim->priority == view->priority
-		       ? claim->owner < view->owner
-		       : claim->priority > view->priority;
+	/* In a cycle, the jobs ahead are those that backfill has planned. */
+	if (view->cycle && !claim->plan.preempting) {
+		if (claim->plan.cycle != view->cycle)
+			return false;
+		/* It starts a heterogeneous job last, whatever its place. */
+		if (!view->het_job_id)
+			return true;
+	}
+	if (claim->priority != view->priority)
+		return claim->priority > view->priority;
+	return claim->submit_time != view->submit_time
+		       ? claim->submit_time < view->submit_time
+		       : claim->owner < view->owner;
 }
 
 static inline bool claim_binds(const viewpoint_t *view, const claim_t *claim)

@@ -17,6 +17,7 @@ claim_t plan_draft(const pick_t *pick, time_t start)
 		.resv_id = job->resv_id,
 		.het_job_id = job->het_job_id,
 		.priority = job->priority,
+		.submit_time = job->submit_time,
 		.plan = { .nodes = ints_duplicate(&pick->result.nodes),
 			  .queue = job->queue,
 			  .cycle = job->cycle,

@@ -30,15 +30,19 @@ static bool nodes_are_up(const queue_t *queue, const ints_t *nodes)
 	return true;
 }
 
-/* Backfill judges its own plans, by making them again in each cycle. */
+/* Backfill makes its plans again in each cycle, but may rest between them. */
 static bool is_valid(const plan_t *plan, const job_status_t *status,
 		     const queue_t *queue, time_t now)
 {
+	bool elsewhere = status->queue != plan->queue;
+
 	if (!status->pending || now > plan->expires)
 		return false;
 	if (plan->by_backfill)
-		return plan->cycle == queue->cycle || queue->in_cycle;
-	return status->eligible && nodes_are_up(queue, &plan->nodes);
+		return queue->in_cycle || (plan->cycle == queue->cycle &&
+					   (!status->blocked || elsewhere));
+	return (status->eligible || elsewhere) &&
+	       nodes_are_up(queue, &plan->nodes);
 }
 
 static void review_all(sched_t *sched, const queue_t *queue, time_t now)

@@ -8,6 +8,8 @@
 typedef struct {
 	bool pending; /* and not held */
 	bool eligible; /* it waits for nothing but nodes, layers or its turn */
+	bool blocked; /* by a limit, a dependency or its partition's state */
+	uint64_t queue; /* that those two were found in */
 	bool reserved; /* backfill has reserved nodes for it in this cycle */
 	uint32_t priority;
 } job_status_t;

@@ -8,6 +8,7 @@ static void ignore_plans(viewpoint_t *view)
 {
 	view->priority = ABOVE_ALL_PLANS;
 	view->het_job_id = view->task = 0;
+	view->cycle = 0;
 }
 
 static bool charge_within(const sched_t *sched, const sched_job_t *job,

@@ -39,6 +39,7 @@ viewpoint_t sched_viewpoint(const sched_t *sched, const sched_job_t *job,
 		.resv_id = job->resv_id,
 		.task = has_turn ? sched->turn.task : 0,
 		.cycle = job->cycle,
+		.submit_time = job->submit_time,
 		.plans_for = job->yields ? YIELDING_SECONDS : 0,
 	};
 }

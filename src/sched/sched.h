@@ -23,6 +23,7 @@ typedef struct {
 	uint32_t het_job_id; /* or 0 */
 	uint32_t resv_id; /* or 0 */
 	uint64_t priority; /* a tier in the high half, and Slurm's in the low */
+	time_t submit_time;
 	uint64_t queue; /* differs for each partition or QOS that it waits in */
 	time_t duration;
 	int min_nodes;

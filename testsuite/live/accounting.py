@@ -46,3 +46,10 @@ class AccountingCluster(Cluster):
         self.spawn("slurmdbd", "slurmdbd", "-D")
         wait_for(lambda: self.attempt("sacctmgr show cluster").returncode == 0, "slurmdbd")
         self.run("sacctmgr -i add cluster test")
+
+    def add_qos(self, name: str, settings: str = "") -> None:
+        """Adds one that root may use, and waits for the controller to know that."""
+        self.run(f"sacctmgr -i add qos {name} {settings}")
+        self.run(f"sacctmgr -i modify user root set qos+={name}")
+        wait_for(lambda: self.attempt(f"sbatch --test-only --qos={name} --wrap true").returncode == 0,
+                 "the QOS")

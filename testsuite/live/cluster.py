@@ -82,6 +82,19 @@ def is_free(port: int) -> bool:
     return True
 
 
+def compile_library(name: str, path: Path) -> Path:
+    """Builds one of the C files beside this one."""
+    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{SLURM}/include", "-o", path,
+                    Path(__file__).with_name(f"{name}.c")], check=True)
+    return path
+
+
+def preloaded(name: str, folder: Path) -> dict[str, str]:
+    """A daemon_env that puts such a file into slurmctld."""
+    library = compile_library(name, folder / f"{name}.so")
+    return {"LD_PRELOAD": f"{os.environ.get('STRATA_PRELOAD', '')} {library}"}
+
+
 class Rejected(Exception):
     """A submission failed; the message is the client's."""
 
@@ -101,6 +114,7 @@ class Cluster:
     hardware: str = "CPUs=4 RealMemory=4000"
     gpus: int = 0
     strata: bool = True
+    prefix: Path = PREFIX  # of the Strata to load
     slurmd: bool = True  # without, jobs are allocated but never launched
     backup: bool = False
     checked: bool = True  # the controller tests its invariants at every step
@@ -119,9 +133,9 @@ class Cluster:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH"))}
         self.env = inherited | {
             "SLURM_CONF": f"{self.folder}/slurm.conf",
-            "PATH": f"{PREFIX}/bin:{SLURM}/bin:{SLURM}/sbin:{os.environ['PATH']}",
             "SLURM_TIME_FORMAT": "%s",
         }
+        self.use_command(self.prefix)
         # A build with sanitizers needs their runtime first in every Slurm program.
         if preload := os.environ.get("STRATA_PRELOAD"):
             self.env |= {"LD_PRELOAD": preload,
@@ -131,6 +145,9 @@ class Cluster:
             (self.folder / name).mkdir()
 
     # Configuration
+
+    def use_command(self, prefix: Path) -> None:
+        self.env["PATH"] = f"{prefix}/bin:{SLURM}/bin:{SLURM}/sbin:{os.environ['PATH']}"
 
     def _settings(self) -> dict[str, str]:
         here = self.folder
@@ -148,7 +165,8 @@ class Cluster:
             "ReturnToService": "2", "KillWait": "2", "PluginDir": str(STOCK),
         }
         if self.strata:
-            settings |= {"PluginDir": f"{STRATA}:{STOCK}", "JobSubmitPlugins": "strata"}
+            settings |= {"PluginDir": f"{self.prefix}/lib/slurm-strata:{STOCK}",
+                         "JobSubmitPlugins": "strata"}
         if self.topology:
             settings["TopologyPlugin"] = f"topology/{self.topology}"
         if self.gpus:
@@ -181,11 +199,11 @@ class Cluster:
         lines += self._node_lines()
         if not any(line.startswith("PartitionName=") for line in self.lines):
             lines.append("PartitionName=all Nodes=ALL Default=YES")
-        spank = self.strata and (STRATA / "spank_strata.so").exists()
+        spank = self.prefix / "lib/slurm-strata/spank_strata.so"
         files = {
             "slurm.conf": "\n".join(lines + self.lines) + "\n",
             "cgroup.conf": "CgroupPlugin=disabled\n",
-            "plugstack.conf": f"required {STRATA}/spank_strata.so\n" if spank else "",
+            "plugstack.conf": f"required {spank}\n" if self.strata and spank.exists() else "",
         }
         if LAG:
             files["lag"] = f"#!/bin/sh\nsleep {LAG}\n"
@@ -377,6 +395,25 @@ class Cluster:
         except TimeoutError:
             pass  # A scheduler rests when it has seen the queue as it is.
         return self.job(job)
+
+    def pass_cycles(self, count: int) -> None:
+        """Waits for so many backfill cycles that begin after this call. A job must be waiting."""
+        partition = self.run("sinfo -h -a -o %R").split()[0]
+        for _ in range(count):
+            before = self.cycles()[1]
+            # Backfill rests until something changes.
+            self.run(f"scontrol update partition={partition} GraceTime=0")
+            wait_for(lambda: self.cycles()[1] > before, "a backfill cycle")
+
+    def expected_start(self, job: int) -> int:
+        def start() -> int:
+            text = self.job(job)["StartTime"]
+            return int(text) if text.isdigit() else 0
+
+        return wait_for(start, "backfill to plan the job")
+
+    def end_of(self, job: int) -> int:
+        return int(self.job(job)["EndTime"])
 
     def waits(self, job: int) -> str:
         """The job's reason for waiting; nothing if it has started."""

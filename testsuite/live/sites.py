@@ -45,6 +45,12 @@ RESOURCES = POWER + SEATS + LINKS
 # Backfill gives a --time-min job its whole limit once it has started.
 SOFT_LIMITS = {"SchedulerParameters": "bf_interval=1,batch_sched_delay=0,time_min_as_soft_limit"}
 
+# Only backfill starts jobs.
+BY_BACKFILL = {"SchedulerParameters": "bf_interval=1,defer,sched_interval=-1"}
+
+# A quarter of the cap of hall(), on each node.
+FULL = "--exclusive --resources=power:1000"
+
 
 def site(topology="tree", resources=RESOURCES, **options):
     files = {"resources.yaml": resources} if resources else {}
@@ -57,3 +63,10 @@ def single_cap(mode, count):
     """A resource r with one layer, all, for tests that hold in every mode on one-node jobs."""
     return (f"- resource: r\n  mode: MODE_{mode}\n  layers:\n"
             f"    - {{layer_name: all, nodes: [\"node[01-08]\"], count: {count}}}\n")
+
+
+def hall(count=4000, **options):
+    """n[0-7] under one cap of power, with no slurmd."""
+    resources = ("- resource: power\n  mode: MODE_3\n  layers:\n"
+                 f"    - {{layer_name: hall, nodes: [\"n[0-7]\"], count: {count}}}\n")
+    return dict(nodes="n[0-7]", slurmd=False, files={"resources.yaml": resources}) | options

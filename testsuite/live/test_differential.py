@@ -72,6 +72,7 @@ def place(cluster, options):
     return nodes
 
 
+@pytest.mark.usefixtures("both_searches")
 @pytest.mark.parametrize("topology", ["tree", "block"])
 def test_strata_places_what_stock_does(make_cluster, pytestconfig, topology):
     rng = random.Random(pytestconfig.getoption("seed"))

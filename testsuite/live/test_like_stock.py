@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What Strata must do just as stock Slurm does, seen on two live clusters."""
 import re
+from collections import Counter
 
 import pytest
 
@@ -115,3 +116,27 @@ def test_fragmentation_score(pair):
             "(?s)to start at.*completed testing", c.log()[at:]), "a backfill cycle")
         scores.append(set(re.findall(r"Fragmentation:(\d+)", cluster.log()[seen:])) - {"0"})
     assert scores[0] == scores[1] != set()
+
+
+@pytest.mark.parametrize("options", ["-N4 -n16", "-N4 -n6 -c2", "-N6 -n9", "-N4 -n16 --exclusive"])
+def test_segments_share_the_tasks_equally(pair, options):
+    def by_block(cluster):
+        names = cluster.run(f"srun {options} --segment=2 printenv SLURMD_NODENAME").split()
+        return sorted(Counter((int(name[-2:]) + 1) // 2 for name in names).values())
+
+    stock, strata = map(by_block, pair("block", hardware="CPUs=8"))
+    assert len(set(strata)) == 1 and sum(strata) == sum(stock)
+    assert strata == stock or "-n16" not in options  # Stock's own are not always equal.
+
+
+@pytest.mark.parametrize("kind, text", [
+    ("tree", "SwitchName=a Nodes=host[1,4]\nSwitchName=b Nodes=host[2-3]\n"),
+    ("block", "BlockName=a Nodes=host[1,4]\nBlockName=b Nodes=host[2-3]\nBlockSizes=2\n")])
+def test_topology_may_name_hosts(make_cluster, kind, text):
+    for strata in (False, True):
+        cluster = make_cluster(
+            nodes="n[1-4]", topology=kind, slurmd=False, strata=strata, files={"topology.conf": text},
+            node_options={f"n{i}": f"NodeHostname=host{i}" for i in range(1, 5)})
+        assert cluster.nodes_of(cluster.submit("-N2 -w n1")) == ["n1", "n4"]
+    assert "does not know" not in cluster.log() + cluster.run("strata check")
+    assert "n[2-3]" in cluster.run("strata place -N2")

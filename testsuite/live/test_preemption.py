@@ -62,3 +62,15 @@ def test_suspension_frees_nothing(make_cluster):
     cluster.start_job("-p high --exclusive -w node01 --resources=r:2")
     cluster.wait_state(low, "SUSPENDED")
     assert cluster.used() == {"r/all": 10}
+
+
+@pytest.mark.parametrize("victim, urgent", [("", ""), ("--resources=r:8", ""),
+                                            ("", "--resources=r:8")])
+def test_job_that_pays_by_default_preempts_in_another_partition(make_cluster, victim, urgent):
+    resources = single_cap(3, 10).replace("MODE_3", "MODE_3\n  default: 8")
+    cluster = make_cluster(**tiers("CANCEL", resources) | dict(lines=[
+        "PartitionName=low Nodes=node[01-04] Default=YES PriorityTier=1",
+        "PartitionName=high Nodes=node[05-08] PriorityTier=2 PreemptMode=OFF"]))
+    low = cluster.start_job(victim)
+    cluster.start_job(f"-p high {urgent}")
+    assert cluster.job(low)["State"] == "PREEMPTED"

@@ -92,10 +92,31 @@ def test_default_and_minimum(make_cluster):
     assert cluster.used() == {"power/r1": 300, "power/r2": 20, "power/hall": 320}
 
 
-def test_zero_stays_zero_through_a_restart(make_cluster):
-    cluster = make_cluster(**site(resources=POWER.replace("MODE_3", "MODE_3\n  default: full")))
-    cluster.start_job("--resources=power:0")
-    cluster.restart()
+@pytest.mark.parametrize("event", ["restart", "failed reconfigure", "requeue", "update"])
+def test_zero_stays_zero(make_cluster, event):
+    """Slurm rebuilds the licence string at each of these, and some versions drop a 0."""
+    resources = POWER.replace("MODE_3", "MODE_3\n  default: full")
+    cluster = make_cluster(**site(resources=resources, settings={"Licenses": "matlab:9"}))
+    running = cluster.start_job("--resources=power:0")
+    held = [cluster.submit(f"--hold {options}")
+            for options in ("--resources=power:0", "-L matlab,power:0")]
+    if event == "restart":
+        cluster.restart()
+    elif event == "failed reconfigure":
+        cluster.files["resources.yaml"] += "- x\n"
+        assert not cluster.reconfigure()
+    elif event == "requeue":
+        cluster.run(f"scontrol requeuehold {running}")
+        cluster.wait_state(running, "PENDING")
+        cluster.run(f"scontrol update job={running} starttime=now")
+        held.append(running)
+    else:
+        held.append(cluster.submit("--hold --resources=power:7"))
+        cluster.run(f"scontrol update job={held[-1]} licenses=power:0")
+    for job in held:
+        cluster.run(f"scontrol release {job}")
+        cluster.nodes_of(job)
+        assert "power:0" in cluster.job(job)["Licenses"]
     assert cluster.used() == {}
 
 

@@ -5,20 +5,21 @@ from pathlib import Path
 
 import pytest
 
-from cluster import STARTED, VERSION, Refused, Rejected, expand
+from cluster import STARTED, Refused, Rejected, expand
 
 OWN = Path(__file__).parent / "scenarios"
 
 
-def applies(folder):
-    since = json.loads((folder / "case.json").read_text()).get("since", "0.0")
-    return VERSION >= tuple(map(int, since.split(".")))
+def scenario(path):
+    since = json.loads(path.read_text()).get("since", "0.0")
+    return pytest.param(path.parent, id=path.parent.name,
+                        marks=pytest.mark.since(*map(int, since.split("."))))
 
 
 def pytest_generate_tests(metafunc):
-    folders = [path.parent for top in [OWN, *metafunc.config.getoption("cases")]
-               for path in sorted(top.glob("*/case.json")) if applies(path.parent)]
-    metafunc.parametrize("folder", folders, ids=[folder.name for folder in folders])
+    metafunc.parametrize("folder", [scenario(path)
+                                    for top in [OWN, *metafunc.config.getoption("cases")]
+                                    for path in sorted(top.glob("*/case.json"))])
 
 
 def run_step(cluster, step):

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A seeded storm of jobs and faults, under an auditor that knows only the rules."""
+import itertools
 import random
 import re
 import signal
 import time
 from collections import Counter
+
+import pytest
 
 from cluster import PATIENCE, expand, wait_for
 
@@ -57,12 +60,48 @@ def recompute(jobs):
     return +use
 
 
+def queue_of(cluster):
+    """The jobs that may be scheduled, the first in the queue first."""
+    keys = ["JobID", "State", "Reason", "Partition", "PriorityLong", "NumNodes", "NodeList",
+            "SchedNodes", "StartTime", "TimeLimit", "Licenses", "SubmitTime"]
+    text = cluster.run("squeue -h -O " + ",".join(f"{key}:0|" for key in keys))
+    rows = [dict(zip(keys, line.split("|"))) for line in text.splitlines()]
+    return sorted((row for row in rows
+                   if row["Reason"] != "BeginTime" or row["SchedNodes"] != "(null)"),
+                  key=lambda row: (row["Partition"] != "high", -int(row["PriorityLong"]),
+                                   int(row["SubmitTime"]), int(row["JobID"])))
+
+
+def most_cost(licences, nodes):
+    """Every MODE_1 layer that might pay does."""
+    cost = Counter()
+    for name, amount in re.findall(r"(\w+):(\d+)", licences):
+        mode, layers = RESOURCES[name]
+        for layer in layers:
+            inside = len(set(nodes) & MEMBERS[layer])
+            cost[f"{name}/{layer}"] += int(amount) * (inside if mode == 3 else inside > 0)
+    return cost
+
+
+def is_left_waiting(job, ahead, use, idle):
+    """Whether it fits on idle nodes, beside all that runs and every plan that it would meet."""
+    end = time.time() + 60 * int(job["TimeLimit"].split(":")[0]) + 120
+    for plan in ahead:
+        if plan["SchedNodes"] != "(null)" and int(plan["StartTime"]) < end:
+            use = use + most_cost(plan["Licenses"], expand(plan["SchedNodes"]))
+            idle = idle - set(expand(plan["SchedNodes"]))
+    return any(all(use[layer] + cost <= CAPS[layer]
+                   for layer, cost in most_cost(job["Licenses"], nodes).items() if cost)
+               for nodes in itertools.combinations(idle, int(job["NumNodes"].split("-")[0])))
+
+
 class Storm:
     def __init__(self, cluster, rng):
         self.cluster, self.rng = cluster, rng
         self.done = Counter()
         self.peak = Counter()
         self.active = []
+        self.head = None, 0  # of the queue, and since when
 
     def request(self):
         amounts = {"seat": 2, "link": 3, "power": 160, "cooling": 4}
@@ -136,6 +175,38 @@ class Storm:
         self.peak |= use
         self.done["audits"] += 1
 
+    def watch_the_head(self):
+        """Only short jobs run, so the job at the head of the queue must soon start."""
+        waiting = [row["JobID"] for row in queue_of(self.cluster) if row["State"] == "PENDING"]
+        if waiting[:1] != self.head[0]:
+            self.head = waiting[:1], time.monotonic()
+        assert not waiting or time.monotonic() - self.head[1] < PATIENCE, f"{self.head} starves"
+
+    def look_for_idle_nodes(self):
+        """Lasting jobs bring the queue to rest. After two cycles, none that fits may wait."""
+        cluster, rng = self.cluster, self.rng
+        for _ in range(16):
+            cluster.attempt(f"sbatch -J lasting -o /dev/null -t{rng.randint(3, 59)} --wrap "
+                            f"'exec sleep 900' -N{rng.choice('11223')} --resources={self.request()}")
+        for _ in range(2):  # One of these waits, so backfill has a queue.
+            cluster.submit("-J lasting -t59 --resources=cooling:26")
+
+        def rests():
+            before = snapshot(cluster)
+            cluster.pass_cycles(2)
+            self.queue = queue_of(cluster)
+            return (snapshot(cluster) == before and not cluster.run("squeue -h -t CG")
+                    and set(cluster.run("squeue -h -t R -o %j").split()) <= {"lasting"})
+
+        wait_for(rests, "the queue to come to rest")
+        idle = set(cluster.run("sinfo -h -N -t idle -o %N").split())
+        waiting = [row for row in self.queue if row["State"] == "PENDING"]
+        for i, job in enumerate(waiting):
+            assert not is_left_waiting(job, waiting[:i], recompute(snapshot(cluster)), idle), (
+                f"job {job['JobID']} fits:\n" + "\n".join(map(str, self.queue)))
+        self.done["waits beside idle nodes"] += len(waiting) * bool(idle)
+        cluster.run("scancel -n lasting")
+
     def compare_with_display(self):
         """Needs a moment in which no job starts or ends."""
         def agrees():
@@ -149,6 +220,7 @@ class Storm:
         self.done["comparisons"] += 1
 
 
+@pytest.mark.usefixtures("both_searches")
 def test_soak(make_cluster, pytestconfig):
     rng = random.Random(pytestconfig.getoption("seed"))
     total, kills = pytestconfig.getoption("rounds") or 200, pytestconfig.getoption("kills")
@@ -169,6 +241,7 @@ def test_soak(make_cluster, pytestconfig):
         if len(pending) >= 60:
             time.sleep(0.2)
         storm.audit()
+        storm.watch_the_head()
         storm.disturb(pending)
         if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
             storm.preempt()
@@ -179,11 +252,14 @@ def test_soak(make_cluster, pytestconfig):
             cluster.restart(signal.SIGKILL)
             storm.done["kills"] += 1
             storm.compare_with_display()
-    wait_for(lambda: not cluster.run("scancel --me") and not cluster.run("squeue -h"), "the end",
-             2 * PATIENCE)
+            storm.look_for_idle_nodes()
+            storm.head = None, 0
+    wait_for(lambda: not queue_of(cluster), "every job to have run", 2 * PATIENCE)
+    cluster.run("scancel --me")  # Slurm makes a requeued job wait for two minutes.
     cluster.wait_used({})
     storm.done["preemptions"] = cluster.log().count("preempted")
     print("soak:", dict(storm.done))
     assert storm.done["jobs"] >= total and storm.done["kills"] >= kills
+    assert storm.done["waits beside idle nodes"] and re.search(r"[1-9]\d* checks", cluster.log())
     assert "Strata: stopped" not in cluster.log()
     assert any(storm.peak[layer] == cap for layer, cap in CAPS.items())

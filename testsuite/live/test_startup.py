@@ -151,6 +151,23 @@ def test_backup_takes_over_the_charges(make_cluster):
     assert cluster.layers()["power/hall"] == (400, 300)
 
 
+def test_backup_reads_the_files_at_each_takeover(make_cluster):
+    def take_over(count):
+        cluster.stop_controller()
+        wait_for(lambda: cluster.log("backup").count("Running as primary") == count, "the takeover")
+
+    cluster = make_cluster(**site(backup=True, slurmd=False))
+    cluster.start_backup()
+    take_over(1)
+    cluster.start_job("-w node01 --resources=power:300")
+    cluster.start_controller()
+    cluster.files["resources.yaml"] = RESOURCES.replace("500", "400")
+    cluster.write_config()
+    take_over(2)
+    assert cluster.layers()["power/hall"] == (400, 300)
+    assert cluster.waits(cluster.submit("-w node05 --resources=power:200")) == "Licenses"
+
+
 def test_lowered_cap_keeps_jobs_and_starts_nothing(make_cluster):
     cluster = make_cluster(**site())
     running = cluster.start_job("-N3 -w node[01-03] --resources=power:full")

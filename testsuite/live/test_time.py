@@ -1,26 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Start times, their protection, and reservations of a layer."""
-import os
 import re
 import signal
-import subprocess
 import time
 
 import pytest
 
-from cluster import TOP, Rejected, wait_for
+from cluster import Rejected, preloaded, wait_for
 from sites import SOFT_LIMITS, single_cap, site
 
+pytestmark = pytest.mark.usefixtures("both_searches")
 MODES = pytest.mark.parametrize("mode", [1, 2, 3])
-
-
-def expected_start(cluster, job):
-    return int(wait_for(lambda: re.fullmatch(r"\d+", cluster.job(job)["StartTime"]),
-                        "backfill to plan the job")[0])
-
-
-def end_of(cluster, job):
-    return int(cluster.job(job)["EndTime"])
 
 
 def trial_start(cluster, options):
@@ -32,20 +22,20 @@ def trial_start(cluster, options):
 def test_start_time_is_that_of_the_release_that_suffices(make_cluster, mode):
     cluster = make_cluster(**site(resources=single_cap(mode, 10)))
     holders = [cluster.start_job(f"-t{minutes} --resources=r:3") for minutes in (30, 10, 20)]
-    assert trial_start(cluster, "-t5 --resources=r:4") == end_of(cluster, holders[1])
-    assert trial_start(cluster, "-t5 --resources=r:7") == end_of(cluster, holders[2])
+    assert trial_start(cluster, "-t5 --resources=r:4") == cluster.end_of(holders[1])
+    assert trial_start(cluster, "-t5 --resources=r:7") == cluster.end_of(holders[2])
     first = cluster.submit("-t60 --resources=r:8")
     second = cluster.submit("-t60 --resources=r:8")
-    assert expected_start(cluster, first) == end_of(cluster, holders[0])
-    assert expected_start(cluster, second) == end_of(cluster, holders[0]) + 3600
+    assert cluster.expected_start(first) == cluster.end_of(holders[0])
+    assert cluster.expected_start(second) == cluster.end_of(holders[0]) + 3600
 
 
 def test_start_time_waits_for_nodes_and_power_both(make_cluster):
     cluster = make_cluster(**site())
     cluster.start_job("-t10 -N3 -w node[01-03] --resources=power:full")
     blocker = cluster.start_job("-t20 --exclusive -w node[05-08]")
-    assert trial_start(cluster, "-t5 -N5 --resources=power:full") == end_of(cluster, blocker)
-    assert trial_start(cluster, "-t5 -w node04 --resources=power:full") == end_of(cluster, 1)
+    assert trial_start(cluster, "-t5 -N5 --resources=power:full") == cluster.end_of(blocker)
+    assert trial_start(cluster, "-t5 -w node04 --resources=power:full") == cluster.end_of(1)
 
 
 @MODES
@@ -60,7 +50,7 @@ def test_only_jobs_that_do_not_delay_it_pass_a_waiting_job(make_cluster, mode, m
     cluster.start_job("-t10 --resources=r:2")
     cluster.start_job("-t60 --resources=r:2")
     cluster.start_job("-t60")
-    assert expected_start(cluster, large) == end_of(cluster, holder)
+    assert cluster.expected_start(large) == cluster.end_of(holder)
 
 
 @pytest.mark.parametrize("scheduler", ["sched/backfill", "sched/builtin"])
@@ -113,7 +103,7 @@ def test_backfill_plans_around_a_future_reservation(make_cluster, mode):
     reserve(cluster, "r/all:8", "now+30minutes")
     too_long = cluster.submit("-t60 --resources=r:5")
     assert cluster.waits(too_long) == "Licenses"
-    assert abs(expected_start(cluster, too_long) - time.time() - 90 * 60) < 120
+    assert abs(cluster.expected_start(too_long) - time.time() - 90 * 60) < 120
     cluster.start_job("-t20 --resources=r:5")
     cluster.run("scontrol delete reservation=event")
     cluster.nodes_of(too_long)
@@ -135,7 +125,28 @@ def test_reservation_outlives_a_cap_lowered_below_it(make_cluster):
     reserve(cluster, "r/all:8")
     cluster.files["resources.yaml"] = single_cap(3, 5)
     assert cluster.reconfigure()
+    job = cluster.submit("-t5 --resources=r:1")
+    # Slurm validates its reservations again within 5 seconds of either.
+    cluster.run("scontrol update partition=all GraceTime=1")
+    cluster.run("scontrol update nodename=node08 state=down reason=test")
+    time.sleep(7)
     assert "r/all:8" in cluster.run("scontrol show reservation")
+    assert cluster.waits(job) == "Licenses"
+    assert 'strata_layer_capacity{resource="r",layer="all"} 5\n' in cluster.run(
+        "strata show --prometheus")
+    cluster.run("scontrol delete reservation=event")
+    cluster.nodes_of(job)
+    assert cluster.layers()["r/all"] == (5, 1)
+
+
+def test_text_in_a_reservation_is_no_request(make_cluster):
+    cluster = make_cluster(**site())
+    reserve(cluster, "power/r1:300 comment='power(A feed),power/B'")
+    cluster.restart()
+    assert cluster.reconfigure()
+    assert "power/B" not in cluster.layers()
+    job = cluster.submit("-w node01 --resources=power:1")
+    wait_for(lambda: "layer r1, which has room for 0" in cluster.comment(job), "the reason")
 
 
 @pytest.mark.since(25, 11)
@@ -145,12 +156,12 @@ def test_time_min_job_ends_before_a_plan(make_cluster, limit):
     cluster = make_cluster(**site(resources=single_cap(3, 10)))
     holder = cluster.start_job("-t30 --resources=r:6")
     large = cluster.submit("--resources=r:8")
-    assert expected_start(cluster, large) == end_of(cluster, holder)
+    assert cluster.expected_start(large) == cluster.end_of(holder)
     flexible = cluster.start_job(f"--time={limit} --time-min=5 -w node08 --resources=r:3")
     harmless = cluster.start_job("-t60 --time-min=5 -w node07 --resources=r:1")
-    wait_for(lambda: 0 <= end_of(cluster, holder) - end_of(cluster, flexible) < 60, "the cut")
-    assert end_of(cluster, harmless) == int(cluster.job(harmless)["StartTime"]) + 3600
-    assert expected_start(cluster, large) == end_of(cluster, holder)
+    wait_for(lambda: 0 <= cluster.end_of(holder) - cluster.end_of(flexible) < 60, "the cut")
+    assert cluster.end_of(harmless) == int(cluster.job(harmless)["StartTime"]) + 3600
+    assert cluster.expected_start(large) == cluster.end_of(holder)
 
 
 def test_time_min_job_ends_before_a_reservation(make_cluster):
@@ -158,23 +169,20 @@ def test_time_min_job_ends_before_a_reservation(make_cluster):
     reserve(cluster, "r/all:8", "now+30minutes")
     start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
     job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
-    wait_for(lambda: 0 <= start - end_of(cluster, job) < 60, "the cut")
+    wait_for(lambda: 0 <= start - cluster.end_of(job) < 60, "the cut")
 
 
 @pytest.mark.parametrize("fault", ["", "- x\n"], ids=["good", "failed"])
 def test_time_min_cut_outlasts_a_reconfigure(make_cluster, tmp_path, fault):
     """The reconfigure comes in the second between the job's start and its cut."""
-    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", tmp_path / "slow.so",
-                    TOP / "testsuite/live/slow_resume.c"], check=True)
-    preload = f"{os.environ.get('STRATA_PRELOAD', '')} {tmp_path}/slow.so"
     cluster = make_cluster(**site(resources=single_cap(3, 10), settings=SOFT_LIMITS,
-                                  daemon_env={"LD_PRELOAD": preload}))
+                                  daemon_env=preloaded("slow_resume", tmp_path)))
     reserve(cluster, "r/all:8", "now+30minutes")
     start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
     cluster.files["resources.yaml"] += fault
     job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
     assert cluster.reconfigure() == (not fault)
-    wait_for(lambda: 0 <= start - end_of(cluster, job) < 60, "the cut")
+    wait_for(lambda: 0 <= start - cluster.end_of(job) < 60, "the cut")
     assert cluster.comment(job) == "strata/1 charged r:5 total=5 layers=all:5"
     if fault:
         # Beside slurmdbd, a cut in this stretch would use freed records.

@@ -61,6 +61,7 @@ typedef struct {
 	time_t submitted;
 	time_t start;
 	time_t leaves; /* its present state */
+	long last_queue; /* the partition that it was last tried in */
 	bool is_eligible;
 	bool is_reserved;
 } c_job_t;

@@ -132,7 +132,10 @@ static job_status_t status_of(void *context, uint32_t id)
 	const c_job_t *job = &((driver_t *) context)->cluster.jobs[id];
 
 	return (job_status_t) { job->state == PENDING && !job->is_held,
-				job->is_eligible, job->is_reserved,
+				job->is_eligible,
+				!job->is_eligible,
+				job->last_queue,
+				job->is_reserved,
 				job->priority };
 }
 
@@ -290,6 +293,7 @@ void entry_open(queue_entry_t *entry, driver_t *driver, c_job_t *job,
 	set_nodes(entry, false);
 	node_picker_init(&entry->inner, driver->model, NULL, &shape,
 			 entry->nodes, C_NODES);
+	job->last_queue = partition - job->partitions;
 	review(driver, &entry->described);
 }
 

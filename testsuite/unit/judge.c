@@ -18,9 +18,8 @@ static bool is_ahead(const queue_entry_t *entry, const claim_t *claim)
 	if (claim->owner == job->id)
 		return claim->task <
 		       (job->cycle ? entry->driver->sched->turn.task : 0);
-	if (job->cycle && claim->plan.cycle != job->cycle &&
-	    !claim->plan.preempting)
-		return false;
+	if (job->cycle && !claim->plan.preempting)
+		return claim->plan.cycle == job->cycle;
 	return claim->priority > job->priority ||
 	       (claim->priority == job->priority && claim->owner < job->id);
 }

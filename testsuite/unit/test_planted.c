@@ -28,17 +28,17 @@ static const struct {
 	bool limits_leaves;
 	int most_missed;
 } kinds[] = {
-	{ "two families in rows, --switches", ON_TREE, 2, false, true, 1000 },
-	{ "two families in rows, blocks", ON_BLOCKS, 2, false, false, 1000 },
-	{ "three families in rows, tree", ON_TREE, 3, false, false, 1000 },
+	{ "two families in rows, --switches", ON_TREE, 2, false, true, 0 },
+	{ "two families in rows, blocks", ON_BLOCKS, 2, false, false, 0 },
+	{ "three families in rows, tree", ON_TREE, 3, false, false, 0 },
 	{ "one scattered, tree", ON_TREE, 1, true, false, 0 },
-	{ "one scattered, --switches", ON_TREE, 1, true, true, 1000 },
-	{ "one scattered, blocks", ON_BLOCKS, 1, true, false, 1000 },
+	{ "one scattered, --switches", ON_TREE, 1, true, true, 122 },
+	{ "one scattered, blocks", ON_BLOCKS, 1, true, false, 104 },
 	{ "two scattered, no topology", NO_TOPOLOGY, 2, true, false, 0 },
 	{ "two scattered, tree", ON_TREE, 2, true, false, 0 },
-	{ "two scattered, --switches", ON_TREE, 2, true, true, 1000 },
-	{ "two scattered, blocks", ON_BLOCKS, 2, true, false, 1000 },
-	{ "three scattered, tree", ON_TREE, 3, true, false, 1000 },
+	{ "two scattered, --switches", ON_TREE, 2, true, true, 230 },
+	{ "two scattered, blocks", ON_BLOCKS, 2, true, false, 50 },
+	{ "three scattered, tree", ON_TREE, 3, true, false, 892 },
 };
 
 static char *topology_for(fabric_t fabric)

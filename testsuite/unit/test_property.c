@@ -5,6 +5,12 @@
 
 #define JOBS_PER_CLUSTER 20
 
+/* The rates in doc/placement.md. */
+static const struct {
+	double refused, loose;
+} missed[] = { [CROSSING_LAYERS] = { 0.0014e-2, 0.004e-2 },
+	       [UNEQUAL_NODES] = { 0.053e-2, 0.38e-2 } };
+
 typedef struct {
 	family_t family;
 	long instances, fitting, refused, loose;
@@ -208,8 +214,10 @@ START_TEST(agrees_with_exhaustive_search)
 	       names[_i], score.instances, score.fitting, score.refused,
 	       score.loose);
 	ck_assert_int_gt(score.fitting, count / 4);
-	ck_assert_int_le(score.refused, score.fitting / 200);
-	ck_assert_int_le(score.loose, score.fitting / 20);
+	ck_assert_int_le(score.refused,
+			 within_chance(score.fitting, missed[_i].refused));
+	ck_assert_int_le(score.loose,
+			 within_chance(score.fitting, missed[_i].loose));
 }
 END_TEST
 

@@ -16,8 +16,9 @@ static const texts_t site = {
 		     "  - {layer_name: campus, nodes: \"n[1-4]\", count: 5}\n",
 };
 
-static bool is_matlab(const char *name)
+static bool is_matlab(const char *name, names_t *choices)
 {
+	names_add(choices, "matlab");
 	return !strcmp(name, "matlab");
 }
 
@@ -51,7 +52,8 @@ END_TEST
 
 static const char *const rejected[][2] = {
 	{ "powr:1", "no resource or licence \"powr\"; did you mean power?" },
-	{ "zzzzzzzz", "the choices are power, cad" },
+	{ "zzzzzzzz", "the choices are power, cad, matlab" },
+	{ "matlb", "did you mean matlab?" },
 	{ "power:ful", "power has no variable \"ful\"; did you mean full?" },
 	{ "power:2147483648", "overflows" },
 	{ "power:4294967297", "overflows" },

@@ -137,6 +137,22 @@ START_TEST(a_plan_goes)
 }
 END_TEST
 
+START_TEST(a_limit_ends_backfills_plan_between_cycles)
+{
+	c_job_t *waiting;
+
+	run(2, 1000, 10);
+	waiting = driver_submit(
+		driver,
+		(c_job_t) { 4, 1000,
+			    .partitions = { { C_ALL, 1 }, { C_ALL, 0 } } });
+	pass_backfill(driver);
+	waiting->is_eligible = false;
+	waiting->last_queue = _i;
+	ck_assert_int_eq(planned_start(waiting, 0), _i ? MINUTES(10) : NONE);
+}
+END_TEST
+
 START_TEST(backfill_heeds_no_plan_of_a_job_that_it_passed_over)
 {
 	c_job_t *waiting, *late;
@@ -385,6 +401,8 @@ void add_sched_tests(Suite *suite)
 	tcase_add_test(tests, of_equal_starts_the_higher_partition_counts);
 	tcase_add_test(tests, planned_nodes_are_kept_from_a_long_job);
 	tcase_add_loop_test(tests, a_plan_goes, 0, WAYS);
+	tcase_add_loop_test(tests, a_limit_ends_backfills_plan_between_cycles,
+			    0, 2);
 	tcase_add_test(tests,
 		       backfill_heeds_no_plan_of_a_job_that_it_passed_over);
 	tcase_add_loop_test(tests, a_job_that_may_not_reserve_has_no_plan, 0,

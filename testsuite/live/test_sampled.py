@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The short way to a placement gives what the full search gives."""
+"""The sampled search gives what the full search gives."""
 import random
 import re
 
@@ -61,7 +61,7 @@ def run_batch(cluster, batch):
 
 @pytest.mark.parametrize("topology, unit", [("tree", "Core"), ("block", "Core"), ("tree", "Socket"),
                                             ("block", "CPU")])
-def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology, unit):
+def test_sampled_equals_full_search(make_cluster, pytestconfig, topology, unit):
     rng = random.Random(pytestconfig.getoption("seed"))
     clusters = short, full = [make_cluster(
         nodes="n[000-191]", topology=topology, slurmd=False, gpus=2, node_options=HARDWARE,
@@ -86,6 +86,32 @@ def test_shortcut_equals_full_search(make_cluster, pytestconfig, topology, unit)
     assert short.log().count("Strata: settled") >= 20
     assert short.log().count(", as guessed") >= 5
     assert "Strata: settled" not in full.log()
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_sampled_equals_full_search_in_backfill(make_cluster, pytestconfig, topology):
+    """With bf_window_linear, Slurm's own search stops at each job's end."""
+    rng = random.Random(pytestconfig.getoption("seed"))
+    clusters = [make_cluster(
+        nodes="n[000-191]", topology=topology, slurmd=False,
+        files={"topology.conf": TOPOLOGIES[topology], "resources.yaml": POWER},
+        lines=["PartitionName=all Nodes=ALL Default=YES State=DOWN"],
+        settings={"SchedulerParameters": "bf_interval=1,bf_window_linear=1,bf_resolution=1,"
+                                         "bf_window=43200,batch_sched_delay=0" + option})
+        for option in ("", ",strata_full_search")]
+    jobs = [f"--exclusive -N{rng.choice([3, 8, 8, 14, 24, 32])} -t{minutes} "
+            + rng.choice(["", "--resources=power:40", "--resources=power:70"])
+            for minutes in rng.sample(range(20, 4000, 2), 30)]
+    plans = []
+    for cluster in clusters:
+        ids = [cluster.submit(options) for options in jobs]
+        cluster.run("scontrol update partition=all state=up")
+        cluster.pass_cycles(3)
+        rows = cluster.jobs()
+        plans.append([int(rows[job]["StartTime"]) - int(rows[1]["StartTime"]) for job in ids])
+    assert sum(start > 60 for start in plans[1]) >= 10
+    assert plans[0] == pytest.approx(plans[1], abs=30)
+    assert clusters[0].searches()[0] >= 30 and not clusters[1].searches()[0]
 
 
 def test_a_wrong_guess_is_dropped(make_cluster):

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# The released Strata, built from the git history for the upgrade test.
+
+RELEASED=b1645ce
+
+build_released() {
+	local folder=$WORK/released-$RELEASED
+
+	if [ -e "$folder/built" ]; then
+		return
+	fi
+	if ! git -C "$TOP" cat-file -e "$RELEASED^{commit}"; then
+		echo "the upgrade test needs commit $RELEASED; use a full clone" >&2
+		return 1
+	fi
+	rm -rf "$folder"
+	mkdir -p "$folder/source"
+	git -C "$TOP" archive "$RELEASED" | tar -x -C "$folder/source"
+	TOP=$folder/source make_strata "$folder/build" "$folder/root"
+	touch "$folder/built"
+}
+
+provide_released() {
+	stage "Building the released Strata" build_released
+	export STRATA_RELEASED=$WORK/released-$RELEASED/root
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "config/slurm_names.h"
+
+#include "util/hosts.h"
+
+/* As many as Slurm has. */
+#define MOST_IN_A_LINE (2 * 65536)
+
+slurm_names_t slurm_names_create(arena_t *arena)
+{
+	return (slurm_names_t) { .nodesets.arena = arena,
+				 .hostnames.arena = arena,
+				 .nodes.arena = arena };
+}
+
+void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
+			   const char *hostnames)
+{
+	names_t hosts = { .arena = names->nodes.arena };
+	ints_t node_ids = { 0 }, host_ids = { 0 };
+	int64_t allowance = MOST_IN_A_LINE;
+
+	if (!nodes || !hostnames || !strcmp(nodes, hostnames) ||
+	    hosts_expand(nodes, &names->nodes, &node_ids, &allowance) ||
+	    hosts_expand(hostnames, &hosts, &host_ids, &allowance))
+		return;
+	for (int i = 0; i < node_ids.count && i < host_ids.count; i++) {
+		if (names_add(&names->hostnames, hosts.at[host_ids.at[i]]) ==
+		    names->node_of.count)
+			ints_push(hosts.arena, &names->node_of, node_ids.at[i]);
+	}
+}
+
+const char *slurm_names_node(const slurm_names_t *names, const char *name)
+{
+	int host = names_find(&names->hostnames, name);
+
+	return host == NONE || names_find(&names->nodes, name) != NONE
+		       ? name
+		       : names->nodes.at[names->node_of.at[host]];
+}

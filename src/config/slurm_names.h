@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The names in slurm.conf that the other files may use in place of nodes'. */
+#ifndef STRATA_CONFIG_SLURM_NAMES_H
+#define STRATA_CONFIG_SLURM_NAMES_H
+
+#include "util/names.h"
+
+typedef struct {
+	names_t nodesets;
+	names_t hostnames; /* each NodeHostname that is not its node's name */
+	ints_t node_of; /* by hostname: the first such node, in nodes */
+	names_t nodes; /* those that have such a hostname */
+} slurm_names_t;
+
+/* All its memory is the arena's. */
+slurm_names_t slurm_names_create(arena_t *arena);
+
+/* Adds a NodeName line's two hostlists. One that is at fault adds nothing. */
+void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
+			   const char *hostnames);
+
+/* The name of the node that has this hostname; otherwise the name itself. */
+const char *slurm_names_node(const slurm_names_t *names, const char *name);
+
+#endif
