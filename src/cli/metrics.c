@@ -23,7 +23,7 @@ static const struct {
 };
 
 static void print_sample(int metric, const section_t *resource,
-			 const row_t *row)
+			 const outline_row_t *row)
 {
 	int64_t values[METRIC_COUNT] = { row->capacity, row->layer->base,
 					 row->used, row->usage->reserved };

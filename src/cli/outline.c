@@ -4,13 +4,14 @@
 #include "cli/output.h"
 #include "model/topology.h"
 
-static row_t *add_row(const view_t *view, section_t *section, const char *name,
-		      int depth, ints_t nodes)
+static outline_row_t *add_row(const view_t *view, section_t *section,
+			      const char *name, int depth, ints_t nodes)
 {
-	row_t *row = ARENA_PUSH(view->arena, section->rows, section->count);
+	outline_row_t *row =
+		ARENA_PUSH(view->arena, section->rows, section->count);
 
-	*row = (row_t) { plain(view->arena, name), depth, .nodes = nodes,
-			 .capacity = nodes.count };
+	*row = (outline_row_t) { plain(view->arena, name), depth,
+				 .nodes = nodes, .capacity = nodes.count };
 	if (section->count > 1 && row[-1].depth < depth)
 		row[-1].has_children = true;
 	for (int i = 0; i < nodes.count; i++)
@@ -87,8 +88,8 @@ static void add_layers(const view_t *view, section_t *section,
 	for (int i = 0; i < layers->count; i++) {
 		int id = layers->at[i];
 		const layer_t *layer = &view->model->layers[id];
-		row_t *row = add_row(view, section, layer->name, depth,
-				     layer->nodes);
+		outline_row_t *row = add_row(view, section, layer->name, depth,
+					     layer->nodes);
 
 		row->layer = layer;
 		row->usage = &view->layers[id];
@@ -138,14 +139,14 @@ outline_t outline_build(const view_t *view)
 	return outline;
 }
 
-double row_fullness(const row_t *row)
+double row_fullness(const outline_row_t *row)
 {
 	if (row->used <= 0)
 		return 0;
 	return row->capacity ? (double) row->used / (double) row->capacity : 2;
 }
 
-const char *row_figures(arena_t *arena, const row_t *row)
+const char *row_figures(arena_t *arena, const outline_row_t *row)
 {
 	if (row->used == NONE)
 		return arena_printf(arena, "? of %" PRId64, row->capacity);

@@ -14,13 +14,13 @@ typedef struct {
 	int64_t used; /* NONE if it is not known */
 	const layer_t *layer; /* these two are NULL in a topology */
 	const layer_use_t *usage;
-} row_t;
+} outline_row_t;
 
 typedef struct {
 	const char *name;
 	const char *kind; /* tree, block or a mode */
 	bool is_resource;
-	row_t *rows; /* each before those inside it */
+	outline_row_t *rows; /* each before those inside it */
 	int count;
 } section_t;
 
@@ -32,10 +32,10 @@ typedef struct {
 outline_t outline_build(const view_t *view);
 
 /* The share of the row that is used, which is above 1 if it is over. */
-double row_fullness(const row_t *row);
+double row_fullness(const outline_row_t *row);
 
 /* Such as "300 of 500". */
-const char *row_figures(arena_t *arena, const row_t *row);
+const char *row_figures(arena_t *arena, const outline_row_t *row);
 
 void outline_print_text(const view_t *view, const outline_t *outline);
 void outline_print_json(const view_t *view, const outline_t *outline);

@@ -52,8 +52,8 @@ static const char *colour_of(double fullness)
 	return fullness >= 0.9 ? "#f7c873" : "#9fd0ee";
 }
 
-static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
-		     int height)
+static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
+		     int width, int height)
 {
 	const char *figures = row_figures(canvas->view->arena, row);
 	bool is_tile = height == TILE_HEIGHT;
@@ -84,7 +84,8 @@ static void draw_box(canvas_t *canvas, const row_t *row, int x, int width,
 }
 
 /* Draws a run of childless rows of one depth; returns their number. */
-static int draw_tiles(canvas_t *canvas, const row_t *first, int most, int x)
+static int draw_tiles(canvas_t *canvas, const outline_row_t *first, int most,
+		      int x)
 {
 	int count = 0, width = WIDTH - MARGIN - x + GAP,
 	    longest = NARROWEST_TILE, columns;
@@ -114,7 +115,7 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
 		section->is_resource ? "" : " topology, nodes busy or down");
 	for (int i = 0; i < section->count;) {
-		const row_t *row = &section->rows[i];
+		const outline_row_t *row = &section->rows[i];
 		int x = MARGIN + INDENT * MIN(row->depth, DEEPEST_INDENT);
 
 		if (!row->has_children) {

@@ -7,7 +7,7 @@
 #define BAR 20
 #define HOLDERS_SHOWN 3
 
-static const char *bar_of(arena_t *arena, const row_t *row)
+static const char *bar_of(arena_t *arena, const outline_row_t *row)
 {
 	double fullness = row_fullness(row);
 	int filled = (int) MIN(fullness * BAR, BAR);
@@ -22,7 +22,7 @@ static const char *bar_of(arena_t *arena, const row_t *row)
 		       arena_strdup(arena, bar));
 }
 
-static void print_notes(const row_t *row)
+static void print_notes(const outline_row_t *row)
 {
 	const layer_use_t *usage = row->usage;
 
@@ -45,7 +45,7 @@ static void print_section(arena_t *arena, const section_t *section)
 {
 	int names = 0, figures = 0;
 
-	for (const row_t *row = section->rows;
+	for (const outline_row_t *row = section->rows;
 	     row < section->rows + section->count; row++) {
 		names = MAX(names, 2 * row->depth + (int) strlen(row->name));
 		figures = MAX(figures, (int) strlen(row_figures(arena, row)));
@@ -53,7 +53,7 @@ static void print_section(arena_t *arena, const section_t *section)
 	printf("%s (%s%s)\n", painted(arena, BOLD, section->name),
 	       section->kind,
 	       section->is_resource ? "" : " topology, nodes busy or down");
-	for (const row_t *row = section->rows;
+	for (const outline_row_t *row = section->rows;
 	     row < section->rows + section->count; row++) {
 		printf("  %*s%-*s  [%s] %*s", 2 * row->depth, "",
 		       names - 2 * row->depth, row->name, bar_of(arena, row),
@@ -75,7 +75,8 @@ void outline_print_text(const view_t *view, const outline_t *outline)
 	}
 }
 
-static void put_row(const view_t *view, json_object *object, const row_t *row)
+static void put_row(const view_t *view, json_object *object,
+		    const outline_row_t *row)
 {
 	json_object *holders;
 

@@ -43,14 +43,15 @@ static int add_vertex(network_t *net)
 static void add_arc(network_t *net, int from, int to, int room)
 {
 	vertex_t *vertex = &net->vertices[from];
+	int added = net->arc_count;
 
-	if (vertex->first == NONE)
-		vertex->first = net->arc_count;
-	else
-		net->arcs[vertex->last].next = net->arc_count;
-	vertex->last = net->arc_count;
 	*ARENA_PUSH(net->arena, net->arcs, net->arc_count) =
 		(arc_t) { to, room, NONE };
+	if (vertex->first == NONE)
+		vertex->first = added;
+	else
+		net->arcs[vertex->last].next = added;
+	vertex->last = added;
 }
 
 static int join(network_t *net, int from, int to, int room)
@@ -203,7 +204,8 @@ int flow_take(supply_t *supply, const int *leaves, int count, int most)
 	add_vertex(&net);
 	add_vertex(&net);
 	run_count = add_runs(&net, leaves, count, &takings);
-	maximise(&net, most);
+	if (net.arcs)
+		maximise(&net, most);
 	for (int i = 0; i < run_count; i++)
 		taken += supply_take(supply, takings[i].run, takings[i].leaf,
 				     net.arcs[takings[i].count ^ 1].room);

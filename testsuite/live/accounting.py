@@ -51,5 +51,5 @@ class AccountingCluster(Cluster):
         """Adds one that root may use, and waits for the controller to know that."""
         self.run(f"sacctmgr -i add qos {name} {settings}")
         self.run(f"sacctmgr -i modify user root set qos+={name}")
-        wait_for(lambda: self.attempt(f"sbatch --test-only --qos={name} --wrap true").returncode == 0,
-                 "the QOS")
+        trial = f"sbatch --test-only --qos={name} --wrap true"
+        wait_for(lambda: self.attempt(trial).returncode == 0, "the QOS")

@@ -135,7 +135,8 @@ def test_segments_share_the_tasks_equally(pair, options):
 def test_topology_may_name_hosts(make_cluster, kind, text):
     for strata in (False, True):
         cluster = make_cluster(
-            nodes="n[1-4]", topology=kind, slurmd=False, strata=strata, files={"topology.conf": text},
+            nodes="n[1-4]", topology=kind, slurmd=False, strata=strata,
+            files={"topology.conf": text},
             node_options={f"n{i}": f"NodeHostname=host{i}" for i in range(1, 5)})
         assert cluster.nodes_of(cluster.submit("-N2 -w n1")) == ["n1", "n4"]
     assert "does not know" not in cluster.log() + cluster.run("strata check")

@@ -60,7 +60,8 @@ def random_job(rng, serial):
         f"-N{n} -n{n * rng.randint(1, 4)}", f"-N{n} --ntasks-per-node=2", f"-N{n} -n{n + 1} -c2"])
     return Job(size + rng.choice(["", "", " --qos=limited"]), 10 * rng.randint(1, 30) + serial % 7,
                1000 * rng.randint(1, 5) - serial,
-               rng.choice([["all"]] * 4 + [["half"], ["urgent"], ["urgent", "all"], ["half", "all"]]))
+               rng.choice([["all"]] * 4 + [["half"], ["urgent"], ["urgent", "all"],
+                                           ["half", "all"]]))
 
 
 def queue_of(cluster):
@@ -213,7 +214,7 @@ class Pair:
         for row in offers:
             own = waiting[int(row["Name"][len("offer"):])]
             if row["State"] != "PENDING" and not self.is_explained(own, row, waiting):
-                pytest.fail(f"stock starts job {own['JobID']} on {row['NodeList']}, but Strata has\n"
+                pytest.fail(f"stock starts job {own['JobID']} on {row['NodeList']}; Strata has\n"
                             f"{self.describe(queue)}\nwhere stock has\n{self.stock.run(SQUEUE)}")
             self.seen["wait in both" if row["State"] == "PENDING" else "explained"] += 1
         for name in {row["Name"] for row in offers}:

@@ -187,7 +187,8 @@ class Storm:
         cluster, rng = self.cluster, self.rng
         for _ in range(16):
             cluster.attempt(f"sbatch -J lasting -o /dev/null -t{rng.randint(3, 59)} --wrap "
-                            f"'exec sleep 900' -N{rng.choice('11223')} --resources={self.request()}")
+                            f"'exec sleep 900' -N{rng.choice('11223')} "
+                            f"--resources={self.request()}")
         for _ in range(2):  # One of these waits, so backfill has a queue.
             cluster.submit("-J lasting -t59 --resources=cooling:26")
 
