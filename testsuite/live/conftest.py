@@ -72,8 +72,10 @@ def make_cluster():
     faults = []
     for cluster in made:
         print(cluster.log()[-6000:])
-        if cluster.expected_up and cluster.attempt("squeue").returncode:
-            faults.append("slurmctld died")
+        if cluster.expected_up:
+            queue = cluster.attempt("squeue -o '%i %P %t %r %Q %l %D %N %Y %S %W'")
+            print(queue.stdout[-6000:])
+            faults += ["slurmctld died"] if queue.returncode else []
         faults += filter(None, [cluster.sanitizer_reports()])
         faults += re.findall("invariant broken.*", cluster.log() + cluster.log("backup"))[:3]
         cluster.stop()

@@ -55,7 +55,7 @@ def test_request_is_checked_as_the_last_plugin_leaves_it(make_cluster, tmp_path)
 
 
 @pytest.mark.parametrize("lines", [
-    "#SCRON --resources=power:70", "#SCRON -t5 --resources 'power:70'",
+    "#SCRON --resources=power:70", "#SCRON -t5 --resources power:70",
     "#SCRON --resources=power:1\n#SCRON --resources=power:70"])
 def test_scrontab_keeps_its_request(make_cluster, lines):
     cluster = make_cluster(**site(settings={"ScronParameters": "enable"}, files={

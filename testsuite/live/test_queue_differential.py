@@ -183,6 +183,7 @@ class Pair:
             self.twins[int(row["JobID"])] = twin
             self.seen["layouts"] += 1
         set_partitions(self.stock, "down")
+        assert set(self.twins) == {int(row["JobID"]) for row in queue if row["NodeList"]}
 
     def is_explained(self, own, start, waiting):
         job, nodes = self.jobs[int(own["ArrayJobID"])], set(expand(start["NodeList"]))
@@ -229,7 +230,9 @@ def test_no_job_waits_where_stock_would_start_it(make_cluster, seed):
         AccountingCluster, nodes="n[00-15]", topology=kind, strata=strata, slurmd=False,
         files=files | ({"resources.yaml": POWER} if strata else {}), lines=LINES,
         sampled=seed % 2 == 0,
-        settings={"AccountingStorageEnforce": "limits,qos", "Licenses": "taken:1"})
+        settings={"AccountingStorageEnforce": "limits,qos", "Licenses": "taken:1",
+                  # Only so does 26.05 log the starts that backfill makes.
+                  "DebugFlags": "Hetjob", "SlurmctldDebug": "verbose"})
         for strata in (False, True)]
     pair = Pair(*clusters, rng)
     for cluster in clusters:

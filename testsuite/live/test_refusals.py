@@ -2,7 +2,7 @@
 """Only a proof rejects a job, and a refusal names its limit."""
 import pytest
 
-from cluster import Refused, Rejected
+from cluster import VERSION, Refused, Rejected
 from sites import POWER, site
 
 
@@ -37,7 +37,8 @@ def test_gpus_that_take_a_job_over_a_cap(make_cluster):
 def test_block_rules_are_named(make_cluster, client, resources):
     cluster = make_cluster(**site("block"))
     for options, message in {
-        "-N5 --segment=2": "a job of 5 nodes cannot be cut into segments of 2",
+        "-N5 --segment=2": "a job of 5 nodes cannot be cut into segments of 2"
+                           if VERSION < (26, 5) else "evenly divisible by segment size",
         "-N4 -x node01,node05": "needs 4 nodes within the block limits, where 3 fit",
     }.items():
         with pytest.raises(Rejected, match=message):
