@@ -12,15 +12,15 @@ import statistics
 import sys
 
 from cluster import VERSION, Cluster, wait_for
-from rig import LEAF, LONG, Site, controllers, hostlist, process_ms, select, stage
+from rig import LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, select, stage
 
 WHOLE = "--exclusive"
 HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "select_g_reconfigure")
 
 
 def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
-    ratio = stock / strata
-    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.1f} | {target:g}"
+    ratio, target = stock / strata, 1 if RELEASED else target
+    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.2f} | {target:g}"
           f"{'' if ratio >= target else ', short'} |", flush=True)
 
 
@@ -89,8 +89,9 @@ def large_16k() -> None:
 
 def huge_64k() -> None:
     with controllers(Site(64512, "tree")) as clusters:
-        stock = stage(clusters[0], "topology_g_build_config")
-        strata = stage(clusters[1], "select_g_init", "topology_g_build_config")
+        hooks = "select_g_init", "topology_g_build_config"
+        stock = stage(clusters[0], *(hooks if RELEASED else hooks[1:]))
+        strata = stage(clusters[1], *hooks)
         report("Loading a tree of 4,300 switches", stock[0], strata[0], 100)
         report("The memory of that tree", stock[1], strata[1], 10, "MB")
         selection_row(clusters, "16 whole nodes, tree, 64k", f"{WHOLE} -N16", 30, rounds=5)
@@ -147,7 +148,8 @@ def layers_5k() -> None:
     spent = []
     for power in (0, 10**9):
         with controllers(Site(20000, None, power, drained=False, layer=4)) as clusters:
-            spent.append((process_ms(clusters[0]), stage(clusters[1], *HOOKS)[0]))
+            stock = stage(clusters[0], *HOOKS)[0] if RELEASED else process_ms(clusters[0])
+            spent.append((stock, stage(clusters[1], *HOOKS)[0]))
     report("Loading 5,000 MODE_3 layers", spent[1][0] - spent[0][0], spent[1][1] - spent[0][1], 20)
 
 
@@ -187,8 +189,9 @@ def main() -> None:
     if VERSION >= (25, 11):
         rows += [power_6k, backfill_power, layers_5k]
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
-          "| Work | Stock | Strata | Ratio | Goal |\n|---|---|---|---|---|", flush=True)
-    for row in [*rows, growth]:
+          f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
+          "|---|---|---|---|---|", flush=True)
+    for row in rows if RELEASED else [*rows, growth]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import random
 import re
 import subprocess
@@ -12,10 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterator
 
-from cluster import TOP, Cluster, wait_for
+from cluster import PREFIX, TOP, Cluster, wait_for
 
 LEAF, POD, LONG = 16, 15, 900
 Timing = tuple[str, float, int]
+RELEASED = os.environ.get("STRATA_RELEASED")  # if set, that Strata takes stock's place
 _SERIALS = itertools.count(1)
 
 
@@ -71,7 +73,9 @@ def controllers(site: Site, with_stock: bool = True) -> Iterator[list[Cluster]]:
     try:
         for strata in (False, True) if with_stock else (True,):
             cluster = Cluster(nodes=site.nodes(), topology=site.topology, files=site.files(),
-                              strata=strata, slurmd=False, checked=False, **options)
+                              strata=strata or bool(RELEASED), slurmd=False, checked=False,
+                              prefix=Path(RELEASED) if RELEASED and not strata else PREFIX,
+                              **options)
             clusters.append(cluster)
             timer = cluster.folder / "timer.so"
             subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", timer,

@@ -168,6 +168,14 @@ class Storm:
         self.set_partitions("up")
         self.cluster.run(f"scancel {keeper}")
 
+    def kill_the_controller(self):
+        """The saved state may have jobs that ended since, which Slurm keeps for minutes."""
+        self.cluster.restart(signal.SIGKILL)
+        recovered = [job[0] for job in snapshot(self.cluster)]
+        self.done["kills"] += 1
+        self.compare_with_display()
+        self.cluster.attempt("scancel " + " ".join(recovered))
+
     def audit(self):
         self.active = snapshot(self.cluster)
         use = recompute(self.active)
@@ -192,15 +200,19 @@ class Storm:
         for _ in range(2):  # One of these waits, so backfill has a queue.
             cluster.submit("-J lasting -t59 --resources=cooling:26")
 
+        def idle_nodes():
+            return set(cluster.run("sinfo -h -N --responding -t idle -o %N").split())
+
         def rests():
-            before = snapshot(cluster)
+            before, self.idle = snapshot(cluster), idle_nodes()
             cluster.pass_cycles(2)
             self.queue = queue_of(cluster)
-            return (snapshot(cluster) == before and not cluster.run("squeue -h -t CG")
+            return (snapshot(cluster) == before and idle_nodes() == self.idle
+                    and not cluster.run("squeue -h -t CG")
                     and set(cluster.run("squeue -h -t R -o %j").split()) <= {"lasting"})
 
         wait_for(rests, "the queue to come to rest")
-        idle = set(cluster.run("sinfo -h -N -t idle -o %N").split())
+        idle = self.idle
         waiting = [row for row in self.queue if row["State"] == "PENDING"]
         for i, job in enumerate(waiting):
             assert not is_left_waiting(job, waiting[:i], recompute(snapshot(cluster)), idle), (
@@ -250,9 +262,7 @@ def test_soak(make_cluster, pytestconfig):
             storm.compare_with_display()
             storm.reconfigure(good=True)
             storm.audit()
-            cluster.restart(signal.SIGKILL)
-            storm.done["kills"] += 1
-            storm.compare_with_display()
+            storm.kill_the_controller()
             storm.look_for_idle_nodes()
             storm.head = None, 0
     wait_for(lambda: not queue_of(cluster), "every job to have run", 2 * PATIENCE)
