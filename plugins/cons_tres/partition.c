@@ -51,11 +51,12 @@ bitstr_t *partition_nodes(job_record_t *job, bool only_up)
 	if (own && own->node_bitmap &&
 	    !(own->flags & (RESERVE_FLAG_ANY_NODES | RESERVE_FLAG_FLEX)))
 		bit_and(nodes, own->node_bitmap);
-	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
-		bit_clear_all(nodes);
 	if (only_up) {
 		keep_up(nodes);
 		keep_unreserved(job, nodes);
 	}
+	/* Last, since it reads the record of every node that is left. */
+	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
+		bit_clear_all(nodes);
 	return nodes;
 }
