@@ -20,6 +20,9 @@ NODES = expand("n[00-15]")
 TIERS = {"all": 1, "half": 1, "urgent": 2}
 LINES = ["PartitionName=all Nodes=n[00-15] Default=YES", "PartitionName=half Nodes=n[04-11]",
          "PartitionName=urgent Nodes=n[02-15] PriorityTier=2", "PartitionName=never Nodes=n00"]
+SETTINGS = {"AccountingStorageEnforce": "limits,qos", "Licenses": "taken:1",
+            # Only so does 26.05 log the starts that backfill makes.
+            "DebugFlags": "Hetjob", "SlurmctldDebug": "verbose"}
 POWER = """\
 - resource: power
   mode: MODE_3
@@ -229,11 +232,7 @@ def test_no_job_waits_where_stock_would_start_it(make_cluster, seed):
     clusters = [make_cluster(
         AccountingCluster, nodes="n[00-15]", topology=kind, strata=strata, slurmd=False,
         files=files | ({"resources.yaml": POWER} if strata else {}), lines=LINES,
-        sampled=seed % 2 == 0,
-        settings={"AccountingStorageEnforce": "limits,qos", "Licenses": "taken:1",
-                  # Only so does 26.05 log the starts that backfill makes.
-                  "DebugFlags": "Hetjob", "SlurmctldDebug": "verbose"})
-        for strata in (False, True)]
+        sampled=seed % 2 == 0, settings=SETTINGS) for strata in (False, True)]
     pair = Pair(*clusters, rng)
     for cluster in clusters:
         cluster.add_qos("limited")

@@ -193,6 +193,7 @@ class Storm:
     def look_for_idle_nodes(self):
         """Lasting jobs bring the queue to rest. After two cycles, none that fits may wait."""
         cluster, rng = self.cluster, self.rng
+        wait_for(lambda: not re.search(r"unknown|\*", cluster.run("sinfo -h -o %T")), "the nodes")
         for _ in range(16):
             cluster.attempt(f"sbatch -J lasting -o /dev/null -t{rng.randint(3, 59)} --wrap "
                             f"'exec sleep 900' -N{rng.choice('11223')} "
