@@ -184,6 +184,7 @@ def test_time_min_cut_outlasts_a_reconfigure(make_cluster, tmp_path, fault):
     assert cluster.reconfigure() == (not fault)
     wait_for(lambda: 0 <= start - cluster.end_of(job) < 60, "the cut")
     assert cluster.comment(job) == "strata/1 charged r:5 total=5 layers=all:5"
+    cluster.start_job("-t5 --resources=r:5")
     if fault:
         # Beside slurmdbd, a cut in this stretch would use freed records.
         recovery = re.search("(?s)reconfigure failed.*Running as primary", cluster.log())[0]
