@@ -179,8 +179,10 @@ class Cluster:
             settings |= {"SlurmctldTimeout": "4", "CommunicationParameters": "NoCtldInAddrAny"}
         settings |= self.settings
         switches = ["strata_check"] * self.checked + ["strata_always_sample"] * self.sampled
+        # Otherwise a cycle is cut at bf_interval, and on a busy machine leaves jobs unplanned.
+        patience = "bf_max_time=300,bf_yield_interval=10000000"
         settings["SchedulerParameters"] = ",".join(
-            filter(None, [settings["SchedulerParameters"], *switches * self.strata]))
+            filter(None, [settings["SchedulerParameters"], patience, *switches * self.strata]))
         return {k: v for k, v in settings.items() if v}
 
     def _node_lines(self) -> Iterable[str]:

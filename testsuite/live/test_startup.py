@@ -135,7 +135,7 @@ def test_crash_keeps_every_charge_in_its_layer(make_cluster):
 
 
 def test_backup_takes_over_the_charges(make_cluster):
-    cluster = make_cluster(**site(backup=True, slurmd=False))
+    cluster = make_cluster(**site(backup=True))
     first = cluster.start_job("-w node01 --resources=seat:2")
     cluster.start_job("-N3 -w node[02-04] --resources=seat:2,power:full")
     cluster.cancel(first)
@@ -156,7 +156,7 @@ def test_backup_reads_the_files_at_each_takeover(make_cluster):
         cluster.stop_controller()
         wait_for(lambda: cluster.log("backup").count("Running as primary") == count, "the takeover")
 
-    cluster = make_cluster(**site(backup=True, slurmd=False))
+    cluster = make_cluster(**site(backup=True))
     cluster.start_backup()
     take_over(1)
     cluster.start_job("-w node01 --resources=power:300")
@@ -166,7 +166,11 @@ def test_backup_reads_the_files_at_each_takeover(make_cluster):
     cluster.write_config()
     take_over(2)
     assert cluster.layers()["power/hall"] == (400, 300)
-    assert cluster.waits(cluster.submit("-w node05 --resources=power:200")) == "Licenses"
+    cluster.children["node05"].kill()  # The backup would ask it to register only after a minute.
+    cluster.children["node05"].wait()
+    cluster.start_node("node05")
+    waiting = cluster.submit("-w node05 --resources=power:200")
+    wait_for(lambda: cluster.job(waiting)["Reason"] == "Licenses", "the cap to hold the job")
 
 
 def test_lowered_cap_keeps_jobs_and_starts_nothing(make_cluster):
