@@ -4,7 +4,7 @@
 # plugin is only its entry points. Binding must be lazy, since clients load the
 # plugins too and lack most of the controller's functions.
 strata_LTLIBRARIES = libstrata.la select_cons_tres.la job_submit_strata.la \
-	topology_tree.la topology_block.la
+	topology_tree.la topology_block.la libstrata_replay.la
 EXTRA_DIST += plugins/libstrata.map plugins/plugin.map
 
 SHARED_LDFLAGS = -avoid-version -Wl,-z,lazy

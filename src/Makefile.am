@@ -10,10 +10,22 @@ include src/ledger/Makefile.am
 include src/place/Makefile.am
 include src/sched/Makefile.am
 
+noinst_LTLIBRARIES += libhistory.la
+libhistory_la_SOURCES =
+include src/history/Makefile.am
+
 bin_PROGRAMS = strata
 strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \
-	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"'
+	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"' \
+	-DSLURMCTLD_PATH='"$(SLURM_PREFIX)/sbin/slurmctld"'
 strata_LDFLAGS = $(SLURM_RPATH)
-strata_LDADD = libcore.la $(JSON_LIBS) $(SLURM_LIBS)
+strata_LDADD = libhistory.la libcore.la $(JSON_LIBS) $(SLURM_LIBS)
 strata_SOURCES =
 include src/cli/Makefile.am
+include src/simulate/Makefile.am
+
+# It stands in for calls that a sanitizer would intercept.
+libstrata_replay_la_SOURCES = src/simulate/preload.c
+libstrata_replay_la_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
+libstrata_replay_la_LDFLAGS = -module -avoid-version
+libstrata_replay_la_LIBADD = -ldl

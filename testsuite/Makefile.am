@@ -4,6 +4,6 @@ TESTS = unit_tests
 check_PROGRAMS = unit_tests
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 unit_tests_LDFLAGS = $(SLURM_RPATH)
-unit_tests_LDADD = libcore.la $(CHECK_LIBS) $(SLURM_LIBS) -lm
+unit_tests_LDADD = libhistory.la libcore.la $(CHECK_LIBS) $(SLURM_LIBS) -lm
 unit_tests_SOURCES =
 include testsuite/unit/Makefile.am

@@ -4,8 +4,8 @@
 
 # Each folder may include those after it.
 FOLDER_ORDER=(plugins/entry plugins/ctld plugins/cons_tres plugins/topology
-	src/cli plugins/compat src/sched src/place src/ledger src/config src/model
-	src/util)
+	src/cli src/simulate src/history plugins/compat src/sched src/place
+	src/ledger src/config src/model src/util)
 
 includes_run_one_way() {
 	local folder above=entry status=0

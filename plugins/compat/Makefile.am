@@ -21,5 +21,6 @@ libstrata_la_SOURCES += \
 	plugins/compat/stock.c \
 	plugins/compat/stock.h \
 	plugins/compat/stock_usage.h \
+	plugins/compat/threads.h \
 	plugins/compat/weak.h \
 	plugins/compat/weight.h

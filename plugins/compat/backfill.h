@@ -31,4 +31,37 @@ static inline bool backfill_has_reserved(const job_record_t *job)
 	return job->sched_nodes;
 }
 
+/*
+ * Whether it asks once in each try of the job, and reserves those nodes for the
+ * job's time limit. With topopt it weighs several tries, and may take any.
+ */
+static inline bool backfill_takes_plainly(const job_record_t *job)
+{
+	const char *features = job->details->features_use;
+
+	return (job->bit_flags & (BACKFILL_TEST | TEST_NOW_ONLY |
+				  JOB_MAGNETIC)) == BACKFILL_TEST &&
+	       !job->het_job_id &&
+	       (!job->deadline || job->deadline == NO_VAL) &&
+	       (job->time_limit >= NO_VAL ||
+		job->time_limit <= job->part_ptr->max_time) &&
+	       (job->time_limit != INFINITE ||
+		job->part_ptr->max_time == INFINITE) &&
+	       !(features && strpbrk(features, "*|[(")) &&
+	       !compat_has_option(slurm_conf.sched_params, "bf_topopt_enable");
+}
+
+/*
+ * Makes a successful answer send backfill's next try to that time, which must
+ * be after the window. It never reserves an answer from there. It goes on from
+ * that time if the nodes meet a reservation, and otherwise from the window's
+ * end.
+ */
+static inline void backfill_skip_to(job_record_t *job, bitstr_t *nodes,
+				    time_t time)
+{
+	bit_set_all(nodes);
+	job->start_time = time;
+}
+
 #endif

@@ -18,9 +18,20 @@
 #if CLIENT_SINCE_2511
 #define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
 #define COMPAT_NODE_TOPOLOGY(node) ((node)->topology_str)
+#define COMPAT_PARTITION_TOPOLOGY(partition) ((partition)->topology_name)
 #else
 #define COMPAT_JOB_ID(job) ((job)->job_id)
 #define COMPAT_NODE_TOPOLOGY(node) NULL
+#define COMPAT_PARTITION_TOPOLOGY(partition) NULL
+#endif
+
+/* A job, as an argument of libslurm's calls. */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#define COMPAT_JOB(id)                                                         \
+	((slurm_step_id_t) {                                                   \
+		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
+#else
+#define COMPAT_JOB(id) (id)
 #endif
 
 #endif

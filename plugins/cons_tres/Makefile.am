@@ -9,10 +9,14 @@ libstrata_la_SOURCES += \
 	plugins/cons_tres/cores.h \
 	plugins/cons_tres/eval_nodes.c \
 	plugins/cons_tres/eval_nodes.h \
+	plugins/cons_tres/free_times.c \
+	plugins/cons_tres/free_times.h \
 	plugins/cons_tres/handover.c \
 	plugins/cons_tres/handover.h \
 	plugins/cons_tres/hardware.c \
 	plugins/cons_tres/hardware.h \
+	plugins/cons_tres/narrow.c \
+	plugins/cons_tres/narrow.h \
 	plugins/cons_tres/node_avail.c \
 	plugins/cons_tres/node_avail.h \
 	plugins/cons_tres/node_class.c \

@@ -4,6 +4,7 @@
 #include "compat/hash.h"
 
 #define MEMORIES 4096
+#define VOUCHED 32768
 
 struct guess {
 	method_t method;
@@ -16,6 +17,8 @@ typedef struct {
 } memory_t;
 
 static memory_t memories[MEMORIES];
+static uint64_t vouched[VOUCHED];
+static uint32_t updates[VOUCHED]; /* by job id */
 
 /* What a job asks of each node. An omission here only costs a wrong guess. */
 static uint64_t kind_of(const node_avail_t *avail)
@@ -75,6 +78,58 @@ void class_cache_store(const node_avail_t *avail)
 		memories[key % MEMORIES] =
 			(memory_t) { key, avail->tres[i].traits };
 	}
+}
+
+static uint64_t vouch_key(const node_avail_t *avail, uint64_t kind, int class)
+{
+	const job_record_t *job = avail->eval->job_ptr;
+	const shape_t *shape = &avail->method.shape;
+	const traits_t *traits = &avail->tres[class].traits;
+	const uint64_t fields[] = {
+		job->job_id,
+		job->details->submit_time,
+		updates[job->job_id % VOUCHED],
+		last_part_update,
+		shape->min_nodes,
+		shape->max_nodes,
+		avail->samples->keys[class],
+		(uint32_t) traits->order,
+	};
+
+	for (int i = 0; i < COUNT_OF(fields); i++)
+		kind = hash_add(kind, fields[i]);
+	for (int tres = 0; tres < PLACE_TRES; tres++)
+		kind = hash_add(kind, traits->tres_avail[tres]);
+	return kind;
+}
+
+void class_cache_vouch(const node_avail_t *avail)
+{
+	uint64_t kind = kind_of(avail);
+
+	for (int i = 0; i < avail->count; i++) {
+		uint64_t key = vouch_key(avail, kind, i);
+
+		vouched[key % VOUCHED] = key;
+	}
+}
+
+bool class_cache_is_vouched(const node_avail_t *avail)
+{
+	uint64_t kind = kind_of(avail);
+
+	for (int i = 0; i < avail->count; i++) {
+		uint64_t key = vouch_key(avail, kind, i);
+
+		if (vouched[key % VOUCHED] != key)
+			return false;
+	}
+	return true;
+}
+
+void class_cache_doubt(const job_record_t *job)
+{
+	updates[job->job_id % VOUCHED]++;
 }
 
 guess_t *guess_create(const node_avail_t *avail)

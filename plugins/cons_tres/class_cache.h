@@ -25,4 +25,14 @@ void guess_drop(pick_context_t *context);
 /* Remembers avail->tres, as cons_tres found it. */
 void class_cache_store(const node_avail_t *avail);
 
+/*
+ * Notes that cons_tres has borne out a guess for this very job; and tells
+ * whether it has, with all of avail->tres, since anything was updated.
+ */
+void class_cache_vouch(const node_avail_t *avail);
+bool class_cache_is_vouched(const node_avail_t *avail);
+
+/* A job has been updated, and may ask for something else. */
+void class_cache_doubt(const job_record_t *job);
+
 #endif

@@ -25,8 +25,12 @@ static bool judge_guess(const node_avail_t *nodes, bool usable)
 {
 	sample_state_t *samples = nodes->samples;
 
-	if (usable && samples->guess && guess_was_right(samples->guess, nodes))
+	if (usable && samples->guess &&
+	    guess_was_right(samples->guess, nodes)) {
+		if (samples->free_at)
+			class_cache_vouch(nodes);
 		return true;
+	}
 	guess_drop(nodes->context);
 	class_cache_store(nodes);
 	return false;
@@ -87,7 +91,7 @@ static int run_samples(const node_avail_t *nodes)
 					     : SLURM_ERROR;
 	samples->rc = run_passes(nodes);
 	samples->examined = true;
-	if (samples->guess && samples->chosen.count)
+	if (samples->guess && samples->chosen.count && !samples->free_at)
 		return confirm(nodes, true);
 	/* The samples are no allocation, so cons_tres must go no further. */
 	return SLURM_ERROR;
@@ -194,6 +198,8 @@ void eval_nodes_guess(const char *name, topology_eval_t *eval,
 	nodes.tres = xmalloc_nz(samples->class_count * sizeof(node_tres_t));
 	if (class_cache_recall(&nodes)) {
 		samples->guess = guess_create(&nodes);
+		samples->is_borne_out =
+			samples->free_at && class_cache_is_vouched(&nodes);
 		samples->rc = run_rounds(&nodes);
 	}
 	xfree(nodes.tres);

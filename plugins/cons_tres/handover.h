@@ -11,12 +11,19 @@
 #include "cons_tres/sample_state.h"
 
 typedef struct {
+	const time_t *free_at; /* as in free_times.h; NULL if it is not known */
+	bool is_exact; /* the job can have a node just then */
+} foresight_t;
+
+typedef struct {
 	const job_record_t *job;
 	const request_t *request;
 	const int64_t *room;
 	sample_state_t *samples; /* NULL in the full search */
 	bool planning; /* a will-run test */
 	bool explain;
+	foresight_t foresight; /* if planning */
+	time_t start; /* the same: the earliest that is wanted */
 
 	/* The topology plugin's answer. */
 	bool refused; /* by the placer, in the last evaluation */

@@ -2,6 +2,7 @@
 #include "cons_tres/picker.h"
 
 #include "compat/bitstr.h"
+#include "cons_tres/narrow.h"
 #include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
 #include "topology/site.h"
@@ -10,9 +11,13 @@ static pick_counts_t counts;
 
 static bitstr_t *nodes_in_scope(cons_tres_picker_t *picker, pick_scope_t scope)
 {
+	job_record_t *job = picker->args->job;
+
 	if (!picker->scopes[scope])
 		picker->scopes[scope] =
-			partition_nodes(picker->args->job, scope == NODES_UP);
+			scope == NODES_LISTED
+				? bit_copy(job->part_ptr->node_bitmap)
+				: partition_nodes(job, scope == NODES_UP);
 	return picker->scopes[scope];
 }
 
@@ -22,11 +27,12 @@ static void list_nodes(picker_t *base, pick_scope_t scope, ints_t *nodes,
 	cons_tres_picker_t *picker = (cons_tres_picker_t *) base;
 	bitstr_t *named = picker->args->job->details->req_node_bitmap;
 
-	xfree(picker->listed.at);
-	picker->listed = bits_list(nodes_in_scope(picker, scope));
+	if (!picker->listed[scope].at)
+		picker->listed[scope] =
+			bits_list(nodes_in_scope(picker, scope));
 	if (named && !picker->required.at)
 		picker->required = bits_list(named);
-	*nodes = picker->listed;
+	*nodes = picker->listed[scope];
 	*required = picker->required;
 }
 
@@ -100,6 +106,21 @@ static int list_preemptees(picker_t *base, const preemptee_t **jobs)
 	return picker->preemptee_count;
 }
 
+static const foresight_t *foresight_of(cons_tres_picker_t *picker)
+{
+	if (!picker->has_foreseen) {
+		picker->args->job->details->pn_min_memory = picker->memory;
+		sample_foresee(picker->args, &picker->foresight);
+	}
+	picker->has_foreseen = true;
+	return &picker->foresight;
+}
+
+static const time_t *free_times(picker_t *base)
+{
+	return foresight_of((cons_tres_picker_t *) base)->free_at;
+}
+
 static void discard_layout(cons_tres_picker_t *picker)
 {
 	const job_test_args_t *args = picker->args;
@@ -155,9 +176,16 @@ static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 		call.victims = NULL;
 	if (!offer_nodes(picker, pick))
 		return SLURM_ERROR;
+	if (pick->mode == PICK_FUTURE)
+		context->foresight = *foresight_of(picker);
 	handover_set(context);
 	if (sample_test(&call, context, &rc)) {
 		counts.sampled++;
+	} else if (context->foresight.free_at) {
+		counts.sampled++;
+		offer_nodes(picker, pick);
+		rc = narrow_test(&call, context->foresight.free_at,
+				 MAX(pick->start, time(NULL)));
 	} else {
 		counts.full++;
 		offer_nodes(picker, pick);
@@ -189,7 +217,8 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				   .request = pick->request,
 				   .room = pick->room,
 				   .planning = pick->mode == PICK_FUTURE,
-				   .explain = pick->explain };
+				   .explain = pick->explain,
+				   .start = pick->start };
 	int rc;
 
 	discard_layout(picker);
@@ -212,7 +241,7 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 {
 	*picker = (cons_tres_picker_t) {
 		.picker = { site_node_ids(), list_nodes, list_preemptees,
-			    pick_nodes },
+			    free_times, pick_nodes },
 		.args = args,
 		.error = SLURM_ERROR,
 		.scopes[NODES_OFFERED] = bit_copy(args->nodes),
@@ -237,9 +266,10 @@ void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
 		args->job->details->pn_min_memory = picker->memory;
 		args->job->start_time = picker->start_time;
 	}
-	for (int scope = 0; scope < NODES_SCOPES; scope++)
+	for (int scope = 0; scope < NODES_SCOPES; scope++) {
 		FREE_NULL_BITMAP(picker->scopes[scope]);
-	xfree(picker->listed.at);
+		xfree(picker->listed[scope].at);
+	}
 	xfree(picker->required.at);
 	xfree(picker->chosen.at);
 	arena_destroy(picker->arena);

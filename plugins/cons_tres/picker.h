@@ -7,6 +7,7 @@
 #define STRATA_CONS_TRES_PICKER_H
 
 #include "compat/stock.h"
+#include "cons_tres/handover.h"
 #include "sched/picker.h"
 
 typedef struct {
@@ -19,8 +20,10 @@ typedef struct {
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 	time_t start_time; /* the same */
 	bool has_picked;
+	bool has_foreseen;
+	foresight_t foresight;
 	bool has_layout; /* the job has resources from the last pick */
-	ints_t listed;
+	ints_t listed[NODES_SCOPES];
 	ints_t required;
 	ints_t chosen;
 	arena_t *arena;

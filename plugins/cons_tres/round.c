@@ -65,24 +65,59 @@ static candidates_t *free_by(const void *avail, time_t when)
 	return node_avail_candidates(avail, when);
 }
 
-static time_t future_start(const node_avail_t *avail)
+/* The first time after the earliest at which the job fits, or 0. */
+static time_t later_start(const node_avail_t *avail)
 {
 	const sample_state_t *samples = avail->samples;
-	entry_t *times = xmalloc_nz(samples->run_count * sizeof(*times));
-	int count = 0;
-	time_t start;
+	entry_t *times = xmalloc_nz((samples->run_count + 1) * sizeof(*times));
+	int count = 0, at_once = 0;
+	time_t start = 0;
 
 	for (int i = 0; i < samples->run_count; i++) {
 		const class_run_t *run = &samples->runs[i];
 
-		if (avail->tres[run->class].traits.tres_avail[0] &&
-		    run->free_at <= MAX(samples->latest, samples->earliest))
+		if (!avail->tres[run->class].traits.tres_avail[0] ||
+		    run->free_at > samples->latest)
+			continue;
+		if (run->free_at > samples->earliest)
 			times[count++] = (entry_t) { run->free_at, run->count };
+		else
+			at_once += run->count;
 	}
-	start = earliest_start(times, count, &avail->method.shape,
-			       avail->context->room, free_by, avail);
+	if (count) {
+		sort_entries(times, count);
+		times[0].item += at_once;
+		start = earliest_start(times, count, &avail->method.shape,
+				       avail->context->room, free_by, avail);
+	}
 	xfree(times);
 	return start;
+}
+
+static bool choose_at(const node_avail_t *avail, time_t start)
+{
+	candidates_t *candidates = node_avail_candidates(avail, start);
+	placement_t placement;
+	bool found = place_job(candidates, &avail->method.shape,
+			       avail->context->room, &placement);
+
+	avail->samples->start = start;
+	if (found)
+		note_choice(avail, &placement.indexes);
+	candidates_destroy(candidates);
+	return found;
+}
+
+/* The scheduler has counted nodes, so the earliest time most often does. */
+static int run_future(const node_avail_t *avail)
+{
+	time_t start;
+
+	return choose_at(avail, avail->samples->earliest) ||
+			       ((start = later_start(avail)) &&
+				choose_at(avail, start))
+		       ? SLURM_SUCCESS
+		       : SLURM_ERROR;
 }
 
 int round_run(node_avail_t *avail)
@@ -92,10 +127,9 @@ int round_run(node_avail_t *avail)
 	candidates_t *candidates;
 	int rc;
 
-	if (samples && samples->free_at &&
-	    !(samples->start = future_start(avail)))
-		return SLURM_ERROR;
-	candidates = node_avail_candidates(avail, samples ? samples->start : 0);
+	if (samples && samples->free_at)
+		return run_future(avail);
+	candidates = node_avail_candidates(avail, 0);
 	avail->context->refused = false;
 	if (!place(avail, candidates, &placement))
 		rc = refuse(avail, candidates, !placement.cut_short);

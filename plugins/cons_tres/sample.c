@@ -8,6 +8,7 @@
 #include "compat/stock.h"
 #include "cons_tres/class_cache.h"
 #include "cons_tres/eval_nodes.h"
+#include "cons_tres/free_times.h"
 
 /* Sampling pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32
@@ -21,49 +22,13 @@ typedef struct {
 } sample_test_t;
 
 static sample_use_t use;
-static time_t *free_times;
-static time_t free_times_read;
+static bool prefers_busy_nodes;
 
 void sample_set_use(sample_use_t wanted)
 {
 	use = wanted;
-}
-
-void sample_jobs_changed(void)
-{
-	free_times_read = 0;
-}
-
-static int note_end(void *item, void *now)
-{
-	const job_record_t *job = item;
-	/* A job past its end is given the time that it takes to kill it. */
-	time_t end = job->end_time > *(time_t *) now
-			     ? job->end_time
-			     : MAX(job->end_time + slurm_conf.kill_wait,
-				   *(time_t *) now + 1);
-	ints_t nodes;
-
-	if (!job->node_bitmap ||
-	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
-		return 0;
-	nodes = bits_list(job->node_bitmap);
-	for (int i = 0; i < nodes.count; i++)
-		free_times[nodes.at[i]] = MAX(free_times[nodes.at[i]], end);
-	xfree(nodes.at);
-	return 0;
-}
-
-/* By node index: when its last job ends, or 0. */
-static const time_t *read_free_times(time_t now)
-{
-	if (free_times_read != now) {
-		xfree(free_times);
-		free_times = xcalloc(node_record_count, sizeof(*free_times));
-		list_for_each_ro(job_list, note_end, &now);
-	}
-	free_times_read = now;
-	return free_times;
+	prefers_busy_nodes =
+		compat_has_option(slurm_conf.sched_params, "bf_busy_nodes");
 }
 
 /* Asks about now alone, with nobody preempted. */
@@ -122,14 +87,23 @@ static int ask_about_samples(sample_test_t *test, uint16_t mode)
 	const job_test_args_t *call = test->call;
 	bitstr_t *required = call->job->details->req_node_bitmap;
 	sample_state_t *samples = &test->samples;
+	bool lays_out = samples->chosen.count && !samples->free_at;
 
 	bit_clear_all(call->nodes);
 	bits_set_all_of(call->nodes,
 			&(ints_t) { samples->sample_of, samples->class_count });
-	bits_set_all_of(call->nodes, &samples->chosen);
+	if (lays_out)
+		bits_set_all_of(call->nodes, &samples->chosen);
 	if (required)
 		bit_or(call->nodes, required);
-	return ask(test, mode, samples->chosen.count ? call->min_nodes : 1);
+	return ask(test, mode, lays_out ? call->min_nodes : 1);
+}
+
+static void take_choice(const sample_test_t *test, int *rc)
+{
+	*rc = test->samples.rc;
+	bit_clear_all(test->call->nodes);
+	bits_set_all_of(test->call->nodes, &test->samples.chosen);
 }
 
 /* Returns whether there is an answer: *rc, and on success the chosen nodes. */
@@ -148,11 +122,8 @@ static bool examine(sample_test_t *test, uint16_t mode, int *rc)
 	/* What turns down every sample turns down every node. */
 	if (!samples->reached)
 		return *rc != SLURM_SUCCESS;
-	if (samples->examined && !samples->assigned) {
-		*rc = samples->rc;
-		bit_clear_all(test->call->nodes);
-		bits_set_all_of(test->call->nodes, &samples->chosen);
-	}
+	if (samples->examined && !samples->assigned)
+		take_choice(test, rc);
 	return samples->examined;
 }
 
@@ -196,12 +167,37 @@ static bool waits_only_for_nodes(const job_test_args_t *call)
 	const job_record_t *job = call->job;
 
 	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
-	       !job->details->overcommit && !may_preempt(call) &&
-	       !job->req_switch && !stock_counts_by_partition(job) &&
-	       !(job->bit_flags & TEST_NOW_ONLY) && job->job_id &&
-	       !compat_has_option(slurm_conf.sched_params, "bf_busy_nodes") &&
+	       !job->details->overcommit && !job->req_switch &&
+	       !stock_counts_by_partition(job) &&
+	       !(job->bit_flags & TEST_NOW_ONLY) &&
 	       !(job->license_list &&
 		 list_find_first(job->license_list, is_plain_licence, NULL));
+}
+
+void sample_foresee(const job_test_args_t *call, foresight_t *foresight)
+{
+	*foresight = (foresight_t) { 0 };
+	if (use == SAMPLE_NEVER ||
+	    (use == SAMPLE_IF_FASTER && node_record_count <= FEWEST_SPARED) ||
+	    !call->job->job_id || may_preempt(call) || prefers_busy_nodes ||
+	    !node_class_applies(call))
+		return;
+	foresight->is_exact = waits_only_for_nodes(call);
+	foresight->free_at = free_times_for(call, foresight->is_exact);
+}
+
+/* A plan starts no job, so what cons_tres has borne out before may stand. */
+static bool examine_for_plan(sample_test_t *test, int *rc)
+{
+	sample_state_t *samples = &test->samples;
+	const job_test_args_t *call = test->call;
+
+	make_guess(test);
+	if (!samples->is_borne_out ||
+	    (!samples->chosen.count && call->job->gres_list_req))
+		return examine(test, SELECT_MODE_TEST_ONLY, rc);
+	take_choice(test, rc);
+	return true;
 }
 
 static bool test_future(sample_test_t *test, int *rc)
@@ -212,15 +208,15 @@ static bool test_future(sample_test_t *test, int *rc)
 	job_record_t *job = call->job;
 	time_t now = time(NULL);
 
-	result->free_at = read_free_times(now);
-	result->earliest = MAX(window ? window->start - 1 : 0, now);
-	result->latest = window && window->end ? window->end : INT64_MAX;
+	result->free_at = test->context->foresight.free_at;
+	result->earliest = MAX(test->context->start, now);
+	result->latest = MAX(window && window->end ? window->end : INT64_MAX,
+			     result->earliest);
 	if (!sort_nodes(test, SELECT_MODE_TEST_ONLY) ||
-	    !examine(test, SELECT_MODE_TEST_ONLY, rc))
+	    !examine_for_plan(test, rc))
 		return false;
 	if (result->chosen.count) {
-		job->start_time =
-			result->start > result->earliest ? result->start : now;
+		job->start_time = result->start;
 		job->total_cpus =
 			MAX(job->details->min_cpus, job->details->min_nodes);
 	}
@@ -255,16 +251,17 @@ static bool is_worth_sampling(const job_test_args_t *call)
 
 bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc)
 {
+	bool is_future = context->foresight.is_exact, answered = false;
 	sample_test_t test;
-	bool answered = false;
 
-	if (!call->job->part_ptr || !is_worth_sampling(call) ||
-	    !is_stratas_to_choose(call, context) || !node_class_applies(call))
+	if (!(is_future || (call->job->part_ptr && is_worth_sampling(call) &&
+			    node_class_applies(call))) ||
+	    !is_stratas_to_choose(call, context))
 		return false;
 	test = (sample_test_t) { call, context, bit_copy(call->nodes),
 				 call->job->details->pn_min_memory };
 	context->samples = &test.samples;
-	if (call->mode == SELECT_MODE_WILL_RUN && waits_only_for_nodes(call))
+	if (is_future)
 		answered = test_future(&test, rc);
 	else if (!call->window || call->window->start <= time(NULL))
 		answered = test_now(&test, rc);

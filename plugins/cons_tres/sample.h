@@ -23,7 +23,7 @@ void sample_set_use(sample_use_t use);
  */
 bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 
-/* A job has started, ended or changed, so nodes come free at other times. */
-void sample_jobs_changed(void);
+/* What counts can say of a will-run call, whatever its nodes and window. */
+void sample_foresee(const job_test_args_t *call, foresight_t *foresight);
 
 #endif

@@ -45,6 +45,7 @@ typedef struct {
 	/* The answer, from eval_nodes.c and its rounds. */
 	guess_t *
 		guess; /* if set, it stands only once the samples bear it out */
+	bool is_borne_out; /* they have done so before, for this very job */
 	bool reached; /* cons_tres kept some sample, and called the plugin */
 	bool examined;
 	bool assigned; /* or tried to be: cons_tres has had the chosen nodes */

@@ -2,8 +2,8 @@
 /* A job's start, changes and end. */
 #include "ctld/select.h"
 
+#include "cons_tres/free_times.h"
 #include "cons_tres/node_usage.h"
-#include "cons_tres/sample.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/sched_job.h"
@@ -51,7 +51,7 @@ int strata_select_job_started(job_record_t *job)
 
 	site_lock();
 	node_usage_note_start(job);
-	sample_jobs_changed();
+	free_times_forget();
 	if (job_holds_charge(job) && job->node_bitmap) {
 		job_sync_start(job);
 		if (job->time_min)
@@ -81,7 +81,7 @@ static void note_change(const job_record_t *job)
 {
 	site_lock();
 	job_sync_watch(job);
-	sample_jobs_changed();
+	free_times_forget();
 	site_unlock();
 }
 
@@ -95,6 +95,7 @@ int strata_select_job_suspend(job_record_t *job, bool held)
 {
 	site_lock();
 	node_usage_note_suspension(job);
+	free_times_forget();
 	site_unlock();
 	return stock.job_suspend(job, held);
 }

@@ -2,6 +2,7 @@
 /* Puts Slurm's three questions to the scheduler: can it run now, when, ever. */
 #include "ctld/select.h"
 
+#include "compat/backfill.h"
 #include "cons_tres/picker.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
@@ -9,6 +10,7 @@
 #include "ctld/sched_job.h"
 #include "sched/can_ever_run.h"
 #include "sched/run_now.h"
+#include "sched/skip.h"
 #include "sched/will_run.h"
 
 typedef struct {
@@ -64,9 +66,13 @@ static int will_run(job_test_t *test, const will_run_data_t *window)
 			       window ? window->end : 0, test->now);
 
 	cons_tres_picker_finish(&test->picker, answer.start, NULL);
-	if (!answer.start)
+	if (answer.start)
+		test->record->start_time = answer.start;
+	else if (answer.skip_to)
+		backfill_skip_to(test->record, test->picker.args->nodes,
+				 answer.skip_to);
+	else
 		return test->picker.error;
-	test->record->start_time = answer.start;
 	return SLURM_SUCCESS;
 }
 
@@ -85,6 +91,8 @@ static void catch_up(job_test_t *test, uint16_t mode)
 	bool asks = test->job.request.count;
 	queue_t queue = sched_job_queue();
 
+	if (test->job.cycle)
+		sched_follow_backfill(test->sched, &queue, &test->job);
 	if (mode == SELECT_MODE_TEST_ONLY ||
 	    (!asks && mode != SELECT_MODE_RUN_NOW))
 		return;

@@ -87,6 +87,9 @@ void sched_job_describe_test(const job_test_args_t *args,
 			    job->details->submit_time >= submitting_since;
 	described->now_only = job->bit_flags & TEST_NOW_ONLY;
 	described->eligible_since = job->details->begin_time;
+	described->is_plain = args->window && !described->no_reserve &&
+			      backfill_takes_plainly(job);
+	described->is_reserved = backfill_has_reserved(job);
 	if (!described->request.count)
 		return;
 	if (described->yields)
@@ -128,7 +131,8 @@ static job_status_t status_of(void *unused, uint32_t id)
 				.blocked = is_blocked(job),
 				.queue = queue_of(job),
 				.reserved = backfill_has_reserved(job),
-				.priority = job->priority };
+				.priority = job->priority,
+				.start = job->start_time };
 }
 
 static bool node_is_up(void *unused, int index)
@@ -139,6 +143,10 @@ static bool node_is_up(void *unused, int index)
 
 queue_t sched_job_queue(void)
 {
-	return (queue_t) { status_of, node_is_up, NULL, backfill_cycle(),
-			   backfill_is_in_cycle() };
+	return (queue_t) { status_of,
+			   node_is_up,
+			   NULL,
+			   backfill_cycle(),
+			   backfill_is_in_cycle(),
+			   node_record_count };
 }

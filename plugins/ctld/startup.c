@@ -6,6 +6,7 @@
 #include "ctld/select.h"
 
 #include "compat/layout.h"
+#include "cons_tres/free_times.h"
 #include "cons_tres/hardware.h"
 #include "cons_tres/sample.h"
 #include "ctld/check.h"
@@ -118,6 +119,7 @@ int strata_select_node_init(void)
 	site_load();
 	site_nodes_changed();
 	hardware_forget();
+	free_times_forget();
 	check_plugins();
 	site_report_warnings();
 	list_for_each(job_list, adopt_job, NULL);
@@ -227,6 +229,7 @@ int strata_select_reconfigure(void)
 	site_lock();
 	site_nodes_changed();
 	hardware_forget();
+	free_times_forget();
 	if (starting)
 		finish_start();
 	check_model();

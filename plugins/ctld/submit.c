@@ -3,7 +3,8 @@
 #include "ctld/submit.h"
 
 #include "compat/spank_env.h"
-#include "cons_tres/sample.h"
+#include "cons_tres/class_cache.h"
+#include "cons_tres/free_times.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
@@ -202,7 +203,8 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 
 	site_lock();
 	fault = check_update(update, job);
-	sample_jobs_changed();
+	free_times_forget();
+	class_cache_doubt(job);
 	time_limit_forget(job);
 	if (!fault)
 		job_sync_expect_update(job);

@@ -16,9 +16,17 @@ strata_SOURCES += \
 	src/cli/output.c \
 	src/cli/output.h \
 	src/cli/picture.c \
+	src/cli/runs.h \
+	src/cli/runs_json.c \
+	src/cli/runs_notes.c \
+	src/cli/runs_picture.c \
+	src/cli/runs_table.c \
 	src/cli/settings.c \
 	src/cli/settings.h \
 	src/cli/show.c \
+	src/cli/simulate.c \
+	src/cli/svg.c \
+	src/cli/svg.h \
 	src/cli/view.c \
 	src/cli/view.h \
 	src/cli/what_if.c \

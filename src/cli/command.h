@@ -19,6 +19,10 @@ typedef struct {
 	bool strict;
 	bool svg;
 	bool prometheus;
+	bool stock;
+	const char *jobs;
+	const char *step;
+	const char *until;
 	const char *config;
 	const char *busy;
 	const char *nodes;
@@ -26,7 +30,7 @@ typedef struct {
 	const char *segment;
 	const char *switches;
 	const char *topology;
-	char **operands;
+	char **operands; /* a NULL follows them */
 	int operand_count;
 } command_t;
 
@@ -34,5 +38,6 @@ int command_check(const command_t *command);
 int command_show(const command_t *command);
 int command_why(const command_t *command);
 int command_place(const command_t *command);
+int command_simulate(const command_t *command);
 
 #endif

@@ -36,6 +36,14 @@ static const subcommand_t subcommands[] = {
 	  "  --topology NAME   in place of the default topology\n"
 	  "  --busy HOSTLIST   leave these nodes out\n"
 	  "  --config DIR      read DIR, and ask no controller\n" },
+	{ "simulate", command_simulate, "JkeUv", INT_MAX,
+	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
+	  "Replays past jobs through a private slurmctld, once for each DIR.\n\n"
+	  "  --jobs FILE       from sacct --parsable2, or SWF; - is standard input\n"
+	  "  --stock           add a run of the first DIR without Strata\n"
+	  "  --step SECONDS    of the clock; the default is 60\n"
+	  "  --until DURATION  stop so long after the first job, such as 3d or 12h\n"
+	  "  --svg             draw use and charge over time\n" },
 };
 
 static const struct option options[] = {
@@ -51,15 +59,20 @@ static const struct option options[] = {
 	{ "segment", required_argument, NULL, 'g' },
 	{ "switches", required_argument, NULL, 'w' },
 	{ "topology", required_argument, NULL, 't' },
+	{ "jobs", required_argument, NULL, 'J' },
+	{ "stock", no_argument, NULL, 'k' },
+	{ "step", required_argument, NULL, 'e' },
+	{ "until", required_argument, NULL, 'U' },
 	{ 0 },
 };
 
 static const char overview[] =
 	"Usage: strata COMMAND [OPTION...]\n\n"
-	"  check  find faults in the configuration\n"
-	"  show   draw the switches, blocks and layers, with their use\n"
-	"  why    say what holds a job\n"
-	"  place  say where a job would run\n\n"
+	"  check     find faults in the configuration\n"
+	"  show      draw the switches, blocks and layers, with their use\n"
+	"  why       say what holds a job\n"
+	"  place     say where a job would run\n"
+	"  simulate  replay past jobs under a configuration\n\n"
 	"Each takes --help and --json.\n";
 
 static void take_option(command_t *command, int letter)
@@ -67,6 +80,7 @@ static void take_option(command_t *command, int letter)
 	command->json |= letter == 'j';
 	command->strict |= letter == 's';
 	command->svg |= letter == 'v';
+	command->stock |= letter == 'k';
 	command->prometheus |= letter == 'p';
 	if (letter == 'c')
 		command->config = optarg;
@@ -82,14 +96,32 @@ static void take_option(command_t *command, int letter)
 		command->switches = optarg;
 	else if (letter == 't')
 		command->topology = optarg;
+	else if (letter == 'J')
+		command->jobs = optarg;
+	else if (letter == 'e')
+		command->step = optarg;
+	else if (letter == 'U')
+		command->until = optarg;
+}
+
+/* Another command's option must not make an abbreviation ambiguous. */
+static void list_options(const subcommand_t *subcommand, struct option *own)
+{
+	for (const struct option *option = options; option->name; option++) {
+		if (strchr("hj", option->val) ||
+		    strchr(subcommand->letters, option->val))
+			*own++ = *option;
+	}
 }
 
 static int run(const subcommand_t *subcommand, int argc, char **argv)
 {
+	struct option own[COUNT_OF(options)] = { 0 };
 	command_t command = { 0 };
 	int letter, status;
 
-	while ((letter = getopt_long(argc, argv, "hN:", options, NULL)) != -1) {
+	list_options(subcommand, own);
+	while ((letter = getopt_long(argc, argv, "hN:", own, NULL)) != -1) {
 		if (letter == 'h') {
 			fputs(subcommand->help, stdout);
 			return STATUS_OK;

@@ -6,6 +6,18 @@
 #include "cli/settings.h"
 #include "model/topology.h"
 
+static model_t *load_without_slurm_conf(const char *folder, diags_t *diags)
+{
+	config_files_t files =
+		config_files_in(folder, CONF_EITHER, diags->arena);
+
+	if (files.topology_conf || files.topology_yaml || files.resources_yaml)
+		return config_load(&files, diags);
+	diag_error(diags, (where_t) { folder, 0 },
+		   "there is no configuration here; name another folder");
+	return NULL;
+}
+
 static model_t *load(const command_t *command, settings_t **settings)
 {
 	arena_t *arena = command->arena;
@@ -14,24 +26,15 @@ static model_t *load(const command_t *command, settings_t **settings)
 					    arena, "%s/slurm.conf", folder))
 				  : settings_default_path();
 	diags_t *diags = diags_create();
-	conf_use_t use = CONF_EITHER;
-	config_files_t files;
-	model_t *model = NULL;
+	model_t *model;
 
 	if (path) {
 		*settings = settings_read(arena, path, diags);
-		use = config_conf_use((*settings)->topology_plugin.value);
-		folder = (*settings)->folder;
+		model = diags->errors ? NULL
+				      : settings_load_model(*settings, diags);
+	} else {
+		model = load_without_slurm_conf(folder, diags);
 	}
-	files = config_files_in(folder, use, arena);
-	files.slurm_names = path ? &(*settings)->slurm_names : NULL;
-	if (!path && !files.topology_conf && !files.topology_yaml &&
-	    !files.resources_yaml)
-		diag_error(
-			diags, (where_t) { folder, 0 },
-			"there is no configuration here; name another folder");
-	if (!diags->errors)
-		model = config_load(&files, diags);
 	if (!model)
 		print_diags(diags, stderr);
 	diags_destroy(diags);

@@ -117,6 +117,14 @@ void put_number(json_object *object, const char *key, int64_t number)
 	    number == UNLIMITED ? NULL : json_object_new_int64(number));
 }
 
+void put_real(json_object *object, const char *key, double number, bool known)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.6f", number);
+	put(object, key, known ? json_object_new_double_s(number, text) : NULL);
+}
+
 void put_flag(json_object *object, const char *key, bool flag)
 {
 	put(object, key, json_object_new_boolean(flag));

@@ -36,6 +36,9 @@ void put_text(json_object *object, const char *key, const char *text);
 void put_number(json_object *object, const char *key, int64_t number);
 void put_flag(json_object *object, const char *key, bool flag);
 
+/* To six places; null unless it is known. */
+void put_real(json_object *object, const char *key, double number, bool known);
+
 /* A time of 0 is written as null. */
 void put_time(json_object *object, const char *key, time_t time);
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* SVG: a row with others inside is a wide bar, and those are tiles below it. */
 #include "cli/outline.h"
+#include "cli/svg.h"
 
-#define WIDTH 960
 #define MARGIN 16
 #define GAP 4
 #define INDENT 14
@@ -18,32 +18,6 @@ typedef struct {
 	FILE *out;
 	int y;
 } canvas_t;
-
-static bool starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
-/* Keeps the end of a long name, where like names differ. */
-static void write_text(FILE *out, const char *text, int most)
-{
-	int excess = -most;
-
-	for (const char *c = text; *c; c++)
-		excess += starts_character(*c);
-	if (excess > 0) {
-		fputs("&#8230;", out);
-		for (excess++; *text && (excess || !starts_character(*text));
-		     text++)
-			excess -= starts_character(*text);
-	}
-	for (; *text; text++) {
-		if (strchr("<>&\"'", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc(*text, out);
-	}
-}
 
 static const char *colour_of(double fullness)
 {
@@ -62,9 +36,9 @@ static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
 	int y = canvas->y;
 
 	fputs("<g><title>", out);
-	write_text(out, row->name, INT_MAX);
+	svg_write_text(out, row->name, INT_MAX);
 	fputs(": ", out);
-	write_text(out, view_hosts(canvas->view, &row->nodes), 200);
+	svg_write_text(out, view_hosts(canvas->view, &row->nodes), 200);
 	fprintf(out,
 		"</title><rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>",
 		x, y, width, height, is_tile ? "#eef1f4" : "#dde3e9");
@@ -75,8 +49,8 @@ static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
 			colour_of(fullness));
 	fprintf(out, "<text x='%d' y='%d' font-weight='bold'>", x + GAP,
 		y + 15);
-	write_text(out, row->name,
-		   (is_tile ? width - GAP : width / 2) / LETTER);
+	svg_write_text(out, row->name,
+		       (is_tile ? width - GAP : width / 2) / LETTER);
 	fprintf(out,
 		"</text><text x='%d' y='%d' text-anchor='end'>%s%s</text></g>\n",
 		x + width - GAP, y + height - 7, figures,
@@ -87,7 +61,7 @@ static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
 static int draw_tiles(canvas_t *canvas, const outline_row_t *first, int most,
 		      int x)
 {
-	int count = 0, width = WIDTH - MARGIN - x + GAP,
+	int count = 0, width = SVG_WIDTH - MARGIN - x + GAP,
 	    longest = NARROWEST_TILE, columns;
 
 	for (; count < most && !first[count].has_children &&
@@ -111,7 +85,7 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 	canvas->y += HEADING;
 	fprintf(canvas->out, "<text x='%d' y='%d' font-size='15'>", MARGIN,
 		canvas->y - 9);
-	write_text(canvas->out, section->name, 64);
+	svg_write_text(canvas->out, section->name, 64);
 	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
 		section->is_resource ? "" : " topology, nodes busy or down");
 	for (int i = 0; i < section->count;) {
@@ -122,7 +96,7 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 			i += draw_tiles(canvas, row, section->count - i, x);
 			continue;
 		}
-		draw_box(canvas, row, x, WIDTH - MARGIN - x, BAR_HEIGHT);
+		draw_box(canvas, row, x, SVG_WIDTH - MARGIN - x, BAR_HEIGHT);
 		canvas->y += BAR_HEIGHT + GAP;
 		i++;
 	}
@@ -139,8 +113,7 @@ void outline_print_svg(const view_t *view, const outline_t *outline)
 	for (int i = 0; i < outline->count; i++)
 		draw_section(&canvas, &outline->sections[i]);
 	fclose(canvas.out);
-	printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='monospace' font-size='11' fill='#1b2733'>\n"
-	       "<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n",
-	       WIDTH, canvas.y + MARGIN, body);
+	svg_begin(canvas.y + MARGIN);
+	printf("%s</svg>\n", body);
 	free(body);
 }

@@ -118,6 +118,16 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 	return settings;
 }
 
+model_t *settings_load_model(const settings_t *settings, diags_t *diags)
+{
+	config_files_t files = config_files_in(
+		settings->folder,
+		config_conf_use(settings->topology_plugin.value), diags->arena);
+
+	files.slurm_names = &settings->slurm_names;
+	return config_load(&files, diags);
+}
+
 static bool has_file(arena_t *arena, const char *folder, const char *name)
 {
 	return !access(arena_printf(arena, "%s/%s", folder, name), F_OK);

@@ -30,6 +30,9 @@ const char *folder_of(arena_t *arena, const char *path);
 /* The result lives in the arena. */
 settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags);
 
+/* The files beside it, as slurmctld reads them; NULL if they have errors. */
+model_t *settings_load_model(const settings_t *settings, diags_t *diags);
+
 /* Reports the settings that would keep Strata from loading. */
 void settings_check(const settings_t *settings, const model_t *model,
 		    diags_t *diags);

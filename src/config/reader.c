@@ -8,9 +8,7 @@
 
 #include "util/hosts.h"
 #include "util/number.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
+#include "util/text.h"
 
 static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
 {
@@ -37,26 +35,6 @@ static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
 	return NULL;
 }
 
-static void normalise(char *text)
-{
-	const char *from = text;
-
-	if (!strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		from += strlen(BYTE_ORDER_MARK);
-	while (*from) {
-		if (*from == '\r') {
-			from += from[1] == '\n' ? 2 : 1;
-			*text++ = '\n';
-		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
-			from += 2;
-			*text++ = ' ';
-		} else {
-			*text++ = *from++;
-		}
-	}
-	*text = '\0';
-}
-
 char *reader_text(reader_t *reader, const char *path, where_t asked)
 {
 	/* O_NONBLOCK: opening a FIFO must not hang the controller. */
@@ -81,7 +59,7 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 			"the file holds NUL bytes, as UTF-16 text does; save it as UTF-8");
 		return NULL;
 	}
-	normalise(text);
+	text_normalise(text);
 	return text;
 }
 

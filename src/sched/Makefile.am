@@ -13,6 +13,8 @@ libcore_la_SOURCES += \
 	src/sched/forecast.h \
 	src/sched/node_picker.c \
 	src/sched/node_picker.h \
+	src/sched/node_space.c \
+	src/sched/node_space.h \
 	src/sched/pick.c \
 	src/sched/pick.h \
 	src/sched/picker.h \
@@ -28,5 +30,7 @@ libcore_la_SOURCES += \
 	src/sched/running.h \
 	src/sched/sched.c \
 	src/sched/sched.h \
+	src/sched/skip.c \
+	src/sched/skip.h \
 	src/sched/will_run.c \
 	src/sched/will_run.h

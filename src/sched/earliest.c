@@ -38,3 +38,32 @@ time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
 	}
 	return fits < times ? entries[fits].key : 0;
 }
+
+time_t earliest_by_count(const time_t *free_at, const ints_t *indexes,
+			 int nodes, time_t start, time_t end)
+{
+	time_t latest = end ? MAX(end, start) : INT64_MAX - 1;
+	entry_t *later = xmalloc_nz((indexes->count + 1) * sizeof(*later));
+	int count = 0, lacking = nodes, coming = 0;
+
+	for (int i = 0; i < indexes->count && lacking > 0; i++) {
+		time_t time = free_at[indexes->at[i]];
+
+		if (time <= start) {
+			lacking--;
+		} else if (time <= latest) {
+			if (!count || later[count - 1].key != time)
+				later[count++] = (entry_t) { time, 0 };
+			later[count - 1].item++;
+			coming++;
+		}
+	}
+	if (lacking > coming)
+		start = 0;
+	else if (lacking > 0)
+		sort_entries(later, count);
+	for (int i = 0; start && lacking > 0; lacking -= later[i++].item)
+		start = later[i].key;
+	xfree(later);
+	return start;
+}

@@ -18,4 +18,9 @@ time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
 		      const int64_t *room, free_by_fn free_by,
 		      const void *context);
 
+/* The first time from start on at which so many of the nodes are free; or 0 if
+ * it is after end, unless that is 0. */
+time_t earliest_by_count(const time_t *free_at, const ints_t *indexes,
+			 int nodes, time_t start, time_t end);
+
 #endif

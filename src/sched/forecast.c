@@ -190,3 +190,23 @@ bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short)
 	arena_destroy(arena);
 	return found;
 }
+
+time_t forecast_not_before(pick_t *pick, time_t start)
+{
+	const request_t *request = &pick->job->request;
+	timeline_t line = { .pick = pick, .window = &(window_t) { start } };
+	arena_t *arena = arena_create();
+	int at = 0;
+
+	line.freed = preempt_all_holders(pick, arena);
+	list_times(&line);
+	for (int i = 0; i < request->count; i++)
+		bar_times(&line, &request->at[i]);
+	while (at + 1 < line.count && line.barred[at])
+		at++;
+	start = line.times[at];
+	xfree(line.times);
+	xfree(line.barred);
+	arena_destroy(arena);
+	return start;
+}

@@ -11,7 +11,7 @@ typedef struct {
 
 static bool is_in_scope(const whole_node_t *node, pick_scope_t scope)
 {
-	return scope == NODES_ALL ||
+	return scope == NODES_ALL || scope == NODES_LISTED ||
 	       (!node->is_down && (scope == NODES_UP || !node->is_hidden));
 }
 
@@ -32,6 +32,16 @@ static int list_preemptees(picker_t *base, const preemptee_t **jobs)
 	(void) base;
 	*jobs = NULL;
 	return 0;
+}
+
+static const time_t *free_times(picker_t *base)
+{
+	node_picker_t *picker = (node_picker_t *) base;
+	time_t *free_at = ARENA_NEW(picker->arena, time_t, picker->node_count);
+
+	for (int i = 0; i < picker->node_count; i++)
+		free_at[i] = picker->nodes[i].free_at;
+	return free_at;
 }
 
 static candidates_t *free_by(const void *context, time_t when)
@@ -128,7 +138,8 @@ void node_picker_init(node_picker_t *picker, const model_t *model,
 	for (int i = 0; i < node_count; i++)
 		ids[i] = nodes[i].id;
 	*picker = (node_picker_t) {
-		.picker = { ids, list_nodes, list_preemptees, pick },
+		.picker = { ids, list_nodes, list_preemptees, free_times,
+			    pick },
 		.model = model,
 		.topology = topology,
 		.shape = *shape,

@@ -5,7 +5,7 @@
  * implement it with cons_tres, and node_picker.h with the placer alone.
  *
  * Nodes go by the picker's own indexes. Every list that a picker hands out is
- * its own, and lasts until the same function is called again.
+ * its own; a pick's lasts until the next pick.
  */
 #ifndef STRATA_SCHED_PICKER_H
 #define STRATA_SCHED_PICKER_H
@@ -21,7 +21,8 @@ typedef enum {
 typedef enum {
 	NODES_OFFERED, /* by the caller of the scheduler */
 	NODES_UP, /* of the job's partition, busy or not */
-	NODES_ALL, /* of the job's partition */
+	NODES_ALL, /* of the job's partition, that suit it */
+	NODES_LISTED, /* in the job's partition, even those that do not */
 	NODES_SCOPES,
 } pick_scope_t;
 
@@ -57,12 +58,19 @@ typedef struct picker picker_t;
 struct picker {
 	const int *node_ids; /* by index: the model's id, or NONE */
 
-	/* Sets the candidates, and those of them that the job requires. */
+	/* Sets the candidates, and those that the job requires. Both last as
+	 * long as the picker. */
 	void (*list_nodes)(picker_t *picker, pick_scope_t scope, ints_t *nodes,
 			   ints_t *required);
 
 	/* Returns how many there are. The first is the first to go. */
 	int (*list_preemptees)(picker_t *picker, const preemptee_t **jobs);
+
+	/*
+	 * By index: a time before which the job cannot have the node, or 0.
+	 * NULL if they are not known. They cost far less than a pick.
+	 */
+	const time_t *(*free_times)(picker_t *picker);
 
 	/*
 	 * Returns whether it found nodes. It may disregard the room, which the

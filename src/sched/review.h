@@ -12,6 +12,7 @@ typedef struct {
 	uint64_t queue; /* that those two were found in */
 	bool reserved; /* backfill has reserved nodes for it in this cycle */
 	uint32_t priority;
+	time_t start; /* that is expected, or 0 */
 } job_status_t;
 
 /* Slurm's queue as it is now. The functions get the context. */
@@ -21,6 +22,7 @@ typedef struct {
 	void *context;
 	time_t cycle; /* the latest of backfill, or 0 */
 	bool in_cycle; /* it has not ended */
+	int node_count; /* above every index */
 } queue_t;
 
 /* Whether there is anything to review. */

@@ -19,6 +19,8 @@ void sched_destroy(sched_t *sched)
 	if (!sched)
 		return;
 	claim_clear(&sched->turn.forecast);
+	node_space_destroy(sched->reserved.space);
+	xfree(sched->reserved.nodes.at);
 	ledger_destroy(sched->ledger);
 	xfree(sched);
 }

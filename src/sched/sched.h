@@ -8,6 +8,7 @@
 #define STRATA_SCHED_SCHED_H
 
 #include "ledger/room.h"
+#include "sched/node_space.h"
 
 /* Slurm's SchedulerParameters; times are in seconds. */
 typedef struct {
@@ -41,6 +42,9 @@ typedef struct {
 	/* While backfill has it; otherwise 0. See backfill.h. */
 	time_t cycle;
 	uint32_t turn;
+	bool is_plain; /* backfill asks once a try, and reserves just the answer
+			*/
+	bool is_reserved; /* in this cycle */
 
 	request_t request; /* with its defaults, and no zeros */
 } sched_job_t;
@@ -59,12 +63,27 @@ typedef struct {
 	claim_t forecast;
 } turn_t;
 
+/* What backfill has reserved in a cycle. Private to skip.c. */
+typedef struct {
+	time_t cycle;
+	int node_count;
+	node_space_t *space;
+
+	/* The last answer, until it is known what became of it. */
+	uint32_t job_id;
+	uint32_t turn;
+	ints_t nodes;
+	time_t start;
+	time_t end;
+} reserved_t;
+
 typedef struct {
 	const model_t *model;
 	sched_config_t config;
 	ledger_t *ledger;
 	uint64_t releases; /* counts the jobs that have ended or shrunk */
 	turn_t turn;
+	reserved_t reserved;
 	time_t reviewed; /* when all plans last were, or 0 */
 	time_t early_second; /* and the early forecasts made in it */
 	int early_forecasts;

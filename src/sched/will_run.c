@@ -2,8 +2,10 @@
 #include "sched/will_run.h"
 
 #include "sched/backfill.h"
+#include "sched/earliest.h"
 #include "sched/forecast.h"
 #include "sched/plan.h"
+#include "sched/skip.h"
 
 static void note_for_backfill(const pick_t *pick)
 {
@@ -17,29 +19,57 @@ static void note_for_backfill(const pick_t *pick)
 			plan_is_in_reach(pick->sched, start, pick->now));
 }
 
+/* On a full cluster, most of backfill's questions end here. */
+static time_t enough_nodes_from(const sched_job_t *job, picker_t *picker,
+				time_t start, time_t end)
+{
+	const time_t *free_at = picker->free_times(picker);
+	ints_t nodes, required;
+
+	if (!free_at)
+		return start;
+	picker->list_nodes(picker, NODES_OFFERED, &nodes, &required);
+	return earliest_by_count(free_at, &nodes, job->min_nodes, start,
+				 job->now_only ? start : end);
+}
+
+static will_run_t find_start(pick_t *pick, const window_t *window)
+{
+	const sched_job_t *job = pick->job;
+	will_run_t answer = { 0 };
+
+	pick->args.start = window->start;
+	pick->args.end = window->end;
+	if (job->request.count
+		    ? !forecast_start(pick, window, &answer.cut_short)
+		    : !pick_nodes(pick))
+		return answer;
+	answer.start = pick->result.start;
+	if (job->request.count && job->cycle)
+		note_for_backfill(pick);
+	skip_note_answer(pick->sched, job, &pick->result.nodes, answer.start);
+	return answer;
+}
+
 will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
 			  picker_t *picker, time_t start, time_t end,
 			  time_t now)
 {
+	window_t window = {
+		enough_nodes_from(job, picker, MAX(start, now), end), end
+	};
 	will_run_t answer = { 0 };
-	bool found;
 	pick_t pick;
 
-	pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_OFFERED, now);
-	if (!job->request.count) {
-		pick.args.start = MAX(start, now);
-		pick.args.end = end;
-		found = pick_nodes(&pick);
-	} else {
-		if (job->cycle)
-			backfill_enter_turn(sched, job);
-		found = forecast_start(&pick, &(window_t) { start, end },
-				       &answer.cut_short);
-		if (found && job->cycle)
-			note_for_backfill(&pick);
+	if (job->request.count && job->cycle)
+		backfill_enter_turn(sched, job);
+	if (window.start) {
+		pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_OFFERED,
+			  now);
+		answer = find_start(&pick, &window);
+		pick_clear(&pick);
 	}
-	if (found)
-		answer.start = pick.result.start;
-	pick_clear(&pick);
+	if (!answer.start)
+		answer.skip_to = skip_beyond(sched, job, picker, end, now);
 	return answer;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
 	time_t start; /* on the picker's last nodes; 0 if it found none */
+	time_t skip_to; /* if so, where backfill should try next, or 0 */
 	bool cut_short; /* the search passed over some earlier times */
 } will_run_t;
 

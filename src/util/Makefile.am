@@ -11,4 +11,6 @@ libcore_la_SOURCES += \
 	src/util/number.c \
 	src/util/number.h \
 	src/util/sort.c \
-	src/util/sort.h
+	src/util/sort.h \
+	src/util/text.c \
+	src/util/text.h

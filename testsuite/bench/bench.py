@@ -11,17 +11,13 @@ import re
 import statistics
 import sys
 
+import replay
 from cluster import VERSION, Cluster, wait_for
-from rig import LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, select, stage
+from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report, select,
+                 stage)
 
 WHOLE = "--exclusive"
 HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "select_g_reconfigure")
-
-
-def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
-    ratio, target = stock / strata, 1 if RELEASED else target
-    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.2f} | {target:g}"
-          f"{'' if ratio >= target else ', short'} |", flush=True)
 
 
 def selection_row(clusters: list[Cluster], title: str, options: str, target: float, jobs: int = 8,
@@ -191,7 +187,7 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*rows, growth]:
+    for row in rows if RELEASED else [*replay.ROWS, *rows, growth]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

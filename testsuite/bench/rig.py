@@ -127,3 +127,9 @@ def stage(cluster: Cluster, *names: str) -> tuple[float, float]:
     """Milliseconds, and megabytes kept, of the first calls of those names."""
     calls = [next(call for call in timings(cluster) if call[0] == name) for name in names]
     return sum(call[1] for call in calls), sum(call[2] for call in calls) / 1e6
+
+
+def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
+    ratio, target = stock / strata, 1 if RELEASED else target
+    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.2f} | {target:g}"
+          f"{'' if ratio >= target else ', short'} |", flush=True)

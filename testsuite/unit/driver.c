@@ -218,6 +218,14 @@ static int list_preemptees(picker_t *picker, const preemptee_t **jobs)
 	return count;
 }
 
+static const time_t *free_times(picker_t *picker)
+{
+	queue_entry_t *entry = (queue_entry_t *) picker;
+
+	set_nodes(entry, true);
+	return entry->inner.picker.free_times(&entry->inner.picker);
+}
+
 uint32_t entry_chosen(const queue_entry_t *entry)
 {
 	return mask_of(&entry->inner.chosen);
@@ -284,7 +292,8 @@ void entry_open(queue_entry_t *entry, driver_t *driver, c_job_t *job,
 	static const int ids[C_NODES] = { 0, 1, 2, 3, 4, 5, 6, 7 };
 	shape_t shape = { job->size, job->size, job->size };
 
-	*entry = (queue_entry_t) { { ids, list_nodes, list_preemptees, pick },
+	*entry = (queue_entry_t) { { ids, list_nodes, list_preemptees,
+				     free_times, pick },
 				   driver,
 				   job,
 				   partition,

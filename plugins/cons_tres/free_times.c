@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cons_tres/free_times.h"
+
+#include "compat/bitstr.h"
+#include "compat/gres_state.h"
+#include "util/sort.h"
+
+/* Needs whose times are kept. A queue has few, and backfill asks in runs. */
+#define KEPT_NEEDS 32
+
+/* Of one node. No padding: needs are compared as bytes. */
+typedef struct {
+	int64_t cpus;
+	int64_t memory;
+	int64_t gpus;
+} amounts_t;
+
+/* What a running job has of one node. */
+typedef struct {
+	time_t end;
+	amounts_t amounts;
+	int index;
+} holding_t;
+
+typedef struct {
+	amounts_t need;
+	time_t *times; /* NULL if the entry is free */
+} kept_need_t;
+
+typedef struct {
+	time_t read; /* time limits change with no hook, so it lasts a second */
+	time_t *idle_at;
+	arena_t *arena; /* has the rest, once a job shares nodes */
+	holding_t *holdings; /* the last to end first */
+	int holding_count;
+	amounts_t *totals; /* by node index */
+	int64_t most_cpus;
+	kept_need_t kept[KEPT_NEEDS];
+	int next_kept;
+} free_times_t;
+
+static free_times_t known;
+
+void free_times_forget(void)
+{
+	if (!known.read)
+		return;
+	xfree(known.idle_at);
+	arena_destroy(known.arena);
+	known = (free_times_t) { 0 };
+}
+
+/* A job past its end is given the time that it takes to kill it. */
+static time_t end_of(const job_record_t *job)
+{
+	return job->end_time > known.read
+		       ? job->end_time
+		       : MAX(job->end_time + slurm_conf.kill_wait,
+			     known.read + 1);
+}
+
+static int note_end(void *item, void *unused)
+{
+	const job_record_t *job = item;
+	ints_t nodes;
+
+	(void) unused;
+	if (!job->node_bitmap ||
+	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+		return 0;
+	nodes = bits_list(job->node_bitmap);
+	for (int i = 0; i < nodes.count; i++)
+		known.idle_at[nodes.at[i]] =
+			MAX(known.idle_at[nodes.at[i]], end_of(job));
+	xfree(nodes.at);
+	return 0;
+}
+
+static const time_t *idle_times(void)
+{
+	if (!known.idle_at) {
+		known.idle_at = xcalloc(node_record_count, sizeof(time_t));
+		list_for_each_ro(job_list, note_end, NULL);
+	}
+	return known.idle_at;
+}
+
+/* Leaving a job out only lowers the bound: so go the suspended and the shrunk.
+ */
+static int note_holdings(void *item, void *unused)
+{
+	const job_record_t *job = item;
+	const job_resources_t *held = job->job_resrcs;
+	ints_t nodes;
+
+	(void) unused;
+	if (!IS_JOB_RUNNING(job) || !job->node_bitmap || !held || !held->cpus)
+		return 0;
+	nodes = bits_list(job->node_bitmap);
+	for (int i = 0;
+	     (uint32_t) nodes.count == held->nhosts && i < nodes.count; i++)
+		*ARENA_PUSH(known.arena, known.holdings,
+			    known.holding_count) = (holding_t) {
+			end_of(job),
+			{ held->node_req == NODE_CR_RESERVED ? INT32_MAX
+							     : held->cpus[i],
+			  held->memory_allocated
+				  ? (int64_t) held->memory_allocated[i]
+				  : 0,
+			  gres_state_gpus_held(job, i) },
+			nodes.at[i],
+		};
+	xfree(nodes.at);
+	return 0;
+}
+
+static void sort_holdings(void)
+{
+	int count = known.holding_count;
+	entry_t *order = ARENA_NEW(known.arena, entry_t, count);
+	holding_t *sorted = ARENA_NEW(known.arena, holding_t, count);
+
+	for (int i = 0; i < count; i++)
+		order[i] = (entry_t) { known.holdings[i].end, i };
+	sort_entries(order, count);
+	for (int i = 0; i < count; i++)
+		sorted[i] = known.holdings[order[count - 1 - i].item];
+	known.holdings = sorted;
+}
+
+static void read_holdings(void)
+{
+	const node_record_t *node;
+
+	known.arena = arena_create();
+	known.totals = ARENA_NEW(known.arena, amounts_t, node_record_count);
+	for (int i = 0; (node = next_node(&i)); i++) {
+		known.totals[i] = (amounts_t) {
+			MAX(node->cpus, node->tot_cores * node->tpc),
+			(int64_t) node->real_memory, gres_state_gpus_of(node)
+		};
+		known.most_cpus = MAX(known.most_cpus, known.totals[i].cpus);
+	}
+	list_for_each_ro(job_list, note_holdings, NULL);
+	sort_holdings();
+}
+
+/* A job that asks for memory by the GPU has another amount put in its place. */
+static int64_t memory_needed(const job_record_t *job)
+{
+	uint64_t asked = job->details->pn_min_memory;
+	uint16_t counted =
+		job->part_ptr->cr_type
+			? job->part_ptr->cr_type & slurm_conf.select_type_param
+			: slurm_conf.select_type_param;
+
+	if (!(counted & COMPAT_MEMORY) ||
+	    (job->gres_list_req && !(job->bit_flags & JOB_MEM_SET)))
+		return 0;
+	return (int64_t) (asked & ~MEM_PER_CPU);
+}
+
+/* The least that the job can take of any node that it uses. */
+static amounts_t need_of(const job_test_args_t *call)
+{
+	const job_details_t *details = call->job->details;
+	int64_t from_others = ((int64_t) call->max_nodes - 1) * known.most_cpus;
+
+	return (amounts_t) {
+		MAX(MAX((int64_t) details->pn_min_cpus, 1),
+		    details->overcommit
+			    ? 0
+			    : (int64_t) details->min_cpus - from_others),
+		memory_needed(call->job),
+		gres_state_gpus_needed(call->job),
+	};
+}
+
+static bool covers(const amounts_t *left, const amounts_t *need)
+{
+	return left->cpus >= need->cpus &&
+	       (!need->memory || left->memory >= need->memory) &&
+	       (!need->gpus || left->gpus >= need->gpus);
+}
+
+/* Going back in time, the first job that leaves too little is the one to wait
+ * for. */
+static void find_times(kept_need_t *kept)
+{
+	size_t size = node_record_count * sizeof(amounts_t);
+	amounts_t *left = memcpy(xmalloc_nz(size), known.totals, size);
+
+	if (!kept->times)
+		kept->times = ARENA_NEW(known.arena, time_t, node_record_count);
+	for (int i = 0; i < node_record_count; i++)
+		kept->times[i] = covers(&left[i], &kept->need) ? 0 : NEVER_FREE;
+	for (int i = 0; i < known.holding_count; i++) {
+		const holding_t *holding = &known.holdings[i];
+		amounts_t *own = &left[holding->index];
+
+		own->cpus -= holding->amounts.cpus;
+		own->memory -= holding->amounts.memory;
+		own->gpus -= holding->amounts.gpus;
+		if (!kept->times[holding->index] && !covers(own, &kept->need))
+			kept->times[holding->index] = holding->end;
+	}
+	xfree(left);
+}
+
+static const time_t *share_times(const job_test_args_t *call)
+{
+	kept_need_t *kept;
+	amounts_t need;
+
+	if (!known.arena)
+		read_holdings();
+	need = need_of(call);
+	for (kept = known.kept; kept < known.kept + KEPT_NEEDS && kept->times;
+	     kept++) {
+		if (!memcmp(&kept->need, &need, sizeof(need)))
+			return kept->times;
+	}
+	kept = &known.kept[known.next_kept];
+	known.next_kept = (known.next_kept + 1) % KEPT_NEEDS;
+	kept->need = need;
+	find_times(kept);
+	return kept->times;
+}
+
+const time_t *free_times_for(const job_test_args_t *call, bool whole)
+{
+	time_t now = time(NULL);
+
+	if (known.read != now)
+		free_times_forget();
+	known.read = now;
+	return whole ? idle_times() : share_times(call);
+}

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "simulate/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <netinet/in.h>
+#include <pwd.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define KEY_BYTES 128
+
+/* Only backfill starts jobs, in whole cycles, and only the replay ends them. */
+static const char fixed_settings[] =
+	"ClusterName=replay\n"
+	"SlurmctldHost=" REPLAY_HOST "(127.0.0.1)\n"
+	"AuthType=auth/munge\n"
+	"CredType=cred/munge\n"
+	"SelectType=select/cons_tres\n"
+	"SchedulerType=sched/backfill\n"
+	"PriorityType=priority/basic\n"
+	"ProctrackType=proctrack/linuxproc\n"
+	"MpiDefault=none\n"
+	"MailProg=/bin/true\n"
+	"SlurmctldDebug=error\n"
+	"SlurmctldSyslogDebug=quiet\n"
+	"EnforcePartLimits=ALL\n"
+	"InactiveLimit=0\n"
+	"MessageTimeout=100\n"
+	"MinJobAge=2\n"
+	"MaxBatchRequeue=1000000\n"
+	"OverTimeLimit=UNLIMITED\n"
+	"ResumeTimeout=65000\n"
+	"SlurmdTimeout=0\n";
+static const char fixed_parameters[] =
+	"defer,sched_interval=-1,bf_interval=1,bf_continue,bf_max_time=3600,bf_yield_interval=10000000,bf_yield_sleep=1";
+
+char *folder_file(const folder_t *folder, const char *name)
+{
+	return arena_printf(folder->arena, "%s/%s", folder->path, name);
+}
+
+static bool put_bytes(const folder_t *folder, const char *name,
+		      const void *bytes, size_t size)
+{
+	int fd = open(folder_file(folder, name), O_WRONLY | O_CREAT | O_EXCL,
+		      0600);
+	bool whole = fd >= 0 && write(fd, bytes, size) == (ssize_t) size;
+
+	return fd >= 0 && !close(fd) && whole;
+}
+
+static bool put_file(const folder_t *folder, const char *name, const char *text)
+{
+	return !text || put_bytes(folder, name, text, strlen(text));
+}
+
+/* One that the kernel finds free, and so no daemon's; or 0. */
+static int free_port(void)
+{
+	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	socklen_t size = sizeof(address);
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+	if (fd < 0)
+		return 0;
+	if (!bind(fd, (struct sockaddr *) &address, size))
+		getsockname(fd, (struct sockaddr *) &address, &size);
+	close(fd);
+	return ntohs(address.sin_port);
+}
+
+static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
+			   bool with_strata, int jobs)
+{
+	const struct passwd *user = getpwuid(getuid());
+	const char *here = folder->path;
+	int port = free_port();
+
+	if (!user)
+		errno = ENOENT;
+	return user && port &&
+	       put_file(
+		       folder, "slurm.conf",
+		       arena_printf(
+			       folder->arena,
+			       "%s%s\n"
+			       "SchedulerParameters=\"%s%s\"\n"
+			       "SlurmUser=%s\n"
+			       "SlurmctldPort=%d\n"
+			       "MaxJobCount=%d\n"
+			       "AuthInfo=\"socket=%s/munge.socket\"\n"
+			       "StateSaveLocation=\"%s/state\"\n"
+			       "SlurmctldPidFile=\"%s/slurmctld.pid\"\n"
+			       "SlurmctldLogFile=/dev/null\n"
+			       "%s",
+			       fixed_settings,
+			       with_strata
+				       ? "JobSubmitPlugins=strata\nPluginDir=" STRATA_PLUGINS
+					 ":" SLURM_PLUGINS
+				       : "PluginDir=" SLURM_PLUGINS,
+			       fixed_parameters, allowed->scheduler_parameters,
+			       user->pw_name, port, jobs + 1000, here, here,
+			       here, allowed->slurm_conf));
+}
+
+static bool put_key(const folder_t *folder)
+{
+	char key[KEY_BYTES];
+
+	return getrandom(key, sizeof(key), 0) == sizeof(key) &&
+	       put_bytes(folder, "munge.key", key, sizeof(key));
+}
+
+static bool put_clock(folder_t *folder)
+{
+	replay_clock_t start = { .now = CLOCK_START }, *clock;
+	int fd;
+
+	if (!put_bytes(folder, "clock", &start, sizeof(start)) ||
+	    (fd = open(folder_file(folder, "clock"), O_RDWR)) < 0)
+		return false;
+	clock = mmap(NULL, sizeof(start), PROT_READ | PROT_WRITE, MAP_SHARED,
+		     fd, 0);
+	close(fd);
+	if (clock == MAP_FAILED)
+		return false;
+	folder->clock = clock;
+	return !sem_init(&clock->resting, true, 0) &&
+	       !sem_init(&clock->go, true, 0);
+}
+
+bool folder_create(folder_t *folder, const allowed_t *allowed, bool with_strata,
+		   int jobs)
+{
+	const char *parent = getenv("TMPDIR");
+
+	folder->path = mkdtemp(
+		arena_printf(folder->arena, "%s/strata-simulate-XXXXXX",
+			     parent && *parent == '/' ? parent : P_tmpdir));
+	return folder->path && put_key(folder) && put_clock(folder) &&
+	       put_slurm_conf(folder, allowed, with_strata, jobs) &&
+	       put_file(folder, "gres.conf", allowed->gres_conf) &&
+	       put_file(folder, "topology.conf", allowed->topology_conf) &&
+	       put_file(folder, "topology.yaml", allowed->topology_yaml) &&
+	       put_file(folder, "resources.yaml", allowed->resources_yaml);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind,
+			struct FTW *walk)
+{
+	(void) status;
+	(void) kind;
+	(void) walk;
+	remove(path);
+	return 0;
+}
+
+void folder_remove(folder_t *folder)
+{
+	if (folder->clock)
+		munmap(folder->clock, sizeof(*folder->clock));
+	if (folder->path)
+		nftw(folder->path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

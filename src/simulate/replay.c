@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "simulate/replay.h"
+
+#include <errno.h>
+
+#include "simulate/controller.h"
+
+#define HOUR ((time_t) 3600)
+
+/* A wait can end with no event, as for a requeued job or for --switches. */
+#define QUIET_SECONDS 600
+
+/* Jobs that wait so long on an idle cluster, with none to come, never start. */
+#define HOPELESS_SECONDS (24 * HOUR)
+
+typedef struct {
+	uint32_t id;
+	const past_job_t *past;
+	run_state_t state; /* as the controller last gave it */
+	bool is_running; /* as the tally has it */
+	stint_t stint;
+} live_job_t;
+
+typedef struct {
+	const scenario_t *scenario;
+	replay_clock_t *clock;
+	result_t *result;
+	controller_t *controller;
+	tally_t *tally;
+	live_job_t *jobs; /* that wait or run, by id */
+	int count;
+	int running;
+	time_t now;
+	time_t last_event;
+} replay_t;
+
+static bool await_rest(replay_clock_t *clock, result_t *result)
+{
+	struct timespec until = { .tv_sec = time(NULL) + HOUR };
+
+	while (sem_timedwait(&clock->resting, &until)) {
+		if (errno != EINTR) {
+			result_fail(
+				result,
+				"the private slurmctld did not end a backfill cycle within an hour");
+			return false;
+		}
+	}
+	return true;
+}
+
+static void drop_gone(replay_t *replay)
+{
+	int kept = 0;
+
+	for (int i = 0; i < replay->count; i++) {
+		if (replay->jobs[i].state != STATE_GONE)
+			replay->jobs[kept++] = replay->jobs[i];
+	}
+	replay->count = kept;
+	replay->result->done = replay->result->jobs - kept;
+}
+
+static void stop(replay_t *replay, live_job_t *job)
+{
+	tally_stop(replay->tally, &job->stint, replay->now);
+	job->is_running = false;
+	replay->running--;
+	replay->last_event = replay->now;
+}
+
+static bool end_jobs(replay_t *replay)
+{
+	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
+	     job++) {
+		if (!job->is_running || job->stint.end > replay->now)
+			continue;
+		if (!controller_end(replay->controller, job->id))
+			return false;
+		stop(replay, job);
+		job->state = STATE_GONE;
+	}
+	drop_gone(replay);
+	return true;
+}
+
+static const past_job_t *next_arrival(const replay_t *replay)
+{
+	const history_t *history = replay->scenario->history;
+
+	return replay->result->jobs < history->count
+		       ? &history->jobs[replay->result->jobs]
+		       : NULL;
+}
+
+static bool submit_jobs(replay_t *replay)
+{
+	const past_job_t *past;
+	uint32_t id;
+
+	while ((past = next_arrival(replay)) && past->submit <= replay->now) {
+		if (!controller_submit(replay->controller, past, &id))
+			return false;
+		replay->result->jobs++;
+		replay->last_event = replay->now;
+		if (id)
+			replay->jobs[replay->count++] =
+				(live_job_t) { id, past, STATE_PENDING };
+	}
+	return true;
+}
+
+static int by_id(const void *id, const void *job)
+{
+	return ORDER(*(const uint32_t *) id, ((const live_job_t *) job)->id);
+}
+
+static void note_state(void *context, uint32_t id, run_state_t state)
+{
+	replay_t *replay = context;
+	live_job_t *job =
+		bsearch(&id, replay->jobs, replay->count, sizeof(*job), by_id);
+
+	if (job)
+		job->state = state;
+}
+
+static bool start(replay_t *replay, live_job_t *job)
+{
+	allocation_t allocation;
+
+	if (!controller_allocation(replay->controller, job->id, &allocation))
+		return false;
+	job->stint =
+		tally_start(replay->tally, job->past, &allocation, replay->now);
+	xfree(allocation.nodes.at);
+	job->is_running = true;
+	replay->running++;
+	replay->last_event = replay->now;
+	return true;
+}
+
+/* Victims go first, so that no peak counts them with their preemptors. */
+static bool follow_controller(replay_t *replay)
+{
+	live_job_t *end = replay->jobs + replay->count;
+
+	for (live_job_t *job = replay->jobs; job < end; job++)
+		job->state = STATE_GONE;
+	if (!controller_states(replay->controller, note_state, replay))
+		return false;
+	for (live_job_t *job = replay->jobs; job < end; job++) {
+		if (job->is_running && job->state != STATE_RUNNING) {
+			stop(replay, job);
+			replay->result->preemptions++;
+		}
+	}
+	for (live_job_t *job = replay->jobs; job < end; job++) {
+		if (!job->is_running && job->state == STATE_RUNNING &&
+		    !start(replay, job))
+			return false;
+	}
+	drop_gone(replay);
+	return true;
+}
+
+static bool run_cycle(replay_t *replay)
+{
+	int64_t before = replay->clock->cpu_nanoseconds;
+
+	if (replay->count == replay->running)
+		return true;
+	sem_post(&replay->clock->go);
+	if (!await_rest(replay->clock, replay->result))
+		return false;
+	replay->result->cycles++;
+	replay->result->scheduler_cpu +=
+		(double) (replay->clock->cpu_nanoseconds - before) / 1e9;
+	return follow_controller(replay);
+}
+
+/* The next step at which anything can happen, or 0. */
+static time_t next_step(const replay_t *replay, bool must_follow_up)
+{
+	const past_job_t *arrival = next_arrival(replay);
+	time_t step = replay->scenario->step,
+	       next = arrival ? arrival->submit : INT64_MAX;
+
+	for (const live_job_t *job = replay->jobs;
+	     job < replay->jobs + replay->count; job++) {
+		if (job->is_running)
+			next = MIN(next, job->stint.end);
+	}
+	if (replay->count > replay->running &&
+	    replay->now < replay->last_event + HOPELESS_SECONDS)
+		next = MIN(next,
+			   replay->now + (must_follow_up ? 1 : QUIET_SECONDS));
+	return next == INT64_MAX ? 0 : divide_up(next, step) * step;
+}
+
+static bool run_steps(replay_t *replay)
+{
+	time_t until = replay->scenario->until;
+
+	for (;;) {
+		int running, preemptions = replay->result->preemptions;
+		time_t next;
+
+		/* Backfill runs only when time has passed since it began. */
+		replay->clock->now = CLOCK_START + 24 * HOUR + replay->now;
+		if (!end_jobs(replay) || !submit_jobs(replay))
+			return false;
+		running = replay->running;
+		if (!run_cycle(replay))
+			return false;
+		tally_sample(replay->tally, replay->now);
+		/* A cycle has a depth, and a preemptor starts only in the next.
+		 */
+		next = next_step(replay, replay->running != running ||
+						 replay->result->preemptions !=
+							 preemptions);
+		if (!next)
+			return true;
+		if ((until && next > until) || next > LAST_STEP) {
+			replay->now = until ? MIN(until, LAST_STEP) : LAST_STEP;
+			return true;
+		}
+		replay->now = next;
+	}
+}
+
+void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
+{
+	arena_t *arena = arena_create();
+	replay_t replay = { scenario, clock, result };
+
+	replay.jobs = ARENA_NEW(arena, live_job_t, scenario->history->count);
+	replay.tally = tally_create(arena, scenario, result);
+	if (await_rest(clock, result) &&
+	    (replay.controller = controller_open(arena, scenario, result)) &&
+	    run_steps(&replay)) {
+		for (int i = 0; i < replay.count; i++) {
+			if (replay.jobs[i].is_running)
+				tally_stop(replay.tally, &replay.jobs[i].stint,
+					   replay.now);
+		}
+		tally_finish(replay.tally, replay.now);
+		result->complete = true;
+	}
+	arena_destroy(arena);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a replay is given, and what comes of it. Times are in seconds. */
+#ifndef STRATA_SIMULATE_RESULT_H
+#define STRATA_SIMULATE_RESULT_H
+#include "history/history.h"
+
+/* Jobs of 1 node, 2 to 7, 8 to 31, and so on; the last class has no end. */
+#define SIZE_CLASSES 7
+
+/* Of a curve over time. */
+#define POINTS 300
+
+typedef struct {
+	const char *name;
+	const history_t *history;
+	const model_t *model; /* with its topologies indexed */
+	bool stock;
+	time_t step;
+	time_t until; /* or 0 */
+} scenario_t;
+
+typedef struct {
+	int jobs; /* that started */
+	double mean;
+	double p95;
+} waits_t;
+
+typedef struct {
+	int64_t peak; /* in its outermost layers together */
+	int64_t capacity; /* of those */
+	int fullest; /* the layer that came nearest to its capacity, or NONE */
+	int64_t fullest_peak;
+	double curve[POINTS]; /* the peak within each point */
+} resource_result_t;
+
+/* It has no pointer, since it passes from one process to another. */
+typedef struct {
+	char fault[700];
+	bool complete;
+	_Atomic int done; /* jobs that have been rejected or have ended */
+
+	int nodes;
+	int jobs; /* that were submitted */
+	int rejected;
+	int finished;
+	int never_started;
+	int preemptions;
+	int first_rejected; /* its line */
+	char rejection[200]; /* and why */
+	int moved; /* jobs whose partition is unknown */
+	int unlicensed; /* jobs with a licence that is unknown */
+
+	time_t span;
+	double utilisation;
+	double node_hours; /* of the finished jobs */
+	waits_t waits;
+	waits_t by_size[SIZE_CLASSES];
+	double leaves; /* used over needed; 0 with no topology */
+	int cycles;
+	double scheduler_cpu;
+	double curve[POINTS]; /* the share of the nodes in use */
+	resource_result_t resources[]; /* as in the model */
+} result_t;
+
+size_t result_size(const model_t *model);
+
+/* Sets the fault, unless there is one. */
+void result_fail(result_t *result, const char *format, ...) PRINTF(2, 3);
+
+/* The fewest nodes of a job in that class. */
+int size_class_least(int class);
+
+#endif

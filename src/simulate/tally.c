@@ -1,0 +1,273 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "simulate/tally.h"
+
+#include "ledger/room.h"
+#include "util/sort.h"
+
+typedef struct {
+	time_t time;
+	double busy; /* nodes */
+	int64_t *totals; /* by resource */
+} use_sample_t;
+
+struct tally {
+	arena_t *arena;
+	const scenario_t *scenario;
+	result_t *result;
+	time_t *waits; /* by job; NONE until it starts */
+	time_t last_submission;
+	double node_seconds; /* until then */
+	double busy;
+	int64_t *room; /* by layer */
+	int64_t *totals; /* by resource */
+	ints_t *leaf_sizes; /* by topology, ascending */
+	int64_t leaves_used;
+	int64_t leaves_needed;
+	use_sample_t *samples;
+	int sample_count;
+};
+
+/* MODE_1 charges one layer alone; the others, also the layers around it. */
+static bool counts_in_total(const model_t *model, int layer)
+{
+	return model->layers[layer].parent == NONE ||
+	       model->resources[model->layers[layer].resource].mode == MODE_1;
+}
+
+static ints_t sizes_of_leaves(arena_t *arena, const topology_t *topology)
+{
+	ints_t sizes = { 0 };
+
+	for (int i = 0; i < topology->unit_count; i++) {
+		if (!topology->units[i].level)
+			ints_push(arena, &sizes,
+				  topology->units[i].nodes.count);
+	}
+	ints_sort(&sizes);
+	return sizes;
+}
+
+tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
+		      result_t *result)
+{
+	const history_t *history = scenario->history;
+	const model_t *model = scenario->model;
+	tally_t *tally = ARENA_NEW(arena, tally_t, 1);
+
+	*tally = (tally_t) {
+		arena,
+		scenario,
+		result,
+		.waits = ARENA_NEW(arena, time_t, history->count),
+		.last_submission = history->jobs[history->count - 1].submit,
+		.room = ARENA_NEW(arena, int64_t, model->layer_count),
+		.totals = ARENA_NEW(arena, int64_t, model->resource_count),
+		.leaf_sizes = ARENA_NEW(arena, ints_t, model->topology_count),
+	};
+	/* With all jobs submitted at once, only the whole run has a length. */
+	if (!tally->last_submission)
+		tally->last_submission = INT64_MAX;
+	for (int i = 0; i < history->count; i++)
+		tally->waits[i] = NONE;
+	room_when_empty(model, tally->room);
+	for (int i = 0; i < model->resource_count; i++)
+		result->resources[i].fullest = NONE;
+	for (int i = 0; i < model->layer_count; i++) {
+		int64_t *capacity =
+			&result->resources[model->layers[i].resource].capacity;
+
+		if (counts_in_total(model, i))
+			*capacity = MIN(*capacity + tally->room[i], UNLIMITED);
+	}
+	for (int i = 0; i < model->topology_count; i++)
+		tally->leaf_sizes[i] =
+			sizes_of_leaves(arena, &model->topologies[i]);
+	return tally;
+}
+
+request_t tally_request(const model_t *model, const past_job_t *job)
+{
+	request_t request;
+	char *fault = request_parse(model, job->licences, NULL, &request);
+
+	xfree(fault);
+	request_add_defaults(model, &request);
+	request_drop_zeros(&request);
+	return request;
+}
+
+static void count_leaves(tally_t *tally, const allocation_t *allocation)
+{
+	const topology_t *topology = allocation->topology;
+	const ints_t *sizes =
+		&tally->leaf_sizes[topology -
+				   tally->scenario->model->topologies];
+	ints_t used = { xcalloc(allocation->nodes.count + 1, sizeof(int)), 0 };
+	int needed = 0;
+
+	for (int i = 0; i < allocation->nodes.count; i++) {
+		const ints_t *leaves = membership_sets(&topology->members,
+						       allocation->nodes.at[i]);
+
+		if (leaves->count)
+			used.at[used.count++] = leaves->at[0];
+	}
+	for (int lack = used.count; lack > 0 && needed < sizes->count;)
+		lack -= sizes->at[sizes->count - ++needed];
+	ints_to_set(&used);
+	tally->leaves_used += used.count;
+	tally->leaves_needed += needed;
+	xfree(used.at);
+}
+
+static double fullness(const model_t *model, int layer, int64_t used)
+{
+	return layer == NONE
+		       ? 0
+		       : (double) used /
+				 (double) MAX(model->layers[layer].capacity, 1);
+}
+
+static void book(tally_t *tally, const charge_t *charge, int sign)
+{
+	const model_t *model = tally->scenario->model;
+
+	for (const debit_t *debit = charge->at;
+	     debit < charge->at + charge->count; debit++) {
+		const layer_t *layer = &model->layers[debit->layer];
+		resource_result_t *result =
+			&tally->result->resources[layer->resource];
+		int64_t used = layer->capacity - (tally->room[debit->layer] -=
+						  sign * debit->amount);
+
+		if (counts_in_total(model, debit->layer))
+			tally->totals[layer->resource] += sign * debit->amount;
+		result->peak =
+			MAX(result->peak, tally->totals[layer->resource]);
+		if (fullness(model, debit->layer, used) >
+		    fullness(model, result->fullest, result->fullest_peak)) {
+			result->fullest = debit->layer;
+			result->fullest_peak = used;
+		}
+	}
+}
+
+stint_t tally_start(tally_t *tally, const past_job_t *job,
+		    const allocation_t *allocation, time_t now)
+{
+	const model_t *model = tally->scenario->model;
+	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
+	time_t run = allocation->most_seconds
+			     ? MIN(job->run, allocation->most_seconds)
+			     : job->run;
+	stint_t stint = { now, now + run, allocation->share };
+	request_t request = tally_request(model, job);
+
+	if (*wait == NONE)
+		*wait = now - job->submit;
+	if (allocation->topology && allocation->topology->unit_count)
+		count_leaves(tally, allocation);
+	charge_compute(model, &request, &allocation->nodes, tally->room,
+		       &stint.charge, NULL);
+	book(tally, &stint.charge, 1);
+	tally->busy += stint.share;
+	return stint;
+}
+
+void tally_stop(tally_t *tally, stint_t *stint, time_t now)
+{
+	time_t counted = MIN(MIN(stint->end, now), tally->last_submission);
+
+	tally->node_seconds +=
+		stint->share * (double) MAX(counted - stint->start, 0);
+	if (stint->end <= now) {
+		tally->result->finished++;
+		tally->result->node_hours +=
+			stint->share * (double) (stint->end - stint->start) /
+			3600;
+	}
+	tally->busy -= stint->share;
+	book(tally, &stint->charge, -1);
+	charge_clear(&stint->charge);
+}
+
+void tally_sample(tally_t *tally, time_t now)
+{
+	size_t size = tally->scenario->model->resource_count * sizeof(int64_t);
+
+	*ARENA_PUSH(tally->arena, tally->samples, tally->sample_count) =
+		(use_sample_t) { now, tally->busy,
+				 arena_copy(tally->arena, tally->totals,
+					    size) };
+}
+
+static waits_t waits_between(const tally_t *tally, int least, int most)
+{
+	const history_t *history = tally->scenario->history;
+	entry_t *sorted = xcalloc(history->count, sizeof(*sorted));
+	waits_t waits = { 0 };
+	double sum = 0;
+
+	for (int i = 0; i < history->count; i++) {
+		if (tally->waits[i] == NONE || history->jobs[i].nodes < least ||
+		    history->jobs[i].nodes > most)
+			continue;
+		sorted[waits.jobs++].key = tally->waits[i];
+		sum += (double) tally->waits[i];
+	}
+	sort_entries(sorted, waits.jobs);
+	if (waits.jobs) {
+		waits.mean = sum / waits.jobs;
+		waits.p95 =
+			(double) sorted[divide_up(95LL * waits.jobs, 100) - 1]
+				.key;
+	}
+	xfree(sorted);
+	return waits;
+}
+
+/* A sample holds from its time until the next one's. */
+static void draw_sample(const tally_t *tally, const use_sample_t *sample,
+			time_t until)
+{
+	result_t *result = tally->result;
+	double from = (double) sample->time * POINTS / (double) result->span;
+	double to = (double) until * POINTS / (double) result->span;
+
+	for (int point = (int) from; point < to && point < POINTS; point++) {
+		result->curve[point] +=
+			(MIN(to, point + 1) - MAX(from, point)) * sample->busy /
+			MAX(result->nodes, 1);
+		for (int i = 0; i < tally->scenario->model->resource_count;
+		     i++) {
+			double *peak = &result->resources[i].curve[point];
+
+			*peak = MAX(*peak, (double) sample->totals[i]);
+		}
+	}
+}
+
+void tally_finish(tally_t *tally, time_t now)
+{
+	result_t *result = tally->result;
+
+	result->span = MAX(now, 1);
+	result->utilisation =
+		tally->node_seconds / MAX(result->nodes, 1) /
+		(double) MIN(tally->last_submission, result->span);
+	result->leaves = (double) tally->leaves_used /
+			 (double) MAX(tally->leaves_needed, 1);
+	result->waits = waits_between(tally, 1, INT_MAX);
+	result->never_started =
+		result->jobs - result->rejected - result->waits.jobs;
+	for (int i = 0; i < SIZE_CLASSES; i++)
+		result->by_size[i] = waits_between(
+			tally, size_class_least(i),
+			i + 1 < SIZE_CLASSES ? size_class_least(i + 1) - 1
+					     : INT_MAX);
+	for (int i = 0; i < tally->sample_count; i++)
+		draw_sample(tally, &tally->samples[i],
+			    i + 1 < tally->sample_count
+				    ? tally->samples[i + 1].time
+				    : now);
+}

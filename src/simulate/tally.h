@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A replay's figures. It prices every job itself, so a run without Strata shows
+ * what would have been drawn. Times count from the first submission.
+ */
+#ifndef STRATA_SIMULATE_TALLY_H
+#define STRATA_SIMULATE_TALLY_H
+#include "ledger/charge.h"
+#include "simulate/result.h"
+
+typedef struct {
+	ints_t nodes; /* the model's ids, or NONE */
+	double share; /* its CPUs, in nodes */
+	const topology_t *topology; /* or NULL */
+	time_t most_seconds; /* the partition's limit, or 0 */
+} allocation_t;
+
+/* One run of a job. */
+typedef struct {
+	time_t start;
+	time_t end; /* unless it is stopped */
+	double share;
+	charge_t charge;
+} stint_t;
+
+typedef struct tally tally_t;
+
+/* It lives in the arena, and writes to the result. */
+tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
+		      result_t *result);
+
+/* What the job asks of the layered resources, with their defaults. */
+request_t tally_request(const model_t *model, const past_job_t *job);
+
+/* Every stint must be stopped, which frees its charge. */
+stint_t tally_start(tally_t *tally, const past_job_t *job,
+		    const allocation_t *allocation, time_t now);
+void tally_stop(tally_t *tally, stint_t *stint, time_t now);
+
+/* Notes the use from now on, for the curves. */
+void tally_sample(tally_t *tally, time_t now);
+
+void tally_finish(tally_t *tally, time_t now);
+
+#endif

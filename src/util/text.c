@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "util/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+void text_normalise(char *text)
+{
+	const char *from = text;
+
+	if (!strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		from += strlen(BYTE_ORDER_MARK);
+	while (*from) {
+		if (*from == '\r') {
+			from += from[1] == '\n' ? 2 : 1;
+			*text++ = '\n';
+		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
+			from += 2;
+			*text++ = ' ';
+		} else {
+			*text++ = *from++;
+		}
+	}
+	*text = '\0';
+}
