@@ -33,7 +33,7 @@ static inline bool backfill_has_reserved(const job_record_t *job)
 
 /*
  * Whether it asks once in each try of the job, and reserves those nodes for the
- * job's time limit. With topopt it weighs several tries, and may take any.
+ * job's time limit.
  */
 static inline bool backfill_takes_plainly(const job_record_t *job)
 {
@@ -47,8 +47,7 @@ static inline bool backfill_takes_plainly(const job_record_t *job)
 		job->time_limit <= job->part_ptr->max_time) &&
 	       (job->time_limit != INFINITE ||
 		job->part_ptr->max_time == INFINITE) &&
-	       !(features && strpbrk(features, "*|[(")) &&
-	       !compat_has_option(slurm_conf.sched_params, "bf_topopt_enable");
+	       !(features && strpbrk(features, "*|[("));
 }
 
 /*

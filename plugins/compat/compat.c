@@ -164,3 +164,30 @@ licenses_t *compat_new_row(const char *name, int serial)
 #endif
 	return row;
 }
+
+/* On 24.11, backfill reverses the list. */
+static void add_row(licenses_t *row, bool first_for_backfill)
+{
+	if (first_for_backfill == SLURM_SINCE(25, 11))
+		list_prepend(cluster_license_list, row);
+	else
+		list_append(cluster_license_list, row);
+}
+
+void compat_add_row(licenses_t *row, bool is_many)
+{
+	if (is_many)
+		add_row(row, false);
+	else
+		list_append(cluster_license_list, row);
+}
+
+void compat_add_unequal_rows(const char *name, int serial)
+{
+	for (uint32_t total = 0; total < 2; total++) {
+		licenses_t *row = compat_new_row(name, serial);
+
+		row->total = total;
+		add_row(row, true);
+	}
+}

@@ -95,6 +95,15 @@ bool compat_rows_have_size(uint16_t protocol);
 /* A licence row for the cluster's list; serial counts those made before. */
 licenses_t *compat_new_row(const char *name, int serial);
 
+/* Adds it to that list; with is_many, where backfill looks last. */
+void compat_add_row(licenses_t *row, bool is_many);
+
+/*
+ * Adds two rows of one name and different totals, where backfill looks first.
+ * It then finds any two of its lists unequal at once.
+ */
+void compat_add_unequal_rows(const char *name, int serial);
+
 /*
  * Keeps Slurm's own layered resources out of the start-up that follows
  * select_p_node_init(), and lets it see the files again afterwards.

@@ -45,6 +45,7 @@ bool stock_open(void)
 	LINK(job_test);
 	LINK(job_begin);
 	LINK(select_nodeinfo_set);
+	LINK(select_nodeinfo_set_all);
 	LINK(job_expand);
 	LINK(job_resized);
 	LINK(job_suspend);

@@ -29,6 +29,7 @@ typedef struct {
 			will_run_data_t *);
 	int (*job_begin)(job_record_t *);
 	int (*select_nodeinfo_set)(job_record_t *);
+	int (*select_nodeinfo_set_all)(void);
 	int (*job_expand)(job_record_t *, job_record_t *);
 	int (*job_resized)(job_record_t *, node_record_t *);
 	int (*job_suspend)(job_record_t *, bool);

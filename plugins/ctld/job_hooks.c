@@ -10,6 +10,19 @@
 #include "ctld/time_min.h"
 #include "sched/running.h"
 
+/* Whether a job on parts of nodes has come or gone since their use was counted.
+ */
+static bool shares_changed = true;
+
+static void note_nodes(const job_record_t *job)
+{
+	free_times_forget();
+	shares_changed |=
+		!job->job_resrcs ||
+		!(job->job_resrcs->whole_node & WHOLE_NODE_REQUIRED) ||
+		!job->details || job->details->core_spec != NO_VAL16;
+}
+
 static bool may_start(const sched_t *sched, job_record_t *job)
 {
 	sched_job_t described;
@@ -51,7 +64,7 @@ int strata_select_job_started(job_record_t *job)
 
 	site_lock();
 	node_usage_note_start(job);
-	free_times_forget();
+	note_nodes(job);
 	if (job_holds_charge(job) && job->node_bitmap) {
 		job_sync_start(job);
 		if (job->time_min)
@@ -81,7 +94,7 @@ static void note_change(const job_record_t *job)
 {
 	site_lock();
 	job_sync_watch(job);
-	free_times_forget();
+	note_nodes(job);
 	site_unlock();
 }
 
@@ -95,7 +108,7 @@ int strata_select_job_suspend(job_record_t *job, bool held)
 {
 	site_lock();
 	node_usage_note_suspension(job);
-	free_times_forget();
+	note_nodes(job);
 	site_unlock();
 	return stock.job_suspend(job, held);
 }
@@ -104,4 +117,17 @@ int strata_select_job_fini(job_record_t *job)
 {
 	note_change(job);
 	return stock.job_fini(job);
+}
+
+/* Backfill has every node's use counted anew just to find those that are partly
+ * used. */
+int strata_select_count_use(void)
+{
+	bool needed;
+
+	site_lock();
+	needed = shares_changed || !sched_job_is_in_backfill();
+	shares_changed = false;
+	site_unlock();
+	return needed ? stock.select_nodeinfo_set_all() : SLURM_SUCCESS;
 }

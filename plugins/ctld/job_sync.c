@@ -9,10 +9,14 @@
 #include "ctld/time_limit.h"
 #include "sched/running.h"
 
+/* Of running jobs. After an update of any job, all are looked at. */
+#define REVIEWS_A_SECOND 1000
+
 typedef struct {
 	sched_t *sched;
 	ints_t watched; /* job ids */
 	time_t reviewed;
+	int next_reviewed;
 	bool use_changed;
 	const job_record_t *expected; /* only ever compared */
 	uint32_t expected_id;
@@ -94,7 +98,8 @@ static void charge_job(job_record_t *job, bool is_new)
 	request_add_defaults(site.model, &described.request);
 	state.use_changed |= !!claim_of(job->job_id);
 	if ((claim = sched_charge(state.sched, &described, &nodes, now))) {
-		claim->end = tested ? tested : end_of(job, now);
+		ledger_set_end(state.sched->ledger, claim,
+			       tested ? tested : end_of(job, now));
 		claim->provisional = tested;
 		state.use_changed = true;
 		record = record_charged(site.model, &described.request,
@@ -169,7 +174,7 @@ static bool settle(uint32_t id)
 	if (!claim)
 		return false;
 	if (job && IS_JOB_COMPLETING(job)) {
-		claim->end = 0;
+		ledger_set_end(state.sched->ledger, claim, 0);
 		claim->completing = true;
 		return true;
 	}
@@ -203,7 +208,7 @@ static void review_holder(claim_t *claim, time_t now)
 	const job_record_t *job = find_job_record(claim->owner);
 
 	if (job && job_holds_charge(job) && !claim->provisional)
-		claim->end = end_of(job, now);
+		ledger_set_end(state.sched->ledger, claim, end_of(job, now));
 	if (!job || !job_holds_charge(job) ||
 	    !record_is_in(job->system_comment))
 		watch(claim->owner);
@@ -212,15 +217,20 @@ static void review_holder(claim_t *claim, time_t now)
 static void review_holders(time_t now)
 {
 	const ledger_t *ledger = state.sched->ledger;
+	int count = ledger_count(ledger, CLAIM_HELD);
+	time_t due = MIN(count, REVIEWS_A_SECOND * labs(now - state.reviewed));
 	claim_t *newest =
 		state.just_started ? claim_of(state.just_started) : NULL;
 
 	if (newest)
 		review_holder(newest, now);
 	state.just_started = 0;
-	for (int i = 0;
-	     state.reviewed != now && i < ledger_count(ledger, CLAIM_HELD); i++)
-		review_holder(ledger_at(ledger, CLAIM_HELD, i), now);
+	for (int i = 0; i < due; i++) {
+		state.next_reviewed = (state.next_reviewed + 1) % count;
+		review_holder(
+			ledger_at(ledger, CLAIM_HELD, state.next_reviewed),
+			now);
+	}
 	state.reviewed = now;
 }
 

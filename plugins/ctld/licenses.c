@@ -5,6 +5,11 @@
 #include "ctld/job.h"
 #include "ledger/licence.h"
 
+/* Under bf_licenses, backfill compares its lists of rows pairwise for each job.
+ */
+#define MOST_COMPARED 32
+#define UNEQUAL_NAME "strata/bf_licenses"
+
 typedef struct {
 	arena_t *arena;
 	char *configured; /* Licenses= as slurm.conf has it */
@@ -158,6 +163,9 @@ static uint32_t clamp(int64_t amount)
 void licenses_install(void)
 {
 	const model_t *model = site.model;
+	bool is_many =
+		model->layer_count > MOST_COMPARED &&
+		compat_has_option(slurm_conf.sched_params, "bf_licenses");
 	licenses_t **announced =
 		ARENA_NEW(rows.arena, licenses_t *, rows.announced.count);
 
@@ -174,11 +182,13 @@ void licenses_install(void)
 
 		if (!row) {
 			row = compat_new_row(name, rows.serial++);
-			list_append(cluster_license_list, row);
+			compat_add_row(row, is_many);
 		}
 		row->total = clamp(model->layers[i].capacity);
 		rows.of_layer[i] = row;
 	}
+	if (is_many)
+		compat_add_unequal_rows(UNEQUAL_NAME, rows.serial++);
 }
 
 static int cover_licence(void *item, void *unused)
@@ -236,6 +246,7 @@ static int add_choice(void *item, void *choices)
 	const char *name = ((licenses_t *) item)->name;
 
 	if (name && names_find(&rows.announced, name) == NONE &&
+	    strcmp(name, UNEQUAL_NAME) != 0 &&
 	    licence_layer(site.model, name) == NONE)
 		names_add(choices, name);
 	return 0;
@@ -243,7 +254,8 @@ static int add_choice(void *item, void *choices)
 
 bool licenses_is_licence(const char *name, names_t *choices)
 {
-	if (names_find(&rows.retired, name) == NONE && is_listed(name))
+	if (names_find(&rows.retired, name) == NONE &&
+	    strcmp(name, UNEQUAL_NAME) != 0 && is_listed(name))
 		return true;
 	if (cluster_license_list)
 		list_for_each_ro(cluster_license_list, add_choice, choices);

@@ -176,6 +176,8 @@ static sched_config_t read_sched_config(void)
 			0),
 		.time_min_as_soft_limit =
 			compat_has_option(options, "time_min_as_soft_limit"),
+		.bf_topopt_enable =
+			compat_has_option(options, "bf_topopt_enable"),
 		.plan_lifetime =
 			2 * MAX(MAX(backfill, main_pass), 0) + PASS_SECONDS,
 	};

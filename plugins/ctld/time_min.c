@@ -56,7 +56,8 @@ void time_min_check(void)
 
 		if (job && IS_JOB_RUNNING(job)) {
 			shorten(sched, job, now);
-			claim->end = job->end_time;
+			ledger_set_end(job_sync_sched()->ledger, claim,
+				       job->end_time);
 		}
 		if (job)
 			job_sync_watch(job);

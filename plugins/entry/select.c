@@ -10,8 +10,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 /* X(result type, name after select_p_, parameters, arguments) */
 #define IN_EVERY_VERSION(X)                                                    \
 	X(int, job_ready, (job_record_t * job), (job))                         \
-	X(int, job_resume, (job_record_t * job, bool held), (job, held))       \
-	X(int, select_nodeinfo_set_all, (void), ())
+	X(int, job_resume, (job_record_t * job, bool held), (job, held))
 
 #if SLURM_SINCE(25, 11)
 #define FORWARDED(X) IN_EVERY_VERSION(X)
@@ -128,6 +127,11 @@ int select_p_job_begin(job_record_t *job)
 int select_p_select_nodeinfo_set(job_record_t *job)
 {
 	return strata_select_job_started(job);
+}
+
+int select_p_select_nodeinfo_set_all(void)
+{
+	return strata_select_count_use();
 }
 
 int select_p_job_expand(job_record_t *from, job_record_t *to)

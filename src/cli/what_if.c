@@ -105,14 +105,15 @@ static bool mark_busy(view_t *view, const char *hosts)
 	return true;
 }
 
-static claim_t *add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
-			  const charge_t *charge)
+static void add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+		      uint32_t resv_id, const charge_t *charge)
 {
-	charge_t copy = { 0 };
+	claim_t draft = { kind, owner, .end = FOREVER, .resv_id = resv_id };
 
 	for (int i = 0; i < charge->count; i++)
-		charge_add(&copy, charge->at[i].layer, charge->at[i].amount);
-	return ledger_add(ledger, kind, owner, &copy);
+		charge_add(&draft.charge, charge->at[i].layer,
+			   charge->at[i].amount);
+	ledger_put(ledger, &draft);
 }
 
 /* The rows give each layer's whole use; jobs matter only inside reservations.
@@ -124,14 +125,13 @@ static void fill_ledger(const view_t *view, ledger_t *ledger)
 	for (int i = 0; i < view->reservation_count; i++) {
 		const reservation_t *reservation = &view->reservations[i];
 
-		add_claim(ledger, CLAIM_RESERVED, i + 1, &reservation->charge)
-			->resv_id = i + 1;
+		add_claim(ledger, CLAIM_RESERVED, i + 1, i + 1,
+			  &reservation->charge);
 		for (const job_t *job = view->jobs;
 		     job < view->jobs + view->job_count; job++) {
 			if (!xstrcmp(job->reservation, reservation->name))
-				add_claim(ledger, CLAIM_HELD, job->id,
-					  &job->charge)
-					->resv_id = i + 1;
+				add_claim(ledger, CLAIM_HELD, job->id, i + 1,
+					  &job->charge);
 		}
 	}
 	for (int i = 0; i < view->model->layer_count; i++) {

@@ -11,6 +11,8 @@ libcore_la_SOURCES += \
 	src/ledger/licence.h \
 	src/ledger/record.c \
 	src/ledger/record.h \
+	src/ledger/releases.c \
+	src/ledger/releases.h \
 	src/ledger/request.c \
 	src/ledger/request.h \
 	src/ledger/room.c \

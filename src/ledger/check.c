@@ -63,6 +63,9 @@ static const char *check_claim(const ledger_t *ledger, claim_kind_t kind,
 	    ledger_find(ledger, kind, claim_key(claim->owner, claim->task)) !=
 		    claim)
 		return "a claim is not where its key leads";
+	if (kind == CLAIM_HELD && claim->charge.count &&
+	    claim->releases->time != claim->end)
+		return "a held claim's end was changed behind the ledger";
 	fault = check_debits(ledger_model(ledger), claim, scratch);
 	return !fault && kind == CLAIM_PLANNED ? check_plan(ledger, claim)
 					       : fault;
@@ -70,6 +73,12 @@ static const char *check_claim(const ledger_t *ledger, claim_kind_t kind,
 
 static const char *check_sums(const ledger_t *ledger, int64_t *sums)
 {
+	int drawing = 0;
+
+	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++)
+		drawing += !!ledger_at(ledger, CLAIM_HELD, i)->resv_id;
+	if (drawing != ledger_count_drawing(ledger))
+		return "a held claim's reservation was changed behind the ledger";
 	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
 		const charge_t *charge =
 			&ledger_at(ledger, CLAIM_HELD, i)->charge;
@@ -80,6 +89,8 @@ static const char *check_sums(const ledger_t *ledger, int64_t *sums)
 	for (int i = 0; i < ledger_model(ledger)->layer_count; i++) {
 		if (sums[i] != ledger_used(ledger)[i])
 			return "a layer's use is not the sum of its held claims";
+		if (sums[i] != releases_after(ledger_releases(ledger, i), NONE))
+			return "a layer's releases do not add up to its use";
 	}
 	return NULL;
 }

@@ -13,6 +13,8 @@ typedef struct {
 struct ledger {
 	const model_t *model;
 	int64_t *used;
+	release_t **releases; /* by layer */
+	int drawing;
 	claims_t claims[CLAIM_KINDS];
 };
 
@@ -33,6 +35,7 @@ void claim_clear(claim_t *claim)
 
 static void claim_free(void *claim)
 {
+	xfree(((claim_t *) claim)->releases);
 	claim_clear(claim);
 	xfree(claim);
 }
@@ -43,6 +46,7 @@ ledger_t *ledger_create(const model_t *model)
 
 	ledger->model = model;
 	ledger->used = xcalloc(model->layer_count + 1, sizeof(int64_t));
+	ledger->releases = xcalloc(model->layer_count + 1, sizeof(release_t *));
 	for (int kind = 0; kind < CLAIM_KINDS; kind++)
 		ledger->claims[kind].by_key = xhash_init(identify, claim_free);
 	return ledger;
@@ -57,15 +61,41 @@ void ledger_destroy(ledger_t *ledger)
 		xfree(ledger->claims[kind].at);
 	}
 	xfree(ledger->used);
+	xfree(ledger->releases);
 	xfree(ledger);
 }
 
-static void book(ledger_t *ledger, const claim_t *claim, int sign)
+static void book(ledger_t *ledger, claim_t *claim)
 {
-	for (int i = 0; claim->kind == CLAIM_HELD && i < claim->charge.count;
-	     i++)
-		ledger->used[claim->charge.at[i].layer] +=
-			sign * claim->charge.at[i].amount;
+	for (int i = 0; claim->releases && i < claim->charge.count; i++) {
+		const debit_t *debit = &claim->charge.at[i];
+
+		claim->releases[i] =
+			(release_t) { claim->end, debit->amount, claim };
+		ledger->releases[debit->layer] = releases_add(
+			ledger->releases[debit->layer], &claim->releases[i]);
+		ledger->used[debit->layer] += debit->amount;
+	}
+}
+
+static void unbook(ledger_t *ledger, const claim_t *claim)
+{
+	for (int i = 0; claim->releases && i < claim->charge.count; i++) {
+		const debit_t *debit = &claim->charge.at[i];
+
+		ledger->releases[debit->layer] = releases_remove(
+			ledger->releases[debit->layer], &claim->releases[i]);
+		ledger->used[debit->layer] -= debit->amount;
+	}
+}
+
+void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end)
+{
+	if (claim->end == end)
+		return;
+	unbook(ledger, claim);
+	claim->end = end;
+	book(ledger, claim);
 }
 
 claim_t *ledger_put(ledger_t *ledger, claim_t *draft)
@@ -84,7 +114,11 @@ claim_t *ledger_put(ledger_t *ledger, claim_t *draft)
 	}
 	claims->at[claims->count++] = claim;
 	xhash_add(claims->by_key, claim);
-	book(ledger, claim, 1);
+	if (claim->kind == CLAIM_HELD)
+		claim->releases =
+			xcalloc(claim->charge.count + 1, sizeof(release_t));
+	book(ledger, claim);
+	ledger->drawing += claim->kind == CLAIM_HELD && claim->resv_id;
 	return claim;
 }
 
@@ -106,7 +140,8 @@ bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key)
 
 	if (!claim)
 		return false;
-	book(ledger, claim, -1);
+	unbook(ledger, claim);
+	ledger->drawing -= kind == CLAIM_HELD && claim->resv_id;
 	claims->at[claim->slot] = claims->at[--claims->count];
 	claims->at[claim->slot]->slot = claim->slot;
 	xhash_delete(claims->by_key, (const char *) &key, sizeof(key));
@@ -139,6 +174,11 @@ claim_t *ledger_at(const ledger_t *ledger, claim_kind_t kind, int slot)
 	return ledger->claims[kind].at[slot];
 }
 
+int ledger_count_drawing(const ledger_t *ledger)
+{
+	return ledger->drawing;
+}
+
 const model_t *ledger_model(const ledger_t *ledger)
 {
 	return ledger->model;
@@ -147,4 +187,9 @@ const model_t *ledger_model(const ledger_t *ledger)
 const int64_t *ledger_used(const ledger_t *ledger)
 {
 	return ledger->used;
+}
+
+const release_t *ledger_releases(const ledger_t *ledger, int layer)
+{
+	return ledger->releases[layer];
 }

@@ -7,6 +7,7 @@
 #define STRATA_LEDGER_LEDGER_H
 
 #include "ledger/charge.h"
+#include "ledger/releases.h"
 
 #define FOREVER ((time_t) INT64_MAX / 2)
 
@@ -40,8 +41,10 @@ typedef struct {
 	charge_t charge;
 	uint64_t key;
 	int slot;
+	release_t *releases; /* of a held claim, by debit */
 
-	/* The caller may change these at any time. */
+	/* The caller's. A held claim keeps its resv_id, and needs
+	 * ledger_set_end(). */
 	time_t start;
 	time_t end;
 	uint32_t resv_id; /* the reservation that it is or draws on, or 0 */
@@ -82,6 +85,8 @@ void claim_clear(claim_t *claim);
 /* Returns whether there was such a claim. Moves the last claim to its slot. */
 bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key);
 
+void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end);
+
 /* Gives a claim another task number, which must be free. */
 void ledger_renumber(ledger_t *ledger, claim_t *claim, uint32_t task);
 
@@ -92,9 +97,15 @@ claim_t *ledger_find(const ledger_t *ledger, claim_kind_t kind, uint64_t key);
 int ledger_count(const ledger_t *ledger, claim_kind_t kind);
 claim_t *ledger_at(const ledger_t *ledger, claim_kind_t kind, int slot);
 
+/* The held claims that have a reservation. */
+int ledger_count_drawing(const ledger_t *ledger);
+
 const model_t *ledger_model(const ledger_t *ledger);
 
 /* The sum of the held claims, by layer; the ledger's own array. */
 const int64_t *ledger_used(const ledger_t *ledger);
+
+/* The same over time, for one layer. Each release's owner is its claim. */
+const release_t *ledger_releases(const ledger_t *ledger, int layer);
 
 #endif

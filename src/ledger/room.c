@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Use rises only when a claim starts, so the span's start and the starts inside
- * it are the only moments to measure.
+ * it are the only moments to measure. The ledger has the held claims' sum at
+ * any time; the sweep adds plans and reservations, and takes out exceptions.
  */
 #include "ledger/room.h"
 
@@ -9,6 +10,7 @@
 
 typedef struct event {
 	const claim_t *claim;
+	bool is_exception; /* it undoes a held claim */
 	struct event *next;
 } event_t;
 
@@ -25,11 +27,13 @@ typedef struct {
 	arena_t *arena;
 	time_t *moments;
 	int moment_count;
+	const claim_t **claims; /* the plans and reservations in view */
+	int claim_count;
 	event_t **starts; /* by moment */
 	event_t **ends;
 	resv_use_t *resvs;
 	int resv_count;
-	int64_t *use;
+	int64_t *use; /* besides the held claims' */
 	int64_t *peak;
 } sweep_t;
 
@@ -62,6 +66,8 @@ static bool find_moments(sweep_t *sweep)
 				continue;
 			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
 				MAX(claim_start(view, claim), view->start);
+			*ARENA_PUSH(sweep->arena, sweep->claims,
+				    sweep->claim_count) = claim;
 			if (kind == CLAIM_RESERVED)
 				add_reservation(sweep, claim->resv_id);
 		}
@@ -85,34 +91,41 @@ static int first_moment_from(const sweep_t *sweep, time_t time)
 	return low;
 }
 
-static void add_event(sweep_t *sweep, event_t **list, const claim_t *claim)
+static void add_event(sweep_t *sweep, event_t **list, event_t event)
 {
-	event_t *event = ARENA_NEW(sweep->arena, event_t, 1);
-
-	*event = (event_t) { claim, *list };
-	*list = event;
+	event.next = *list;
+	*list = arena_copy(sweep->arena, &event, sizeof(event));
 }
 
-static void schedule(sweep_t *sweep, const claim_t *claim)
+static void schedule(sweep_t *sweep, const claim_t *claim, bool is_exception)
 {
 	int on = first_moment_from(sweep, claim_start(sweep->view, claim));
 	int off = first_moment_from(sweep, claim_end(sweep->view, claim));
 
 	if (on >= off)
 		return;
-	add_event(sweep, &sweep->starts[on], claim);
+	add_event(sweep, &sweep->starts[on], (event_t) { claim, is_exception });
 	if (off < sweep->moment_count)
-		add_event(sweep, &sweep->ends[off], claim);
+		add_event(sweep, &sweep->ends[off],
+			  (event_t) { claim, is_exception });
 }
 
-static void apply(sweep_t *sweep, const claim_t *claim, int sign)
+static const resv_use_t *reservation_of(const sweep_t *sweep,
+					const claim_t *claim)
 {
-	const resv_use_t *resv = NULL;
-
 	for (int i = 0; claim->resv_id && i < sweep->resv_count; i++) {
 		if (sweep->resvs[i].id == claim->resv_id)
-			resv = &sweep->resvs[i];
+			return &sweep->resvs[i];
 	}
+	return NULL;
+}
+
+static void apply(sweep_t *sweep, const event_t *event, int sign)
+{
+	const claim_t *claim = event->claim;
+	const resv_use_t *resv =
+		event->is_exception ? NULL : reservation_of(sweep, claim);
+
 	for (int i = 0; i < claim->charge.count; i++) {
 		int layer = claim->charge.at[i].layer;
 		int64_t change = sign * claim->charge.at[i].amount;
@@ -126,8 +139,74 @@ static void apply(sweep_t *sweep, const claim_t *claim, int sign)
 				change;
 			change = MAX(*reserved, *drawn) - before;
 		}
-		sweep->use[layer] += change;
-		sweep->peak[layer] = MAX(sweep->peak[layer], sweep->use[layer]);
+		sweep->use[layer] += event->is_exception ? -change : change;
+	}
+}
+
+/* Those that are freed; and those in a reservation, which count as part of it.
+ */
+static void schedule_held(sweep_t *sweep)
+{
+	const ints_t *freed = sweep->view->freed;
+
+	for (int i = 0; freed && i < freed->count; i++) {
+		const claim_t *claim =
+			ledger_find(sweep->ledger, CLAIM_HELD, freed->at[i]);
+
+		if (claim)
+			schedule(sweep, claim, true);
+	}
+	for (int i = 0;
+	     sweep->resv_count && ledger_count_drawing(sweep->ledger) &&
+	     i < ledger_count(sweep->ledger, CLAIM_HELD);
+	     i++) {
+		const claim_t *claim = ledger_at(sweep->ledger, CLAIM_HELD, i);
+
+		if (reservation_of(sweep, claim) &&
+		    claim_binds(sweep->view, claim)) {
+			schedule(sweep, claim, true);
+			schedule(sweep, claim, false);
+		}
+	}
+}
+
+static void schedule_all(sweep_t *sweep)
+{
+	sweep->starts = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
+	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
+	schedule_held(sweep);
+	for (int i = 0; i < sweep->claim_count; i++)
+		schedule(sweep, sweep->claims[i], false);
+}
+
+static int64_t use_at(const sweep_t *sweep, int layer, time_t time)
+{
+	return sweep->use[layer] +
+	       (time <= sweep->view->now
+			? ledger_used(sweep->ledger)[layer]
+			: releases_after(ledger_releases(sweep->ledger, layer),
+					 time));
+}
+
+static void pass_moment(sweep_t *sweep, int moment)
+{
+	for (const event_t *event = sweep->ends[moment]; event;
+	     event = event->next)
+		apply(sweep, event, -1);
+	for (const event_t *event = sweep->starts[moment]; event;
+	     event = event->next)
+		apply(sweep, event, 1);
+	for (const event_t *event = sweep->starts[moment]; moment && event;
+	     event = event->next) {
+		const charge_t *charge = &event->claim->charge;
+
+		for (int i = 0; i < charge->count; i++) {
+			int64_t use = use_at(sweep, charge->at[i].layer,
+					     sweep->moments[moment]);
+			int64_t *peak = &sweep->peak[charge->at[i].layer];
+
+			*peak = MAX(*peak, use);
+		}
 	}
 }
 
@@ -137,26 +216,12 @@ static const int64_t *find_peaks(sweep_t *sweep)
 
 	sweep->use = ARENA_NEW(sweep->arena, int64_t, layers);
 	sweep->peak = ARENA_NEW(sweep->arena, int64_t, layers);
-	sweep->starts = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
-	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
-	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
-		for (int i = ledger_count(sweep->ledger, kind) - 1; i >= 0;
-		     i--) {
-			const claim_t *claim =
-				ledger_at(sweep->ledger, kind, i);
-
-			if (claim_is_in_view(sweep->view, claim))
-				schedule(sweep, claim);
-		}
-	}
-	for (int i = 0; i < sweep->moment_count; i++) {
-		for (event_t *event = sweep->ends[i]; event;
-		     event = event->next)
-			apply(sweep, event->claim, -1);
-		for (event_t *event = sweep->starts[i]; event;
-		     event = event->next)
-			apply(sweep, event->claim, 1);
-	}
+	schedule_all(sweep);
+	pass_moment(sweep, 0);
+	for (int layer = 0; layer < layers; layer++)
+		sweep->peak[layer] = use_at(sweep, layer, sweep->moments[0]);
+	for (int moment = 1; moment < sweep->moment_count; moment++)
+		pass_moment(sweep, moment);
 	return sweep->peak;
 }
 

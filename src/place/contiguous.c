@@ -1,76 +1,149 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A window slides over the candidates, so a search is linear in them. */
 #include "place/contiguous.h"
 
-static bool follows(const supply_t *supply, int at)
+/* Positions start..end-1 of the candidates, all of which the caps can pay for.
+ */
+typedef struct {
+	search_t *search;
+	int start;
+	int end;
+	int start_run;
+	int end_run;
+	int required; /* nodes that it lacks */
+	int hits[MOST_DEMANDS]; /* its nodes that hit, or owe, each demand */
+	int owes[MOST_DEMANDS];
+} stretch_t;
+
+static int end_of_run(const supply_t *supply, int run)
 {
-	return supply->candidates->indexes[at] ==
-	       supply->candidates->indexes[at - 1] + 1;
+	return supply->runs[run].node_run->first +
+	       supply->runs[run].node_run->count;
 }
 
-static bool is_legal(const search_t *search)
+static void count_node(stretch_t *stretch, int run, int sign)
 {
-	const supply_t *supply = search->supply;
+	supply_t *supply = stretch->search->supply;
+	const usable_run_t *own = &supply->runs[run];
 
-	for (int i = 0; i < supply->required.count; i++) {
-		const usable_run_t *run = &supply->runs[supply->required.at[i]];
+	supply_book(supply, &(taking_t) { run, 0 }, sign);
+	supply->steps++;
+	stretch->required -= own->node_run->traits.required ? sign : 0;
+	for (uint64_t rest = own->owes; rest; rest &= rest - 1) {
+		int demand = __builtin_ctzll(rest);
 
-		if (run->taken < run->node_run->count)
+		stretch->owes[demand] += sign;
+		stretch->hits[demand] += own->hits >> demand & 1 ? sign : 0;
+	}
+}
+
+static bool can_grow(const stretch_t *stretch)
+{
+	const supply_t *supply = stretch->search->supply;
+	const int *indexes = supply->candidates->indexes;
+	const usable_run_t *run = &supply->runs[stretch->end_run];
+
+	if (stretch->end_run == supply->run_count || !run->usable ||
+	    run->node_run->first > stretch->end ||
+	    supply->nodes == stretch->search->goal.most ||
+	    search_goal_is_met(stretch->search) ||
+	    (supply->nodes &&
+	     indexes[stretch->end] != indexes[stretch->end - 1] + 1))
+		return false;
+	for (int i = 0; i < run->caps.count; i++) {
+		if (supply->slots[run->caps.at[i]] <= 0)
 			return false;
 	}
-	return search_goal_is_met(search) &&
-	       !supply_unpaid(supply, supply->stack, supply->depth);
+	return true;
 }
 
-/* Takes nodes from a position on, and returns the position that stopped it. */
-static int take_stretch(search_t *search, int run, int start)
+static void grow(stretch_t *stretch)
 {
-	supply_t *supply = search->supply;
-	int at = start;
-
-	for (; run < supply->run_count; run++) {
-		const node_run_t *node_run = supply->runs[run].node_run;
-
-		if (node_run->first > at)
-			break;
-		for (; at < node_run->first + node_run->count; at++) {
-			if (supply->nodes == search->goal.most ||
-			    search_goal_is_met(search) ||
-			    (at > start && !follows(supply, at)) ||
-			    !supply_take(supply, run, 0, 1))
-				return at;
-		}
+	while (can_grow(stretch)) {
+		count_node(stretch, stretch->end_run, 1);
+		stretch->end_run +=
+			++stretch->end ==
+			end_of_run(stretch->search->supply, stretch->end_run);
 	}
-	return at;
+}
+
+/* Moves the start to the next node of any run. */
+static void advance(stretch_t *stretch)
+{
+	const supply_t *supply = stretch->search->supply;
+
+	if (stretch->start < stretch->end)
+		count_node(stretch, stretch->start_run, -1);
+	if (++stretch->start == end_of_run(supply, stretch->start_run) &&
+	    ++stretch->start_run < supply->run_count)
+		stretch->start =
+			supply->runs[stretch->start_run].node_run->first;
+	if (stretch->end <= stretch->start) {
+		stretch->end = stretch->start;
+		stretch->end_run = stretch->start_run;
+	}
+}
+
+static bool is_legal(const stretch_t *stretch)
+{
+	const request_t *request = stretch->search->supply->candidates->request;
+
+	for (int i = 0; i < request->count; i++) {
+		if (stretch->owes[i] && !stretch->hits[i])
+			return false;
+	}
+	return !stretch->required && search_goal_is_met(stretch->search);
+}
+
+/* Puts the stretch on the supply's stack, to make a solution of it. */
+static void capture(stretch_t *stretch)
+{
+	search_t *search = stretch->search;
+	supply_t *supply = search->supply;
+
+	search->skip = stretch->start -
+		       supply->runs[stretch->start_run].node_run->first;
+	for (int run = stretch->start_run;
+	     run < supply->run_count && supply->runs[run].taken; run++) {
+		int count = supply->runs[run].taken;
+
+		supply_book(supply, &(taking_t) { run, 0 }, -count);
+		supply_take(supply, run, 0, count);
+	}
+	solution_capture(&search->best, supply, 0);
+	supply_undo(supply, 0);
 }
 
 void search_contiguous(search_t *search, const goal_t *goal)
 {
-	supply_t *supply = search->supply;
-	int resume = 0;
+	const supply_t *supply = search->supply;
+	int first = supply->runs[0].node_run->first;
+	stretch_t stretch = { search, first, first };
 
 	search_begin(search, goal);
 	/* A stretch stops at the goal, perhaps short of a node that it needs.
 	 */
 	search->cut_short |= goal->most > goal->least;
-	for (int run = 0; run < supply->run_count; run++) {
-		const node_run_t *node_run = supply->runs[run].node_run;
-
-		for (int at = MAX(node_run->first, resume);
-		     at < node_run->first + node_run->count;
-		     at = MAX(at + 1, resume)) {
-			int end = take_stretch(search, run, at);
-
-			if (is_legal(search)) {
-				solution_capture(&search->best, supply, 0);
-				search->skip = at - node_run->first;
-			} else if (!search_goal_is_met(search) &&
-				   (end == supply->candidates->count ||
-				    (end > at && !follows(supply, end)))) {
-				resume = end;
-			}
-			supply_undo(supply, 0);
-			if (search->best.found)
-				return;
+	for (int i = 0; i < supply->required.count; i++)
+		stretch.required +=
+			supply->runs[supply->required.at[i]].node_run->count;
+	for (; stretch.start_run < supply->run_count; advance(&stretch)) {
+		grow(&stretch);
+		if (is_legal(&stretch)) {
+			capture(&stretch);
+			return;
 		}
 	}
+}
+
+int contiguous_floor(const supply_t *supply)
+{
+	const ints_t *required = &supply->required;
+	const int *indexes = supply->candidates->indexes;
+
+	if (!required->count)
+		return 1;
+	return indexes[end_of_run(supply, required->at[required->count - 1]) -
+		       1] -
+	       indexes[supply->runs[required->at[0]].node_run->first] + 1;
 }

@@ -11,4 +11,7 @@
  */
 void search_contiguous(search_t *search, const goal_t *goal);
 
+/* The fewest nodes of a stretch that has all the required ones. */
+int contiguous_floor(const supply_t *supply);
+
 #endif

@@ -3,15 +3,20 @@
 #include "place/place.h"
 
 #include "place/block.h"
+#include "place/contiguous.h"
 #include "place/families.h"
 #include "place/prefer.h"
 #include "place/rank.h"
 #include "place/scatter.h"
 #include "place/supply_build.h"
 
+/* Steps after which a range stops trying one count after another. */
+#define RANGE_BUDGET 1000000
+
 /* Each question gets the whole budget, so one cannot spoil the next. */
 static bool ask(placing_t *placing, int least, int most, bool any)
 {
+	placing->spent += placing->supply.steps + placing->supply.leaf_count;
 	placing->supply.steps = 0;
 	return placing_search(placing, least, most, any);
 }
@@ -21,6 +26,15 @@ static int round_up(int count, int step)
 	return (int) MIN(divide_up(count, step) * step, INT_MAX);
 }
 
+static bool owes_any(const supply_t *supply)
+{
+	for (int i = 0; i < supply->run_count; i++) {
+		if (supply->runs[i].owes)
+			return true;
+	}
+	return false;
+}
+
 /* The lowest count down to which a subset of a legal placement is legal too. */
 static int monotone_floor(const placing_t *placing, int nodes, int step)
 {
@@ -28,7 +42,9 @@ static int monotone_floor(const placing_t *placing, int nodes, int step)
 	const shape_t *shape = placing->supply.shape;
 
 	if (shape->style == STYLE_CONSECUTIVE && placing->supply.required.count)
-		return nodes;
+		return owes_any(&placing->supply)
+			       ? nodes
+			       : MIN(contiguous_floor(&placing->supply), nodes);
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
 		return step;
 	if (shape->segment)
@@ -50,10 +66,16 @@ static int fewest_that_fit(placing_t *placing, int low, int high, int step)
 	return 0;
 }
 
+static bool is_within_budget(placing_t *placing)
+{
+	placing->search.cut_short |= placing->spent >= RANGE_BUDGET;
+	return placing->spent < RANGE_BUDGET;
+}
+
 /* The most nodes from low to high, in steps, that can be placed; or 0. */
 static int most_that_fit(placing_t *placing, int low, int high, int step)
 {
-	while (high >= low) {
+	while (high >= low && is_within_budget(placing)) {
 		int floor = MAX(low, monotone_floor(placing, high, step)), fits;
 
 		if (ask(placing, high, high, true))

@@ -10,6 +10,7 @@ typedef struct {
 	search_t search;
 	int least; /* the node counts that are still in question */
 	int most;
+	int64_t spent; /* steps of the searches before the last */
 	goal_t goal; /* of the last search */
 	int top; /* the switch that it found, or NONE */
 } placing_t;

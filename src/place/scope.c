@@ -206,7 +206,8 @@ void search_scope(search_t *search)
 		return;
 	search->floor.found = false;
 	pin_required(search, 0);
-	if (inexact && search->floor.found && !search->best.found &&
-	    !search->goal.partial && !is_refuted(search))
+	if (inexact && search->floor.found &&
+	    search->floor.leaves <= search->goal.max_leaves &&
+	    !search->best.found && !search->goal.partial && !is_refuted(search))
 		exhaust(search, search->goal.segment, 1);
 }

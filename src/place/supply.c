@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/supply.h"
 
-static void book(supply_t *supply, const taking_t *taking, int count)
+void supply_book(supply_t *supply, const taking_t *taking, int count)
 {
 	usable_run_t *run = &supply->runs[taking->run];
 
@@ -39,7 +39,7 @@ int supply_take(supply_t *supply, int run, int leaf, int most)
 			       supply->depth * sizeof(*old));
 	}
 	supply->stack[supply->depth] = (taking_t) { run, leaf, count };
-	book(supply, &supply->stack[supply->depth++], count);
+	supply_book(supply, &supply->stack[supply->depth++], count);
 	return count;
 }
 
@@ -58,7 +58,7 @@ void supply_undo(supply_t *supply, int depth)
 	while (supply->depth > depth) {
 		const taking_t *taking = &supply->stack[--supply->depth];
 
-		book(supply, taking, -taking->count);
+		supply_book(supply, taking, -taking->count);
 	}
 }
 

@@ -78,6 +78,9 @@ typedef struct {
 int supply_take(supply_t *supply, int run, int leaf, int most);
 int supply_take_leaf(supply_t *supply, int leaf, int most);
 
+/* Counts so many nodes of the taking's run, unchecked and outside the stack. */
+void supply_book(supply_t *supply, const taking_t *taking, int count);
+
 /* Gives back all that was taken since the stack had this depth. */
 void supply_undo(supply_t *supply, int depth);
 

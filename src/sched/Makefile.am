@@ -3,6 +3,8 @@
 libcore_la_SOURCES += \
 	src/sched/backfill.c \
 	src/sched/backfill.h \
+	src/sched/bars.c \
+	src/sched/bars.h \
 	src/sched/can_ever_run.c \
 	src/sched/can_ever_run.h \
 	src/sched/earliest.c \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/forecast.h"
 
-#include "ledger/starts.h"
+#include "sched/bars.h"
 #include "sched/preempt.h"
 
 /* Times tried one by one before the steps begin to double. */
@@ -9,11 +9,12 @@
 #define TESTED_IN_TURN 8
 
 typedef struct {
+	arena_t *arena;
 	pick_t *pick;
 	const window_t *window;
 	time_t *times; /* the first possible start, then each release */
-	bool *barred; /* by time: some layer that the job needs is too full */
 	int count;
+	bars_t bars;
 	ints_t freed;
 	time_t room_start; /* that the pick is set up for, or 0 */
 	bool cut_short;
@@ -46,43 +47,24 @@ static void list_times(timeline_t *line)
 	const pick_t *pick = line->pick;
 	const window_t *window = line->window;
 	viewpoint_t view = view_from(line, window->start);
+	time_t last = window->end ? window->end : FOREVER;
 
 	/* A plan that does not bind this start may bind a later one. */
 	view.plans_for = 0;
 	line->count =
-		starts_list(pick->sched->ledger, &view, &pick->job->request,
+		starts_list(line->arena, pick->sched->ledger, &view,
+			    pick->job->now_only ? 0 : last, &pick->job->request,
 			    window->avoid_plans, &line->times);
-	if (pick->job->now_only)
-		line->count = 1;
-	while (window->end && line->count > 1 &&
-	       line->times[line->count - 1] > window->end)
-		line->count--;
-	line->barred = xcalloc(line->count, sizeof(bool));
 }
 
-/* Any placement pays a layer that has every candidate, such as a site's cap. */
-static void bar_times(timeline_t *line, const demand_t *demand)
+static bool is_barred(const timeline_t *line, int at)
 {
-	pick_t *pick = line->pick;
-	const resource_t *resource =
-		&pick->sched->model->resources[demand->resource];
-	viewpoint_t view = view_from(line, line->times[0]);
-	debit_t need = { resource->first + resource->count - 1,
-			 demand->amount };
-
-	/* Which plans bind a job that yields depends on its start. */
-	if (resource->mode == MODE_1 || !resource->count || pick->job->yields ||
-	    !pick_is_within(pick, need.layer))
-		return;
-	if (resource->mode == MODE_3)
-		need.amount *= MAX(pick->job->min_nodes, 1);
-	starts_bar(pick->sched->ledger, &view, need, line->times, line->count,
-		   line->barred);
+	return bars_first_clear(&line->bars, line->times[at]) > line->times[at];
 }
 
 static bool layers_admit(timeline_t *line, int at)
 {
-	if (line->barred[at])
+	if (is_barred(line, at))
 		return false;
 	look_from(line, line->times[at]);
 	return pick_screen(line->pick);
@@ -97,11 +79,12 @@ static int next_admitted(timeline_t *line, int from)
 		if (at == line->count - 1)
 			return line->count;
 		refused = at;
-		if (!line->barred[at] && ++tried >= SCREENED_IN_TURN) {
+		if (!is_barred(line, at) && ++tried >= SCREENED_IN_TURN) {
 			stride *= 2;
 			line->cut_short = true;
 		}
-		at = MIN(at + (line->barred[at] ? 1 : stride), line->count - 1);
+		at = MIN(at + (is_barred(line, at) ? 1 : stride),
+			 line->count - 1);
 	}
 	while (refused + 1 < at) {
 		int middle = (refused + at) / 2;
@@ -174,39 +157,18 @@ static bool search_times(timeline_t *line)
 
 bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short)
 {
-	const request_t *request = &pick->job->request;
-	timeline_t line = { .pick = pick, .window = window };
-	arena_t *arena = arena_create();
+	timeline_t line = { arena_create(), pick, window };
 	bool found;
 
-	line.freed = preempt_all_holders(pick, arena);
+	line.freed = preempt_all_holders(pick, line.arena);
 	list_times(&line);
-	for (int i = 0; line.count > 2 && i < request->count; i++)
-		bar_times(&line, &request->at[i]);
+	if (line.count > 2) {
+		viewpoint_t view = view_from(&line, line.times[0]);
+
+		line.bars = bars_find(line.arena, pick, &view);
+	}
 	found = search_times(&line);
 	*cut_short = line.cut_short;
-	xfree(line.times);
-	xfree(line.barred);
-	arena_destroy(arena);
+	arena_destroy(line.arena);
 	return found;
-}
-
-time_t forecast_not_before(pick_t *pick, time_t start)
-{
-	const request_t *request = &pick->job->request;
-	timeline_t line = { .pick = pick, .window = &(window_t) { start } };
-	arena_t *arena = arena_create();
-	int at = 0;
-
-	line.freed = preempt_all_holders(pick, arena);
-	list_times(&line);
-	for (int i = 0; i < request->count; i++)
-		bar_times(&line, &request->at[i]);
-	while (at + 1 < line.count && line.barred[at])
-		at++;
-	start = line.times[at];
-	xfree(line.times);
-	xfree(line.barred);
-	arena_destroy(arena);
-	return start;
 }

@@ -18,8 +18,4 @@ typedef struct {
  */
 bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short);
 
-/* A time from start on, before which a layer around all its nodes is too full.
- */
-time_t forecast_not_before(pick_t *pick, time_t start);
-
 #endif

@@ -69,8 +69,7 @@ static int split_at(node_space_t *space, time_t time)
 	return at + 1;
 }
 
-/* The caller xfrees it. */
-static uint64_t *words_of(const node_space_t *space, const ints_t *nodes)
+uint64_t *node_space_words(const node_space_t *space, const ints_t *nodes)
 {
 	uint64_t *words = xcalloc(space->words, sizeof(*words));
 
@@ -89,7 +88,7 @@ void node_space_add(node_space_t *space, const ints_t *nodes, time_t start,
 
 	if ((int64_t) space->count * space->words > MOST_WORDS)
 		return;
-	words = words_of(space, nodes);
+	words = node_space_words(space, nodes);
 	first = split_at(space, start);
 	last = split_at(space, end);
 	for (int i = first; i < last; i++) {
@@ -122,7 +121,7 @@ static int find_shortage(const node_space_t *space, uint64_t *free, int first,
 static time_t start_in_slot(const node_space_t *space, const space_need_t *need,
 			    const uint64_t *free, int slot, time_t start)
 {
-	ints_t nodes = { xmalloc_nz((need->nodes.count + 1) * sizeof(int)), 0 };
+	ints_t nodes = { xmalloc_nz((space->node_count + 1) * sizeof(int)), 0 };
 
 	for (int word = 0; word < space->words; word++) {
 		for (uint64_t rest = free[word]; rest; rest &= rest - 1)
@@ -140,15 +139,14 @@ time_t node_space_not_before(const node_space_t *space,
 			     const space_need_t *need, time_t start)
 {
 	size_t size = space->words * sizeof(uint64_t);
-	uint64_t *usable = words_of(space, &need->nodes),
-		 *free = xmalloc_nz(size);
+	uint64_t *free = xmalloc_nz(size);
 	time_t found = 0;
 
 	for (int slot = slot_at(space, start); !found && slot < space->count;
 	     slot++) {
 		time_t from = MAX(start, space->slots[slot].start);
 		int shortage = find_shortage(
-			space, memcpy(free, usable, size), slot,
+			space, memcpy(free, need->usable, size), slot,
 			slot_at(space, from + need->duration - 1), need->count);
 
 		/* Any start up to that slot has all of those slots in its span.
@@ -158,7 +156,7 @@ time_t node_space_not_before(const node_space_t *space,
 		else
 			found = start_in_slot(space, need, free, slot, from);
 	}
-	xfree(usable);
+
 	xfree(free);
 	return found;
 }

@@ -13,12 +13,15 @@ typedef struct node_space node_space_t;
 node_space_t *node_space_create(int node_count);
 void node_space_destroy(node_space_t *space);
 
+/* A bit for each of the nodes; the caller xfrees them. */
+uint64_t *node_space_words(const node_space_t *space, const ints_t *nodes);
+
 /* Reserves the nodes for start..end-1. */
 void node_space_add(node_space_t *space, const ints_t *nodes, time_t start,
 		    time_t end);
 
 typedef struct {
-	ints_t nodes; /* that the job could have */
+	const uint64_t *usable; /* the nodes that the job could have */
 	const time_t *free_at; /* by index */
 	int count; /* that it needs */
 	time_t duration;

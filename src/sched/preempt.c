@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/preempt.h"
 
+/* With more holders, a try at the picker is too dear to repeat for each choice.
+ */
+#define MOST_TRIED_IN_FULL 64
+
 typedef struct {
 	pick_t *pick;
 	arena_t *arena;
@@ -90,13 +94,14 @@ static bool try_first(holders_t *holders, int count)
 	return pick_nodes(holders->pick);
 }
 
-static bool take_shortest_prefix(holders_t *holders)
+/* Returns its length, or NONE. The pick's last try is with that prefix. */
+static int take_shortest_prefix(holders_t *holders)
 {
 	int too_few = NONE, enough = holders->count;
 	bool fits = try_first(holders, enough);
 
 	if (!fits)
-		return false;
+		return NONE;
 	while (too_few + 1 < enough) {
 		int middle = (too_few + enough) / 2;
 
@@ -105,7 +110,63 @@ static bool take_shortest_prefix(holders_t *holders)
 		else
 			too_few = middle;
 	}
-	return fits || try_first(holders, enough);
+	return fits || try_first(holders, enough) ? enough : NONE;
+}
+
+/* Finds the prefix as if the nodes were idle, and takes all if that is too
+ * short. */
+static bool take_likely_prefix(holders_t *holders)
+{
+	pick_t *pick = holders->pick;
+	int count;
+
+	pick->args.mode = PICK_EVER;
+	count = take_shortest_prefix(holders);
+	pick->args.mode = PICK_NOW;
+	return count != NONE &&
+	       (try_first(holders, count) ||
+		(count < holders->count && try_first(holders, holders->count)));
+}
+
+static void add_held(const ledger_t *ledger, const preemptee_t *job, int sign,
+		     int64_t *by_layer)
+{
+	for (int i = 0; i < job->components.count; i++) {
+		const claim_t *claim =
+			ledger_find(ledger, CLAIM_HELD, job->components.at[i]);
+
+		for (int j = 0;
+		     claim && !claim->completing && j < claim->charge.count;
+		     j++)
+			by_layer[claim->charge.at[j].layer] +=
+				sign * claim->charge.at[j].amount;
+	}
+}
+
+/* Counts the holder as if it ran for ever, which can only keep it a victim. */
+static bool spare_by_count(const holders_t *holders, int holder,
+			   const charge_t *charge)
+{
+	const pick_t *pick = holders->pick;
+
+	add_held(pick->sched->ledger, &holders->jobs[holder], -1, pick->room);
+	for (int i = 0; i < charge->count; i++) {
+		if (charge->at[i].amount > pick->room[charge->at[i].layer]) {
+			add_held(pick->sched->ledger, &holders->jobs[holder], 1,
+				 pick->room);
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool spare(holders_t *holders, int holder, const charge_t *charge)
+{
+	holders->taken[holder] = false;
+	if (holders->count > MOST_TRIED_IN_FULL)
+		return spare_by_count(holders, holder, charge);
+	free_the_taken(holders);
+	return pick_still_fits(holders->pick);
 }
 
 /* Returns whether any holder is still taken. */
@@ -113,24 +174,26 @@ static bool spare_the_rest(holders_t *holders, ints_t *victims)
 {
 	ints_t on_nodes = { 0 };
 	bool any = false;
+	charge_t charge;
 
 	add_ids(holders->arena, &on_nodes, &holders->pick->result.victims);
 	ints_to_set(&on_nodes);
 	for (int i = 0; i < holders->count; i++)
 		holders->taken[i] |=
 			ints_has(&on_nodes, (int) holders->jobs[i].id);
+	free_the_taken(holders);
+	charge = pick_charge(holders->pick);
 	for (int i = holders->count - 1; i >= 0; i--) {
 		int id = (int) holders->jobs[i].id;
 
-		if (holders->taken[i] && !ints_has(&on_nodes, id)) {
-			holders->taken[i] = false;
-			free_the_taken(holders);
-			holders->taken[i] = !pick_still_fits(holders->pick);
-			if (holders->taken[i])
-				victims->at[victims->count++] = id;
+		if (holders->taken[i] && !ints_has(&on_nodes, id) &&
+		    !spare(holders, i, &charge)) {
+			holders->taken[i] = true;
+			victims->at[victims->count++] = id;
 		}
 		any |= holders->taken[i];
 	}
+	charge_clear(&charge);
 	free_the_taken(holders);
 	return any;
 }
@@ -147,10 +210,11 @@ bool preempt_for_room(pick_t *pick, ints_t *victims)
 		victims->at = xcalloc(holders.count, sizeof(int));
 		list_completing(&holders);
 		pick->args.explain = false;
-		/* With no victim, the job would start before its room is free.
-		 */
-		found = take_shortest_prefix(&holders) &&
-			spare_the_rest(&holders, victims);
+		found = holders.count > MOST_TRIED_IN_FULL
+				? take_likely_prefix(&holders)
+				: take_shortest_prefix(&holders) != NONE;
+		/* With no victim, it would start before its room is free. */
+		found = found && spare_the_rest(&holders, victims);
 		pick->args.explain = true;
 	}
 	if (!found)

@@ -61,7 +61,6 @@ claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
 {
 	viewpoint_t view = sched_viewpoint(sched, job, 0, now);
 	charge_t charge;
-	claim_t *claim;
 
 	sched->releases += ledger_remove(sched->ledger, CLAIM_HELD, job->id);
 	if (!job->request.count)
@@ -73,10 +72,12 @@ claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
 	}
 	if (!charge.count)
 		return NULL;
-	claim = ledger_add(sched->ledger, CLAIM_HELD, job->id, &charge);
-	claim->end = view.end;
-	claim->resv_id = job->resv_id;
-	return claim;
+	return ledger_put(sched->ledger,
+			  &(claim_t) { .kind = CLAIM_HELD,
+				       .owner = job->id,
+				       .charge = charge,
+				       .end = view.end,
+				       .resv_id = job->resv_id });
 }
 
 void sched_release(sched_t *sched, uint32_t job_id)

@@ -20,6 +20,7 @@ void sched_destroy(sched_t *sched)
 		return;
 	claim_clear(&sched->turn.forecast);
 	node_space_destroy(sched->reserved.space);
+	xfree(sched->reserved.usable);
 	xfree(sched->reserved.nodes.at);
 	ledger_destroy(sched->ledger);
 	xfree(sched);

@@ -16,6 +16,8 @@ typedef struct {
 	time_t bf_min_age_reserve;
 	uint32_t bf_min_prio_reserve;
 	bool time_min_as_soft_limit;
+	bool bf_topopt_enable; /* backfill weighs several tries, and may take
+				  any */
 	time_t plan_lifetime; /* of a plan that nothing renews */
 } sched_config_t;
 
@@ -68,6 +70,8 @@ typedef struct {
 	time_t cycle;
 	int node_count;
 	node_space_t *space;
+	uint64_t *usable; /* the nodes of one queue */
+	uint64_t usable_in;
 
 	/* The last answer, until it is known what became of it. */
 	uint32_t job_id;

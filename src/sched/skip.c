@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/skip.h"
 
-#include "sched/forecast.h"
+#include "sched/bars.h"
 
 /* Nodes and layers each put off the start that the other allows. */
 #define MOST_ROUNDS 8
@@ -14,6 +14,7 @@ void sched_follow_backfill(sched_t *sched, const queue_t *queue,
 	if (reserved->cycle != next->cycle ||
 	    reserved->node_count != queue->node_count) {
 		node_space_destroy(reserved->space);
+		xfree(reserved->usable);
 		reserved->space = node_space_create(queue->node_count);
 		reserved->node_count = queue->node_count;
 		reserved->cycle = next->cycle;
@@ -48,17 +49,36 @@ void skip_note_answer(sched_t *sched, const sched_job_t *job,
 
 static time_t not_before(pick_t *pick, const space_need_t *need, time_t start)
 {
-	for (int round = 0; start && round < MOST_ROUNDS; round++) {
-		time_t nodes = node_space_not_before(
-			pick->sched->reserved.space, need, start);
+	const node_space_t *space = pick->sched->reserved.space;
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, start, pick->now);
+	arena_t *arena = arena_create();
+	bars_t bars = bars_find(arena, pick, &view);
 
-		start = nodes && pick->job->request.count
-				? forecast_not_before(pick, nodes)
-				: nodes;
-		if (start == nodes)
+	for (int round = 0; start && start < FOREVER && round < MOST_ROUNDS;
+	     round++) {
+		start = node_space_not_before(space, need,
+					      bars_first_clear(&bars, start));
+		if (bars_first_clear(&bars, start) == start)
 			break;
 	}
+	arena_destroy(arena);
 	return start;
+}
+
+/* Backfill gives up its cycle if a partition changes. */
+static const uint64_t *usable_nodes(reserved_t *reserved,
+				    const sched_job_t *job, picker_t *picker)
+{
+	ints_t nodes, required;
+
+	if (!reserved->usable || reserved->usable_in != job->queue) {
+		picker->list_nodes(picker, NODES_LISTED, &nodes, &required);
+		xfree(reserved->usable);
+		reserved->usable = node_space_words(reserved->space, &nodes);
+		reserved->usable_in = job->queue;
+	}
+	return reserved->usable;
 }
 
 time_t skip_beyond(sched_t *sched, const sched_job_t *job, picker_t *picker,
@@ -66,16 +86,17 @@ time_t skip_beyond(sched_t *sched, const sched_job_t *job, picker_t *picker,
 {
 	space_need_t need = { .count = job->min_nodes,
 			      .duration = job->duration };
-	ints_t required;
+	const preemptee_t *preemptees;
 	time_t start;
 	pick_t pick;
 
-	if (!job->is_plain || !end || !sched->reserved.space ||
-	    sched->reserved.cycle != job->cycle ||
-	    !(need.free_at = picker->free_times(picker)))
+	if (!job->is_plain || sched->config.bf_topopt_enable || !end ||
+	    !sched->reserved.space || sched->reserved.cycle != job->cycle ||
+	    !(need.free_at = picker->free_times(picker)) ||
+	    picker->list_preemptees(picker, &preemptees))
 		return 0;
+	need.usable = usable_nodes(&sched->reserved, job, picker);
 	pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_LISTED, now);
-	picker->list_nodes(picker, NODES_LISTED, &need.nodes, &required);
 	start = not_before(&pick, &need, end);
 	pick_clear(&pick);
 	/* Backfill skips only to a time at which something is reserved. */

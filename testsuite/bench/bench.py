@@ -12,7 +12,9 @@ import statistics
 import sys
 
 import replay
+import worst
 from cluster import VERSION, Cluster, wait_for
+from hunt import hunt
 from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report, select,
                  stage)
 
@@ -187,7 +189,7 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*replay.ROWS, *rows, growth]:
+    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, growth, hunt]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

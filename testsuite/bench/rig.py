@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterator
 
-from cluster import PREFIX, TOP, Cluster, wait_for
+from cluster import PREFIX, TOP, VERSION, Cluster, wait_for
 
 LEAF, POD, LONG = 16, 15, 900
 Timing = tuple[str, float, int]
@@ -25,10 +25,12 @@ _SERIALS = itertools.count(1)
 class Site:
     count: int
     topology: str | None
-    power: int = 0  # the root's cap; each leaf's is for 10 of its nodes
+    power: int = 0  # the root's cap
     options: dict[str, Any] = field(default_factory=dict)
     drained: bool = True
     layer: int = LEAF  # nodes in each of the lowest layers
+    leaf_cap: int = 10000  # of each of those
+    stock_has_layers: bool = True
 
     def files(self) -> dict[str, str]:
         leaves = [f"n[{i:05}-{i + LEAF - 1:05}]" for i in range(0, self.count, LEAF)]
@@ -40,7 +42,7 @@ class Site:
         blocks += ["BlockSizes=16,64,256"]
         files = {"topology.conf": "\n".join(tree if self.topology == "tree" else blocks) + "\n"}
         if self.power:
-            layers = [(f"n[{i:05}-{i + self.layer - 1:05}]", 10000)
+            layers = [(f"n[{i:05}-{i + self.layer - 1:05}]", self.leaf_cap)
                       for i in range(0, self.count, self.layer)] + [(self.nodes(), self.power)]
             files["resources.yaml"] = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
                 f'  - {{nodes: ["{nodes}"], count: {count}}}\n' for nodes, count in layers)
@@ -69,13 +71,18 @@ def controllers(site: Site, with_stock: bool = True) -> Iterator[list[Cluster]]:
                 "MessageTimeout": "100", "SlurmctldDebug": "info"}
     options: dict[str, Any] = {"hardware": "Sockets=2 CoresPerSocket=32 RealMemory=256000"}
     options |= site.options
-    options["settings"] = settings | site.options.get("settings", {})
+    settings |= options.pop("settings", {})
+    plain_licence = options.pop("stock_settings", {})
     try:
         for strata in (False, True) if with_stock else (True,):
-            cluster = Cluster(nodes=site.nodes(), topology=site.topology, files=site.files(),
-                              strata=strata or bool(RELEASED), slurmd=False, checked=False,
-                              prefix=Path(RELEASED) if RELEASED and not strata else PREFIX,
-                              **options)
+            is_stock, files = not strata and not RELEASED, site.files()
+            if is_stock and not site.stock_has_layers:
+                del files["resources.yaml"]
+            cluster = Cluster(
+                nodes=site.nodes(), topology=site.topology, files=files, strata=not is_stock,
+                slurmd=False, checked=False,
+                settings=settings | (plain_licence if is_stock and VERSION < (25, 11) else {}),
+                prefix=Path(RELEASED) if RELEASED and not strata else PREFIX, **options)
             clusters.append(cluster)
             timer = cluster.folder / "timer.so"
             subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", timer,

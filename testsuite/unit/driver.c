@@ -108,7 +108,7 @@ void driver_stop(driver_t *driver, c_job_t *job)
 	if (!completes) {
 		sched_release(driver->sched, job->id);
 	} else if (claim) {
-		claim->end = 0;
+		ledger_set_end(driver->sched->ledger, claim, 0);
 		claim->completing = true;
 	}
 	check_invariants(driver);

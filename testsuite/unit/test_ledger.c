@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Charges, and room over time. */
+#include "ledger/check.h"
 #include "ledger/room.h"
 #include "ledger/starts.h"
 #include "support.h"
@@ -148,15 +149,14 @@ START_TEST(finds_the_least_room)
 	for (int i = 0; rooms[_i].claims[i].amount; i++) {
 		const claim_row_t *row = &rooms[_i].claims[i];
 		charge_t charge = { 0 };
-		claim_t *claim;
 
 		charge_add_layer(model, &charge, 0, row->amount);
-		claim = ledger_add(ledger, row->kind, i + 1, &charge);
-		claim->start = row->start;
-		claim->end = row->end;
-		claim->priority = row->priority;
-		claim->resv_id = row->resv_id;
-		claim->het_job_id = row->het_job_id;
+		ledger_put(ledger,
+			   &(claim_t) { row->kind, i + 1, .charge = charge,
+					.start = row->start, .end = row->end,
+					.priority = row->priority,
+					.resv_id = row->resv_id,
+					.het_job_id = row->het_job_id });
 	}
 	room_over(ledger, &view, room);
 	ck_assert_int_eq(room[0], rooms[_i].room);
@@ -193,25 +193,97 @@ START_TEST(never_counts_a_job_twice)
 }
 END_TEST
 
-static void add_random_claims(ledger_t *ledger, uint64_t *seed)
+/* Some are overdue, and some draw on the reservations, whose ids are below 5.
+ */
+static void add_random_claims(ledger_t *ledger, uint64_t *seed, int kinds)
 {
 	for (int owner = random_below(seed, 40); owner; owner--) {
-		charge_t charge = { 0 };
+		claim_t draft = { owner < 5 && kinds == CLAIM_KINDS
+					  ? CLAIM_RESERVED
+				  : owner % 3 ? CLAIM_PLANNED
+					      : CLAIM_HELD,
+				  owner };
 		claim_t *claim;
 
-		charge_add_layer(ledger_model(ledger), &charge,
+		charge_add_layer(ledger_model(ledger), &draft.charge,
 				 random_below(seed, 2),
 				 1 + random_below(seed, 20));
-		claim = ledger_add(ledger,
-				   owner % 3 ? CLAIM_PLANNED : CLAIM_HELD,
-				   owner, &charge);
-		claim->start = 90 + random_below(seed, 300);
-		claim->end = claim->start + 1 + random_below(seed, 200);
-		claim->priority = random_below(seed, 9);
+		draft.resv_id = draft.kind == CLAIM_RESERVED
+					? owner
+					: random_below(seed, 8);
+		draft.start = 40 + random_below(seed, 300);
+		draft.priority = random_below(seed, 9);
+		claim = ledger_put(ledger, &draft);
+		ledger_set_end(ledger, claim,
+			       claim->start + 1 + random_below(seed, 200));
 	}
+	for (int i = 0; i < 5; i++)
+		ledger_remove(ledger, CLAIM_HELD, 3 * random_below(seed, 14));
+	ck_assert_pstr_eq(ledger_check(ledger), NULL);
 }
 
-/* Room grows only at the listed times, and one that lacks room is barred. */
+/* By the rule itself: a reservation counts as the larger of itself and its
+ * jobs. */
+static int64_t plain_use(const ledger_t *ledger, viewpoint_t view, int layer,
+			 time_t time)
+{
+	int64_t reserved[8] = { 0 }, drawn[8] = { 0 }, use = 0;
+
+	view.start = time;
+	view.end = time + 1;
+	for (int kind = 0; kind < CLAIM_KINDS; kind++) {
+		for (int i = 0; i < ledger_count(ledger, kind); i++) {
+			const claim_t *claim = ledger_at(ledger, kind, i);
+
+			for (int j = 0; claim_is_in_view(&view, claim) &&
+					j < claim->charge.count;
+			     j++) {
+				if (claim->charge.at[j].layer == layer)
+					(kind == CLAIM_RESERVED
+						 ? reserved
+						 : drawn)[claim->resv_id] +=
+						claim->charge.at[j].amount;
+			}
+		}
+	}
+	for (int id = 0; id < 8; id++)
+		use += MAX(reserved[id], drawn[id]);
+	return use;
+}
+
+START_TEST(room_agrees_with_a_sum_at_every_second)
+{
+	model_t *model = site_in_mode(3);
+	ledger_t *ledger = ledger_create(model);
+	uint64_t seed = _i + 1;
+	ints_t freed = { (int[]) { 6, 9, 21, 30 }, 4 };
+	viewpoint_t view = { 100,
+			     100 + _i % 3 * random_below(&seed, 150),
+			     0,
+			     50,
+			     3,
+			     .resv_id = random_below(&seed, 8),
+			     .freed = _i % 2 ? &freed : NULL };
+	int64_t room[3];
+
+	view.end = view.start + 1 + random_below(&seed, 200);
+	add_random_claims(ledger, &seed, CLAIM_KINDS);
+	room_over(ledger, &view, room);
+	for (int layer = 0; layer < 3; layer++) {
+		int64_t peak = 0;
+
+		for (time_t time = view.start; time < view.end; time++)
+			peak = MAX(peak, plain_use(ledger, view, layer, time));
+		ck_assert_int_eq(room[layer],
+				 model->layers[layer].capacity - peak);
+	}
+	ledger_destroy(ledger);
+	model_destroy(model);
+}
+END_TEST
+
+/* Room grows only at the listed times, and a start is clear just if it has
+ * room. */
 START_TEST(starts_agree_with_room)
 {
 	model_t *model = site_in_mode(3);
@@ -220,23 +292,28 @@ START_TEST(starts_agree_with_room)
 	uint64_t seed = _i + 1;
 	debit_t need = { 2, 1 + random_below(&seed, 100) };
 	int length = 1 + random_below(&seed, 90), count, at = 0;
-	viewpoint_t view = { 100, 110, 110 + length, 50, 3 };
+	ints_t freed = { (int[]) { 6, 9, 21, 30 }, 4 };
+	time_t first = _i % 3 ? 100 : 110, clear = 0, *times;
+	viewpoint_t view = { 100, first, first + length,
+			     50,  3,	 .freed = _i % 2 ? &freed : NULL };
 	int64_t room[3], before = 0;
-	bool barred[41] = { false };
-	time_t *times;
+	full_spans_t spans;
 
-	add_random_claims(ledger, &seed);
-	count = starts_list(ledger, &view, &request, false, &times);
-	starts_bar(ledger, &view, need, times, count, barred);
-	for (; view.start < 700; view.start++, view.end++, before = room[2]) {
+	add_random_claims(ledger, &seed, CLAIM_RESERVED);
+	count = starts_list(model->arena, ledger, &view, 400, &request, false,
+			    &times);
+	spans = starts_full_spans(model->arena, ledger, &view, need);
+	for (; view.start <= 400; view.start++, view.end++, before = room[2]) {
 		room_over(ledger, &view, room);
+		if (clear < view.start)
+			clear = starts_first_clear(&spans, view.start);
+		ck_assert((clear == view.start) == (room[2] >= need.amount));
 		if (at < count && times[at] == view.start)
-			ck_assert(barred[at++] == (room[2] < need.amount));
+			at++;
 		else
 			ck_assert_int_le(room[2], before);
 	}
 	ck_assert_int_eq(at, count);
-	xfree(times);
 	ledger_destroy(ledger);
 	model_destroy(model);
 }
@@ -249,5 +326,7 @@ void add_ledger_tests(Suite *suite)
 	tcase_add_loop_test(tests, charges_by_mode, 0, COUNT_OF(charges));
 	tcase_add_loop_test(tests, finds_the_least_room, 0, COUNT_OF(rooms));
 	tcase_add_test(tests, never_counts_a_job_twice);
-	tcase_add_loop_test(tests, starts_agree_with_room, 0, 12);
+	tcase_add_loop_test(tests, starts_agree_with_room, 0, 60);
+	tcase_add_loop_test(tests, room_agrees_with_a_sum_at_every_second, 0,
+			    60);
 }
