@@ -5,6 +5,7 @@
 #include "cons_tres/narrow.h"
 #include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
+#include "cons_tres/victims.h"
 #include "topology/site.h"
 
 static pick_counts_t counts;
@@ -160,37 +161,69 @@ static will_run_data_t window_for(const job_test_args_t *args,
 				   .end = pick->end };
 }
 
+static int search(cons_tres_picker_t *picker, const pick_args_t *pick,
+		  const job_test_args_t *call, pick_context_t *context)
+{
+	int rc;
+
+	if (sample_test(call, context, &rc)) {
+		counts.sampled++;
+		return rc;
+	}
+	offer_nodes(picker, pick);
+	if (context->foresight.free_at) {
+		counts.sampled++;
+		return narrow_test(call, context->foresight.free_at,
+				   context->start);
+	}
+	counts.full++;
+	return stock_test(call);
+}
+
+static int search_among_victims(cons_tres_picker_t *picker,
+				const pick_args_t *pick,
+				const job_test_args_t *call,
+				pick_context_t *context)
+{
+	job_test_args_t peaceful = *call;
+	int rc;
+
+	peaceful.preemptable = NULL;
+	if ((rc = search(picker, pick, &peaceful, context)) == SLURM_SUCCESS)
+		return rc;
+	offer_nodes(picker, pick);
+	if (victims_test(call, context, &rc))
+		return rc;
+	offer_nodes(picker, pick);
+	return search(picker, pick, call, context);
+}
+
 static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 			 pick_context_t *context)
 {
 	static const uint16_t modes[] = { [PICK_NOW] = SELECT_MODE_RUN_NOW,
 					  [PICK_FUTURE] = SELECT_MODE_WILL_RUN,
 					  [PICK_EVER] = SELECT_MODE_TEST_ONLY };
-	will_run_data_t window = window_for(picker->args, pick);
+	will_run_data_t window;
 	job_test_args_t call = *picker->args;
 	int rc;
 
 	call.mode = modes[pick->mode];
-	call.window = pick->mode == PICK_FUTURE ? &window : NULL;
+	call.window = NULL;
 	if (pick->scope != NODES_OFFERED)
 		call.victims = NULL;
 	if (!offer_nodes(picker, pick))
 		return SLURM_ERROR;
-	if (pick->mode == PICK_FUTURE)
+	if (pick->mode == PICK_FUTURE) {
+		window = window_for(picker->args, pick);
+		call.window = &window;
 		context->foresight = *foresight_of(picker);
-	handover_set(context);
-	if (sample_test(&call, context, &rc)) {
-		counts.sampled++;
-	} else if (context->foresight.free_at) {
-		counts.sampled++;
-		offer_nodes(picker, pick);
-		rc = narrow_test(&call, context->foresight.free_at,
-				 MAX(pick->start, time(NULL)));
-	} else {
-		counts.full++;
-		offer_nodes(picker, pick);
-		rc = stock_test(&call);
+		context->start = pick->start;
 	}
+	handover_set(context);
+	rc = victims_are_many(&call)
+		     ? search_among_victims(picker, pick, &call, context)
+		     : search(picker, pick, &call, context);
 	handover_set(NULL);
 	return rc;
 }
@@ -217,8 +250,7 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				   .request = pick->request,
 				   .room = pick->room,
 				   .planning = pick->mode == PICK_FUTURE,
-				   .explain = pick->explain,
-				   .start = pick->start };
+				   .explain = pick->explain };
 	int rc;
 
 	discard_layout(picker);

@@ -174,6 +174,12 @@ static bool waits_only_for_nodes(const job_test_args_t *call)
 		 list_find_first(job->license_list, is_plain_licence, NULL));
 }
 
+bool sample_can_wait_for_nodes(const job_test_args_t *call)
+{
+	return use != SAMPLE_NEVER && node_class_applies(call) &&
+	       waits_only_for_nodes(call);
+}
+
 void sample_foresee(const job_test_args_t *call, foresight_t *foresight)
 {
 	*foresight = (foresight_t) { 0 };
@@ -206,10 +212,9 @@ static bool test_future(sample_test_t *test, int *rc)
 	const will_run_data_t *window = call->window;
 	sample_state_t *result = &test->samples;
 	job_record_t *job = call->job;
-	time_t now = time(NULL);
 
 	result->free_at = test->context->foresight.free_at;
-	result->earliest = MAX(test->context->start, now);
+	result->earliest = test->context->start;
 	result->latest = MAX(window && window->end ? window->end : INT64_MAX,
 			     result->earliest);
 	if (!sort_nodes(test, SELECT_MODE_TEST_ONLY) ||

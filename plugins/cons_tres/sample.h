@@ -23,6 +23,9 @@ void sample_set_use(sample_use_t use);
  */
 bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 
+/* Whether sample_test() can serve the call with exact times for the nodes. */
+bool sample_can_wait_for_nodes(const job_test_args_t *call);
+
 /* What counts can say of a will-run call, whatever its nodes and window. */
 void sample_foresee(const job_test_args_t *call, foresight_t *foresight);
 

@@ -62,8 +62,11 @@ def replay_segments() -> None:
 
 
 def replay_capped() -> None:
-    cap = ("- resource: power\n  mode: MODE_3\n  default: 1000\n  layers:\n"
-           f'  - {{nodes: ["n[0000-0575]"], count: {576 * 800}}}\n')
+    """Only the hall's cap binds. Stock Slurm heeds none unless there are racks too."""
+    layers = [(i, LEAF, 1000 * LEAF) for i in range(0, 576, LEAF)] + [(0, 576, 800 * 576)]
+    cap = "- resource: power\n  mode: MODE_3\n  default: 1000\n  layers:\n" + "".join(
+        f'  - {{nodes: ["n[{first:04}-{first + size - 1:04}]"], count: {count}}}\n'
+        for first, size, count in layers)
     replay_row("Replay: tree under an 80% cap", site(576) | {"resources.yaml": cap},
                saturated(JOBS), 10)
 
