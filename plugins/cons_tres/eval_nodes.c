@@ -11,11 +11,16 @@
 /* Slurm's helpers may turn down a node after it has been chosen. */
 #define MOST_ROUNDS 16
 
+/* A node takes so many times as long to examine for a job with GRES. */
+#define GRES_COST 3
+
 static int run_rounds(node_avail_t *nodes)
 {
 	int rc = EAGAIN;
 
-	for (int round = 0; rc == EAGAIN && round < MOST_ROUNDS; round++)
+	for (int round = 0; rc == EAGAIN && round < MOST_ROUNDS &&
+			    (round < 2 || nodes->context->budget->steps > 0);
+	     round++)
 		rc = round_run(nodes);
 	return rc == EAGAIN ? SLURM_ERROR : rc;
 }
@@ -145,6 +150,9 @@ static int choose(node_avail_t *nodes)
 
 	eval->max_nodes = nodes->method.shape.max_nodes;
 	nodes->examined = bit_copy(eval->node_map);
+	nodes->context->budget->examined -=
+		(int64_t) bit_set_count(eval->node_map) *
+		(eval->job_ptr->gres_list_req ? GRES_COST : 1);
 	nodes->tres = xmalloc_nz((bit_set_count(eval->node_map) +
 				  (samples ? samples->class_count : 1)) *
 				 sizeof(node_tres_t));
@@ -168,7 +176,9 @@ static node_avail_t node_avail_of(const char *name, topology_eval_t *eval,
 int strata_topology_choose(const char *name, topology_eval_t *eval)
 {
 	static const request_t nothing;
-	pick_context_t unlimited = { .request = &nothing }, *context;
+	budget_t budget = budget_for(node_record_count);
+	pick_context_t unlimited = { .request = &nothing, .budget = &budget },
+		       *context;
 	node_avail_t nodes;
 	int rc;
 

@@ -236,3 +236,20 @@ const time_t *free_times_for(const job_test_args_t *call, bool whole)
 	known.read = now;
 	return whole ? idle_times() : share_times(call);
 }
+
+int free_times_ends(time_t start, time_t end, time_t **ends)
+{
+	int count = 0;
+
+	if (!known.arena)
+		read_holdings();
+	*ends = xmalloc_nz((known.holding_count + 1) * sizeof(time_t));
+	for (int i = known.holding_count - 1; i >= 0; i--) {
+		time_t time = known.holdings[i].end;
+
+		if (time > (count ? (*ends)[count - 1] : start) &&
+		    (!end || time <= end))
+			(*ends)[count++] = time;
+	}
+	return count;
+}

@@ -17,6 +17,12 @@
  */
 const time_t *free_times_for(const job_test_args_t *call, bool whole);
 
+/*
+ * After that call: the times after start, and up to end unless that is 0, at
+ * which running jobs end. Returns their number; the caller xfrees them.
+ */
+int free_times_ends(time_t start, time_t end, time_t **ends);
+
 /* A job has started, ended or changed, or the nodes have. */
 void free_times_forget(void);
 

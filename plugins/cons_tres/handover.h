@@ -19,6 +19,7 @@ typedef struct {
 	const job_record_t *job;
 	const request_t *request;
 	const int64_t *room;
+	budget_t *budget;
 	sample_state_t *samples; /* NULL in the full search */
 	bool planning; /* a will-run test */
 	bool explain;

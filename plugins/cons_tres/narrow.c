@@ -3,43 +3,118 @@
 
 #include "compat/bitstr.h"
 #include "cons_tres/free_times.h"
+#include "cons_tres/sample.h"
 
-static int test_until(const job_test_args_t *call, const ints_t *candidates,
-		      const time_t *free_at, time_t end)
+#define MOST_STEPPED 256 /* nodes */
+
+typedef struct {
+	const job_test_args_t *call;
+	pick_context_t *context;
+	ints_t candidates;
+	uint64_t memory; /* the job's, which cons_tres overwrites */
+	time_t now;
+} narrowing_t;
+
+/* cons_tres frees the jobs that end before the window, and then steps through
+ * it. */
+static int test_window(const narrowing_t *narrowing, time_t start, time_t end)
 {
-	will_run_data_t window = { call->window->start, end };
-	job_test_args_t narrowed = *call;
-	uint32_t count = 0;
+	will_run_data_t window = { start > narrowing->now ? start + 1 : 0,
+				   end };
+	job_test_args_t call = *narrowing->call;
+	int rc;
 
-	bit_clear_all(call->nodes);
+	if ((uint32_t) bit_set_count(call.nodes) < MAX(call.min_nodes, 1))
+		return SLURM_ERROR;
+	call.window = &window;
+	call.job->details->pn_min_memory = narrowing->memory;
+	if ((rc = stock_test(&call)) == SLURM_SUCCESS)
+		call.job->start_time = MAX(call.job->start_time, start);
+	return rc;
+}
+
+/* Offers the nodes that may be free by end, or ever if that is 0. */
+static int test_free(const narrowing_t *narrowing, time_t start, time_t end)
+{
+	const time_t *free_at = narrowing->context->foresight.free_at;
+	const ints_t *candidates = &narrowing->candidates;
+
+	bit_clear_all(narrowing->call->nodes);
 	for (int i = 0; i < candidates->count; i++) {
-		if (free_at[candidates->at[i]] <=
-		    (end ? end : NEVER_FREE - 1)) {
-			bit_set(call->nodes, candidates->at[i]);
-			count++;
+		if (free_at[candidates->at[i]] <= (end ? end : NEVER_FREE - 1))
+			bit_set(narrowing->call->nodes, candidates->at[i]);
+	}
+	return test_window(narrowing, start, end);
+}
+
+/* The first of the jobs' ends after start at which it fits, as far as the
+ * budget goes. */
+static int test_by_halves(const narrowing_t *narrowing, time_t start,
+			  time_t end)
+{
+	const job_test_args_t *call = narrowing->call;
+	time_t *ends;
+	int too_early = NONE, fits = free_times_ends(start, end, &ends) - 1;
+	int rc = fits < 0 ? SLURM_ERROR
+			  : test_free(narrowing, ends[fits], ends[fits]);
+	bitstr_t *chosen = bit_copy(call->nodes);
+
+	while (rc == SLURM_SUCCESS && too_early + 1 < fits &&
+	       !budget_is_spent(narrowing->context->budget)) {
+		int middle = (too_early + fits) / 2;
+
+		if (test_free(narrowing, ends[middle], ends[middle]) ==
+		    SLURM_SUCCESS) {
+			bit_copybits(chosen, call->nodes);
+			fits = middle;
+		} else {
+			too_early = middle;
 		}
 	}
-	narrowed.window = &window;
-	return count && count >= call->min_nodes ? stock_test(&narrowed)
-						 : SLURM_ERROR;
+	bit_copybits(call->nodes, chosen);
+	if (rc == SLURM_SUCCESS)
+		call->job->start_time = ends[fits];
+	FREE_NULL_BITMAP(chosen);
+	xfree(ends);
+	return rc;
 }
 
 /* On a full cluster the bound is nearly always the start, and few nodes meet
  * it. */
-int narrow_test(const job_test_args_t *call, const time_t *free_at,
-		time_t start)
+static int test_from(const narrowing_t *narrowing, time_t start)
 {
-	uint64_t memory = call->job->details->pn_min_memory;
-	time_t end = call->window->end ? MAX(call->window->end, start) : 0;
-	ints_t candidates = bits_list(call->nodes);
-	int rc = SLURM_ERROR;
+	time_t end = narrowing->call->window->end;
+	int rc = test_free(narrowing, start, start);
 
-	if (start > time(NULL) && start != end)
-		rc = test_until(call, &candidates, free_at, start);
-	if (rc != SLURM_SUCCESS) {
-		call->job->details->pn_min_memory = memory;
-		rc = test_until(call, &candidates, free_at, end);
+	if (rc == SLURM_SUCCESS || (end && end <= start) ||
+	    (narrowing->call->job->bit_flags & TEST_NOW_ONLY))
+		return rc;
+	/* cons_tres's own steps cannot be stopped, and a layer may refuse each.
+	 */
+	if (narrowing->context->request->count &&
+	    narrowing->candidates.count > MOST_STEPPED)
+		return test_by_halves(narrowing, start, end);
+	return test_free(narrowing, start, end);
+}
+
+int narrow_test(const job_test_args_t *call, pick_context_t *context)
+{
+	narrowing_t narrowing = { call, context, bits_list(call->nodes),
+				  call->job->details->pn_min_memory,
+				  time(NULL) };
+	time_t start = context->start;
+	int rc;
+
+	/* No start comes before that of a job that needs only the least of each
+	 * node. */
+	if (!sample_bound(call, context, &rc)) {
+		rc = test_from(&narrowing, start);
+	} else if (rc == SLURM_SUCCESS) {
+		start = call->job->start_time;
+		if ((rc = test_window(&narrowing, start, start)) !=
+		    SLURM_SUCCESS)
+			rc = test_from(&narrowing, start);
 	}
-	xfree(candidates.at);
+	xfree(narrowing.candidates.at);
 	return rc;
 }

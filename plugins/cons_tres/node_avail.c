@@ -156,6 +156,7 @@ candidates_t *node_avail_candidates(const node_avail_t *avail, time_t when)
 	candidates_t *candidates = candidates_create(
 		site.model, avail->method.topology, avail->context->request);
 
+	candidates_share_budget(candidates, avail->context->budget);
 	if (avail->samples)
 		offer_runs(avail, candidates, when);
 	else

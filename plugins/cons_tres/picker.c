@@ -8,6 +8,9 @@
 #include "cons_tres/victims.h"
 #include "topology/site.h"
 
+/* On fewer nodes, cons_tres goes through a list of sizes fast enough. */
+#define FEWEST_FOR_SIZES 128
+
 static pick_counts_t counts;
 
 static bitstr_t *nodes_in_scope(cons_tres_picker_t *picker, pick_scope_t scope)
@@ -173,8 +176,7 @@ static int search(cons_tres_picker_t *picker, const pick_args_t *pick,
 	offer_nodes(picker, pick);
 	if (context->foresight.free_at) {
 		counts.sampled++;
-		return narrow_test(call, context->foresight.free_at,
-				   context->start);
+		return narrow_test(call, context);
 	}
 	counts.full++;
 	return stock_test(call);
@@ -192,10 +194,51 @@ static int search_among_victims(cons_tres_picker_t *picker,
 	if ((rc = search(picker, pick, &peaceful, context)) == SLURM_SUCCESS)
 		return rc;
 	offer_nodes(picker, pick);
-	if (victims_test(call, context, &rc))
-		return rc;
+	return victims_test(call, context);
+}
+
+static int search_all(cons_tres_picker_t *picker, const pick_args_t *pick,
+		      const job_test_args_t *call, pick_context_t *context)
+{
+	return victims_are_many(call)
+		       ? search_among_victims(picker, pick, call, context)
+		       : search(picker, pick, call, context);
+}
+
+static int search_size(cons_tres_picker_t *picker, const pick_args_t *pick,
+		       job_test_args_t call, pick_context_t *context, int size)
+{
+	call.min_nodes = call.req_nodes = call.max_nodes = size;
 	offer_nodes(picker, pick);
-	return search(picker, pick, call, context);
+	return search_all(picker, pick, &call, context);
+}
+
+/* The largest of a job's sizes that fits at once; or else the smallest, later
+ * or by preemption. */
+static int search_sizes(cons_tres_picker_t *picker, const pick_args_t *pick,
+			const job_test_args_t *call, pick_context_t *context)
+{
+	int64_t most =
+		MIN(MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes)),
+		    bit_size(picker->sizes) - 1);
+	int least = (int) bit_ffs_from_bit(picker->sizes, call->min_nodes);
+	will_run_data_t instant = { call->window ? call->window->start : 0,
+				    context->start };
+	job_test_args_t at_once = *call;
+
+	if (least < 0 || least > most)
+		return SLURM_ERROR;
+	at_once.window = call->window ? &instant : NULL;
+	if (!call->window)
+		at_once.preemptable = NULL;
+	for (int size = (int) most;
+	     size > least && !budget_is_spent(context->budget); size--) {
+		if (bit_test(picker->sizes, size) &&
+		    search_size(picker, pick, at_once, context, size) ==
+			    SLURM_SUCCESS)
+			return SLURM_SUCCESS;
+	}
+	return search_size(picker, pick, *call, context, least);
 }
 
 static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
@@ -221,9 +264,8 @@ static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 		context->start = pick->start;
 	}
 	handover_set(context);
-	rc = victims_are_many(&call)
-		     ? search_among_victims(picker, pick, &call, context)
-		     : search(picker, pick, &call, context);
+	rc = picker->sizes ? search_sizes(picker, pick, &call, context)
+			   : search_all(picker, pick, &call, context);
 	handover_set(NULL);
 	return rc;
 }
@@ -249,6 +291,7 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 	pick_context_t context = { .job = picker->args->job,
 				   .request = pick->request,
 				   .room = pick->room,
+				   .budget = &base->budget,
 				   .planning = pick->mode == PICK_FUTURE,
 				   .explain = pick->explain };
 	int rc;
@@ -272,8 +315,9 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 			   const job_test_args_t *args)
 {
 	*picker = (cons_tres_picker_t) {
-		.picker = { site_node_ids(), list_nodes, list_preemptees,
-			    free_times, pick_nodes },
+		.picker = { site_node_ids(), budget_for(node_record_count),
+			    list_nodes, list_preemptees, free_times,
+			    pick_nodes },
 		.args = args,
 		.error = SLURM_ERROR,
 		.scopes[NODES_OFFERED] = bit_copy(args->nodes),
@@ -281,6 +325,16 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 		.start_time = args->job->start_time,
 		.preemptee_count = NONE,
 	};
+}
+
+void cons_tres_picker_take_sizes(cons_tres_picker_t *picker)
+{
+	job_details_t *details = picker->args->job->details;
+
+	SWAP(picker->sizes, details->job_size_bitmap);
+	if (picker->sizes && (node_record_count < FEWEST_FOR_SIZES ||
+			      !sample_applies(picker->args)))
+		SWAP(picker->sizes, details->job_size_bitmap);
 }
 
 void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
@@ -293,6 +347,8 @@ void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
 			*args->victims = list_create(NULL);
 		list_append(*args->victims, find_job_record(victims->at[i]));
 	}
+	if (picker->sizes)
+		args->job->details->job_size_bitmap = picker->sizes;
 	if (!accepted) {
 		discard_layout(picker);
 		args->job->details->pn_min_memory = picker->memory;

@@ -19,6 +19,7 @@ typedef struct {
 	bitstr_t *scopes[NODES_SCOPES];
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 	time_t start_time; /* the same */
+	bitstr_t *sizes; /* the job's, while the picker has them */
 	bool has_picked;
 	bool has_foreseen;
 	foresight_t foresight;
@@ -33,6 +34,12 @@ typedef struct {
 
 void cons_tres_picker_init(cons_tres_picker_t *picker,
 			   const job_test_args_t *args);
+
+/*
+ * Until it finishes, the picker tries each of the job's sizes, which cons_tres
+ * would do by examining every node again. Needs the job write lock.
+ */
+void cons_tres_picker_take_sizes(cons_tres_picker_t *picker);
 
 /*
  * Frees the picker. If accepted, the last pick stays in the job and the

@@ -4,31 +4,43 @@
 #include "cons_tres/assign.h"
 #include "sched/earliest.h"
 
+/* Returns whether --switches applies; if so, starts its clock and narrows the
+ * shape. */
+static bool limit_leaves(const node_avail_t *avail, shape_t *shape)
+{
+	job_record_t *job = avail->eval->job_ptr;
+	const topology_t *topology = avail->method.topology;
+
+	if (!job->req_switch || !topology || topology->kind != TOPOLOGY_TREE)
+		return false;
+	shape->max_leaves = shape->style == STYLE_SCATTERED
+				    ? 1
+				    : (int) MIN(job->req_switch, INT_MAX);
+	if (!job->wait4switch_start)
+		job->wait4switch_start = time(NULL);
+	job->best_switch = true;
+	return true;
+}
+
+static bool wait_is_over(const job_record_t *job)
+{
+	return time(NULL) - job->wait4switch_start >= (time_t) job->wait4switch;
+}
+
 /* With --switches, a placement on more leaves counts once the wait is over. */
 static bool place(const node_avail_t *avail, candidates_t *candidates,
 		  placement_t *placement)
 {
 	job_record_t *job = avail->eval->job_ptr;
-	const method_t *method = &avail->method;
 	const int64_t *room = avail->context->room;
-	time_t now = time(NULL);
-	shape_t narrow = method->shape;
+	shape_t narrow = avail->method.shape;
 
-	if (job->req_switch && method->topology &&
-	    method->topology->kind == TOPOLOGY_TREE) {
-		narrow.max_leaves =
-			narrow.style == STYLE_SCATTERED
-				? 1
-				: (int) MIN(job->req_switch, INT_MAX);
-		if (!job->wait4switch_start)
-			job->wait4switch_start = now;
-		job->best_switch = true;
+	if (limit_leaves(avail, &narrow)) {
 		if (place_job(candidates, &narrow, room, placement))
 			return true;
-		job->best_switch = now - job->wait4switch_start >=
-				   (time_t) job->wait4switch;
+		job->best_switch = wait_is_over(job);
 	}
-	return place_job(candidates, &method->shape, room, placement);
+	return place_job(candidates, &avail->method.shape, room, placement);
 }
 
 static int refuse(const node_avail_t *avail, candidates_t *candidates,
@@ -66,7 +78,7 @@ static candidates_t *free_by(const void *avail, time_t when)
 }
 
 /* The first time after the earliest at which the job fits, or 0. */
-static time_t later_start(const node_avail_t *avail)
+static time_t later_start(const node_avail_t *avail, const shape_t *shape)
 {
 	const sample_state_t *samples = avail->samples;
 	entry_t *times = xmalloc_nz((samples->run_count + 1) * sizeof(*times));
@@ -87,19 +99,20 @@ static time_t later_start(const node_avail_t *avail)
 	if (count) {
 		sort_entries(times, count);
 		times[0].item += at_once;
-		start = earliest_start(times, count, &avail->method.shape,
+		start = earliest_start(times, count, shape,
 				       avail->context->room, free_by, avail);
 	}
 	xfree(times);
 	return start;
 }
 
-static bool choose_at(const node_avail_t *avail, time_t start)
+static bool choose_at(const node_avail_t *avail, const shape_t *shape,
+		      time_t start)
 {
 	candidates_t *candidates = node_avail_candidates(avail, start);
 	placement_t placement;
-	bool found = place_job(candidates, &avail->method.shape,
-			       avail->context->room, &placement);
+	bool found =
+		place_job(candidates, shape, avail->context->room, &placement);
 
 	avail->samples->start = start;
 	if (found)
@@ -111,11 +124,17 @@ static bool choose_at(const node_avail_t *avail, time_t start)
 /* The scheduler has counted nodes, so the earliest time most often does. */
 static int run_future(const node_avail_t *avail)
 {
+	shape_t narrow = avail->method.shape;
+	const shape_t *shape =
+		limit_leaves(avail, &narrow) &&
+				!wait_is_over(avail->eval->job_ptr)
+			? &narrow
+			: &avail->method.shape;
 	time_t start;
 
-	return choose_at(avail, avail->samples->earliest) ||
-			       ((start = later_start(avail)) &&
-				choose_at(avail, start))
+	return choose_at(avail, shape, avail->samples->earliest) ||
+			       ((start = later_start(avail, shape)) &&
+				choose_at(avail, shape, start))
 		       ? SLURM_SUCCESS
 		       : SLURM_ERROR;
 }

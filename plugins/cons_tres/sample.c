@@ -167,17 +167,20 @@ static bool waits_only_for_nodes(const job_test_args_t *call)
 	const job_record_t *job = call->job;
 
 	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
-	       !job->details->overcommit && !job->req_switch &&
-	       !stock_counts_by_partition(job) &&
+	       !job->details->overcommit && !stock_counts_by_partition(job) &&
 	       !(job->bit_flags & TEST_NOW_ONLY) &&
 	       !(job->license_list &&
 		 list_find_first(job->license_list, is_plain_licence, NULL));
 }
 
+bool sample_applies(const job_test_args_t *call)
+{
+	return use != SAMPLE_NEVER && node_class_applies(call);
+}
+
 bool sample_can_wait_for_nodes(const job_test_args_t *call)
 {
-	return use != SAMPLE_NEVER && node_class_applies(call) &&
-	       waits_only_for_nodes(call);
+	return sample_applies(call) && waits_only_for_nodes(call);
 }
 
 void sample_foresee(const job_test_args_t *call, foresight_t *foresight)
@@ -206,6 +209,16 @@ static bool examine_for_plan(sample_test_t *test, int *rc)
 	return true;
 }
 
+static time_t required_free_at(const job_record_t *job, const time_t *free_at)
+{
+	bitstr_t *required = job->details->req_node_bitmap;
+	time_t last = 0;
+
+	for (int i = 0; required && next_node_bitmap(required, &i); i++)
+		last = MAX(last, free_at[i]);
+	return last;
+}
+
 static bool test_future(sample_test_t *test, int *rc)
 {
 	const job_test_args_t *call = test->call;
@@ -215,8 +228,15 @@ static bool test_future(sample_test_t *test, int *rc)
 
 	result->free_at = test->context->foresight.free_at;
 	result->earliest = test->context->start;
-	result->latest = MAX(window && window->end ? window->end : INT64_MAX,
-			     result->earliest);
+	result->latest =
+		MAX(window && window->end ? window->end : NEVER_FREE - 1,
+		    result->earliest);
+	result->earliest =
+		MAX(result->earliest, required_free_at(job, result->free_at));
+	if (result->earliest > result->latest) {
+		*rc = SLURM_ERROR;
+		return true;
+	}
 	if (!sort_nodes(test, SELECT_MODE_TEST_ONLY) ||
 	    !examine_for_plan(test, rc))
 		return false;
@@ -230,7 +250,7 @@ static bool test_future(sample_test_t *test, int *rc)
 
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
-				 const pick_context_t *context)
+				 const request_t *request)
 {
 	const char *name = compat_topology_name(call->job->part_ptr);
 	const topology_t *any = model_topology(site.model, name);
@@ -240,7 +260,7 @@ static bool is_stratas_to_choose(const job_test_args_t *call,
 	if (any ? any->kind == TOPOLOGY_FOREIGN
 		: !site.topology_loaded[TOPOLOGY_FLAT])
 		return false;
-	return context->request->count ||
+	return request->count ||
 	       method_for(&options, site_topology(name), call->nodes)
 			       .selector == SELECTOR_TOPOLOGY;
 }
@@ -254,22 +274,18 @@ static bool is_worth_sampling(const job_test_args_t *call)
 	return use != SAMPLE_NEVER && bit_set_count(call->nodes) >= fewest;
 }
 
-bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc)
+static bool run_test(const job_test_args_t *call, pick_context_t *context,
+		     bool (*question)(sample_test_t *, int *), int *rc)
 {
-	bool is_future = context->foresight.is_exact, answered = false;
 	sample_test_t test;
+	bool answered;
 
-	if (!(is_future || (call->job->part_ptr && is_worth_sampling(call) &&
-			    node_class_applies(call))) ||
-	    !is_stratas_to_choose(call, context))
+	if (!is_stratas_to_choose(call, context->request))
 		return false;
 	test = (sample_test_t) { call, context, bit_copy(call->nodes),
 				 call->job->details->pn_min_memory };
 	context->samples = &test.samples;
-	if (is_future)
-		answered = test_future(&test, rc);
-	else if (!call->window || call->window->start <= time(NULL))
-		answered = test_now(&test, rc);
+	answered = question(&test, rc);
 	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples%s",
 		 answered ? "settled" : "did not settle", call->job,
 		 test.samples.class_count,
@@ -282,4 +298,22 @@ bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc)
 	xfree(test.samples.chosen.at);
 	FREE_NULL_BITMAP(test.candidates);
 	return answered;
+}
+
+bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc)
+{
+	if (context->foresight.is_exact)
+		return run_test(call, context, test_future, rc);
+	return call->job->part_ptr && is_worth_sampling(call) &&
+	       node_class_applies(call) &&
+	       (!call->window || call->window->start <= time(NULL)) &&
+	       run_test(call, context, test_now, rc);
+}
+
+bool sample_bound(const job_test_args_t *call, pick_context_t *context, int *rc)
+{
+	return is_worth_sampling(call) &&
+	       !stock_counts_by_partition(call->job) &&
+	       !(call->job->bit_flags & TEST_NOW_ONLY) &&
+	       run_test(call, context, test_future, rc);
 }

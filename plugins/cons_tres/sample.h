@@ -23,6 +23,16 @@ void sample_set_use(sample_use_t use);
  */
 bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 
+/*
+ * The same for a future start, as if each node were idle from its time in the
+ * context's foresight. Where those are lower bounds, so is the start.
+ */
+bool sample_bound(const job_test_args_t *call, pick_context_t *context,
+		  int *rc);
+
+/* Whether sampling is on, and no core that the job could have is shared. */
+bool sample_applies(const job_test_args_t *call);
+
 /* Whether sample_test() can serve the call with exact times for the nodes. */
 bool sample_can_wait_for_nodes(const job_test_args_t *call);
 

@@ -4,13 +4,14 @@
 #include "compat/bitstr.h"
 #include "cons_tres/free_times.h"
 #include "cons_tres/sample.h"
+#include "util/sort.h"
 
-/* Below this, cons_tres's own search takes milliseconds. */
-#define FEWEST_VICTIMS 256
+/* Victims times nodes. Below this, cons_tres's own search takes milliseconds.
+ */
+#define LEAST_WORK 20000
 
-/* As in cons_tres, the last victim moves to the front, where it may spare
- * others. */
-#define PASSES 3
+/* As in cons_tres, another order of the victims may spare some of them. */
+#define DEFAULT_REORDERS 1
 
 typedef struct {
 	job_record_t *job;
@@ -24,14 +25,20 @@ typedef struct {
 	time_t *free_at; /* by node: now, plus the victims that must go for it
 			  */
 	time_t now;
+	const job_test_args_t *call;
+	pick_context_t *context;
+	bitstr_t *offered;
+	bitstr_t *chosen;
+	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
 
 bool victims_are_many(const job_test_args_t *call)
 {
 	return call->mode == SELECT_MODE_RUN_NOW && call->victims &&
 	       call->preemptable &&
-	       list_count(call->preemptable) >= FEWEST_VICTIMS &&
-	       sample_can_wait_for_nodes(call);
+	       (int64_t) list_count(call->preemptable) * node_record_count >=
+		       LEAST_WORK &&
+	       sample_applies(call);
 }
 
 static int add_nodes(void *item, void *context)
@@ -89,85 +96,172 @@ static void rank_nodes(const victims_t *victims)
 	xfree(leaving);
 }
 
-static bool choose_nodes(const job_test_args_t *call, pick_context_t *context,
-			 victims_t *victims, int *rc)
+/* For a job of whole nodes. Returns how many must go, or NONE. */
+static int find_by_ranks(const victims_t *victims, bool *answered)
 {
-	job_test_args_t plain = *call;
-	bitstr_t *offered = bit_copy(call->nodes);
-	bool answered = true;
+	job_test_args_t call = *victims->call;
+	pick_context_t *context = victims->context;
+	int rc = SLURM_ERROR;
 
-	plain.preemptable = NULL;
-	plain.window = &(will_run_data_t) { 0, victims->now + victims->count };
+	call.preemptable = NULL;
+	call.window = &(will_run_data_t) { 0, victims->now + victims->count };
 	context->foresight = (foresight_t) { victims->free_at, true };
 	context->start = victims->now;
-	for (int pass = 0, last = 1; pass < PASSES && last > 0; pass++) {
-		rank_nodes(victims);
-		bit_copybits(call->nodes, offered);
-		if (!(answered = sample_test(&plain, context, rc)) ||
-		    *rc != SLURM_SUCCESS)
-			break;
-		last = (int) MIN(call->job->start_time - victims->now,
-				 victims->count) -
-		       1;
-		for (int i = last; i > 0; i--)
-			SWAP(victims->at[i], victims->at[i - 1]);
-	}
+	rank_nodes(victims);
+	bit_copybits(call.nodes, victims->offered);
+	*answered = sample_test(&call, context, &rc);
 	context->foresight = (foresight_t) { 0 };
-	FREE_NULL_BITMAP(offered);
-	return answered;
+	if (!*answered || rc != SLURM_SUCCESS)
+		return NONE;
+	bit_copybits(victims->chosen, call.nodes);
+	return (int) (call.job->start_time - victims->now);
 }
 
-static list_t *victims_on(const victims_t *victims, bitstr_t *nodes)
+static int overlap(const victim_t *victim, bitstr_t *nodes)
+{
+	int count = 0;
+
+	for (int i = 0; i < victim->nodes.count; i++)
+		count += bits_test(nodes, victim->nodes.at[i]);
+	return count;
+}
+
+/* Those of the first so many that are on the nodes. */
+static list_t *victims_on(const victims_t *victims, int count, bitstr_t *nodes)
 {
 	list_t *jobs = list_create(NULL);
 
-	for (const victim_t *victim = victims->at;
-	     victim < victims->at + victims->count; victim++) {
-		int i = 0;
-
-		while (i < victim->nodes.count &&
-		       !bits_test(nodes, victim->nodes.at[i]))
-			i++;
-		if (i < victim->nodes.count)
-			list_append(jobs, victim->job);
+	for (int i = 0; i < count; i++) {
+		if (overlap(&victims->at[i], nodes))
+			list_append(jobs, victims->at[i].job);
 	}
 	return jobs;
 }
 
-/* cons_tres has the last word, in one test with all of those victims gone. */
-static bool confirm(const job_test_args_t *call, const victims_t *victims,
-		    int *rc)
+/* One test by cons_tres, with the first so many gone. It sets the chosen nodes.
+ */
+static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 {
-	job_test_args_t last = *call;
+	job_test_args_t call = *victims->call;
+	bool fits;
 
-	last.mode = SELECT_MODE_WILL_RUN;
-	last.preemptable = victims_on(victims, call->nodes);
-	last.victims = NULL;
-	last.window = &(will_run_data_t) { 0, 1 };
-	/* With no victim, the job waits only for nodes that are being vacated.
-	 */
-	*rc = list_count(last.preemptable) ? stock_test(&last)
-					   : ESLURM_NODES_BUSY;
-	if (*rc == SLURM_SUCCESS) {
-		FREE_NULL_LIST(*call->victims);
-		*call->victims = last.preemptable;
-		return true;
-	}
-	FREE_NULL_LIST(last.preemptable);
-	return *rc == ESLURM_NODES_BUSY;
+	call.mode = SELECT_MODE_WILL_RUN;
+	call.preemptable = victims_on(victims, count, nodes);
+	call.victims = NULL;
+	/* No job may end by itself. */
+	call.window = &(will_run_data_t) { 0, 1 };
+	call.job->details->pn_min_memory = victims->memory;
+	bit_copybits(call.nodes, nodes);
+	if ((fits = stock_test(&call) == SLURM_SUCCESS))
+		bit_copybits(victims->chosen, call.nodes);
+	FREE_NULL_LIST(call.preemptable);
+	return fits;
 }
 
-bool victims_test(const job_test_args_t *call, pick_context_t *context, int *rc)
+/* For any job. With no budget left, the nodes are chosen among too many
+ * victims. */
+static int find_by_halves(const victims_t *victims, int enough)
 {
-	victims_t victims = { arena_create(), .now = time(NULL) };
+	int too_few = 0;
+
+	if (!fits_without(victims, enough, victims->offered))
+		return NONE;
+	while (too_few + 1 < enough &&
+	       !budget_is_spent(victims->context->budget)) {
+		int middle = (too_few + enough) / 2;
+
+		if (fits_without(victims, middle, victims->offered))
+			enough = middle;
+		else
+			too_few = middle;
+	}
+	return enough;
+}
+
+/* The last that had to go comes first; then those with most of the chosen
+ * nodes. */
+static void reorder(victims_t *victims, int count)
+{
+	bool is_strict =
+		compat_has_option(slurm_conf.preempt_params, "strict_order");
+	entry_t *order = ARENA_NEW(victims->arena, entry_t, count);
+	const victim_t *before = arena_copy(victims->arena, victims->at,
+					    count * sizeof(victim_t));
+
+	for (int i = 0; i < count; i++)
+		order[i] = (entry_t) {
+			i == count - 1
+				? 0
+				: INT_MAX -
+					  (is_strict
+						   ? 0
+						   : overlap(&before[i],
+							     victims->chosen)),
+			i
+		};
+	sort_entries(order, count);
+	for (int i = 0; i < count; i++)
+		victims->at[i] = before[order[i].item];
+}
+
+/* Returns how many from the front must go for the chosen nodes, or NONE. */
+static int choose_nodes(victims_t *victims)
+{
+	long reorders = compat_option_value(slurm_conf.preempt_params,
+					    "reorder_count=", DEFAULT_REORDERS);
+	bool by_ranks = sample_can_wait_for_nodes(victims->call);
+	int count = victims->count;
+
+	for (int pass = 0;; pass++) {
+		int fewer = by_ranks ? find_by_ranks(victims, &by_ranks) : NONE;
+
+		if (!by_ranks)
+			fewer = find_by_halves(victims, count);
+		if (fewer == NONE)
+			return pass ? count : NONE;
+		count = fewer;
+		if (count <= 1 || pass > reorders ||
+		    budget_is_spent(victims->context->budget))
+			return count;
+		reorder(victims, count);
+	}
+}
+
+/* cons_tres has the last word. With no victim, the nodes are still being
+ * vacated. */
+static int confirm(const victims_t *victims, int count)
+{
+	list_t *jobs = victims_on(victims, count, victims->chosen);
+	bool fits = list_count(jobs) &&
+		    fits_without(victims, count, victims->chosen);
+
+	FREE_NULL_LIST(jobs);
+	if (!fits)
+		return ESLURM_NODES_BUSY;
+	FREE_NULL_LIST(*victims->call->victims);
+	*victims->call->victims = victims_on(victims, count, victims->chosen);
+	return SLURM_SUCCESS;
+}
+
+int victims_test(const job_test_args_t *call, pick_context_t *context)
+{
+	victims_t victims = { arena_create(),
+			      .now = time(NULL),
+			      call,
+			      context,
+			      bit_copy(call->nodes),
+			      bit_copy(call->nodes),
+			      call->job->details->pn_min_memory };
 	time_t start = call->job->start_time;
-	bool answered;
+	int count, rc;
 
 	victims.free_at = ARENA_NEW(victims.arena, time_t, node_record_count);
 	list_for_each_ro(call->preemptable, add_victim, &victims);
-	answered = choose_nodes(call, context, &victims, rc) &&
-		   (*rc != SLURM_SUCCESS || confirm(call, &victims, rc));
+	count = victims.count ? choose_nodes(&victims) : NONE;
+	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
 	call->job->start_time = start;
+	FREE_NULL_BITMAP(victims.offered);
+	FREE_NULL_BITMAP(victims.chosen);
 	arena_destroy(victims.arena);
-	return answered;
+	return rc;
 }

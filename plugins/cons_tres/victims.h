@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Nodes by preemption, for a job of whole nodes. cons_tres tries the job again
- * after each victim, which takes seconds where there are thousands. Callers
- * hold site_lock(), and have handed the context over.
+ * Nodes by preemption. cons_tres examines every node again after each victim,
+ * which takes seconds on a large cluster. Callers hold site_lock(), and have
+ * handed the context over.
  */
 #ifndef STRATA_CONS_TRES_VICTIMS_H
 #define STRATA_CONS_TRES_VICTIMS_H
@@ -13,11 +13,7 @@
  */
 bool victims_are_many(const job_test_args_t *call);
 
-/*
- * For a job that does not fit without preemption. Returns true with the answer
- * in *rc, as cons_tres would leave it; or false if cons_tres must search.
- */
-bool victims_test(const job_test_args_t *call, pick_context_t *context,
-		  int *rc);
+/* stock_test(), for a job that does not fit without preemption. */
+int victims_test(const job_test_args_t *call, pick_context_t *context);
 
 #endif

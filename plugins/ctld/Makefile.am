@@ -13,6 +13,8 @@ libstrata_la_SOURCES += \
 	plugins/ctld/licenses.h \
 	plugins/ctld/poll.c \
 	plugins/ctld/poll.h \
+	plugins/ctld/repeat.c \
+	plugins/ctld/repeat.h \
 	plugins/ctld/reservations.c \
 	plugins/ctld/reservations.h \
 	plugins/ctld/sched_job.c \

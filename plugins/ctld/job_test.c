@@ -7,6 +7,7 @@
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
+#include "ctld/repeat.h"
 #include "ctld/sched_job.h"
 #include "sched/can_ever_run.h"
 #include "sched/run_now.h"
@@ -102,7 +103,7 @@ static void catch_up(job_test_t *test, uint16_t mode)
 		sched_review_plans(test->sched, &queue, &test->job, test->now);
 }
 
-static int test_job(sched_t *sched, const job_test_args_t *args)
+static int test_afresh(sched_t *sched, const job_test_args_t *args)
 {
 	job_test_t test;
 
@@ -112,11 +113,24 @@ static int test_job(sched_t *sched, const job_test_args_t *args)
 	sched_job_describe_test(args, &test.job);
 	catch_up(&test, args->mode);
 	cons_tres_picker_init(&test.picker, args);
+	cons_tres_picker_take_sizes(&test.picker);
 	if (args->mode == SELECT_MODE_RUN_NOW)
 		return run_now(&test);
 	return args->mode == SELECT_MODE_WILL_RUN
 		       ? will_run(&test, args->window)
 		       : can_ever_run(&test);
+}
+
+static int test_job(sched_t *sched, const job_test_args_t *args)
+{
+	uint64_t key = repeat_key(args);
+	int rc;
+
+	if (repeat_answer(key, args, &rc))
+		return rc;
+	rc = test_afresh(sched, args);
+	repeat_note(key, args, rc);
+	return rc;
 }
 
 /* A reservation picks its nodes as a job with no id, and during start-up too.

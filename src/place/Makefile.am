@@ -3,6 +3,7 @@
 libcore_la_SOURCES += \
 	src/place/block.c \
 	src/place/block.h \
+	src/place/budget.h \
 	src/place/candidates.c \
 	src/place/candidates.h \
 	src/place/contiguous.c \

@@ -33,6 +33,11 @@ void candidates_destroy(candidates_t *candidates)
 	arena_destroy(candidates->arena);
 }
 
+void candidates_share_budget(candidates_t *candidates, budget_t *budget)
+{
+	candidates->budget = budget;
+}
+
 void candidates_reserve(candidates_t *candidates, int count)
 {
 	if (count <= candidates->capacity)

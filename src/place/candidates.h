@@ -18,6 +18,7 @@ struct candidates {
 	const model_t *model;
 	const topology_t *topology;
 	const request_t *request;
+	budget_t *budget; /* or NULL */
 	int *indexes;
 	int *nodes;
 	int count;

@@ -154,10 +154,13 @@ static void extend(enumeration_t *walk, int from, part_t part)
 	int depth = supply->depth;
 
 	for (int at = from;
-	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]);
+	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]) &&
+	     may_go_on(walk->search);
 	     at++) {
 		const slot_t *slot = &walk->slots[at];
 		bool opens = !supply->leaves[slot->leaf].taken;
+
+		supply->steps++;
 
 		for (int count = part.left;
 		     count > 0 && may_open(walk, &part, slot->leaf) &&
@@ -182,6 +185,7 @@ void exhaust(search_t *search, int segment, int home_span)
 	if (!may_go_on(search))
 		return;
 	walk = xmalloc(sizeof(*walk));
+	search->supply->steps += MOST_SLOTS;
 	walk->search = search;
 	walk->segment = segment;
 	walk->home_span = home_span;

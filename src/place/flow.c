@@ -204,6 +204,7 @@ int flow_take(supply_t *supply, const int *leaves, int count, int most)
 	add_vertex(&net);
 	add_vertex(&net);
 	run_count = add_runs(&net, leaves, count, &takings);
+	supply->steps += net.arc_count;
 	if (net.arcs)
 		maximise(&net, most);
 	for (int i = 0; i < run_count; i++)

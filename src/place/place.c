@@ -10,16 +10,8 @@
 #include "place/scatter.h"
 #include "place/supply_build.h"
 
-/* Steps after which a range stops trying one count after another. */
-#define RANGE_BUDGET 1000000
-
-/* Each question gets the whole budget, so one cannot spoil the next. */
-static bool ask(placing_t *placing, int least, int most, bool any)
-{
-	placing->spent += placing->supply.steps + placing->supply.leaf_count;
-	placing->supply.steps = 0;
-	return placing_search(placing, least, most, any);
-}
+/* What it costs to count and rank the candidates. */
+#define STEPS_A_RUN 8
 
 static int round_up(int count, int step)
 {
@@ -60,25 +52,21 @@ static int fewest_that_fit(placing_t *placing, int low, int high, int step)
 		    supply->candidates->request->count;
 
 	for (; low < high && tries--; low += step) {
-		if (ask(placing, low, low, true))
+		if (placing_search(placing, low, low, true))
 			return low;
 	}
 	return 0;
 }
 
-static bool is_within_budget(placing_t *placing)
-{
-	placing->search.cut_short |= placing->spent >= RANGE_BUDGET;
-	return placing->spent < RANGE_BUDGET;
-}
-
 /* The most nodes from low to high, in steps, that can be placed; or 0. */
 static int most_that_fit(placing_t *placing, int low, int high, int step)
 {
-	while (high >= low && is_within_budget(placing)) {
+	for (bool first = true;
+	     high >= low && (first || placing_may_go_on(placing));
+	     first = false) {
 		int floor = MAX(low, monotone_floor(placing, high, step)), fits;
 
-		if (ask(placing, high, high, true))
+		if (placing_search(placing, high, high, true))
 			return high;
 		if (!(fits = fewest_that_fit(placing, floor, high, step))) {
 			high = floor - step;
@@ -87,7 +75,7 @@ static int most_that_fit(placing_t *placing, int low, int high, int step)
 		while (fits + step < high) {
 			int middle = fits + (high - fits) / step / 2 * step;
 
-			if (ask(placing, middle, middle, true))
+			if (placing_search(placing, middle, middle, true))
 				fits = middle;
 			else
 				high = middle;
@@ -174,11 +162,12 @@ static void choose_weight(placing_t *placing)
 
 	if (!high)
 		return;
-	while (low < high) {
+	while (low < high && placing_may_go_on(placing)) {
 		int middle = (low + high) / 2;
 
 		admit_up_to(supply, weights[middle]);
-		if (ask(placing, placing->least, placing->most, true))
+		if (placing_search(placing, placing->least, placing->most,
+				   true))
 			high = middle;
 		else
 			low = middle + 1;
@@ -190,8 +179,8 @@ static bool choose_nodes(placing_t *placing)
 {
 	const shape_t *shape = placing->supply.shape;
 
-	if (!ask(placing, placing->least, placing->most, false))
-		return false;
+	if (!placing_search(placing, placing->least, placing->most, false))
+		return placing_take_witness(placing);
 	if (shape->style == STYLE_SCATTERED &&
 	    placing->search.best.leaves > 1 && placing->top != NONE &&
 	    !shape->max_leaves)
@@ -207,7 +196,7 @@ static bool any_count_fits(placing_t *placing)
 	const shape_t *shape = placing->supply.shape;
 
 	return bound_node_count(placing) &&
-	       (ask(placing, placing->least, placing->most, true) ||
+	       (placing_search(placing, placing->least, placing->most, true) ||
 		(shape->want_nodes > placing->most &&
 		 grow_node_count(placing)));
 }
@@ -246,6 +235,8 @@ static bool place_within(candidates_t *candidates, const shape_t *shape,
 
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
 		own.segment = 0;
+	candidates->budget->steps -=
+		STEPS_A_RUN * (int64_t) candidates->run_count;
 	found = supply_build(&placing.supply, arena, candidates, &own, room,
 			     topology);
 	if (found) {
@@ -336,12 +327,18 @@ static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
 	return false;
 }
 
-static bool place(candidates_t *candidates, const shape_t *shape,
+static bool place(const candidates_t *given, const shape_t *shape,
 		  const int64_t *room, bool any, placement_t *placement)
 {
-	if (search_topology(candidates, shape, room, any, placement))
+	candidates_t candidates = *given;
+	budget_t own = budget_for(given->count);
+
+	if (!candidates.budget)
+		candidates.budget = &own;
+	if (search_topology(&candidates, shape, room, any, placement))
 		return true;
-	if (placement->cut_short && is_refuted(candidates, shape, room))
+	if (placement->cut_short && candidates.budget->steps > 0 &&
+	    is_refuted(&candidates, shape, room))
 		placement->cut_short = false;
 	return false;
 }

@@ -7,6 +7,7 @@
 #define STRATA_PLACE_PLACE_H
 
 #include "ledger/charge.h"
+#include "place/budget.h"
 
 /* CPUs, and the generic resources that a job counts over all its nodes. */
 #define PLACE_TRES 4
@@ -69,6 +70,9 @@ candidates_t *candidates_create(const model_t *model,
 				const topology_t *topology,
 				const request_t *request);
 void candidates_destroy(candidates_t *candidates);
+
+/* Their searches draw on that budget; otherwise each call has a whole one. */
+void candidates_share_budget(candidates_t *candidates, budget_t *budget);
 
 /* Makes space for so many nodes; candidates_add() does so too, in steps. */
 void candidates_reserve(candidates_t *candidates, int count);

@@ -9,16 +9,32 @@
 
 #define MOST_SEGMENT_COUNTS 32
 
+bool placing_may_go_on(placing_t *placing)
+{
+	bool may =
+		placing->supply.candidates->budget->steps >= BUDGET_STEPS / 8;
+
+	placing->search.cut_short |= !may;
+	return may;
+}
+
 static bool search_once(placing_t *placing, int least, int most, bool any)
 {
-	const supply_t *supply = &placing->supply;
+	supply_t *supply = &placing->supply;
+	budget_t *budget = supply->candidates->budget;
 	const shape_t *shape = supply->shape;
 	search_t *search = &placing->search;
 	goal_t *goal = &placing->goal;
 
 	*goal = (goal_t) { least, most, INT_MAX, .any = any };
 	placing->top = NONE;
-	if (shape->style == STYLE_CONSECUTIVE) {
+	/* Half, so that one search cannot spoil all those after it. */
+	search->allowed = budget->steps / 2;
+	supply->steps = 0;
+	if (budget->steps < -BUDGET_STEPS) {
+		search->best.found = false;
+		search->cut_short = true;
+	} else if (shape->style == STYLE_CONSECUTIVE) {
 		search_contiguous(search, goal);
 	} else if (!supply->topology) {
 		search_begin(search, goal);
@@ -33,6 +49,7 @@ static bool search_once(placing_t *placing, int least, int most, bool any)
 	} else {
 		search_blocks(search, goal, 0, supply->leaf_count);
 	}
+	budget->steps -= supply->steps + supply->leaf_count;
 	return search->best.found;
 }
 
@@ -68,7 +85,8 @@ static bool search_segment_counts(placing_t *placing, int least, int most,
 	int segment = placing->supply.shape->segment;
 
 	for (int nodes = least, tried = 0;
-	     nodes <= most && tried < MOST_SEGMENT_COUNTS;
+	     nodes <= most && tried < MOST_SEGMENT_COUNTS &&
+	     (!tried || placing_may_go_on(placing));
 	     nodes += segment, tried++) {
 		if (search_once(placing, nodes, nodes, any) ||
 		    search_equal_shares(placing, nodes, any))
@@ -94,18 +112,42 @@ static bool search_block_classes(placing_t *placing, int least, int most,
 		if (search_once(placing, least, last, any))
 			return true;
 		least = last + 1;
+		/* The last class has the loosest rules. */
+		if (least <= most && !placing_may_go_on(placing))
+			least = MAX(least, block_class_floor(topology, most));
 	}
 	return false;
 }
 
-bool placing_search(placing_t *placing, int least, int most, bool any)
+static bool search_by_rules(placing_t *placing, int least, int most, bool any)
 {
 	const supply_t *supply = &placing->supply;
 
-	placing->search.best.found = false;
 	if (supply->shape->segment)
 		return search_segment_counts(placing, least, most, any);
 	if (supply->topology && supply->topology->kind == TOPOLOGY_BLOCK)
 		return search_block_classes(placing, least, most, any);
 	return search_once(placing, least, most, any);
+}
+
+bool placing_search(placing_t *placing, int least, int most, bool any)
+{
+	placing->search.best.found = false;
+	if (!search_by_rules(placing, least, most, any))
+		return false;
+	if (any) {
+		solution_copy(&placing->witness, &placing->search.best,
+			      &placing->supply);
+		placing->witness_skip = placing->search.skip;
+	}
+	return true;
+}
+
+bool placing_take_witness(placing_t *placing)
+{
+	solution_copy(&placing->search.best, &placing->witness,
+		      &placing->supply);
+	placing->search.skip = placing->witness_skip;
+	placing->search.cut_short |= placing->witness.found;
+	return placing->witness.found;
 }

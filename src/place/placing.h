@@ -10,12 +10,20 @@ typedef struct {
 	search_t search;
 	int least; /* the node counts that are still in question */
 	int most;
-	int64_t spent; /* steps of the searches before the last */
+	solution_t witness; /* of the last search that found one */
+	int witness_skip;
 	goal_t goal; /* of the last search */
 	int top; /* the switch that it found, or NONE */
 } placing_t;
 
 /* Searches the usable runs as they are ranked; the result is search.best. */
 bool placing_search(placing_t *placing, int least, int most, bool any);
+
+/* Whether the budget allows one more turn of a loop; sets cut_short if not. */
+bool placing_may_go_on(placing_t *placing);
+
+/* After a search has failed with less budget than an earlier one that did not.
+ */
+bool placing_take_witness(placing_t *placing);
 
 #endif

@@ -110,7 +110,8 @@ static void try_resource(choice_t *choice, const demand_t *demand)
 				supply->runs[i].node_run->count;
 	}
 	for (int i = 0;
-	     i < resource->count && choice->tries < MOST_TRIES && choice->cost;
+	     i < resource->count && choice->tries < MOST_TRIES &&
+	     choice->cost && !budget_is_spent(supply->candidates->budget);
 	     i++) {
 		if (nodes_in[i] >= choice->placing->least &&
 		    supply->room[resource->first + i] >= demand->amount &&

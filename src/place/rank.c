@@ -89,6 +89,7 @@ void rank_leaves(supply_t *supply)
 	for (int i = 0; i < count; i++)
 		leaves[i].key = supply->leaves[leaves[i].item].supply;
 	sort_entries(leaves, count);
+	supply->steps += supply->run_count + supply->leaf_count;
 	supply->ranked.count = count;
 	for (int rank = 0; rank < count; rank++) {
 		supply->ranked.at[rank] = leaves[rank].item;

@@ -29,7 +29,7 @@ void search_init(search_t *search, supply_t *supply)
 
 bool search_within(search_t *search, int64_t budget)
 {
-	if (search->supply->steps < budget)
+	if (search->supply->steps < MIN(budget, search->allowed))
 		return true;
 	search->cut_short = true;
 	return false;

@@ -10,10 +10,10 @@
 #include "place/solution.h"
 #include "util/sort.h"
 
-/* Steps after which the search stops looking for tighter, or for any, nodes. */
+/* Steps after which a search stops looking for tighter nodes. */
 #define TIE_BUDGET 40000
 #define TIGHTEN_BUDGET 400000
-#define FIND_BUDGET 1000000
+#define FIND_BUDGET INT64_MAX
 
 typedef struct {
 	int least; /* nodes, with those taken before the search */
@@ -37,6 +37,7 @@ typedef struct {
 	groups_t groups;
 	int base; /* the supply's depth when the search began */
 	int base_nodes;
+	int64_t allowed; /* steps that the job's budget leaves it */
 	bool cut_short;
 	int skip; /* nodes of best's first run that it passes over */
 

@@ -46,12 +46,13 @@ static bool spend_a_forecast(sched_t *sched, time_t now)
 static bool plan_again(sched_t *sched, const sched_job_t *job, picker_t *picker,
 		       time_t now)
 {
+	window_t window = { pick_not_before(picker, job, NODES_UP, now, 0),
+			    .avoid_plans = true };
 	bool found, cut_short;
 	pick_t pick;
 
 	pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_UP, now);
-	found = forecast_start(&pick, &(window_t) { .avoid_plans = true },
-			       &cut_short) &&
+	found = window.start && forecast_start(&pick, &window, &cut_short) &&
 		plan_is_in_reach(sched, pick.result.start, now);
 	if (found) {
 		claim_t draft = plan_draft(&pick, pick.result.start);

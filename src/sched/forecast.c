@@ -79,14 +79,17 @@ static int next_admitted(timeline_t *line, int from)
 		if (at == line->count - 1)
 			return line->count;
 		refused = at;
-		if (!is_barred(line, at) && ++tried >= SCREENED_IN_TURN) {
+		if (!is_barred(line, at) &&
+		    (++tried >= SCREENED_IN_TURN ||
+		     budget_is_spent(&line->pick->picker->budget))) {
 			stride *= 2;
 			line->cut_short = true;
 		}
 		at = MIN(at + (is_barred(line, at) ? 1 : stride),
 			 line->count - 1);
 	}
-	while (refused + 1 < at) {
+	while (refused + 1 < at &&
+	       !budget_is_spent(&line->pick->picker->budget)) {
 		int middle = (refused + at) / 2;
 
 		if (layers_admit(line, middle))
@@ -144,10 +147,15 @@ static bool search_times(timeline_t *line)
 				continue;
 			}
 		}
-		at = tested == 1 && line->count - next > 2
+		at = tested == 1 && line->count - next > 2 &&
+				     !budget_is_spent(&pick->picker->budget)
 			     ? skip_busy(line, next)
 			     : next;
-		if (tested >= TESTED_IN_TURN) {
+		if (at < line->count &&
+		    budget_is_spent(&pick->picker->budget)) {
+			line->cut_short = true;
+			at = line->count - 1;
+		} else if (tested >= TESTED_IN_TURN) {
 			stride *= 2;
 			line->cut_short = true;
 		}

@@ -4,7 +4,7 @@
 #include "sched/earliest.h"
 
 typedef struct {
-	const node_picker_t *picker;
+	node_picker_t *picker;
 	const pick_args_t *args;
 	bool *usable; /* by index */
 } node_query_t;
@@ -47,9 +47,11 @@ static const time_t *free_times(picker_t *base)
 static candidates_t *free_by(const void *context, time_t when)
 {
 	const node_query_t *query = context;
-	const node_picker_t *picker = query->picker;
+	node_picker_t *picker = query->picker;
 	candidates_t *candidates = candidates_create(
 		picker->model, picker->topology, query->args->request);
+
+	candidates_share_budget(candidates, &picker->picker.budget);
 
 	for (int i = 0; i < picker->node_count; i++) {
 		const whole_node_t *node = &picker->nodes[i];
@@ -138,8 +140,8 @@ void node_picker_init(node_picker_t *picker, const model_t *model,
 	for (int i = 0; i < node_count; i++)
 		ids[i] = nodes[i].id;
 	*picker = (node_picker_t) {
-		.picker = { ids, list_nodes, list_preemptees, free_times,
-			    pick },
+		.picker = { ids, budget_for(node_count), list_nodes,
+			    list_preemptees, free_times, pick },
 		.model = model,
 		.topology = topology,
 		.shape = *shape,

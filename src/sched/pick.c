@@ -1,8 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/pick.h"
 
+#include "sched/earliest.h"
+
 /* For pickers that know nothing of layers, such as those of rings and tori. */
 #define MOST_NARROWINGS 64
+
+time_t pick_not_before(picker_t *picker, const sched_job_t *job,
+		       pick_scope_t scope, time_t start, time_t end)
+{
+	const time_t *free_at = picker->free_times(picker);
+	ints_t nodes, required;
+
+	if (!free_at)
+		return start;
+	end = job->now_only ? start : end;
+	picker->list_nodes(picker, scope, &nodes, &required);
+	if (required.count)
+		start = earliest_by_count(free_at, &required, required.count,
+					  start, end);
+	return start ? earliest_by_count(free_at, &nodes, job->min_nodes, start,
+					 end)
+		     : 0;
+}
 
 void pick_init(pick_t *pick, sched_t *sched, const sched_job_t *job,
 	       picker_t *picker, pick_mode_t mode, pick_scope_t scope,
@@ -73,6 +93,7 @@ static void list_candidates(pick_t *pick)
 			   &pick->required);
 	pick->screen = candidates_create(pick->sched->model, NULL,
 					 &pick->job->request);
+	candidates_share_budget(pick->screen, &picker->budget);
 	if (!pick->required.count)
 		candidates_add_alike(pick->screen, &pick->candidates,
 				     picker->node_ids, &(traits_t) { 0 });
@@ -227,7 +248,8 @@ bool pick_nodes(pick_t *pick)
 		if ((found = room_can_pay(pick)))
 			break;
 		dear = pick->result;
-		if (!narrow(pick))
+		if (!narrow(pick) ||
+		    (round && budget_is_spent(&picker->budget)))
 			break;
 	}
 	pick->args.excluded.count = avoided;

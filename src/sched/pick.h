@@ -23,6 +23,13 @@ typedef struct {
 	ints_t required;
 } pick_t;
 
+/*
+ * A time from start on, before which too few nodes are free, or one that the
+ * job requires is not; 0 if that lasts beyond end, unless that is 0.
+ */
+time_t pick_not_before(picker_t *picker, const sched_job_t *job,
+		       pick_scope_t scope, time_t start, time_t end);
+
 /* The room starts as that of an empty cluster. pick_clear() frees it all. */
 void pick_init(pick_t *pick, sched_t *sched, const sched_job_t *job,
 	       picker_t *picker, pick_mode_t mode, pick_scope_t scope,

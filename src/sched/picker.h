@@ -57,6 +57,7 @@ typedef struct picker picker_t;
 
 struct picker {
 	const int *node_ids; /* by index: the model's id, or NONE */
+	budget_t budget; /* for all that is asked about the job */
 
 	/* Sets the candidates, and those that the job requires. Both last as
 	 * long as the picker. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/preempt.h"
 
-/* With more holders, a try at the picker is too dear to repeat for each choice.
- */
+/* With more holders or nodes, a try is too dear to repeat for each choice. */
 #define MOST_TRIED_IN_FULL 64
+#define MOST_NODES_IN_FULL 512
 
 typedef struct {
 	pick_t *pick;
@@ -102,7 +102,8 @@ static int take_shortest_prefix(holders_t *holders)
 
 	if (!fits)
 		return NONE;
-	while (too_few + 1 < enough) {
+	while (too_few + 1 < enough &&
+	       !budget_is_spent(&holders->pick->picker->budget)) {
 		int middle = (too_few + enough) / 2;
 
 		if ((fits = try_first(holders, middle)))
@@ -210,7 +211,9 @@ bool preempt_for_room(pick_t *pick, ints_t *victims)
 		victims->at = xcalloc(holders.count, sizeof(int));
 		list_completing(&holders);
 		pick->args.explain = false;
-		found = holders.count > MOST_TRIED_IN_FULL
+		found = holders.count > MOST_TRIED_IN_FULL ||
+					pick->candidates.count >
+						MOST_NODES_IN_FULL
 				? take_likely_prefix(&holders)
 				: take_shortest_prefix(&holders) != NONE;
 		/* With no victim, it would start before its room is free. */

@@ -2,7 +2,6 @@
 #include "sched/will_run.h"
 
 #include "sched/backfill.h"
-#include "sched/earliest.h"
 #include "sched/forecast.h"
 #include "sched/plan.h"
 #include "sched/skip.h"
@@ -17,20 +16,6 @@ static void note_for_backfill(const pick_t *pick)
 		pick->sched, &draft,
 		!job->no_reserve && !job->now_only &&
 			plan_is_in_reach(pick->sched, start, pick->now));
-}
-
-/* On a full cluster, most of backfill's questions end here. */
-static time_t enough_nodes_from(const sched_job_t *job, picker_t *picker,
-				time_t start, time_t end)
-{
-	const time_t *free_at = picker->free_times(picker);
-	ints_t nodes, required;
-
-	if (!free_at)
-		return start;
-	picker->list_nodes(picker, NODES_OFFERED, &nodes, &required);
-	return earliest_by_count(free_at, &nodes, job->min_nodes, start,
-				 job->now_only ? start : end);
 }
 
 static will_run_t find_start(pick_t *pick, const window_t *window)
@@ -55,9 +40,10 @@ will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
 			  picker_t *picker, time_t start, time_t end,
 			  time_t now)
 {
-	window_t window = {
-		enough_nodes_from(job, picker, MAX(start, now), end), end
-	};
+	/* On a full cluster, most of backfill's questions end at this count. */
+	window_t window = { pick_not_before(picker, job, NODES_OFFERED,
+					    MAX(start, now), end),
+			    end };
 	will_run_t answer = { 0 };
 	pick_t pick;
 

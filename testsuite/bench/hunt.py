@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import random
 import re
+import subprocess
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,8 +52,6 @@ def random_site(rng: random.Random) -> RandomSite:
                      "DefMemPerCPU": "100", "TopologyParam": rng.choice(["", "", "Dragonfly"])},
         "lines": ["PartitionName=all Nodes=ALL Default=YES GraceTime=60000",
                   "PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF"],
-        "node_options": {f"n[{i:05}-{i + 299:05}]": f"Weight={i + 2}"
-                         for i in rng.sample(range(0, NODES, 300), rng.choice([0, 6]))},
     }
     files = {"resources.yaml": random_resources(rng)}
     return RandomSite(NODES, rng.choice(["tree", "tree", "block", "block", None]), options=options,
@@ -60,12 +59,14 @@ def random_site(rng: random.Random) -> RandomSite:
 
 
 def random_state(rng: random.Random, site: Site) -> list[str]:
-    """Commands that lay running jobs on given nodes, and make reservations."""
+    """Commands that set weights, and lay running jobs on given nodes."""
     free = sorted(set(range(NODES)) - set(site.unavailable()))
     if rng.random() < 0.5:
         rng.shuffle(free)
     del free[int(len(free) * rng.choice([0.1, 0.5, 0.9])):]
-    commands, segment = [], "--segment=1" * (site.topology == "block")
+    commands = [f"scontrol update nodename=n[{i:05}-{i + 299:05}] weight={i + 2}"
+                for i in rng.sample(range(0, NODES, 300), rng.choice([0, 6]))]
+    segment = "--segment=1" * (site.topology == "block")
     while free:
         nodes = [free.pop() for _ in range(min(len(free), rng.choice([8, 40, 120])))]
         share = rng.choice(["--exclusive", f"--ntasks-per-node={rng.randint(1, 60)}"])
@@ -92,13 +93,13 @@ def random_job(rng: random.Random, site: Site) -> str:
                      *(["-L", ",".join(asks)] if asks else [])])
 
 
-def attempt(cluster: Cluster, command: str) -> str:
-    return cluster.attempt(command if cluster.strata else re.sub(r" -L \S+", "", command)).stdout
+def for_cluster(cluster: Cluster, command: str) -> str:
+    return command if cluster.strata else re.sub(r" -L \S+", "", command)
 
 
 def prepare(cluster: Cluster, commands: list[str]) -> None:
     for command in commands:
-        attempt(cluster, command)
+        cluster.attempt(for_cluster(cluster, command))
     wait_for(lambda: "None" not in cluster.run("squeue -h -t PD -o %r"), "the running jobs", LONG)
     cluster.run("scancel -t PD")
     cluster.run("scontrol create reservation starttime=now+40minutes duration=60 users=root "
@@ -107,13 +108,16 @@ def prepare(cluster: Cluster, commands: list[str]) -> None:
 
 
 def slowest(cluster: Cluster, job: str) -> float:
-    """Asks when the job would start, and then submits it."""
+    """Asks when the job would start, and then for its nodes, which salloc tries at once."""
     os.truncate(cluster.daemon_env["STRATA_TIMES"], 0)
-    attempt(cluster, f"sbatch --test-only -t60 --wrap=true {job}")
-    if submitted := attempt(cluster, f"sbatch --parsable -t60 --wrap=true {job}").strip():
-        wait_for(lambda: cluster.run(f"squeue -h -j {submitted} -o %T%r") != "PENDINGNone\n",
-                 job, LONG)
-        cluster.run(f"scancel {submitted}")
+    cluster.attempt(for_cluster(cluster, f"sbatch --test-only -t60 --wrap=true {job}"))
+    with subprocess.Popen(for_cluster(cluster, f"salloc --no-shell -t60 {job}").split(),
+                          env=cluster.env, text=True, stderr=subprocess.PIPE) as salloc:
+        answers = (re.search(r"allocation (\d+)", line) for line in salloc.stderr or ())
+        answer = next(filter(None, answers), None)
+        salloc.kill()
+    if answer:
+        cluster.run(f"scancel {answer[1]}")
     return max((ms for _, ms, _ in timings(cluster)), default=0)
 
 

@@ -292,8 +292,8 @@ void entry_open(queue_entry_t *entry, driver_t *driver, c_job_t *job,
 	static const int ids[C_NODES] = { 0, 1, 2, 3, 4, 5, 6, 7 };
 	shape_t shape = { job->size, job->size, job->size };
 
-	*entry = (queue_entry_t) { { ids, list_nodes, list_preemptees,
-				     free_times, pick },
+	*entry = (queue_entry_t) { { ids, budget_for(C_NODES), list_nodes,
+				     list_preemptees, free_times, pick },
 				   driver,
 				   job,
 				   partition,
