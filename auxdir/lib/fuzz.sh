@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# libFuzzer on the three file readers and the request parser.
+# libFuzzer on the file readers and the request parser.
 
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 
@@ -13,7 +13,7 @@ build_fuzzer() {
 		-D_GNU_SOURCE -DSTRATA_SANITIZE -I"$TOP/src" -isystem "$SLURM_BUILD" \
 		-isystem "$SLURM_SOURCE" -o "$WORK/fuzz/fuzzer" \
 		"$TOP/testsuite/fuzz/fuzz.c" \
-		"$TOP"/src/{util,model,config,ledger,place}/*.c \
+		"$TOP"/src/{util,model,config,ledger,place,history}/*.c \
 		-lyaml -L"$plugins" -Wl,-rpath,"$plugins" -lslurmfull
 }
 

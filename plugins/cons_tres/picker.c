@@ -213,32 +213,68 @@ static int search_size(cons_tres_picker_t *picker, const pick_args_t *pick,
 	return search_all(picker, pick, &call, context);
 }
 
-/* The largest of a job's sizes that fits at once; or else the smallest, later
- * or by preemption. */
-static int search_sizes(cons_tres_picker_t *picker, const pick_args_t *pick,
-			const job_test_args_t *call, pick_context_t *context)
+/* The largest of a job's sizes that fits; or else the smallest, by preemption.
+ */
+static int search_largest(cons_tres_picker_t *picker, const pick_args_t *pick,
+			  const job_test_args_t *call, pick_context_t *context,
+			  int least, int most)
 {
-	int64_t most =
-		MIN(MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes)),
-		    bit_size(picker->sizes) - 1);
-	int least = (int) bit_ffs_from_bit(picker->sizes, call->min_nodes);
-	will_run_data_t instant = { call->window ? call->window->start : 0,
-				    context->start };
-	job_test_args_t at_once = *call;
+	job_test_args_t peaceful = *call;
 
-	if (least < 0 || least > most)
-		return SLURM_ERROR;
-	at_once.window = call->window ? &instant : NULL;
-	if (!call->window)
-		at_once.preemptable = NULL;
-	for (int size = (int) most;
-	     size > least && !budget_is_spent(context->budget); size--) {
+	peaceful.preemptable = NULL;
+	for (int size = most; size > least && !budget_is_spent(context->budget);
+	     size--) {
 		if (bit_test(picker->sizes, size) &&
-		    search_size(picker, pick, at_once, context, size) ==
+		    search_size(picker, pick, peaceful, context, size) ==
 			    SLURM_SUCCESS)
 			return SLURM_SUCCESS;
 	}
 	return search_size(picker, pick, *call, context, least);
+}
+
+/* The size that can start first: in blocks, that need not be the smallest. */
+static int search_earliest(cons_tres_picker_t *picker, const pick_args_t *pick,
+			   const job_test_args_t *call, pick_context_t *context,
+			   int least, int most)
+{
+	will_run_data_t window = *call->window;
+	job_test_args_t sooner = *call;
+	bitstr_t *best = NULL;
+
+	sooner.window = &window;
+	for (int size = least;
+	     size <= most &&
+	     (size == least || !budget_is_spent(context->budget));
+	     size++) {
+		if (!bit_test(picker->sizes, size) ||
+		    search_size(picker, pick, sooner, context, size) !=
+			    SLURM_SUCCESS ||
+		    (best && call->job->start_time > window.end))
+			continue;
+		window.end = MAX(call->job->start_time, context->start);
+		FREE_NULL_BITMAP(best);
+		best = bit_copy(call->nodes);
+	}
+	if (!best)
+		return SLURM_ERROR;
+	call->job->start_time = window.end;
+	bit_copybits(call->nodes, best);
+	FREE_NULL_BITMAP(best);
+	return SLURM_SUCCESS;
+}
+
+static int search_sizes(cons_tres_picker_t *picker, const pick_args_t *pick,
+			const job_test_args_t *call, pick_context_t *context)
+{
+	int most = (int) MIN(
+		MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes)),
+		bit_size(picker->sizes) - 1);
+	int least = (int) bit_ffs_from_bit(picker->sizes, call->min_nodes);
+
+	if (least < 0 || least > most)
+		return SLURM_ERROR;
+	return (call->window ? search_earliest : search_largest)(
+		picker, pick, call, context, least, most);
 }
 
 static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,

@@ -6,6 +6,9 @@
 #define LONGEST_DERIVED_NAME 48
 #define DEEPEST_PARENTS 32
 
+/* What a node costs in a layer that takes it from a child. */
+#define ENTRIES_A_NODE 4
+
 typedef struct {
 	reader_t *reader;
 	resource_t *resource;
@@ -67,6 +70,12 @@ static void join_parent(reader_t *reader, const layer_t *child,
 			layer_draft_t *parent)
 {
 	ints_t *nodes = &parent->layer.nodes;
+
+	if (!parent->lists_nodes &&
+	    !reader_may_index(reader,
+			      ENTRIES_A_NODE * (int64_t) child->nodes.count,
+			      child->where))
+		return;
 
 	for (int i = 0; i < child->nodes.count; i++) {
 		int node = child->nodes.at[i];
@@ -260,8 +269,13 @@ void layers_build(reader_t *reader, layer_draft_t *drafts, int count)
 	build_t build = { reader, resource, drafts, count };
 
 	resource->first = model->layer_count;
-	resource->count = count;
 	inherit_nodes(&build);
+	if (!reader_may_index(reader, model->nodes.count, resource->where)) {
+		membership_build(&resource->members, model->arena, 0, 0,
+				 layer_nodes, NULL);
+		return;
+	}
+	resource->count = count;
 	sort_drafts(&build);
 	add_layers(&build);
 	nest(&build);

@@ -63,6 +63,16 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 	return text;
 }
 
+bool reader_may_index(reader_t *reader, int64_t entries, where_t where)
+{
+	if (reader->indexed_left >= 0 && entries > reader->indexed_left)
+		diag_error(
+			reader->diags, where,
+			"with this, the configuration is too large to index; use fewer resources or topologies for so many nodes, or fewer switches and parents over the same ones");
+	reader->indexed_left -= entries;
+	return reader->indexed_left >= 0;
+}
+
 bool reader_names(reader_t *reader, const char *expression, where_t where,
 		  names_t *names, ints_t *ids)
 {
@@ -132,7 +142,8 @@ reader_t reader_open(diags_t *diags)
 			    .diags = diags,
 			    .scratch = arena_create(),
 			    .names_left = MOST_NAMES,
-			    .bytes_left = MOST_BYTES };
+			    .bytes_left = MOST_BYTES,
+			    .indexed_left = MOST_INDEXED };
 }
 
 void reader_close(reader_t *reader)

@@ -11,6 +11,7 @@
 #define MOST_NODES 1000000
 #define MOST_UNITS 65535
 #define MOST_LAYERS 60000
+#define MOST_INDEXED 100000000 /* entries, of some 4 bytes each */
 
 typedef struct {
 	model_t *model;
@@ -19,6 +20,7 @@ typedef struct {
 	const slurm_names_t *slurm_names; /* or NULL */
 	int64_t names_left;
 	int64_t bytes_left;
+	int64_t indexed_left;
 	int defaults;
 	where_t alias; /* the first in a YAML file */
 	bool any_topology_name; /* topology.conf has the only topology */
@@ -34,6 +36,10 @@ void reader_close(reader_t *reader);
  * A failure is reported at the place that asked for the file, and gives NULL.
  */
 char *reader_text(reader_t *reader, const char *path, where_t asked);
+
+/* Spends so many entries. Returns false, and reports it once, if there are
+ * none. */
+bool reader_may_index(reader_t *reader, int64_t entries, where_t where);
 
 /* Appends a hostlist's names to ids. Returns false after reporting a fault. */
 bool reader_names(reader_t *reader, const char *expression, where_t where,

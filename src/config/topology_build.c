@@ -278,7 +278,12 @@ void build_finish(reader_t *reader, topology_t *topology)
 
 	if (is_tree && !check_tree(reader, topology))
 		return;
-	topology_index(topology, reader->model->nodes.count);
+	if (!reader_may_index(reader,
+			      topology_index_within(topology,
+						    reader->model->nodes.count,
+						    reader->indexed_left),
+			      topology->where))
+		return;
 	for (int id = 0; is_block && id < topology->unit_count; id++)
 		check_block(reader, topology, id);
 	if ((is_tree || is_block) && !reader->diags->errors &&

@@ -3,6 +3,16 @@
 
 #define IMPLIED_BLOCK_SIZES 5
 
+/* A list that has grown leaves as much behind; and reading one takes time. */
+#define ENTRIES_A_LEAF 3
+#define READS_AN_ENTRY 8
+
+typedef struct {
+	topology_t *topology;
+	int *seen_by; /* by leaf: the last switch that listed it, plus one */
+	int64_t left; /* entries */
+} indexer_t;
+
 int topology_add_unit(topology_t *topology, const char *name, where_t where)
 {
 	names_t *names = &topology->unit_names;
@@ -30,25 +40,30 @@ static const unit_t *indexed_twin(const topology_t *topology, int id)
 	return twin;
 }
 
-static void collect_leaves(topology_t *topology, unit_t *unit, int *seen_by,
-			   int id)
+static void collect_leaves(indexer_t *indexer, int id)
 {
-	for (int i = 0; i < unit->children.count; i++) {
+	topology_t *topology = indexer->topology;
+	unit_t *unit = &topology->units[id];
+
+	for (int i = 0; i < unit->children.count && indexer->left >= 0; i++) {
 		const ints_t *below =
 			&topology->units[unit->children.at[i]].leaves;
 
 		for (int j = 0; j < below->count; j++) {
-			if (seen_by[below->at[j]] == id + 1)
+			if (indexer->seen_by[below->at[j]] == id + 1)
 				continue;
-			seen_by[below->at[j]] = id + 1;
+			indexer->seen_by[below->at[j]] = id + 1;
 			ints_push(topology->index, &unit->leaves, below->at[j]);
 		}
+		indexer->left -= below->count / READS_AN_ENTRY;
 	}
+	indexer->left -= ENTRIES_A_LEAF * (int64_t) unit->leaves.count;
 	ints_sort(&unit->leaves);
 }
 
-static void index_unit(topology_t *topology, int id, int *seen_by)
+static void index_unit(indexer_t *indexer, int id)
 {
+	topology_t *topology = indexer->topology;
 	unit_t *unit = &topology->units[id];
 	const unit_t *twin;
 	int level = 0;
@@ -58,15 +73,17 @@ static void index_unit(topology_t *topology, int id, int *seen_by)
 	for (int i = 0; i < unit->children.count; i++) {
 		int child = unit->children.at[i];
 
-		index_unit(topology, child, seen_by);
+		index_unit(indexer, child);
 		level = MAX(level, topology->units[child].level + 1);
 	}
 	if (!level)
 		ints_push(topology->index, &unit->leaves, id);
+	else if (unit->children.count == 1)
+		unit->leaves = topology->units[unit->children.at[0]].leaves;
 	else if ((twin = indexed_twin(topology, id)))
 		unit->leaves = twin->leaves;
 	else
-		collect_leaves(topology, unit, seen_by, id);
+		collect_leaves(indexer, id);
 	unit->level = level;
 }
 
@@ -125,23 +142,34 @@ static const ints_t *unit_nodes(const void *topology, int id)
 	return &((const topology_t *) topology)->units[id].nodes;
 }
 
-void topology_index(topology_t *topology, int node_count)
+int64_t topology_index_within(topology_t *topology, int node_count,
+			      int64_t most)
 {
-	int *seen_by;
+	indexer_t indexer = { topology, .left = most - node_count };
 
 	if (topology->index)
-		return;
+		return 0;
 	topology->index = arena_create();
-	seen_by = ARENA_NEW(topology->index, int, topology->unit_count);
+	indexer.seen_by = ARENA_NEW(topology->index, int, topology->unit_count);
 	find_parents(topology);
-	for (int id = 0; id < topology->unit_count; id++)
-		index_unit(topology, id, seen_by);
+	for (int id = 0; id < topology->unit_count && indexer.left >= 0; id++)
+		index_unit(&indexer, id);
+	if (indexer.left < 0) {
+		topology_touch(topology);
+		return most - indexer.left;
+	}
 	if (topology->kind == TOPOLOGY_BLOCK)
 		imply_block_sizes(topology);
 	else
 		list_scopes(topology);
 	membership_build(&topology->members, topology->index, node_count,
 			 topology->unit_count, unit_nodes, topology);
+	return most - indexer.left;
+}
+
+void topology_index(topology_t *topology, int node_count)
+{
+	topology_index_within(topology, node_count, INT64_MAX);
 }
 
 void topology_touch(topology_t *topology)

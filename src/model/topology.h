@@ -16,6 +16,11 @@ int topology_add_unit(topology_t *topology, const char *name, where_t where);
  */
 void topology_index(topology_t *topology, int node_count);
 
+/* The same, if that takes at most so many entries. Returns how many, or more.
+ */
+int64_t topology_index_within(topology_t *topology, int node_count,
+			      int64_t most);
+
 /* Marks the index as out of date, after an edit. */
 void topology_touch(topology_t *topology);
 

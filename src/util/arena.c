@@ -166,7 +166,7 @@ bool ints_has(const ints_t *set, int value)
 
 int ints_compare(const ints_t *a, const ints_t *b)
 {
-	for (int i = 0; i < a->count && i < b->count; i++) {
+	for (int i = 0; a->at != b->at && i < a->count && i < b->count; i++) {
 		if (a->at[i] != b->at[i])
 			return ORDER(a->at[i], b->at[i]);
 	}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "config/config.h"
+#include "history/read.h"
 #include "ledger/record.h"
 #include "ledger/room.h"
 #include "place/place.h"
@@ -87,6 +88,26 @@ static void read_request(const char *text)
 	xfree(fault);
 }
 
+static void read_history(const uint8_t *data, size_t size)
+{
+	FILE *file = fmemopen((void *) data, size, "r");
+	diags_t *diags = diags_create();
+	const history_t *history =
+		history_read(diags->arena, file, "jobs", diags);
+
+	if (!history == !diags->errors)
+		abort();
+	for (int i = 0; history && i < history->count; i++) {
+		const past_job_t *job = &history->jobs[i];
+
+		if (job->nodes < 1 || job->run < 1 || job->submit < 0 ||
+		    job->minutes < 0)
+			abort();
+	}
+	diags_destroy(diags);
+	fclose(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *target = getenv("STRATA_FUZZ");
@@ -94,6 +115,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!target)
 		abort();
+	if (!strcmp(target, "history")) {
+		if (size)
+			read_history(data, size);
+		return 0;
+	}
 	if (!strcmp(target, "request")) {
 		char *text = xmalloc(size + 1);
 

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import resource
 import subprocess
 from xml.etree import ElementTree
 
@@ -32,7 +33,7 @@ def write(folder, files):
     return folder
 
 
-@pytest.mark.parametrize("name", ["check", "show", "why", "place"])
+@pytest.mark.parametrize("name", ["check", "show", "why", "place", "simulate"])
 def test_help_and_usage(name):
     status, text = strata(name, "--help")
     assert status == 0 and f"Usage: strata {name}" in text and "--json" in text
@@ -161,3 +162,33 @@ def test_completion():
     script = (f". {TOP}/auxdir/strata.bash; COMP_WORDS=(strata show --pr); COMP_CWORD=2; "
               f"_strata {PREFIX}/bin/strata; echo ${{COMPREPLY[@]}}")
     assert subprocess.check_output(["bash", "-c", script], text=True) == "--prometheus\n"
+
+
+MILLION = ",".join(f"r{i}n[1-62500]" for i in range(16))
+LEAVES = "".join(f"SwitchName=l{i} Nodes=n{i}\n" for i in range(30000))
+LEAVES += "SwitchName=core Switches=l[0-29999]\n"
+
+
+def resources_on(nodes, count):
+    return "".join(f'- {{resource: r{i}, mode: MODE_3, layers: [{{nodes: ["{nodes}"], count: 1}}]}}\n'
+                   for i in range(count))
+
+
+@pytest.mark.parametrize("loads, files", [
+    (False, lambda: {"topology.conf": f"SwitchName=a Nodes={MILLION}\n",
+                     "resources.yaml": resources_on("r0n1", 1000)}),
+    (True, lambda: {"topology.conf": f"SwitchName=a Nodes={MILLION}\n",
+                    "resources.yaml": resources_on("r0n1", 90)}),
+    (True, lambda: {"topology.conf": LEAVES + "".join(
+        f"SwitchName=s{i} Switches=core\n" for i in range(30000))}),
+    (False, lambda: {"topology.conf": LEAVES + "".join(
+        f"SwitchName=s{i} Switches=core,l{i}\n" for i in range(30000))}),
+    (False, lambda: {"resources.yaml": "- resource: r\n  mode: MODE_2\n  layers:\n" + "".join(
+        f'  - {{layer_name: a{i}, parent_name: a{i + 1}, count: 1, '
+        f'nodes: ["{MILLION}"]}}\n'.replace(f', nodes: ["{MILLION}"]' * bool(i), "")
+        for i in range(31)) + "  - {layer_name: a31, count: 1}\n"}),
+])
+def test_a_file_within_the_limits_loads_in_2_gb_or_is_refused(tmp_path, loads, files):
+    status, text = strata("check", write(tmp_path, files()), preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_AS, (2 << 30, 2 << 30)))
+    assert (status, "too large to index" in text) == ((0, False) if loads else (1, True)), text

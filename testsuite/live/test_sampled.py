@@ -2,6 +2,7 @@
 """The sampled search gives what the full search gives."""
 import random
 import re
+import time
 
 import pytest
 
@@ -90,7 +91,10 @@ def test_sampled_equals_full_search(make_cluster, pytestconfig, topology, unit):
 
 @pytest.mark.parametrize("topology", ["tree", "block"])
 def test_sampled_equals_full_search_in_backfill(make_cluster, pytestconfig, topology):
-    """With bf_window_linear, Slurm's own search stops at each job's end."""
+    """With bf_window_linear, Slurm's own search stops at each job's end.
+
+    A deadline keeps backfill from skipping tries, after which it would offer other nodes.
+    """
     rng = random.Random(pytestconfig.getoption("seed"))
     clusters = [make_cluster(
         nodes="n[000-191]", topology=topology, slurmd=False,
@@ -100,7 +104,7 @@ def test_sampled_equals_full_search_in_backfill(make_cluster, pytestconfig, topo
                                          "bf_window=43200,batch_sched_delay=0" + option})
         for option in ("", ",strata_full_search")]
     jobs = [f"--exclusive -N{rng.choice([3, 8, 8, 14, 24, 32])} -t{minutes} "
-            + rng.choice(["", "--resources=power:40", "--resources=power:70"])
+            "--deadline=now+90days " + rng.choice(["", "-L power:40", "-L power:70"])
             for minutes in rng.sample(range(20, 4000, 2), 30)]
     plans = []
     for cluster in clusters:
@@ -112,6 +116,90 @@ def test_sampled_equals_full_search_in_backfill(make_cluster, pytestconfig, topo
     assert sum(start > 60 for start in plans[1]) >= 10
     assert plans[0] == pytest.approx(plans[1], abs=30)
     assert clusters[0].searches()[0] >= 30 and not clusters[1].searches()[0]
+
+
+def pair(make_cluster, topology, scheduler=SCHEDULER, settings=None, **options):
+    """One cluster with the sampled search, and one with the full."""
+    return [make_cluster(
+        nodes="n[000-191]", topology=topology, slurmd=False,
+        files={"topology.conf": TOPOLOGIES[topology], "resources.yaml": POWER},
+        settings=(settings or {}) | {"SchedulerParameters": scheduler + option}, **options)
+        for option in ("", ",strata_full_search")]
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
+        make_cluster, pytestconfig, topology):
+    rng = random.Random(pytestconfig.getoption("seed"))
+    clusters = pair(make_cluster, topology, SCHEDULER + ",bf_window_linear=1", gpus=2, settings={
+        "SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": "100"})
+    shares = ["--exclusive", "--ntasks-per-node=3", "--ntasks-per-node=2 --gpus-per-node=2",
+              "--mem=3000", "--gpus-per-node=1"]
+    together = [shares[:1], shares[1:2], shares[2:4], shares[1::2], shares[3:], 2 * shares[4:]]
+    minutes = iter(rng.sample(range(20, 4000, 10), 96))
+    running = [f"-N4 -w n[{i:03}-{i + 3:03}] -t{next(minutes)} -L power:10 {share}"
+               for i in range(0, 192, 4) for share in rng.choice(together)]
+    for cluster in clusters:
+        for options in running:
+            cluster.submit(options)
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+    later = 0
+    for _ in range(10 * (pytestconfig.getoption("rounds") or 6)):
+        n = rng.choice([1, 2, 6, 14, 30])
+        options = " ".join([
+            rng.choice([f"-N{n}", f"-N{n}", f"-N{n}-{2 * n + 4}:2"]),
+            rng.choice(shares + ["--exclusive", "--ntasks-per-node=4"]),
+            rng.choice(["", "", "-L power:90", f"-w n{rng.randrange(192):03}", "--switches=2@60"])])
+        quick, slow = (forecast(cluster, options) for cluster in clusters)
+        assert bool(quick) == bool(slow), options
+        # The jobs' ends are 600 s apart, and the two clusters started theirs in turn.
+        assert not quick or quick[0] <= slow[0] + 290, options
+        # With a list of sizes, the full search can run out of budget.
+        assert not quick or quick[0] >= slow[0] - 290 or ":2 " in options, options
+        later += bool(quick) and quick[0] > time.time() + 600
+    assert later >= 20
+
+
+@pytest.mark.parametrize("options", ["-N24 --exclusive", "-N24 --ntasks-per-node=3",
+                                     "-N2 -w n[100,190] --exclusive", "-N8 -L power:100"])
+def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, options):
+    clusters = pair(make_cluster, "tree", SCHEDULER + ",default_queue_depth=500", settings={
+        "PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"}, lines=[
+        "PartitionName=all Nodes=ALL Default=YES",
+        "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+    victims = []
+    for cluster in clusters:
+        cluster.submit("--array=1-192 --ntasks-per-node=3 -N1 -L power:26")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+        cluster.start_job(f"-p high {options}")
+        victims.append(192 - len(cluster.run("squeue -h -r -p all -t R,CF").splitlines()))
+    needed = {"-N24": 24, "-N2": 2, "-N8": 31}[options.split()[0]]
+    assert needed <= victims[0] <= victims[1]
+    assert victims[0] == needed or "power" in options
+
+
+def test_a_list_of_sizes_gets_the_largest_that_the_cap_allows(make_cluster):
+    for cluster in pair(make_cluster, "tree"):
+        job = cluster.start_job("-N10-150:20 -L power:60")
+        assert len(cluster.nodes_of(job)) == 70
+        assert cluster.waits(waiting := cluster.submit("-N20-70:20 -L power:60"))
+        cluster.cancel(job)
+        assert len(cluster.nodes_of(waiting)) == 60
+
+
+def test_backfill_skips_tries_that_must_fail(make_cluster):
+    tries, waits = [], []
+    for cluster in pair(make_cluster, "tree", "bf_interval=1,bf_window=9000,batch_sched_delay=0",
+                        VERBOSE | {"DebugFlags": "BackfillMap,Backfill"}):
+        cluster.start_job("--exclusive -N192")
+        for i in range(40):
+            last = cluster.submit(f"--exclusive -N{20 + i % 7} -t{60 + 7 * i} -L power:70")
+        cluster.pass_cycles(2)
+        cycles = cluster.log().split("beginning")
+        tries.append(max(cycle.count(f"Test JobId={last} at") for cycle in cycles))
+        waits.append(cluster.expected_start(last) - cluster.end_of(1))
+    assert 0 < 2 * tries[0] <= tries[1]
+    assert waits[0] == pytest.approx(waits[1], rel=0.05)
 
 
 def test_a_wrong_guess_is_dropped(make_cluster):

@@ -235,3 +235,23 @@ def test_requests_outlast_a_roll_back_that_lists_them_as_licences(make_cluster):
     cluster.strata, cluster.settings, cluster.files["resources.yaml"] = True, {}, POWER
     cluster.restart()
     assert (cluster.used(), cluster.job(waiting)["Licenses"]) == (before, "power:100")
+
+
+def test_bf_licenses_with_many_layers_keeps_plans_reservations_and_rows(make_cluster):
+    layers = [(f"n{i:02}", f"n{i:02}", 100) for i in range(40)] + [("hall", "n[00-39]", 1000)]
+    cluster = make_cluster(nodes="n[00-39]", slurmd=False, settings={
+        "SchedulerParameters": "bf_interval=1,batch_sched_delay=0,bf_licenses", "Licenses": "cad:1"},
+        files={"resources.yaml": "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
+            f'  - {{layer_name: {name}, nodes: ["{nodes}"], count: {count}}}\n'
+            for name, nodes, count in layers)})
+    cluster.run("scontrol create reservation starttime=now duration=600 users=nobody "
+                "flags=any_nodes licenses=power/hall:300")
+    holder = cluster.start_job("-t30 -N6 -L power:100,cad")
+    for options in ("-N2 -L power:100", "-L cad"):
+        waiting = cluster.submit(options)
+        assert cluster.expected_start(waiting) == pytest.approx(cluster.end_of(holder), abs=60)
+    cluster.restart()
+    assert "power/hall:300" in cluster.run("scontrol show reservation")
+    assert cluster.layers()["power/hall"] == (1000, 600)
+    assert cluster.layers()["strata/bf_licenses"][1] == 0
+    assert cluster.attempt("sbatch -L strata/bf_licenses --wrap=true").returncode

@@ -18,6 +18,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/support.h \
 	testsuite/unit/test_check.c \
 	testsuite/unit/test_config.c \
+	testsuite/unit/test_history.c \
 	testsuite/unit/test_input.c \
 	testsuite/unit/test_ledger.c \
 	testsuite/unit/test_move.c \
@@ -26,4 +27,5 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_property.c \
 	testsuite/unit/test_queues.c \
 	testsuite/unit/test_request.c \
-	testsuite/unit/test_sched.c
+	testsuite/unit/test_sched.c \
+	testsuite/unit/test_skip.c

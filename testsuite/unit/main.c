@@ -18,6 +18,8 @@ int main(void)
 	add_check_tests(suite);
 	add_sched_tests(suite);
 	add_queue_tests(suite);
+	add_skip_tests(suite);
+	add_history_tests(suite);
 	runner = srunner_create(suite);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);
