@@ -195,7 +195,7 @@ def test_no_trap_is_sprung(tmp_path):
 
 
 def test_a_plain_user_needs_no_rights(tmp_path):
-    user = f"setpriv --reuid=nobody --regid=nogroup --clear-groups {MAY_READ}".split()
+    user = f"setpriv --reuid=daemon --regid=daemon --clear-groups {MAY_READ}".split()
     assert runs(QUEUE, write(tmp_path, SITE), before=user)[0]["finished"] == 4
 
 

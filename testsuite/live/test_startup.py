@@ -244,12 +244,12 @@ def test_bf_licenses_with_many_layers_keeps_plans_reservations_and_rows(make_clu
         files={"resources.yaml": "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
             f'  - {{layer_name: {name}, nodes: ["{nodes}"], count: {count}}}\n'
             for name, nodes, count in layers)})
-    cluster.run("scontrol create reservation starttime=now duration=600 users=nobody "
-                "flags=any_nodes licenses=power/hall:300")
     holder = cluster.start_job("-t30 -N6 -L power:100,cad")
-    for options in ("-N2 -L power:100", "-L cad"):
+    for options in ("-N5 -L power:100", "-L cad"):
         waiting = cluster.submit(options)
         assert cluster.expected_start(waiting) == pytest.approx(cluster.end_of(holder), abs=60)
+    cluster.run("scontrol create reservation starttime=now duration=600 users=daemon "
+                "flags=any_nodes licenses=power/hall:300")
     cluster.restart()
     assert "power/hall:300" in cluster.run("scontrol show reservation")
     assert cluster.layers()["power/hall"] == (1000, 600)
