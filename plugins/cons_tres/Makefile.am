@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libstrata_la_SOURCES += \
+	plugins/cons_tres/ask.c \
+	plugins/cons_tres/ask.h \
 	plugins/cons_tres/assign.c \
 	plugins/cons_tres/assign.h \
 	plugins/cons_tres/class_cache.c \

@@ -2,16 +2,13 @@
 #include "cons_tres/picker.h"
 
 #include "compat/bitstr.h"
-#include "cons_tres/narrow.h"
 #include "cons_tres/partition.h"
+#include "cons_tres/ask.h"
 #include "cons_tres/sample.h"
-#include "cons_tres/victims.h"
 #include "topology/site.h"
 
 /* On fewer nodes, cons_tres goes through a list of sizes fast enough. */
 #define FEWEST_FOR_SIZES 128
-
-static pick_counts_t counts;
 
 static bitstr_t *nodes_in_scope(cons_tres_picker_t *picker, pick_scope_t scope)
 {
@@ -139,17 +136,16 @@ static void discard_layout(cons_tres_picker_t *picker)
 /* Returns false if that leaves out a node that the job requires. */
 static bool offer_nodes(cons_tres_picker_t *picker, const pick_args_t *pick)
 {
-	job_details_t *details = picker->args->job->details;
+	bitstr_t *required = picker->args->job->details->req_node_bitmap;
 	bitstr_t *nodes = picker->args->nodes;
 
-	details->pn_min_memory = picker->memory;
 	bit_copybits(nodes, nodes_in_scope(picker, pick->scope));
 	for (int i = 0; i < pick->excluded.count; i++) {
 		if (pick->excluded.at[i] < bit_size(nodes))
 			bit_clear(nodes, pick->excluded.at[i]);
 	}
-	return !pick->excluded.count || !details->req_node_bitmap ||
-	       bit_super_set(details->req_node_bitmap, nodes);
+	return !pick->excluded.count || !required ||
+	       bit_super_set(required, nodes);
 }
 
 /* cons_tres frees only the jobs that end before the window. */
@@ -162,119 +158,6 @@ static will_run_data_t window_for(const job_test_args_t *args,
 						    ? pick->start + 1
 						    : asked,
 				   .end = pick->end };
-}
-
-static int search(cons_tres_picker_t *picker, const pick_args_t *pick,
-		  const job_test_args_t *call, pick_context_t *context)
-{
-	int rc;
-
-	if (sample_test(call, context, &rc)) {
-		counts.sampled++;
-		return rc;
-	}
-	offer_nodes(picker, pick);
-	if (context->foresight.free_at) {
-		counts.sampled++;
-		return narrow_test(call, context);
-	}
-	counts.full++;
-	return stock_test(call);
-}
-
-static int search_among_victims(cons_tres_picker_t *picker,
-				const pick_args_t *pick,
-				const job_test_args_t *call,
-				pick_context_t *context)
-{
-	job_test_args_t peaceful = *call;
-	int rc;
-
-	peaceful.preemptable = NULL;
-	if ((rc = search(picker, pick, &peaceful, context)) == SLURM_SUCCESS)
-		return rc;
-	offer_nodes(picker, pick);
-	return victims_test(call, context);
-}
-
-static int search_all(cons_tres_picker_t *picker, const pick_args_t *pick,
-		      const job_test_args_t *call, pick_context_t *context)
-{
-	return victims_are_many(call)
-		       ? search_among_victims(picker, pick, call, context)
-		       : search(picker, pick, call, context);
-}
-
-static int search_size(cons_tres_picker_t *picker, const pick_args_t *pick,
-		       job_test_args_t call, pick_context_t *context, int size)
-{
-	call.min_nodes = call.req_nodes = call.max_nodes = size;
-	offer_nodes(picker, pick);
-	return search_all(picker, pick, &call, context);
-}
-
-/* The largest of a job's sizes that fits; or else the smallest, by preemption.
- */
-static int search_largest(cons_tres_picker_t *picker, const pick_args_t *pick,
-			  const job_test_args_t *call, pick_context_t *context,
-			  int least, int most)
-{
-	job_test_args_t peaceful = *call;
-
-	peaceful.preemptable = NULL;
-	for (int size = most; size > least && !budget_is_spent(context->budget);
-	     size--) {
-		if (bit_test(picker->sizes, size) &&
-		    search_size(picker, pick, peaceful, context, size) ==
-			    SLURM_SUCCESS)
-			return SLURM_SUCCESS;
-	}
-	return search_size(picker, pick, *call, context, least);
-}
-
-/* The size that can start first: in blocks, that need not be the smallest. */
-static int search_earliest(cons_tres_picker_t *picker, const pick_args_t *pick,
-			   const job_test_args_t *call, pick_context_t *context,
-			   int least, int most)
-{
-	will_run_data_t window = *call->window;
-	job_test_args_t sooner = *call;
-	bitstr_t *best = NULL;
-
-	sooner.window = &window;
-	for (int size = least;
-	     size <= most &&
-	     (size == least || !budget_is_spent(context->budget));
-	     size++) {
-		if (!bit_test(picker->sizes, size) ||
-		    search_size(picker, pick, sooner, context, size) !=
-			    SLURM_SUCCESS ||
-		    (best && call->job->start_time > window.end))
-			continue;
-		window.end = MAX(call->job->start_time, context->start);
-		FREE_NULL_BITMAP(best);
-		best = bit_copy(call->nodes);
-	}
-	if (!best)
-		return SLURM_ERROR;
-	call->job->start_time = window.end;
-	bit_copybits(call->nodes, best);
-	FREE_NULL_BITMAP(best);
-	return SLURM_SUCCESS;
-}
-
-static int search_sizes(cons_tres_picker_t *picker, const pick_args_t *pick,
-			const job_test_args_t *call, pick_context_t *context)
-{
-	int most = (int) MIN(
-		MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes)),
-		bit_size(picker->sizes) - 1);
-	int least = (int) bit_ffs_from_bit(picker->sizes, call->min_nodes);
-
-	if (least < 0 || least > most)
-		return SLURM_ERROR;
-	return (call->window ? search_earliest : search_largest)(
-		picker, pick, call, context, least, most);
 }
 
 static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
@@ -300,8 +183,8 @@ static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 		context->start = pick->start;
 	}
 	handover_set(context);
-	rc = picker->sizes ? search_sizes(picker, pick, &call, context)
-			   : search_all(picker, pick, &call, context);
+	call.job->details->pn_min_memory = picker->memory;
+	rc = ask_test(&call, context, picker->sizes);
 	handover_set(NULL);
 	return rc;
 }
@@ -397,9 +280,4 @@ void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
 	xfree(picker->required.at);
 	xfree(picker->chosen.at);
 	arena_destroy(picker->arena);
-}
-
-pick_counts_t cons_tres_pick_counts(void)
-{
-	return counts;
 }

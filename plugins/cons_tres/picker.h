@@ -48,12 +48,4 @@ void cons_tres_picker_take_sizes(cons_tres_picker_t *picker);
 void cons_tres_picker_finish(cons_tres_picker_t *picker, bool accepted,
 			     const ints_t *victims);
 
-/* The picks so far that the sampled search answered, and the full one. */
-typedef struct {
-	uint64_t sampled;
-	uint64_t full;
-} pick_counts_t;
-
-pick_counts_t cons_tres_pick_counts(void);
-
 #endif

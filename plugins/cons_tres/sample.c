@@ -161,6 +161,12 @@ static int is_plain_licence(void *row, void *unused)
 			  ((licenses_t *) row)->name) == NONE;
 }
 
+bool sample_needs_licences(const job_record_t *job)
+{
+	return job->license_list &&
+	       list_find_first(job->license_list, is_plain_licence, NULL);
+}
+
 /* Whether the job can have a node just when the last job on it has ended. */
 static bool waits_only_for_nodes(const job_test_args_t *call)
 {
@@ -168,9 +174,7 @@ static bool waits_only_for_nodes(const job_test_args_t *call)
 
 	return (job->details->whole_node & WHOLE_NODE_REQUIRED) &&
 	       !job->details->overcommit && !stock_counts_by_partition(job) &&
-	       !(job->bit_flags & TEST_NOW_ONLY) &&
-	       !(job->license_list &&
-		 list_find_first(job->license_list, is_plain_licence, NULL));
+	       !(job->bit_flags & TEST_NOW_ONLY) && !sample_needs_licences(job);
 }
 
 bool sample_applies(const job_test_args_t *call)

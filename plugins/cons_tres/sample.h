@@ -30,6 +30,9 @@ bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 bool sample_bound(const job_test_args_t *call, pick_context_t *context,
 		  int *rc);
 
+/* Whether the job asks for a plain licence, which cons_tres keeps count of. */
+bool sample_needs_licences(const job_record_t *job);
+
 /* Whether sampling is on, and no core that the job could have is shared. */
 bool sample_applies(const job_test_args_t *call);
 

@@ -38,7 +38,7 @@ bool victims_are_many(const job_test_args_t *call)
 	       call->preemptable &&
 	       (int64_t) list_count(call->preemptable) * node_record_count >=
 		       LEAST_WORK &&
-	       sample_applies(call);
+	       sample_applies(call) && !sample_needs_licences(call->job);
 }
 
 static int add_nodes(void *item, void *context)

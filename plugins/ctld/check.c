@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/check.h"
 
-#include "cons_tres/picker.h"
+#include "cons_tres/ask.h"
 #include "ctld/job.h"
 #include "ledger/check.h"
 #include "ledger/room.h"

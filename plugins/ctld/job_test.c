@@ -113,7 +113,10 @@ static int test_afresh(sched_t *sched, const job_test_args_t *args)
 	sched_job_describe_test(args, &test.job);
 	catch_up(&test, args->mode);
 	cons_tres_picker_init(&test.picker, args);
-	cons_tres_picker_take_sizes(&test.picker);
+	/* Without layers, the first size that cons_tres examines nearly always
+	 * fits. */
+	if (test.job.request.count)
+		cons_tres_picker_take_sizes(&test.picker);
 	if (args->mode == SELECT_MODE_RUN_NOW)
 		return run_now(&test);
 	return args->mode == SELECT_MODE_WILL_RUN

@@ -21,6 +21,7 @@ static bool fits_idle_nodes(sched_t *sched, const sched_job_t *job,
 bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
 			picker_t *picker, time_t now)
 {
+	budget_t whole = picker->budget;
 	sched_job_t uncapped;
 	bool proven = false;
 
@@ -28,6 +29,9 @@ bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
 		return true;
 	if (proven)
 		return false;
+	/* A failure from here on rejects the job, so it must not be for want of
+	 * budget. */
+	picker->budget = whole;
 	uncapped = *job;
 	uncapped.request.count = 0;
 	return fits_idle_nodes(sched, &uncapped, picker, now, &proven);

@@ -94,7 +94,7 @@ static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
 			       "AuthInfo=\"socket=%s/munge.socket\"\n"
 			       "StateSaveLocation=\"%s/state\"\n"
 			       "SlurmctldPidFile=\"%s/slurmctld.pid\"\n"
-			       "SlurmctldLogFile=/dev/null\n"
+			       "SlurmctldLogFile=\"%s/slurmctld.log\"\n"
 			       "%s",
 			       fixed_settings,
 			       with_strata
@@ -103,7 +103,7 @@ static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
 				       : "PluginDir=" SLURM_PLUGINS,
 			       fixed_parameters, allowed->scheduler_parameters,
 			       user->pw_name, port, jobs + 1000, here, here,
-			       here, allowed->slurm_conf));
+			       here, here, allowed->slurm_conf));
 }
 
 static bool put_key(const folder_t *folder)

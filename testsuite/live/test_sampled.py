@@ -178,6 +178,19 @@ def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, optio
     assert victims[0] == needed or "power" in options
 
 
+def test_a_licence_is_reclaimed_among_many_victims(make_cluster):
+    cluster = make_cluster(
+        nodes="n[000-191]", topology="tree", slurmd=False,
+        files={"topology.conf": TOPOLOGIES["tree"]},
+        settings={"PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL",
+                  "PreemptParameters": "reclaim_licenses", "Licenses": "cad:150"},
+        lines=["PartitionName=all Nodes=ALL Default=YES",
+               "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+    cluster.submit("--array=1-150 --exclusive -L cad -x n191")
+    wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+    assert cluster.nodes_of(cluster.submit("-p high -w n191 -L cad:2")) == ["n191"]
+
+
 def test_a_list_of_sizes_gets_the_largest_that_the_cap_allows(make_cluster):
     for cluster in pair(make_cluster, "tree"):
         job = cluster.start_job("-N10-150:20 -L power:60")
