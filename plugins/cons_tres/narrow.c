@@ -84,17 +84,19 @@ static int test_by_halves(const narrowing_t *narrowing, time_t start,
 static int test_from(const narrowing_t *narrowing, time_t start)
 {
 	time_t end = narrowing->call->window->end;
-	int rc = test_free(narrowing, start, start);
-
-	if (rc == SLURM_SUCCESS || (end && end <= start) ||
-	    (narrowing->call->job->bit_flags & TEST_NOW_ONLY))
-		return rc;
 	/* cons_tres's own steps cannot be stopped, and a layer may refuse each.
 	 */
-	if (narrowing->context->request->count &&
-	    narrowing->candidates.count > MOST_STEPPED)
-		return test_by_halves(narrowing, start, end);
-	return test_free(narrowing, start, end);
+	bool by_halves = narrowing->context->request->count &&
+			 narrowing->candidates.count > MOST_STEPPED;
+
+	if ((end && end <= start) ||
+	    (narrowing->call->job->bit_flags & TEST_NOW_ONLY))
+		return test_free(narrowing, start, start);
+	if ((by_halves || start > narrowing->now) &&
+	    test_free(narrowing, start, start) == SLURM_SUCCESS)
+		return SLURM_SUCCESS;
+	return by_halves ? test_by_halves(narrowing, start, end)
+			 : test_free(narrowing, start, end);
 }
 
 int narrow_test(const job_test_args_t *call, pick_context_t *context)

@@ -136,6 +136,7 @@ static bool test_now(sample_test_t *test, int *rc)
 {
 	const job_test_args_t *call = test->call;
 	const sample_state_t *samples = &test->samples;
+	const pick_context_t *context = test->context;
 
 	if (!sort_nodes(test, call->mode))
 		return false;
@@ -147,8 +148,10 @@ static bool test_now(sample_test_t *test, int *rc)
 	if (samples->chosen.count)
 		return *rc == SLURM_SUCCESS;
 	/* A refusal that could reject the job is worth a full search. */
-	if (call->mode == SELECT_MODE_TEST_ONLY || may_preempt(call) ||
-	    !call->job->part_ptr->max_share)
+	if (call->mode == SELECT_MODE_TEST_ONLY)
+		return context->request->count && context->refused &&
+		       !(context->explain && context->refusal.proven);
+	if (may_preempt(call) || !call->job->part_ptr->max_share)
 		return false;
 	return call->mode == SELECT_MODE_RUN_NOW ||
 	       (call->job->bit_flags & TEST_NOW_ONLY);
