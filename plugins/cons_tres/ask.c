@@ -12,28 +12,28 @@ typedef struct {
 	bitstr_t *sizes;
 	int least; /* of those that the nodes allow */
 	int most;
-} question_t;
+} asking_t;
 
 static pick_counts_t counts;
 
 /* Every search overwrites these. */
-static void offer_again(const question_t *question, const job_test_args_t *call)
+static void offer_again(const asking_t *asking, const job_test_args_t *call)
 {
-	call->job->details->pn_min_memory = question->memory;
-	bit_copybits(call->nodes, question->offered);
+	call->job->details->pn_min_memory = asking->memory;
+	bit_copybits(call->nodes, asking->offered);
 }
 
-static int search(const question_t *question, const job_test_args_t *call)
+static int search(const asking_t *asking, const job_test_args_t *call)
 {
-	pick_context_t *context = question->context;
+	pick_context_t *context = asking->context;
 	int rc;
 
-	offer_again(question, call);
+	offer_again(asking, call);
 	if (sample_test(call, context, &rc)) {
 		counts.sampled++;
 		return rc;
 	}
-	offer_again(question, call);
+	offer_again(asking, call);
 	if (context->foresight.free_at) {
 		counts.sampled++;
 		return narrow_test(call, context);
@@ -42,65 +42,61 @@ static int search(const question_t *question, const job_test_args_t *call)
 	return stock_test(call);
 }
 
-static int search_or_preempt(const question_t *question,
+static int search_or_preempt(const asking_t *asking,
 			     const job_test_args_t *call)
 {
 	job_test_args_t peaceful = *call;
 
 	if (!victims_are_many(call))
-		return search(question, call);
+		return search(asking, call);
 	peaceful.preemptable = NULL;
-	if (search(question, &peaceful) == SLURM_SUCCESS)
+	if (search(asking, &peaceful) == SLURM_SUCCESS)
 		return SLURM_SUCCESS;
-	offer_again(question, call);
-	return victims_test(call, question->context);
+	offer_again(asking, call);
+	return victims_test(call, asking->context);
 }
 
-static int search_size(const question_t *question, job_test_args_t call,
-		       int size)
+static int search_size(const asking_t *asking, job_test_args_t call, int size)
 {
 	call.min_nodes = call.req_nodes = call.max_nodes = size;
-	return bit_test(question->sizes, size)
-		       ? search_or_preempt(question, &call)
-		       : SLURM_ERROR;
+	return bit_test(asking->sizes, size) ? search_or_preempt(asking, &call)
+					     : SLURM_ERROR;
 }
 
 /* The largest size that fits; or else the smallest, by preemption. */
-static int search_largest(const question_t *question,
-			  const job_test_args_t *call)
+static int search_largest(const asking_t *asking, const job_test_args_t *call)
 {
 	/* That failure would reject the job, so it must have tried every size.
 	 */
 	bool is_final = call->mode == SELECT_MODE_TEST_ONLY &&
-			!question->context->request->count;
+			!asking->context->request->count;
 	job_test_args_t peaceful = *call;
 
 	peaceful.preemptable = NULL;
-	for (int size = question->most;
-	     size > question->least &&
-	     (is_final || !budget_is_spent(question->context->budget));
+	for (int size = asking->most;
+	     size > asking->least &&
+	     (is_final || !budget_is_spent(asking->context->budget));
 	     size--) {
-		if (search_size(question, peaceful, size) == SLURM_SUCCESS)
+		if (search_size(asking, peaceful, size) == SLURM_SUCCESS)
 			return SLURM_SUCCESS;
 	}
-	return search_size(question, *call, question->least);
+	return search_size(asking, *call, asking->least);
 }
 
 /* The size that can start first: in blocks, that need not be the smallest. */
-static int search_earliest(const question_t *question,
-			   const job_test_args_t *call)
+static int search_earliest(const asking_t *asking, const job_test_args_t *call)
 {
-	const pick_context_t *context = question->context;
+	const pick_context_t *context = asking->context;
 	will_run_data_t window = *call->window;
 	job_test_args_t sooner = *call;
 	bitstr_t *best = NULL;
 
 	sooner.window = &window;
-	for (int size = question->least;
-	     size <= question->most &&
-	     (size == question->least || !budget_is_spent(context->budget));
+	for (int size = asking->least;
+	     size <= asking->most &&
+	     (size == asking->least || !budget_is_spent(context->budget));
 	     size++) {
-		if (search_size(question, sooner, size) != SLURM_SUCCESS ||
+		if (search_size(asking, sooner, size) != SLURM_SUCCESS ||
 		    (best && call->job->start_time > window.end))
 			continue;
 		window.end = MAX(call->job->start_time, context->start);
@@ -115,33 +111,32 @@ static int search_earliest(const question_t *question,
 	return SLURM_SUCCESS;
 }
 
-static int search_sizes(question_t *question, const job_test_args_t *call)
+static int search_sizes(asking_t *asking, const job_test_args_t *call)
 {
 	int64_t most =
 		MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes));
 	int rc;
 
-	question->most = (int) MIN(most, bit_size(question->sizes) - 1);
-	question->least =
-		(int) bit_ffs_from_bit(question->sizes, call->min_nodes);
-	if (question->least < 0 || question->least > question->most)
+	asking->most = (int) MIN(most, bit_size(asking->sizes) - 1);
+	asking->least = (int) bit_ffs_from_bit(asking->sizes, call->min_nodes);
+	if (asking->least < 0 || asking->least > asking->most)
 		return SLURM_ERROR;
-	rc = call->window ? search_earliest(question, call)
-			  : search_largest(question, call);
+	rc = call->window ? search_earliest(asking, call)
+			  : search_largest(asking, call);
 	/* The refusal is that of one size. */
-	question->context->refusal.proven = false;
+	asking->context->refusal.proven = false;
 	return rc;
 }
 
 int ask_test(const job_test_args_t *call, pick_context_t *context,
 	     bitstr_t *sizes)
 {
-	question_t question = { context, bit_copy(call->nodes),
-				call->job->details->pn_min_memory, sizes };
-	int rc = sizes ? search_sizes(&question, call)
-		       : search_or_preempt(&question, call);
+	asking_t asking = { context, bit_copy(call->nodes),
+			    call->job->details->pn_min_memory, sizes };
+	int rc = sizes ? search_sizes(&asking, call)
+		       : search_or_preempt(&asking, call);
 
-	FREE_NULL_BITMAP(question.offered);
+	FREE_NULL_BITMAP(asking.offered);
 	return rc;
 }
 

@@ -10,13 +10,13 @@
 typedef struct {
 	time_t start; /* it lasts until the next slot's */
 	uint64_t *reserved; /* a bit for each node */
-} slot_t;
+} time_slot_t;
 
 struct node_space {
 	arena_t *arena;
 	int node_count;
 	int words;
-	slot_t *slots;
+	time_slot_t *slots;
 	int count;
 };
 
@@ -27,7 +27,7 @@ node_space_t *node_space_create(int node_count)
 
 	*space = (node_space_t) { arena, node_count, node_count / 64 + 1 };
 	*ARENA_PUSH(arena, space->slots, space->count) =
-		(slot_t) { 0, ARENA_NEW(arena, uint64_t, space->words) };
+		(time_slot_t) { 0, ARENA_NEW(arena, uint64_t, space->words) };
 	return space;
 }
 
@@ -61,11 +61,11 @@ static int split_at(node_space_t *space, time_t time)
 		return at;
 	(void) ARENA_PUSH(space->arena, space->slots, space->count);
 	memmove(&space->slots[at + 1], &space->slots[at],
-		(space->count - at - 1) * sizeof(slot_t));
-	space->slots[at + 1] =
-		(slot_t) { time,
-			   arena_copy(space->arena, space->slots[at].reserved,
-				      space->words * sizeof(uint64_t)) };
+		(space->count - at - 1) * sizeof(time_slot_t));
+	space->slots[at + 1] = (time_slot_t) {
+		time, arena_copy(space->arena, space->slots[at].reserved,
+				 space->words * sizeof(uint64_t))
+	};
 	return at + 1;
 }
 

@@ -38,7 +38,8 @@ def rows(size: int, count: int) -> list[tuple[str, int]]:
 def random_resources(rng: random.Random) -> str:
     rack, loops = rng.choice([8, 16, 40]), rng.choice([5, 48])
     cooling = (rows(100, 7000) if rng.random() < 0.5 else
-               [(hostlist(list(range(i, NODES, loops))), 70 * NODES // loops) for i in range(loops)])
+               [(hostlist(list(range(i, NODES, loops))), 70 * NODES // loops)
+                for i in range(loops)])
     return (resource("power", 3, rows(rack, 70 * rack) + rows(NODES, 60 * NODES))
             + resource("cooling", 3, cooling) + resource("link", 2, rows(240, 6))
             + resource("seat", 1, [(nodes, rng.choice([0, 0, 3])) for nodes, _ in rows(120, 0)]))
@@ -86,7 +87,8 @@ def random_job(rng: random.Random, site: Site) -> str:
               f"--switches={rng.choice([1, 2, 9, 70])}@60", "--time-min=10", "-x n[01000-01999]",
               f"-w {hostlist(rng.sample(range(NODES), rng.choice([1, 1, min(n, 8)])))}"]
     if site.topology == "block":
-        extras += [f"--segment={rng.choice([d for d in (1, 2, 4, 16, 20, 32, 64) if n % d == 0])}"] * 3
+        segment = rng.choice([size for size in (1, 2, 4, 16, 20, 32, 64) if n % size == 0])
+        extras += [f"--segment={segment}"] * 3
     asks = [ask for ask in (f"power:{rng.choice([30, 75, 110])}", "cooling:80", "link:1", "seat:1")
             if rng.random() < 0.45]
     return " ".join([rng.choice(sizes), *sorted({e for e in extras if rng.random() < 0.13}),

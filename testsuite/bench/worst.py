@@ -117,7 +117,8 @@ def worst_reservation() -> None:
                 fill(cluster, 1000, f"-n1 -t{minutes} -L power:10")
             cluster.run("scontrol create reservation starttime=now+30minutes duration=60 "
                         "users=root flags=any_nodes licenses=power:1000")
-            times.append([ms for _ in range(5) for ms in select(cluster, "-L power:10", 8, True)[0]])
+            rounds = [select(cluster, "-L power:10", 8, True)[0] for _ in range(5)]
+            times.append([ms for some in rounds for ms in some])
     report("A start beside 12,000 running jobs and a reservation", statistics.mean(times[0]),
            statistics.mean(times[1]), WITHIN_TWICE)
 

@@ -170,8 +170,8 @@ LEAVES += "SwitchName=core Switches=l[0-29999]\n"
 
 
 def resources_on(nodes, count):
-    return "".join(f'- {{resource: r{i}, mode: MODE_3, layers: [{{nodes: ["{nodes}"], count: 1}}]}}\n'
-                   for i in range(count))
+    layer = f'{{nodes: ["{nodes}"], count: 1}}'
+    return "".join(f"- {{resource: r{i}, mode: MODE_3, layers: [{layer}]}}\n" for i in range(count))
 
 
 @pytest.mark.parametrize("loads, files", [

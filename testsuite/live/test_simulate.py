@@ -85,8 +85,8 @@ def test_a_cap_holds_and_stock_shows_what_it_would_draw(tmp_path):
 
 def test_jobs_share_nodes_by_cpus_memory_and_gpus(tmp_path):
     conf = SITE["slurm.conf"].replace("=800", "=800 Gres=gpu:a100:2")
-    write(tmp_path, SITE | {"slurm.conf": f"GresTypes=gpu\nSelectTypeParameters=CR_Core_Memory\n{conf}",
-                            "gres.conf": "AutoDetect=nvml\n"})
+    conf += "GresTypes=gpu\nSelectTypeParameters=CR_Core_Memory\n"
+    write(tmp_path, SITE | {"slurm.conf": conf, "gres.conf": "AutoDetect=nvml\n"})
     for tres, at_once in ("cpu=1,mem=100M", 32), ("cpu=1,mem=300M", 16), (
             "cpu=1,mem=100M,gres/gpu:a100=2", 8):
         (run,) = runs(f"{HEADER}|AllocTRES\n" + f"1|600|10|1|{tres}\n" * 32, "--until=5", tmp_path)
@@ -132,9 +132,9 @@ def test_table_picture_and_progress_keep_names_as_text(tmp_path):
     ({}, ["--json", "--svg"], 2, "not both"),
     ({}, ["/nowhere"], 1, "cannot read /nowhere/slurm.conf"),
     ({"topology.conf": "SwitchName=a Nodse=x\n"}, [], 1, "topology.conf:1: error"),
-    ({"slurm.conf": "NodeName=a CPUs=many\n"}, [], 1, "the private slurmctld stopped: .*(many|CPUs)"),
+    ({"slurm.conf": "NodeName=a CPUs=many\n"}, [], 1, "private slurmctld stopped: .*(many|CPUs)"),
     ({"slurm.conf": "NodeName=a\n"}, [], 1, "no partition"),
-    ({"slurm.conf": "NodeName=a Features='x\" Port=1 Weight=\"2'\n"}, [], 1, "slurm.conf:1: .*quote"),
+    ({"slurm.conf": "NodeName=a Features='x\" Port=1 Weight=\"2'\n"}, [], 1, "conf:1: .*quote"),
 ])
 def test_faults_name_their_cause(tmp_path, files, words, status, message):
     result = simulate(QUEUE, *words, write(tmp_path, SITE | files))
@@ -236,9 +236,9 @@ def test_it_keeps_to_loopback_and_leaves_nothing(tmp_path, how):
         assert how == signal.SIGKILL or not os.listdir(scratch)
 
 
-XDMOD = ("jobid|jobidraw|cluster|partition|qos|account|group|gid|user|uid|submit|eligible|start|end|"
-         "elapsed|exitcode|state|nnodes|ncpus|reqcpus|reqmem|reqtres|alloctres|timelimit|nodelist|"
-         "jobname\n")
+XDMOD = ("jobid|jobidraw|cluster|partition|qos|account|group|gid|user|uid|submit|eligible|start|"
+         "end|elapsed|exitcode|state|nnodes|ncpus|reqcpus|reqmem|reqtres|alloctres|timelimit|"
+         "nodelist|jobname\n")
 
 
 @pytest.mark.real

@@ -240,7 +240,8 @@ def test_requests_outlast_a_roll_back_that_lists_them_as_licences(make_cluster):
 def test_bf_licenses_with_many_layers_keeps_plans_reservations_and_rows(make_cluster):
     layers = [(f"n{i:02}", f"n{i:02}", 100) for i in range(40)] + [("hall", "n[00-39]", 1000)]
     cluster = make_cluster(nodes="n[00-39]", slurmd=False, settings={
-        "SchedulerParameters": "bf_interval=1,batch_sched_delay=0,bf_licenses", "Licenses": "cad:1"},
+        "SchedulerParameters": "bf_interval=1,batch_sched_delay=0,bf_licenses",
+        "Licenses": "cad:1"},
         files={"resources.yaml": "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
             f'  - {{layer_name: {name}, nodes: ["{nodes}"], count: {count}}}\n'
             for name, nodes, count in layers)})
