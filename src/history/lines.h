@@ -35,8 +35,8 @@ static inline char *lines_next(lines_t *lines)
 
 	while (!lines->diags->errors && (line = strsep(&lines->rest, "\n"))) {
 		lines->where.line++;
-		if (*(line = trimmed(line)))
-			return line;
+		if (line[strspn(line, BLANKS "|")])
+			return trimmed(line);
 	}
 	return NULL;
 }

@@ -99,10 +99,14 @@ static void read_header(sacct_t *sacct, char *line)
 	}
 	/* With --parsable, every line ends in a bar. */
 	sacct->width -= !*sacct->header[sacct->width - 1];
-	if ((missing = missing_column(sacct)) != COLUMNS)
+	if (sacct->width < 2 || *sacct->header[0] == '"')
 		diag_error(
 			sacct->lines->diags, sacct->lines->where,
-			"the header lacks the field %s; use sacct --parsable2 with that field, and without --noheader or --delimiter",
+			"the line is no header of bare fields with | between them; use sacct --parsable2, without --delimiter, and keep its output as it is");
+	else if ((missing = missing_column(sacct)) != COLUMNS)
+		diag_error(
+			sacct->lines->diags, sacct->lines->where,
+			"the header lacks the field %s; use sacct --parsable2 with that field, and without --noheader",
 			column_names[missing]);
 }
 

@@ -16,7 +16,7 @@ static const struct {
 	const char *jobs; /* submit+run/minutes, and what it asks for */
 } histories[] = {
 	{ HEADER FIRST SECOND, TWO_JOBS },
-	{ HEADER SECOND FIRST, TWO_JOBS },
+	{ HEADER SECOND "||||||\n" FIRST, TWO_JOBS },
 	{ "\xef\xbb\xbf\r\njobid | submit|start|end|nnodes|timelimit|state|\r\n1|1000|1010|1100|2|10:00|COMPLETED|\r\n\r\n2| 1060|1100|1400|1|60|FAILED|",
 	  TWO_JOBS },
 	{ HEADER FIRST HEADER SECOND, TWO_JOBS " 1 repeated headers" },
@@ -58,7 +58,8 @@ static const struct {
 	{ HEADER "1.0|1|1|2|1||\n",
 	  "jobs:2: error: there is no job to replay, only such lines as job steps" },
 	{ FIRST, "jobs:1: error: the header lacks the field Submit" },
-	{ "Submit,Start,End,NNodes\n", "without --noheader or --delimiter" },
+	{ "Submit,Start,End,NNodes\n",
+	  "no header of bare fields with | between them" },
 	{ "\nSubmit|Start|End\n",
 	  "jobs:2: error: the header lacks the field NNodes" },
 	{ "Submit|Start|NNodes\n", "lacks the field End" },
