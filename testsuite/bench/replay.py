@@ -21,7 +21,7 @@ def site(nodes: int, sizes: str = "", hardware: str = NODE) -> dict[str, str]:
     units = [f"u{i // LEAF} Nodes=n[{i:04}-{i + LEAF - 1:04}]" for i in range(0, nodes, LEAF)]
     last = f"BlockSizes={sizes}" if sizes else f"SwitchName=top Switches=u[0-{len(units) - 1}]"
     return {
-        "slurm.conf": f"SelectTypeParameters=CR_Core_Memory\nGresTypes=gpu\n"
+        "slurm.conf": "SelectTypeParameters=CR_Core_Memory\n"
                       f"TopologyPlugin=topology/{'block' if sizes else 'tree'}\n"
                       f"NodeName=n[0000-{nodes - 1:04}] {hardware}\n"
                       "PartitionName=all Nodes=ALL Default=YES\n",
@@ -78,6 +78,7 @@ def replay_large() -> None:
 
 def replay_gpus() -> None:
     files = site(72, hardware=f"{NODE} Gres=gpu:8")
+    files["slurm.conf"] += "GresTypes=gpu\n"
     files["gres.conf"] = "Name=gpu File=/dev/nvidia[0-7]\n"
     replay_row("Replay: jobs that share 72 GPU nodes", files, shared_gpus(800, 72), 3)
 
