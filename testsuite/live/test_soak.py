@@ -176,6 +176,16 @@ class Storm:
         self.compare_with_display()
         self.cluster.attempt("scancel " + " ".join(recovered))
 
+    def cancel_lost_jobs(self):
+        """A start that a crash lost is made again elsewhere, and Slurm may miss its end."""
+        lost = set(re.findall(r"Registered JobId=(\d+) .* on wrong node", self.cluster.log()))
+        for job in lost & {job[0] for job in snapshot(self.cluster)}:
+            self.cluster.attempt(f"scancel {job}")
+
+    def is_drained(self):
+        self.cancel_lost_jobs()
+        return not queue_of(self.cluster)
+
     def audit(self):
         self.active = snapshot(self.cluster)
         use = recompute(self.active)
@@ -205,6 +215,7 @@ class Storm:
             return set(cluster.run("sinfo -h -N --responding -t idle -o %N").split())
 
         def rests():
+            self.cancel_lost_jobs()
             before, self.idle = snapshot(cluster), idle_nodes()
             cluster.pass_cycles(2)
             self.queue = queue_of(cluster)
@@ -266,7 +277,7 @@ def test_soak(make_cluster, pytestconfig):
             storm.kill_the_controller()
             storm.look_for_idle_nodes()
             storm.head = None, 0
-    wait_for(lambda: not queue_of(cluster), "every job to have run", 2 * PATIENCE)
+    wait_for(storm.is_drained, "every job to have run", 2 * PATIENCE)
     cluster.run("scancel --me")  # Slurm makes a requeued job wait for two minutes.
     cluster.wait_used({})
     storm.done["preemptions"] = cluster.log().count("preempted")

@@ -204,11 +204,14 @@ def test_vanished_resource_holds_its_jobs_and_loses_nothing(make_cluster):
 
 
 def test_plugins_export_only_their_entry_points():
+    hooks = ("init", "fini", "plugin_", "select_p_", "topology_p_", "job_submit", "job_modify",
+             "supports_exclusive_topo", "slurm_spank_", "spank_plugin_")
+    libraries = {
+        "libstrata.so": ("strata_", "part_list", "idle_node_bitmap"),
+        "libstrata_replay.so": ("bind", "connect", "gethostname", "pthread_cond_timedwait", "time")}
     for plugin in STRATA.glob("*.so"):
         names = subprocess.check_output(["nm", "-D", "--defined-only", "-j", plugin], text=True)
-        allowed = (("strata_", "part_list", "idle_node_bitmap") if plugin.name == "libstrata.so"
-                   else ("init", "fini", "plugin_", "select_p_", "topology_p_", "job_submit",
-                         "job_modify", "supports_exclusive_topo", "slurm_spank_", "spank_plugin_"))
+        allowed = libraries.get(plugin.name, hooks)
         assert names and all(name.startswith(allowed) for name in names.split()), plugin
 
 
