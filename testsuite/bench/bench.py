@@ -15,8 +15,8 @@ import replay
 import worst
 from cluster import VERSION, Cluster, wait_for
 from hunt import hunt
-from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report, select,
-                 stage)
+from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report,
+                 report_rounds, select, stage, turns)
 
 WHOLE = "--exclusive"
 HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "select_g_reconfigure")
@@ -25,15 +25,14 @@ HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "sele
 def selection_row(clusters: list[Cluster], title: str, options: str, target: float, jobs: int = 8,
                   placed: bool = True, whole_target: float = 0, rounds: int = 12) -> None:
     times: list[list[float]] = [[], []]
-    totals = [0.0, 0.0]
-    for _ in range(rounds):
-        for i, cluster in enumerate(clusters):
-            some, total = select(cluster, options, jobs, placed)
-            times[i] += some
-            totals[i] += total / rounds
-    report(title, statistics.mean(times[0]), statistics.mean(times[1]), target)
+    totals: list[list[float]] = [[], []]
+    for i in turns(rounds):
+        some, total = select(clusters[i], options, jobs, placed)
+        times[i].append(statistics.mean(some))
+        totals[i].append(total)
+    report_rounds(title, times, target)
     if whole_target:
-        report(f"{title}: the whole controller", totals[0], totals[1], whole_target)
+        report_rounds(f"{title}: the whole controller", totals, whole_target)
 
 
 def tree_6k() -> None:
@@ -85,13 +84,23 @@ def large_16k() -> None:
                       f"{WHOLE} -N1024 --segment=16", 15, 3, whole_target=5, rounds=4)
 
 
+def loading_ms(clusters: list[Cluster], stages: list[tuple[str, ...]]) -> list[list[float]]:
+    """Stock takes a minute to load, and one start is enough to tell it from Strata."""
+    times = [[stage(cluster, *names)[0]] for cluster, names in zip(clusters, stages)]
+    for i in turns(2 if RELEASED else 0):
+        os.truncate(clusters[i].daemon_env["STRATA_TIMES"], 0)
+        clusters[i].restart()
+        times[i].append(stage(clusters[i], *stages[i])[0])
+    return times
+
+
 def huge_64k() -> None:
     with controllers(Site(64512, "tree")) as clusters:
-        hooks = "select_g_init", "topology_g_build_config"
-        stock = stage(clusters[0], *(hooks if RELEASED else hooks[1:]))
-        strata = stage(clusters[1], *hooks)
-        report("Loading a tree of 4,300 switches", stock[0], strata[0], 100)
-        report("The memory of that tree", stock[1], strata[1], 10, "MB")
+        hooks: tuple[str, ...] = "select_g_init", "topology_g_build_config"
+        stages = [hooks if cluster.strata else hooks[1:] for cluster in clusters]
+        report_rounds("Loading a tree of 4,300 switches", loading_ms(clusters, stages), 100)
+        memory = [stage(cluster, *names)[1] for cluster, names in zip(clusters, stages)]
+        report("The memory of that tree", memory[0], memory[1], 10, "MB")
         selection_row(clusters, "16 whole nodes, tree, 64k", f"{WHOLE} -N16", 30, rounds=5)
 
 

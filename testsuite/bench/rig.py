@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import math
 import os
 import random
 import re
+import statistics
 import subprocess
 import time
 from contextlib import contextmanager
@@ -18,6 +20,7 @@ from cluster import PREFIX, TOP, VERSION, Cluster, wait_for
 LEAF, POD, LONG = 16, 15, 900
 Timing = tuple[str, float, int]
 RELEASED = os.environ.get("STRATA_RELEASED")  # if set, that Strata takes stock's place
+MORE_ROUNDS = 6 if RELEASED else 1  # two Stratas differ by less than the noise of a few
 _SERIALS = itertools.count(1)
 
 
@@ -136,7 +139,22 @@ def stage(cluster: Cluster, *names: str) -> tuple[float, float]:
     return sum(call[1] for call in calls), sum(call[2] for call in calls) / 1e6
 
 
-def report(title: str, stock: float, strata: float, target: float, unit: str = "ms") -> None:
+def turns(rounds: int) -> Iterator[int]:
+    """Which controller is next. Neither is always the first."""
+    for number in range(rounds * MORE_ROUNDS):
+        yield from (1, 0) if number % 2 else (0, 1)
+
+
+def report(title: str, stock: float, strata: float, target: float, unit: str = "ms",
+           error: float = 0) -> None:
     ratio, target = stock / strata, 1 if RELEASED else target
-    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.2f} | {target:g}"
-          f"{'' if ratio >= target else ', short'} |", flush=True)
+    spread = f" ± {ratio * error:.2f}" if error else ""
+    print(f"| {title} | {stock:,.2f} {unit} | {strata:,.2f} {unit} | {ratio:.2f}{spread} "
+          f"| {target:g}{'' if ratio >= target else ', short'} |", flush=True)
+
+
+def report_rounds(title: str, times: list[list[float]], target: float) -> None:
+    """Gives two standard errors of the ratio, from the rounds' own ratios."""
+    logs = [math.log(stock / strata) for stock, strata in zip(*times)]
+    error = 2 * statistics.stdev(logs) / math.sqrt(len(logs)) if len(logs) > 1 else 0
+    report(title, statistics.mean(times[0]), statistics.mean(times[1]), target, error=error)
