@@ -7,11 +7,15 @@ libstrata_la_SOURCES += \
 	plugins/compat/client.h \
 	plugins/compat/compat.c \
 	plugins/compat/compat.h \
+	plugins/compat/gres_price.c \
+	plugins/compat/gres_price.h \
 	plugins/compat/gres_state.c \
 	plugins/compat/gres_state.h \
 	plugins/compat/hash.h \
 	plugins/compat/layout.c \
 	plugins/compat/layout.h \
+	plugins/compat/license_list.c \
+	plugins/compat/license_list.h \
 	plugins/compat/native.c \
 	plugins/compat/part_record_subset.c \
 	plugins/compat/part_record_subset.h \

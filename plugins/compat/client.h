@@ -34,4 +34,17 @@
 #define COMPAT_JOB(id) (id)
 #endif
 
+static inline int compat_cpus_used(const node_info_t *node)
+{
+#if CLIENT_SINCE_2511
+	return node->alloc_cpus;
+#else
+	uint16_t cpus = 0;
+
+	slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT,
+				  NODE_STATE_ALLOCATED, &cpus);
+	return cpus;
+#endif
+}
+
 #endif

@@ -26,6 +26,7 @@
 #if SLURM_SINCE(25, 11)
 #define COMPAT_LLN SELECT_LLN
 #define COMPAT_MEMORY SELECT_MEMORY
+#define COMPAT_CORE SELECT_CORE
 #define COMPAT_SOCKET SELECT_SOCKET
 #define COMPAT_FLAT_PLUGIN "topology/flat"
 #define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
@@ -34,14 +35,13 @@ typedef void compat_fini_t;
 #else
 #define COMPAT_LLN CR_LLN
 #define COMPAT_MEMORY CR_MEMORY
+#define COMPAT_CORE CR_CORE
 #define COMPAT_SOCKET CR_SOCKET
 #define COMPAT_FLAT_PLUGIN "topology/default"
 #define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
 typedef int compat_fini_t;
 #define COMPAT_FINI_RESULT SLURM_SUCCESS
 #endif
-
-extern list_t *cluster_license_list;
 
 /* Whether an option list such as SchedulerParameters has this word in it. */
 bool compat_has_option(const char *options, const char *word);
@@ -91,18 +91,6 @@ bool compat_leaves_as_written(void);
 
 /* Whether block rows on the wire say if they are aggregated, and their size. */
 bool compat_rows_have_size(uint16_t protocol);
-
-/* A licence row for the cluster's list; serial counts those made before. */
-licenses_t *compat_new_row(const char *name, int serial);
-
-/* Adds it to that list; with is_many, where backfill looks last. */
-void compat_add_row(licenses_t *row, bool is_many);
-
-/*
- * Adds two rows of one name and different totals, where backfill looks first.
- * It then finds any two of its lists unequal at once.
- */
-void compat_add_unequal_rows(const char *name, int serial);
 
 /*
  * Keeps Slurm's own layered resources out of the start-up that follows

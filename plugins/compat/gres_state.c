@@ -10,7 +10,8 @@ static int add_gres(void *item, void *context)
 	uint64_t hash = hash_add(*(uint64_t *) context, gres->plugin_id);
 
 	hash = hash_add(hash_add(hash, state->gres_cnt_avail),
-			state->no_consume);
+			state->no_consume |
+				(gres->config_flags & GRES_CONF_EXPLICIT));
 	for (int i = 0; i < state->type_cnt; i++)
 		hash = hash_add(hash_add(hash, state->type_id[i]),
 				state->type_cnt_avail[i]);

@@ -75,7 +75,7 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 	}
 	xfree(job->licenses_allocated);
 	job->licenses_allocated = plain;
-	record = record_charged(model, &request, &charge);
+	record = record_charged(model, &request, &(ints_t) { 0 }, &charge);
 	comment = record_splice(job->system_comment, record);
 	xfree(job->system_comment);
 	job->system_comment = comment;

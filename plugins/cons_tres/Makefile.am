@@ -17,6 +17,8 @@ libstrata_la_SOURCES += \
 	plugins/cons_tres/handover.h \
 	plugins/cons_tres/hardware.c \
 	plugins/cons_tres/hardware.h \
+	plugins/cons_tres/job_quote.c \
+	plugins/cons_tres/job_quote.h \
 	plugins/cons_tres/narrow.c \
 	plugins/cons_tres/narrow.h \
 	plugins/cons_tres/node_avail.c \

@@ -27,6 +27,11 @@ typedef struct {
 	time_t start; /* the same: the earliest that is wanted */
 
 	/* The topology plugin's answer. */
+	arena_t *arena; /* created for the portions, if need be; the picker's to
+			   destroy */
+	ints_t portioned; /* the indexes of its last placement that had portions
+			   */
+	const portion_t *portions; /* in their order */
 	bool refused; /* by the placer, in the last evaluation */
 	refusal_t refusal; /* if also explain */
 } pick_context_t;

@@ -34,10 +34,12 @@ static void read_nodes(int first, int count)
 
 	for (int i = first; i < end; i++) {
 		const node_record_t *node = node_record_table_ptr[i];
+		uint64_t before = hardware.hashes[i];
 
 		if (!node)
 			continue;
 		hardware.hashes[i] = hash_of(node);
+		hardware.generation += hardware.hashes[i] != before;
 		hardware.memory[i] = node->real_memory - node->mem_spec_limit;
 	}
 }
@@ -82,4 +84,5 @@ void hardware_forget(void)
 	xfree(hardware.hashes);
 	xfree(hardware.memory);
 	hardware.count = 0;
+	hardware.generation++;
 }

@@ -18,6 +18,7 @@ typedef struct {
 	uint64_t *hashes;
 	uint64_t *memory; /* that jobs may have */
 	int count;
+	uint64_t generation; /* rises with every change */
 } hardware_t;
 
 const hardware_t *hardware_get(void);

@@ -203,6 +203,25 @@ static void read_choice(cons_tres_picker_t *picker, const pick_args_t *pick,
 			&(id_list_t) { arena_of(picker), &result->victims });
 }
 
+/* Only a start with nobody to preempt has been laid out. */
+static void read_layout(cons_tres_picker_t *picker, const pick_args_t *pick,
+			const pick_context_t *context, pick_result_t *result)
+{
+	const job_test_args_t *args = picker->args;
+
+	if (pick->mode == PICK_NOW && !result->victims.count &&
+	    job_layout_is_for(args->job, args->nodes)) {
+		picker->layout = (job_layout_t) { args->job, picker->quote,
+						  picker->chosen.at };
+		result->exact = job_layout_allocation(&picker->layout);
+	} else if (context->portions &&
+		   !ints_compare(&context->portioned, &result->nodes)) {
+		result->portions =
+			arena_copy(arena_of(picker), context->portions,
+				   result->nodes.count * sizeof(portion_t));
+	}
+}
+
 static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 		       pick_result_t *result)
 {
@@ -227,6 +246,11 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				    .refusal = context.refusal };
 	if (rc == SLURM_SUCCESS)
 		read_choice(picker, pick, result);
+	if (rc == SLURM_SUCCESS && picker->quote)
+		read_layout(picker, pick, &context, result);
+	if (rc == SLURM_SUCCESS)
+		picker->last = *result;
+	arena_destroy(context.arena);
 	return rc == SLURM_SUCCESS;
 }
 

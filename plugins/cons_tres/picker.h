@@ -9,11 +9,14 @@
 #include "compat/stock.h"
 #include "cons_tres/handover.h"
 #include "sched/picker.h"
+#include "cons_tres/job_quote.h"
 
 typedef struct {
 	picker_t picker;
 	const job_test_args_t *args;
 	int error; /* what cons_tres said to the first pick */
+	pick_result_t last; /* that succeeded */
+	const quote_t *quote; /* the caller sets it, if there are rates */
 
 	/* Its own. */
 	bitstr_t *scopes[NODES_SCOPES];
@@ -27,6 +30,7 @@ typedef struct {
 	ints_t listed[NODES_SCOPES];
 	ints_t required;
 	ints_t chosen;
+	job_layout_t layout;
 	arena_t *arena;
 	preemptee_t *preemptees;
 	int preemptee_count; /* NONE until they are listed */

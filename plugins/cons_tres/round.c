@@ -3,6 +3,7 @@
 
 #include "cons_tres/assign.h"
 #include "sched/earliest.h"
+#include "sched/picker.h"
 
 /* Returns whether --switches applies; if so, starts its clock and narrows the
  * shape. */
@@ -61,6 +62,24 @@ static int refuse(const node_avail_t *avail, candidates_t *candidates,
 	return SLURM_ERROR;
 }
 
+static void note_portions(const node_avail_t *avail,
+			  const placement_t *placement)
+{
+	pick_context_t *context = avail->context;
+	const ints_t *indexes = &placement->indexes;
+
+	if (!placement->portions)
+		return;
+	arena_destroy(context->arena);
+	context->arena = arena_create();
+	context->portions = pick_sort_portions(context->arena, placement);
+	context->portioned =
+		(ints_t) { arena_copy(context->arena, indexes->at,
+				      indexes->count * sizeof(int)),
+			   indexes->count };
+	ints_sort(&context->portioned);
+}
+
 static int note_choice(const node_avail_t *avail, const ints_t *indexes)
 {
 	sample_state_t *samples = avail->samples;
@@ -115,6 +134,7 @@ static bool choose_at(const node_avail_t *avail, const shape_t *shape,
 		place_job(candidates, shape, avail->context->room, &placement);
 
 	avail->samples->start = start;
+	note_portions(avail, &placement);
 	if (found)
 		note_choice(avail, &placement.indexes);
 	candidates_destroy(candidates);
@@ -144,13 +164,16 @@ int round_run(node_avail_t *avail)
 	sample_state_t *samples = avail->samples;
 	placement_t placement;
 	candidates_t *candidates;
+	bool found;
 	int rc;
 
 	if (samples && samples->free_at)
 		return run_future(avail);
 	candidates = node_avail_candidates(avail, 0);
 	avail->context->refused = false;
-	if (!place(avail, candidates, &placement))
+	found = place(avail, candidates, &placement);
+	note_portions(avail, &placement);
+	if (!found)
 		rc = refuse(avail, candidates, !placement.cut_short);
 	else if (samples)
 		rc = note_choice(avail, &placement.indexes);

@@ -160,8 +160,7 @@ static bool test_now(sample_test_t *test, int *rc)
 static int is_plain_licence(void *row, void *unused)
 {
 	(void) unused;
-	return names_find(&site.model->resource_names,
-			  ((licenses_t *) row)->name) == NONE;
+	return request_resource(site.model, ((licenses_t *) row)->name) == NONE;
 }
 
 bool sample_needs_licences(const job_record_t *job)

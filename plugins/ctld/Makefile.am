@@ -6,11 +6,15 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job.c \
 	plugins/ctld/job.h \
 	plugins/ctld/job_hooks.c \
+	plugins/ctld/job_price.c \
+	plugins/ctld/job_price.h \
 	plugins/ctld/job_sync.c \
 	plugins/ctld/job_sync.h \
 	plugins/ctld/job_test.c \
 	plugins/ctld/licenses.c \
 	plugins/ctld/licenses.h \
+	plugins/ctld/observe.c \
+	plugins/ctld/observe.h \
 	plugins/ctld/poll.c \
 	plugins/ctld/poll.h \
 	plugins/ctld/repeat.c \
@@ -32,4 +36,6 @@ libstrata_la_SOURCES += \
 	plugins/ctld/time_limit.c \
 	plugins/ctld/time_limit.h \
 	plugins/ctld/time_min.c \
-	plugins/ctld/time_min.h
+	plugins/ctld/time_min.h \
+	plugins/ctld/totals.c \
+	plugins/ctld/totals.h

@@ -4,8 +4,8 @@
 #include "cons_tres/ask.h"
 #include "ctld/job.h"
 #include "ledger/check.h"
-#include "ledger/room.h"
 #include "model/check.h"
+#include "ctld/job_price.h"
 
 static bool is_on;
 static uint64_t checks, reported;
@@ -50,25 +50,18 @@ static int check_job(void *item, void *ledger)
 	const claim_t *claim = ledger_find(ledger, CLAIM_HELD, job->job_id);
 	request_t request;
 	charge_t charge;
-	int64_t *room;
-	ints_t nodes;
+	job_price_t price;
 
 	if (!job->node_bitmap || IS_JOB_COMPLETING(job) ||
 	    !job_holds_charge(job))
 		return 0;
-	room = xcalloc(site.model->layer_count + 1, sizeof(*room));
-	nodes = site_nodes_in(job->node_bitmap);
-	job_named_request(job, &request);
-	record_recall(site.model, job->system_comment, &request);
-	request_add_defaults(site.model, &request);
-	room_when_empty(site.model, room);
-	charge_compute(site.model, &request, &nodes, room, &charge, NULL);
+	price = job_price_held(job, job->system_comment, &request);
+	charge = job_price_charge(&price);
 	if (!same_debits(&charge, claim ? &claim->charge : &nothing))
 		error("Strata: invariant broken: the ledger differs from the record of %pJ",
 		      job);
 	charge_clear(&charge);
-	xfree(nodes.at);
-	xfree(room);
+	job_price_clear(&price);
 	return 0;
 }
 

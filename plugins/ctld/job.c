@@ -52,7 +52,7 @@ void job_add_zeros(const job_record_t *job, request_t *request)
 		return;
 	fault = request_parse(site.model, job->lic_req, NULL, &asked);
 	for (int i = 0; i < asked.count && request->count < MOST_NAMED; i++) {
-		if (!asked.at[i].amount &&
+		if (!asked.at[i].amount && !asked.at[i].share &&
 		    !request_find(request, asked.at[i].resource))
 			request->at[request->count++] = asked.at[i];
 	}
@@ -89,12 +89,13 @@ void job_restore_request(job_record_t *job)
 void job_request(const job_record_t *job, request_t *request)
 {
 	request->count = 0;
+	request->quote = NULL;
 	/* A reservation picks its nodes through a job record with no id. */
 	if (!job->job_id || !site.model->resource_count)
 		return;
 	job_named_request(job, request);
 	request_add_defaults(site.model, request);
-	request_drop_zeros(request);
+	request_drop_unbinding(site.model, request);
 }
 
 bool job_holds_charge(const job_record_t *job)

@@ -27,7 +27,7 @@ void job_add_zeros(const job_record_t *job, request_t *request);
 /* What the job names. Whatever cannot be read is left out. */
 void job_named_request(const job_record_t *job, request_t *request);
 
-/* What it would be charged for if it started: with defaults, and no zeros. */
+/* What would bind it if it started, with defaults. */
 void job_request(const job_record_t *job, request_t *request);
 
 /* Running, suspended or completing. */

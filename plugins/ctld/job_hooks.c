@@ -9,6 +9,8 @@
 #include "ctld/sched_job.h"
 #include "ctld/time_min.h"
 #include "sched/running.h"
+#include "ctld/job_price.h"
+#include "ctld/totals.h"
 
 /* Whether a job on parts of nodes has come or gone since their use was counted.
  */
@@ -27,7 +29,7 @@ static bool may_start(const sched_t *sched, job_record_t *job)
 {
 	sched_job_t described;
 	shortfall_t shortfall;
-	ints_t nodes;
+	job_price_t price;
 	bool fits;
 
 	job_restore_request(job);
@@ -35,8 +37,8 @@ static bool may_start(const sched_t *sched, job_record_t *job)
 	if (!described.request.count)
 		return true;
 	job_sync();
-	nodes = site_nodes_in(job->node_bitmap);
-	fits = sched_may_start(sched, &described, &nodes, time(NULL),
+	price = job_price_selected(job, &described.request);
+	fits = sched_may_start(sched, &described, &price.nodes, time(NULL),
 			       &shortfall);
 	if (!fits) {
 		char *reason = shortfall_describe(site.model, &shortfall);
@@ -44,7 +46,7 @@ static bool may_start(const sched_t *sched, job_record_t *job)
 		error("Strata: stopped %pJ at its start: it %s", job, reason);
 		xfree(reason);
 	}
-	xfree(nodes.at);
+	job_price_clear(&price);
 	return fits;
 }
 
@@ -74,16 +76,27 @@ int strata_select_job_started(job_record_t *job)
 	return rc;
 }
 
+static bool is_free(const request_t *request)
+{
+	for (int i = 0; i < request->count; i++) {
+		if (request->at[i].amount || request->at[i].share)
+			return false;
+	}
+	return true;
+}
+
 /* Merging would move one job's nodes under the other's request. */
 int strata_select_job_expand(job_record_t *from, job_record_t *to)
 {
 	request_t giving, taking;
 
 	site_lock();
-	job_request(from, &giving);
-	job_request(to, &taking);
+	job_named_request(from, &giving);
+	job_named_request(to, &taking);
+	request_add_defaults(site.model, &giving);
+	request_add_defaults(site.model, &taking);
 	site_unlock();
-	if (!giving.count && !taking.count)
+	if (is_free(&giving) && is_free(&taking))
 		return stock.job_expand(from, to);
 	info("Strata: %pJ cannot be merged into %pJ, since one has layered resources",
 	     from, to);
@@ -98,10 +111,32 @@ static void note_change(const job_record_t *job)
 	site_unlock();
 }
 
+/* Slurm accounts for the smaller job before the ledger has seen it. */
+static void lower_totals(job_record_t *job)
+{
+	const sched_t *sched = job_sync_sched();
+	request_t request;
+	job_price_t price = job_price_held(
+		job, job_price_record(job, sched ? sched->ledger : NULL),
+		&request);
+	charge_t charge = job_price_charge(&price);
+
+	totals_update(job, &charge);
+	charge_clear(&charge);
+	job_price_clear(&price);
+}
+
 int strata_select_job_resized(job_record_t *job, node_record_t *node)
 {
+	int rc;
+
 	note_change(job);
-	return stock.job_resized(job, node);
+	rc = stock.job_resized(job, node);
+	site_lock();
+	if (totals_are_tracked() && job->node_bitmap)
+		lower_totals(job);
+	site_unlock();
+	return rc;
 }
 
 int strata_select_job_suspend(job_record_t *job, bool held)
@@ -116,6 +151,9 @@ int strata_select_job_suspend(job_record_t *job, bool held)
 int strata_select_job_fini(job_record_t *job)
 {
 	note_change(job);
+	site_lock();
+	totals_update(job, NULL);
+	site_unlock();
 	return stock.job_fini(job);
 }
 

@@ -8,6 +8,9 @@
 #include "ctld/sched_job.h"
 #include "ctld/time_limit.h"
 #include "sched/running.h"
+#include "ctld/job_price.h"
+#include "ctld/totals.h"
+#include "ctld/observe.h"
 
 /* Of running jobs. After an update of any job, all are looked at. */
 #define REVIEWS_A_SECOND 1000
@@ -49,7 +52,6 @@ static void recall_layers(const job_record_t *job, const ints_t *nodes,
 {
 	const claim_t *claim = claim_of(job->job_id);
 
-	record_recall(site.model, job->system_comment, request);
 	for (int i = 0; i < request->count; i++) {
 		demand_t *demand = &request->at[i];
 
@@ -86,28 +88,35 @@ static time_t tested_end(const job_record_t *job, bool is_new)
 static void charge_job(job_record_t *job, bool is_new)
 {
 	time_t tested = tested_end(job, is_new), now = time(NULL);
-	ints_t nodes = site_nodes_in(job->node_bitmap);
-	char *record = NULL;
+	const char *earlier =
+		is_new ? NULL : job_price_record(job, state.sched->ledger);
 	sched_job_t described;
+	job_price_t price;
 	claim_t *claim;
 
 	sched_job_describe(job, &described);
-	job_named_request(job, &described.request);
-	if (!is_new)
-		recall_layers(job, &nodes, &described.request);
-	request_add_defaults(site.model, &described.request);
+	price = job_price_held(job, earlier, &described.request);
+	if (is_new)
+		observe_start(state.sched, job, &described, &price.nodes, now);
+	else
+		recall_layers(job, &price.nodes, &described.request);
 	state.use_changed |= !!claim_of(job->job_id);
-	if ((claim = sched_charge(state.sched, &described, &nodes, now))) {
+	if ((claim = sched_charge(state.sched, &described, &price.nodes,
+				  now))) {
 		ledger_set_end(state.sched->ledger, claim,
 			       tested ? tested : end_of(job, now));
 		claim->provisional = tested;
 		state.use_changed = true;
-		record = record_charged(site.model, &described.request,
-					&claim->charge);
-		record_add_tested(&record, tested);
+		claim->record = record_charged(site.model, &described.request,
+					       &price.nodes, &claim->charge);
+		record_add_tested(&claim->record, tested);
 	}
-	job_set_record(job, record);
-	xfree(nodes.at);
+	job_set_record(job, claim ? xstrdup(claim->record) : NULL);
+	if (claim && is_new)
+		totals_start(job, &claim->charge);
+	else if (claim && !IS_JOB_COMPLETING(job))
+		totals_update(job, &claim->charge);
+	job_price_clear(&price);
 }
 
 static void show_use(void)
@@ -162,6 +171,9 @@ void job_sync_expect_update(const job_record_t *job)
 {
 	if (state.sched)
 		sched_forget_plans(state.sched, job->job_id);
+	/* Slurm may make its list of licences anew. */
+	if (state.sched && totals_are_tracked() && claim_of(job->job_id))
+		watch(job->job_id);
 	state.reviewed = 0;
 }
 

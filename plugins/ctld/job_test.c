@@ -13,11 +13,14 @@
 #include "sched/run_now.h"
 #include "sched/skip.h"
 #include "sched/will_run.h"
+#include "ctld/totals.h"
+#include "model/rates.h"
 
 typedef struct {
 	sched_t *sched;
 	job_record_t *record;
 	sched_job_t job;
+	quote_t quote;
 	cons_tres_picker_t picker;
 	time_t now;
 } job_test_t;
@@ -30,6 +33,8 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 
 	wait.at_layer = verdict->refused && refusal->kind == REFUSED_LAYER &&
 			refusal->shortfall.layer != NONE;
+	wait.terms = wait.at_layer && *refusal->terms ? refusal->terms : NULL;
+	wait.price = refusal->price;
 	if (verdict->kind == WAIT_FOR_PLAN)
 		snprintf(refusal->text, sizeof(refusal->text),
 			 "needs nodes that are planned for job %u",
@@ -39,12 +44,31 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 	job_set_waiting(job, wait.text ? &wait : NULL);
 }
 
+/* Slurm checks its limits next. They count what is only observed too. */
+static void offer_totals(job_test_t *test)
+{
+	int64_t *room = xcalloc(site.model->layer_count + 1, sizeof(*room));
+	request_t request;
+	charge_t charge;
+
+	job_named_request(test->record, &request);
+	request_add_defaults(site.model, &request);
+	request.quote = test->picker.quote;
+	pick_result_charge(site.model, &request, &test->picker.picker,
+			   &test->picker.last, room, &charge, NULL);
+	totals_offer(test->record, &charge);
+	charge_clear(&charge);
+	xfree(room);
+}
+
 static int run_now(job_test_t *test)
 {
 	run_verdict_t verdict;
 
 	sched_run_now(test->sched, &test->job, &test->picker.picker, test->now,
 		      &verdict);
+	if (verdict.kind == RUN_NOW && totals_are_tracked())
+		offer_totals(test);
 	cons_tres_picker_finish(&test->picker, verdict.kind == RUN_NOW,
 				&verdict.victims);
 	xfree(verdict.victims.at);
@@ -66,6 +90,8 @@ static int will_run(job_test_t *test, const will_run_data_t *window)
 			       window ? window->start : 0,
 			       window ? window->end : 0, test->now);
 
+	if (answer.start && totals_are_tracked())
+		offer_totals(test);
 	cons_tres_picker_finish(&test->picker, answer.start, NULL);
 	if (answer.start)
 		test->record->start_time = answer.start;
@@ -113,6 +139,10 @@ static int test_afresh(sched_t *sched, const job_test_args_t *args)
 	sched_job_describe_test(args, &test.job);
 	catch_up(&test, args->mode);
 	cons_tres_picker_init(&test.picker, args);
+	if (rates_exist(site.model)) {
+		job_quote(args->job, &test.quote);
+		test.picker.quote = test.job.request.quote = &test.quote;
+	}
 	/* Without layers, the first size that cons_tres examines nearly always
 	 * fits. */
 	if (test.job.request.count)

@@ -4,6 +4,8 @@
 #include "compat/resv_state.h"
 #include "ctld/job.h"
 #include "ledger/licence.h"
+#include "ctld/totals.h"
+#include "compat/license_list.h"
 
 /* Under bf_licenses, backfill compares its lists of rows pairwise for each job.
  */
@@ -66,13 +68,12 @@ static int note_retired(void *item, void *configured)
 
 	while (copy && (IS_JOB_PENDING(job) || job_holds_charge(job)) &&
 	       licence_next(&rest, &licence)) {
-		if (names_find(configured, licence.name) == NONE &&
-		    names_find(&site.model->resource_names, licence.name) ==
-			    NONE &&
-		    *licence.name && !strpbrk(licence.name, "@( \t")) {
+		if (names_find(configured, licence.name) != NONE ||
+		    !*licence.name || strpbrk(licence.name, "@( \t"))
+			continue;
+		if (request_resource(site.model, licence.name) == NONE)
 			names_add(&rows.retired, licence.name);
-			names_add(&rows.announced, licence.name);
-		}
+		names_add(&rows.announced, licence.name);
 	}
 	xfree(copy);
 	return 0;
@@ -120,6 +121,19 @@ static void announce_reserved(void)
 		names_add(&rows.announced, row_name(i));
 }
 
+static void announce_resources(void)
+{
+	for (int id = 0; id < site.model->resource_count; id++) {
+		const resource_t *resource = &site.model->resources[id];
+
+		names_add(&rows.announced, resource->name);
+		if (resource->rate_count)
+			names_add(&rows.announced,
+				  arena_printf(rows.arena, "%s%c",
+					       resource->name, SHARE_MARK));
+	}
+}
+
 void licenses_announce(void)
 {
 	names_t configured;
@@ -130,13 +144,12 @@ void licenses_announce(void)
 	configured = rows.announced = rows.retired =
 		(names_t) { .arena = rows.arena };
 	read_configured(&configured);
-	for (int id = 0; id < site.model->resource_count; id++)
-		names_add(&rows.announced, site.model->resources[id].name);
+	rows.configured = slurm_conf.licenses;
+	all = xstrdup(rows.configured);
+	totals_announce(&configured, &all);
+	announce_resources();
 	list_for_each(job_list, note_retired, &configured);
 	announce_reserved();
-	rows.configured = slurm_conf.licenses;
-	if (rows.configured)
-		xstrfmtcatat(all, &end, "%s", rows.configured);
 	for (int i = 0; i < rows.announced.count; i++)
 		xstrfmtcatat(all, &end, "%s%s:%d", all ? "," : "",
 			     rows.announced.at[i], MOST_AMOUNT);
@@ -247,7 +260,8 @@ static int add_choice(void *item, void *choices)
 
 	if (name && names_find(&rows.announced, name) == NONE &&
 	    strcmp(name, UNEQUAL_NAME) != 0 &&
-	    licence_layer(site.model, name) == NONE)
+	    licence_layer(site.model, name) == NONE &&
+	    licence_total_of(site.model, name) == NONE)
 		names_add(choices, name);
 	return 0;
 }
@@ -285,6 +299,8 @@ bool licenses_hold_if_unservable(job_record_t *job)
 					&request);
 
 	/* Another job_submit plugin may have had the last word. */
+	if (!fault)
+		fault = totals_check_request(job->licenses);
 	if (!fault) {
 		job_add_zeros(job, &request);
 		fault = request_check_minimums(site.model, &request);

@@ -15,6 +15,7 @@
 #include "ctld/licenses.h"
 #include "ctld/poll.h"
 #include "ctld/time_min.h"
+#include "ctld/totals.h"
 
 #define DEFAULT_BF_WINDOW 1440 /* minutes */
 #define DEFAULT_BF_INTERVAL 30
@@ -104,6 +105,7 @@ static int adopt_job(void *item, void *unused)
 	job_restore_request(job);
 	resolve_variables(&job->licenses);
 	resolve_variables(&job->lic_req);
+	totals_forget_saved(job);
 	compat_adopt_native_charge(site.model, job);
 	return 0;
 }
@@ -147,7 +149,8 @@ static void report_overdrafts(const ledger_t *ledger)
 	for (int i = 0; i < site.model->layer_count; i++) {
 		const layer_t *layer = &site.model->layers[i];
 
-		if (used[i] > layer->capacity)
+		if (used[i] > layer->capacity &&
+		    !site.model->resources[layer->resource].observe)
 			info("%s:%d: warning: running jobs hold %" PRId64
 			     " of %s in layer %s, over its capacity of %" PRId64
 			     "; nothing new starts there until they end",

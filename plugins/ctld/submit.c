@@ -12,6 +12,7 @@
 #include "ctld/scrontab.h"
 #include "ctld/submit_check.h"
 #include "ctld/time_limit.h"
+#include "ctld/totals.h"
 
 /* A job_submit plugin that fails stops slurmctld; a select plugin does not. */
 int strata_submit_init(void)
@@ -34,10 +35,12 @@ static char *check_per_task(const char *per_task)
 				 strcspn(start + (*start != '\0'), ":=,;/"));
 		char *fault = NULL;
 
-		if (names_find(&site.model->resource_names, name) != NONE)
+		if (request_resource(site.model, name) != NONE)
 			fault = xstrdup_printf(
 				"%s cannot be asked for per task; use --resources",
 				name);
+		else
+			fault = totals_check_request(name);
 		xfree(name);
 		if (fault)
 			return fault;
@@ -59,9 +62,14 @@ static char *check_fit(const submit_spec_t *spec, const request_t *named,
 {
 	request_t request = *named;
 	submit_verdict_t verdict;
+	quote_t quote;
 
 	request_add_defaults(site.model, &request);
-	request_drop_zeros(&request);
+	request_drop_unbinding(site.model, &request);
+	if (request_varies(site.model, &request)) {
+		submit_spec_quote(spec, &quote);
+		request.quote = &quote;
+	}
 	verdict = submit_check(spec, &request);
 	tell(verdict.warning, message);
 	return verdict.fault;
@@ -73,6 +81,8 @@ static char *accept_request(char **licences, request_t *request)
 	char *fault = request_parse(site.model, *licences, licenses_is_licence,
 				    request);
 
+	if (!fault)
+		fault = totals_check_request(*licences);
 	if (!fault)
 		fault = request_check_minimums(site.model, request);
 	if (!fault && request->count) {
@@ -154,7 +164,8 @@ static bool same_demands(request_t *a, const request_t *b)
 	for (int i = 0; i < b->count; i++) {
 		const demand_t *other = request_find(a, b->at[i].resource);
 
-		if (!other || other->amount != b->at[i].amount)
+		if (!other || other->amount != b->at[i].amount ||
+		    other->share != b->at[i].share)
 			return false;
 	}
 	return a->count == b->count;

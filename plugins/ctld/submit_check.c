@@ -54,8 +54,9 @@ static bitstr_t *find_candidates(const submit_spec_t *spec,
 	return nodes;
 }
 
-static void note_certain(partition_check_t *check, const placement_t *placement,
-			 bitstr_t *nodes)
+static void note_certain(partition_check_t *check,
+			 const candidates_t *candidates,
+			 const placement_t *placement, bitstr_t *nodes)
 {
 	int count = bit_set_count(nodes);
 	charge_t charge;
@@ -66,7 +67,13 @@ static void note_certain(partition_check_t *check, const placement_t *placement,
 		const layer_t *layer = &site.model->layers[charge.at[i].layer];
 		const resource_t *resource =
 			&site.model->resources[layer->resource];
+		const demand_t *demand =
+			request_find(check->request, layer->resource);
 
+		if (price_varies(site.model, demand))
+			charge.at[i].amount = candidates_least_total(
+				candidates, demand,
+				(int) check->spec->options.min_nodes);
 		if ((resource->mode != MODE_1 || resource->count == 1) &&
 		    site_count_bits(&layer->nodes, nodes) == count)
 			charge_add(&check->certain, charge.at[i].layer,
@@ -88,7 +95,7 @@ static void check_candidates(partition_check_t *check, candidates_t *candidates,
 		check->possible = true;
 		if (check->spec->component != NO_VAL &&
 		    place_job(candidates, shape, check->room, &placement))
-			note_certain(check, &placement, nodes);
+			note_certain(check, candidates, &placement, nodes);
 		return;
 	}
 	place_explain(candidates, shape, check->room, &refusal);

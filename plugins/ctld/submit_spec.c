@@ -2,6 +2,8 @@
 #include "ctld/submit_spec.h"
 
 #include "util/number.h"
+#include "cons_tres/job_quote.h"
+#include "model/rates.h"
 
 static uint32_t given(uint32_t value, uint32_t otherwise)
 {
@@ -42,6 +44,19 @@ static gres_spec_t gres_of(const char *per_job, const char *per_node,
 	return gres;
 }
 
+/* A whole node comes without its GPUs if the job asks for shares of them. */
+static bool mentions_shares(const job_desc_msg_t *job)
+{
+	const char *lists[] = { job->tres_per_job, job->tres_per_node,
+				job->tres_per_task, job->tres_per_socket };
+
+	for (int i = 0; i < COUNT_OF(lists); i++) {
+		if (xstrstr(lists[i], "shard") || xstrstr(lists[i], "mps"))
+			return true;
+	}
+	return false;
+}
+
 submit_spec_t submit_spec_of_submission(const job_desc_msg_t *job)
 {
 	return (submit_spec_t){
@@ -57,7 +72,8 @@ submit_spec_t submit_spec_of_submission(const job_desc_msg_t *job)
 		.partitions = job->partition ? job->partition :
 			      job->reservation || !default_part_loc ? NULL : default_part_loc->name,
 		.gres = gres_of(job->tres_per_job, job->tres_per_node, job->tres_per_task, job->num_tasks),
-.required = job->req_nodes,
+		.exclusive = job->shared == JOB_SHARED_NONE && job->core_spec == NO_VAL16 && !mentions_shares(job),
+		.required = job->req_nodes,
 		.excluded = job->exc_nodes,
 		.component = job->het_job_offset,
 	};
@@ -87,4 +103,22 @@ submit_spec_t submit_spec_of_update(const job_desc_msg_t *update,
 		spec.options.min_cpus = 1;
 	spec.options.min_cpus = given(update->min_cpus, spec.options.min_cpus);
 	return spec;
+}
+
+void submit_spec_quote(const submit_spec_t *spec, quote_t *quote)
+{
+	char *type = xstrdup(spec->gres.name), *name = strsep(&type, ":");
+	int64_t least =
+		(int64_t) MAX(spec->gres.per_node, !!spec->gres.per_job);
+
+	*quote = (quote_t) {
+		job_quote_kinds(),
+		spec->exclusive ? BY_NODE : BY_CPU,
+		.gres = { { rates_find_gres(site.model, name, type), !type, 1,
+			    least } },
+		.gres_count = 1,
+		.least = { 1, (uint32_t) least },
+		.totals = { spec->options.min_cpus, spec->gres.per_job },
+	};
+	xfree(name);
 }

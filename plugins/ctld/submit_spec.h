@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
 	job_options_t options;
 	gres_spec_t gres;
+	bool exclusive;
 	const char *partitions; /* NULL: any */
 	const char *required; /* hostlists, or NULL */
 	const char *excluded;
@@ -26,5 +27,8 @@ typedef struct {
 submit_spec_t submit_spec_of_submission(const job_desc_msg_t *job);
 submit_spec_t submit_spec_of_update(const job_desc_msg_t *update,
 				    const job_record_t *job);
+
+/* The job is given at least this on each node. Needs the node read lock. */
+void submit_spec_quote(const submit_spec_t *spec, quote_t *quote);
 
 #endif

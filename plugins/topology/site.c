@@ -40,9 +40,12 @@ static slurm_names_t read_slurm_names(arena_t *arena)
 	slurm_conf_node_t **lines;
 
 	for (int i = 0, count = slurm_conf_nodename_array(&lines); i < count;
-	     i++)
+	     i++) {
 		slurm_names_add_nodes(&names, lines[i]->nodenames,
 				      lines[i]->hostnames);
+		slurm_names_add_gres(&names, lines[i]->gres);
+	}
+	slurm_names_add_gres(&names, slurm_conf.gres_plugins);
 	for (int i = 0, count = slurm_conf_nodeset_array(&sets); i < count; i++)
 		names_add(&names.nodesets, sets[i]->name);
 	return names;
@@ -57,17 +60,19 @@ static model_t *read_files(diags_t *diags)
 	char *conf = get_extra_conf_path("topology.conf");
 	char *yaml = get_extra_conf_path("topology.yaml");
 	char *resources = get_extra_conf_path("resources.yaml");
+	char *own = get_extra_conf_path(OWN_RESOURCES);
 	config_files_t files = {
 		.topology_conf = conf,
 		.topology_yaml = config_if_present(yaml),
-		.resources_yaml = running_in_slurmctld()
-					  ? config_if_present(resources)
-					  : NULL,
 		.conf_use = config_conf_use(slurm_conf.topology_plugin),
 		.slurm_names = &names,
 	};
-	model_t *model = config_load(&files, diags);
+	model_t *model;
 
+	if (running_in_slurmctld())
+		config_choose_resources(&files, own, resources);
+	model = config_load(&files, diags);
+	xfree(own);
 	xfree(conf);
 	xfree(yaml);
 	xfree(resources);

@@ -9,6 +9,8 @@ strata_SOURCES += \
 	src/cli/live.h \
 	src/cli/main.c \
 	src/cli/metrics.c \
+	src/cli/node_line.c \
+	src/cli/node_line.h \
 	src/cli/open.c \
 	src/cli/open.h \
 	src/cli/outline.c \
@@ -16,6 +18,10 @@ strata_SOURCES += \
 	src/cli/output.c \
 	src/cli/output.h \
 	src/cli/picture.c \
+	src/cli/portion.c \
+	src/cli/portion.h \
+	src/cli/prices.c \
+	src/cli/prices.h \
 	src/cli/runs.h \
 	src/cli/runs_json.c \
 	src/cli/runs_notes.c \

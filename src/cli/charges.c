@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/charges.h"
 
+#include "util/amount.h"
+
 void print_charge(const model_t *model, const charge_t *charge)
 {
 	for (int i = 0; i < charge->count; i++) {
 		const layer_t *layer = &model->layers[charge->at[i].layer];
 
-		printf("  %s/%s pays %" PRId64 "\n",
+		printf("  %s/%s pays %s\n",
 		       model->resources[layer->resource].name, layer->name,
-		       charge->at[i].amount);
+		       amount_text(charge->at[i].amount,
+				   model->resources[layer->resource].unit)
+			       .text);
 	}
 }
 

@@ -27,6 +27,11 @@ static inputs_t inputs_in(arena_t *arena, const char *folder)
 	};
 }
 
+static bool is_own_resources(const char *path)
+{
+	return !strncmp(basename(path), OWN_RESOURCES, strlen(OWN_RESOURCES));
+}
+
 /* A generated file may have any name; where that fails, its content decides. */
 static const char **role_of(inputs_t *inputs, const char *path)
 {
@@ -38,7 +43,7 @@ static const char **role_of(inputs_t *inputs, const char *path)
 	if (!is_yaml)
 		return &inputs->files.topology_conf;
 	if (!strncmp(name, "resources.", strlen("resources.")) ||
-	    config_has_resources(path))
+	    is_own_resources(path) || config_has_resources(path))
 		return &inputs->files.resources_yaml;
 	return &inputs->files.topology_yaml;
 }
@@ -66,8 +71,12 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 		settings_check(settings, model, diags);
 	if (settings && model && settings->nodes.count)
 		config_check_nodes(model, &settings->nodes, diags);
-	if (settings && model && COMPAT_SLURM_READS_YAML)
-		config_check_stock_forms(files, diags);
+	if (!whole_folder && files->resources_yaml &&
+	    !is_own_resources(files->resources_yaml))
+		files->stock_resources = files->resources_yaml;
+	if (model)
+		config_check_stock_forms(
+			files, settings && COMPAT_SLURM_READS_YAML, diags);
 	model_destroy(model);
 }
 

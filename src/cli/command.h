@@ -30,6 +30,8 @@ typedef struct {
 	const char *segment;
 	const char *switches;
 	const char *topology;
+	const char *cpus;
+	const char *gpus;
 	char **operands; /* a NULL follows them */
 	int operand_count;
 } command_t;

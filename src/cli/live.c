@@ -51,14 +51,24 @@ static bool read_layers(view_t *view)
 static void read_node(view_t *view, const node_info_t *node)
 {
 	const char *places = COMPAT_NODE_TOPOLOGY(node);
+	bool is_closed =
+		IS_NODE_DRAIN(node) || IS_NODE_COMPLETING(node) ||
+		IS_NODE_NO_RESPOND(node) ||
+		(node->node_state & (NODE_STATE_RES | NODE_STATE_BLOCKED));
 
 	*view_node(view, node->name) = (presence_t) {
 		.known = true,
-		.busy = !IS_NODE_IDLE(node) || IS_NODE_DRAIN(node) ||
-			IS_NODE_COMPLETING(node) || IS_NODE_NO_RESPOND(node) ||
-			(node->node_state &
-			 (NODE_STATE_RES | NODE_STATE_BLOCKED)),
+		.busy = !IS_NODE_IDLE(node) || is_closed,
+		.is_shared = IS_NODE_MIXED(node) && !is_closed,
 		.weight = node->weight,
+		.hardware = { node->cpus_efctv, node->boards, node->sockets,
+			      node->cores, node->threads,
+			      node->gres ? arena_strdup(view->arena, node->gres)
+					 : NULL },
+		.cpus_used = compat_cpus_used(node),
+		.gres_used = node->gres_used ? arena_strdup(view->arena,
+							    node->gres_used)
+					     : NULL,
 	};
 	if (places && *places)
 		model_move_node(view->model,
@@ -70,7 +80,7 @@ static bool read_nodes(view_t *view)
 {
 	node_info_msg_t *nodes;
 
-	if (slurm_load_node(0, &nodes, 0)) {
+	if (slurm_load_node(0, &nodes, SHOW_DETAIL | SHOW_MIXED)) {
 		view->nodes_hidden = errno == ESLURM_ACCESS_DENIED;
 		return view->nodes_hidden || unreachable("nodes");
 	}
@@ -94,8 +104,10 @@ static charge_t keep(view_t *view, charge_t *charge)
 	return kept;
 }
 
-static charge_t charge_of(view_t *view, const slurm_job_info_t *job,
-			  const int64_t *room)
+/* The record has all that the job pays, but for what follows another resource.
+ */
+static void read_charge(view_t *view, const slurm_job_info_t *job,
+			const int64_t *room, job_t *result)
 {
 	charge_t charge = { 0 };
 	ints_t nodes = { 0 };
@@ -103,13 +115,17 @@ static charge_t charge_of(view_t *view, const slurm_job_info_t *job,
 	char *fault = request_parse(view->model, job->licenses, NULL, &request);
 
 	xfree(fault);
-	record_recall(view->model, job->system_comment, &request);
-	request_drop_zeros(&request);
-	if (request.count && job->nodes && *job->nodes &&
-	    view_expand(view, job->nodes, &nodes))
-		charge_compute(view->model, &request, &nodes, room, &charge,
-			       NULL);
-	return keep(view, &charge);
+	if ((!request.count && !record_is_in(job->system_comment)) ||
+	    !job->nodes || !*job->nodes ||
+	    !view_expand(view, job->nodes, &nodes))
+		return;
+	record_recall(view->arena, view->model, job->system_comment, &nodes,
+		      &request);
+	request_add_followers(view->model, &request);
+	charge_compute(view->model, &request, &nodes, room, &charge, NULL);
+	result->charge = keep(view, &charge);
+	result->price_count =
+		view_note_prices(view, &request, nodes.count, &result->prices);
 }
 
 static job_t read_job(view_t *view, const slurm_job_info_t *job,
@@ -137,7 +153,7 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job,
 	xfree(user);
 	if (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
 	    IS_JOB_COMPLETING(job))
-		result.charge = charge_of(view, job, room);
+		read_charge(view, job, room, &result);
 	return result;
 }
 

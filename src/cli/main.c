@@ -27,15 +27,18 @@ static const subcommand_t subcommands[] = {
 	{ "why", command_why, "", 1,
 	  "Usage: strata why [--json] JOBID\n"
 	  "Says which limit holds a job, who holds it and when it frees.\n" },
-	{ "place", command_place, "cbNrgwt", 0,
+	{ "place", command_place, "cbNrgwtCG", 0,
 	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
-	  "Says where a job of whole nodes would run now, or what stops it.\n\n"
-	  "  --resources LIST  as for sbatch\n"
-	  "  --segment SIZE    as for sbatch\n"
-	  "  --switches COUNT  use at most so many leaves\n"
-	  "  --topology NAME   in place of the default topology\n"
-	  "  --busy HOSTLIST   leave these nodes out\n"
-	  "  --config DIR      read DIR, and ask no controller\n" },
+	  "Says where a job would run now and what it would pay, or what stops it.\n"
+	  "It takes whole nodes, unless it is given CPUs or GPUs.\n\n"
+	  "  --resources LIST              as for sbatch\n"
+	  "  --cpus-per-node COUNT         the default is 1, if GPUs are given\n"
+	  "  --gpus-per-node [TYPE:]COUNT  as for sbatch\n"
+	  "  --segment SIZE                as for sbatch\n"
+	  "  --switches COUNT              use at most so many leaves\n"
+	  "  --topology NAME               in place of the default topology\n"
+	  "  --busy HOSTLIST               leave these nodes out\n"
+	  "  --config DIR                  read DIR, and ask no controller\n" },
 	{ "simulate", command_simulate, "JkeUv", INT_MAX,
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
 	  "Replays past jobs through a private slurmctld, once for each DIR.\n\n"
@@ -53,6 +56,10 @@ static const struct option options[] = {
 	{ "svg", no_argument, NULL, 'v' },
 	{ "prometheus", no_argument, NULL, 'p' },
 	{ "config", required_argument, NULL, 'c' },
+	{ "c", required_argument, NULL,
+	  'c' }, /* or the next makes it ambiguous */
+	{ "cpus-per-node", required_argument, NULL, 'C' },
+	{ "gpus-per-node", required_argument, NULL, 'G' },
 	{ "busy", required_argument, NULL, 'b' },
 	{ "nodes", required_argument, NULL, 'N' },
 	{ "resources", required_argument, NULL, 'r' },
@@ -96,6 +103,10 @@ static void take_option(command_t *command, int letter)
 		command->switches = optarg;
 	else if (letter == 't')
 		command->topology = optarg;
+	else if (letter == 'C')
+		command->cpus = optarg;
+	else if (letter == 'G')
+		command->gpus = optarg;
 	else if (letter == 'J')
 		command->jobs = optarg;
 	else if (letter == 'e')

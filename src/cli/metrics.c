@@ -7,6 +7,7 @@ enum {
 	BASE,
 	USED,
 	RESERVED,
+	IDLE,
 	METRIC_COUNT
 };
 
@@ -15,18 +16,20 @@ static const struct {
 	const char *help;
 } metrics[METRIC_COUNT] = {
 	{ "strata_layer_capacity",
-	  "What jobs may hold in the layer: count less base." },
+	  "What jobs may hold in the layer: count less base and idle." },
 	{ "strata_layer_base", "The fixed load on the layer." },
 	{ "strata_layer_used", "What jobs hold in the layer." },
 	{ "strata_layer_reserved",
 	  "What active reservations set aside in the layer." },
+	{ "strata_layer_idle", "What the layer's nodes draw when idle." },
 };
 
 static void print_sample(int metric, const section_t *resource,
 			 const outline_row_t *row)
 {
 	int64_t values[METRIC_COUNT] = { row->capacity, row->layer->base,
-					 row->used, row->usage->reserved };
+					 row->used, row->usage->reserved,
+					 row->layer->idle };
 
 	printf("%s{resource=\"%s\",layer=\"%s\"} ", metrics[metric].name,
 	       resource->name, row->name);
@@ -44,8 +47,8 @@ void outline_print_metrics(const outline_t *outline)
 		for (int i = 0; i < outline->count; i++) {
 			const section_t *section = &outline->sections[i];
 
-			for (int j = 0;
-			     section->is_resource && j < section->count; j++)
+			for (int j = 0; section->resource && j < section->count;
+			     j++)
 				print_sample(metric, section,
 					     &section->rows[j]);
 		}

@@ -47,8 +47,23 @@ static void add_configured_nodes(view_t *view, const settings_t *settings)
 				       ? &settings->nodes
 				       : &view->model->nodes;
 
-	for (int i = 0; i < names->count; i++)
-		view_node(view, names->at[i])->known = true;
+	for (int i = 0; i < names->count; i++) {
+		presence_t *node = view_node(view, names->at[i]);
+
+		node->known = true;
+		if (settings && i < settings->hardware_count)
+			node->hardware = settings->hardware[i];
+	}
+}
+
+static grain_t grain_in(const settings_t *settings)
+{
+	const char *parameters =
+		settings ? settings->select_parameters.value : NULL;
+
+	if (xstrcasestr(parameters, "CR_Socket"))
+		return BY_SOCKET;
+	return xstrcasestr(parameters, "CR_CPU") ? BY_CPU : BY_CORE;
 }
 
 view_t *view_open(const command_t *command)
@@ -61,6 +76,7 @@ view_t *view_open(const command_t *command)
 		return NULL;
 	view = view_create(command->arena, model);
 	view->live = !command->config;
+	view->grain = grain_in(settings);
 	if (view->live && !live_read(view)) {
 		view_close(view);
 		return NULL;

@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "model/topology.h"
+#include "util/amount.h"
 
 static outline_row_t *add_row(const view_t *view, section_t *section,
 			      const char *name, int depth, ints_t nodes)
@@ -92,6 +93,7 @@ static void add_layers(const view_t *view, section_t *section,
 					     layer->nodes);
 
 		row->layer = layer;
+		row->unit = view->model->resources[layer->resource].unit;
 		row->usage = &view->layers[id];
 		row->capacity = row->usage->capacity;
 		row->used = row->usage->used;
@@ -105,7 +107,7 @@ static section_t resource_section(const view_t *view,
 {
 	section_t section = {
 		resource->name,
-		arena_printf(view->arena, "MODE_%d", resource->mode), true
+		arena_printf(view->arena, "MODE_%d", resource->mode), resource
 	};
 	ints_t *inside = ARENA_NEW(view->arena, ints_t, resource->count + 1);
 
@@ -151,7 +153,9 @@ const char *row_figures(arena_t *arena, const outline_row_t *row)
 	if (row->used == NONE)
 		return arena_printf(arena, "? of %" PRId64, row->capacity);
 	if (row->capacity == UNLIMITED)
-		return arena_printf(arena, "%" PRId64 ", no cap", row->used);
-	return arena_printf(arena, "%" PRId64 " of %" PRId64, row->used,
-			    row->capacity);
+		return arena_printf(arena, "%s, no cap",
+				    amount_text(row->used, row->unit).text);
+	return arena_printf(arena, "%s of %s",
+			    amount_text(row->used, row->unit).text,
+			    amount_text(row->capacity, row->unit).text);
 }

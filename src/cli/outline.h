@@ -14,12 +14,13 @@ typedef struct {
 	int64_t used; /* NONE if it is not known */
 	const layer_t *layer; /* these two are NULL in a topology */
 	const layer_use_t *usage;
+	const char *unit; /* or NULL */
 } outline_row_t;
 
 typedef struct {
 	const char *name;
 	const char *kind; /* tree, block or a mode */
-	bool is_resource;
+	const resource_t *resource; /* NULL for a topology */
 	outline_row_t *rows; /* each before those inside it */
 	int count;
 } section_t;

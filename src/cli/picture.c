@@ -87,7 +87,7 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 		canvas->y - 9);
 	svg_write_text(canvas->out, section->name, 64);
 	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
-		section->is_resource ? "" : " topology, nodes busy or down");
+		section->resource ? "" : " topology, nodes busy or down");
 	for (int i = 0; i < section->count;) {
 		const outline_row_t *row = &section->rows[i];
 		int x = MARGIN + INDENT * MIN(row->depth, DEEPEST_INDENT);

@@ -2,6 +2,8 @@
 /* A replay's figures as text, with a column for each run. */
 #include "cli/runs.h"
 
+#include "util/amount.h"
+
 typedef struct {
 	const runs_t *runs;
 	names_t titles;
@@ -60,12 +62,14 @@ static void set_resource(table_t *table, const model_t *model, int id,
 	arena_t *arena = table->runs->arena;
 	const char *name = plain(arena, model->resources[id].name);
 	const char *title = arena_printf(arena, "Peak of %s", name);
+	const char *unit = model->resources[id].unit;
 
 	if (result->capacity == UNLIMITED)
-		SET(table, title, "%" PRId64, result->peak);
+		SET(table, title, "%s", amount_text(result->peak, unit).text);
 	else
-		SET(table, title, "%" PRId64 " of %" PRId64, result->peak,
-		    result->capacity);
+		SET(table, title, "%s of %s",
+		    amount_text(result->peak, unit).text,
+		    amount_text(result->capacity, unit).text);
 	if (model->resources[id].count > 1 && result->fullest != NONE)
 		SET(table, arena_printf(arena, "  fullest layer of %s", name),
 		    "%.0f%%",

@@ -16,6 +16,7 @@ extern char *default_slurm_config_file;
 typedef struct {
 	settings_t *settings;
 	reader_t *reader;
+	node_line_t defaults;
 } parse_t;
 
 const char *settings_default_path(void)
@@ -44,6 +45,7 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 		{ "PluginDir", &settings->plugin_dir },
 		{ "JobSubmitPlugins", &settings->submit_plugins },
 		{ "SelectType", &settings->select_type },
+		{ "SelectTypeParameters", &settings->select_parameters },
 		{ "TopologyPlugin", &settings->topology_plugin },
 		{ "Licenses", &settings->licences },
 		{ "PlugStackConfig", &settings->plugstack },
@@ -73,13 +75,36 @@ static void read_other_names(slurm_names_t *names, const statement_t *statement)
 		names_add(&names->nodesets, set);
 	slurm_names_add_nodes(names, value_of(statement, "NodeName"),
 			      value_of(statement, "NodeHostname"));
+	slurm_names_add_gres(names, value_of(statement, "GresTypes"));
+	if (value_of(statement, "NodeName"))
+		slurm_names_add_gres(names, value_of(statement, "Gres"));
+}
+
+static void read_node_line(parse_t *parse, const statement_t *statement,
+			   const char *names)
+{
+	settings_t *settings = parse->settings;
+	arena_t *arena = settings->nodes.arena;
+	node_line_t line = parse->defaults;
+	ints_t ids = { 0 };
+
+	node_line_read(arena, statement, &line);
+	if (!strcasecmp(names, "DEFAULT")) {
+		parse->defaults = line;
+		return;
+	}
+	reader_names(parse->reader, names, statement->where, &settings->nodes,
+		     &ids);
+	node_line_settle(&line);
+	while (settings->hardware_count < settings->nodes.count)
+		*ARENA_PUSH(arena, settings->hardware,
+			    settings->hardware_count) = line;
 }
 
 static void read_statement(void *context, const statement_t *statement)
 {
-	const parse_t *parse = context;
+	parse_t *parse = context;
 	arena_t *arena = parse->settings->nodes.arena;
-	ints_t ids = { 0 };
 
 	read_other_names(&parse->settings->slurm_names, statement);
 	for (int i = 0; i < statement->count; i++) {
@@ -94,11 +119,8 @@ static void read_statement(void *context, const statement_t *statement)
 				{ arena_strdup(arena, statement->where.file),
 				  statement->where.line }
 			};
-		else if (!strcasecmp(pair->key, "NodeName") &&
-			 strcasecmp(pair->value, "DEFAULT") != 0)
-			reader_names(parse->reader, pair->value,
-				     statement->where, &parse->settings->nodes,
-				     &ids);
+		else if (!strcasecmp(pair->key, "NodeName"))
+			read_node_line(parse, statement, pair->value);
 	}
 }
 

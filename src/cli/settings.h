@@ -4,6 +4,7 @@
 #define STRATA_CLI_SETTINGS_H
 
 #include "config/config.h"
+#include "cli/node_line.h"
 
 typedef struct {
 	const char *value; /* NULL if it is not set */
@@ -18,7 +19,10 @@ typedef struct {
 	setting_t topology_plugin;
 	setting_t licences;
 	setting_t plugstack;
+	setting_t select_parameters;
 	names_t nodes;
+	node_line_t *hardware; /* by those */
+	int hardware_count;
 	slurm_names_t slurm_names;
 } settings_t;
 

@@ -3,6 +3,7 @@
 #include "cli/charges.h"
 #include "cli/open.h"
 #include "cli/outline.h"
+#include "util/amount.h"
 
 #define BAR 20
 #define HOLDERS_SHOWN 3
@@ -31,18 +32,35 @@ static void print_notes(const outline_row_t *row)
 	if (row->layer->disabled)
 		printf("  disabled");
 	if (row->layer->base)
-		printf("  base %" PRId64, row->layer->base);
+		printf("  base %s",
+		       amount_text(row->layer->base, row->unit).text);
+	if (row->layer->idle)
+		printf("  idle %s",
+		       amount_text(row->layer->idle, row->unit).text);
 	if (usage->reserved)
-		printf("  reserved %" PRId64, usage->reserved);
+		printf("  reserved %s",
+		       amount_text(usage->reserved, row->unit).text);
 	for (int i = 0; i < MIN(usage->holder_count, HOLDERS_SHOWN); i++)
-		printf("%s job %u: %" PRId64, i ? "," : " ",
-		       usage->holders[i].job->id, usage->holders[i].amount);
+		printf("%s job %u: %s", i ? "," : " ",
+		       usage->holders[i].job->id,
+		       amount_text(usage->holders[i].amount, row->unit).text);
 	if (usage->holder_count > HOLDERS_SHOWN)
 		printf(", and %d more", usage->holder_count - HOLDERS_SHOWN);
 }
 
-static void print_section(arena_t *arena, const section_t *section)
+static const char *remarks_on(const view_t *view, const resource_t *resource)
 {
+	const resource_t *leader = &view->model->resources[resource->leader];
+
+	return arena_printf(view->arena, "%s%s%s",
+			    leader == resource ? "" : ", follows ",
+			    leader == resource ? "" : leader->name,
+			    resource->observe ? ", only observed" : "");
+}
+
+static void print_section(const view_t *view, const section_t *section)
+{
+	arena_t *arena = view->arena;
 	int names = 0, figures = 0;
 
 	for (const outline_row_t *row = section->rows;
@@ -52,7 +70,8 @@ static void print_section(arena_t *arena, const section_t *section)
 	}
 	printf("%s (%s%s)\n", painted(arena, BOLD, section->name),
 	       section->kind,
-	       section->is_resource ? "" : " topology, nodes busy or down");
+	       section->resource ? remarks_on(view, section->resource)
+				 : " topology, nodes busy or down");
 	for (const outline_row_t *row = section->rows;
 	     row < section->rows + section->count; row++) {
 		printf("  %*s%-*s  [%s] %*s", 2 * row->depth, "",
@@ -71,7 +90,7 @@ void outline_print_text(const view_t *view, const outline_t *outline)
 	for (int i = 0; i < outline->count; i++) {
 		if (i)
 			putchar('\n');
-		print_section(view->arena, &outline->sections[i]);
+		print_section(view, &outline->sections[i]);
 	}
 }
 
@@ -88,11 +107,22 @@ static void put_row(const view_t *view, json_object *object,
 	if (!row->layer)
 		return;
 	put_number(object, "base", row->layer->base);
+	put_number(object, "idle", row->layer->idle);
 	put_number(object, "reserved", row->usage->reserved);
 	put_flag(object, "disabled", row->layer->disabled);
 	holders = put_list(object, "holders");
 	for (int i = 0; i < row->usage->holder_count; i++)
 		put_holder(holders, &row->usage->holders[i]);
+}
+
+static void put_resource(const view_t *view, json_object *object,
+			 const resource_t *resource)
+{
+	const resource_t *leader = &view->model->resources[resource->leader];
+
+	put_text(object, "unit", resource->unit);
+	put_text(object, "follows", leader == resource ? NULL : leader->name);
+	put_flag(object, "observe", resource->observe);
 }
 
 void outline_print_json(const view_t *view, const outline_t *outline)
@@ -105,14 +135,15 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 	for (int i = 0; i < outline->count; i++) {
 		const section_t *section = &outline->sections[i];
 		json_object *object = append_object(
-			section->is_resource ? resources : topologies);
+			section->resource ? resources : topologies);
 		json_object *rows;
 
 		put_text(object, "name", section->name);
-		put_text(object, section->is_resource ? "mode" : "kind",
+		put_text(object, section->resource ? "mode" : "kind",
 			 section->kind);
-		rows = put_list(object,
-				section->is_resource ? "layers" : "units");
+		if (section->resource)
+			put_resource(view, object, section->resource);
+		rows = put_list(object, section->resource ? "layers" : "units");
 		for (int j = 0; j < section->count; j++)
 			put_row(view, append_object(rows), &section->rows[j]);
 	}

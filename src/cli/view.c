@@ -56,3 +56,22 @@ const char *view_hosts(const view_t *view, const ints_t *ids)
 	xfree(text);
 	return copy;
 }
+
+int view_note_prices(const view_t *view, const request_t *request, int nodes,
+		     price_note_t **notes)
+{
+	int count = 0;
+
+	for (int i = 0; i < request->count; i++) {
+		const demand_t *demand = &request->at[i];
+
+		if (demand->terms &&
+		    view->model->resources[demand->resource].leader ==
+			    demand->resource)
+			*ARENA_PUSH(view->arena, *notes, count) =
+				(price_note_t) { demand->resource,
+						 price_dearest(demand, nodes),
+						 demand->terms };
+	}
+	return count;
+}

@@ -5,6 +5,14 @@
 
 #include "cli/command.h"
 #include "ledger/charge.h"
+#include "cli/node_line.h"
+
+/* How a job's price on its dearest node is made up. */
+typedef struct {
+	int resource;
+	int amount;
+	const char *terms;
+} price_note_t;
 
 typedef struct {
 	uint32_t id;
@@ -18,6 +26,8 @@ typedef struct {
 	time_t end;
 	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
+	price_note_t *prices;
+	int price_count;
 } job_t;
 
 typedef struct {
@@ -36,7 +46,11 @@ typedef struct {
 typedef struct {
 	bool known; /* to Slurm, or to the files if there is no slurm.conf */
 	bool busy; /* or down */
+	bool is_shared; /* busy, but only by jobs that leave part of it */
 	uint32_t weight;
+	node_line_t hardware;
+	int cpus_used;
+	const char *gres_used; /* or NULL */
 } presence_t;
 
 /* One that is in force now. */
@@ -49,6 +63,7 @@ typedef struct {
 	arena_t *arena;
 	model_t *model;
 	bool live;
+	grain_t grain; /* of SelectTypeParameters */
 	bool nodes_hidden; /* by PrivateData */
 	layer_use_t *layers;
 	presence_t *nodes; /* by the model's id */
@@ -71,5 +86,9 @@ bool view_expand(view_t *view, const char *hosts, ints_t *ids);
 
 /* The nodes as one hostlist, in the view's arena. */
 const char *view_hosts(const view_t *view, const ints_t *ids);
+
+/* Lists the prices of a request that has them, in the view's arena. */
+int view_note_prices(const view_t *view, const request_t *request, int nodes,
+		     price_note_t **notes);
 
 #endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* strata place: the controller's scheduler, asked about a job of whole nodes.
- */
+/* strata place: the controller's scheduler, asked about a job that may be. */
 #include "cli/charges.h"
 #include "cli/open.h"
 #include "config/reader.h"
@@ -8,12 +7,17 @@
 #include "sched/run_now.h"
 #include "sched/running.h"
 #include "util/number.h"
+#include "cli/prices.h"
+#include "cli/portion.h"
 
 typedef struct {
 	view_t *view;
 	const topology_t *topology;
 	shape_t shape;
 	sched_job_t job;
+	request_t charged; /* with what is only observed */
+	node_portion_t portion;
+	quote_t quote;
 	whole_node_t *nodes;
 	int node_count;
 } question_t;
@@ -66,7 +70,12 @@ static bool read_request(const command_t *command, question_t *question)
 		return false;
 	}
 	request_add_defaults(model, request);
-	request_drop_zeros(request);
+	if (!portion_quote(question->view, &question->portion, request,
+			   &question->quote))
+		return false;
+	request->quote = &question->quote;
+	question->charged = *request;
+	request_drop_unbinding(model, request);
 	return true;
 }
 
@@ -101,6 +110,7 @@ static bool mark_busy(view_t *view, const char *hosts)
 			return false;
 		}
 		view->nodes[busy.at[i]].busy = true;
+		view->nodes[busy.at[i]].is_shared = false;
 	}
 	return true;
 }
@@ -150,7 +160,7 @@ static void list_free_nodes(question_t *question)
 	ints_t free = { 0 }, sorted = { 0 };
 
 	for (int id = 0; id < view->node_count; id++) {
-		if (view->nodes[id].known && !view->nodes[id].busy)
+		if (portion_is_free(&question->portion, &view->nodes[id]))
 			ints_push(view->arena, &free, id);
 	}
 	if (free.count)
@@ -162,12 +172,15 @@ static void list_free_nodes(question_t *question)
 					 view->nodes[sorted.at[i]].weight };
 }
 
-static void print_placement(const question_t *question, sched_t *sched,
+static void print_placement(question_t *question, sched_t *sched,
 			    const ints_t *chosen, time_t now,
 			    json_object *report)
 {
 	const model_t *model = question->view->model;
 	ints_t nodes = { 0 };
+	estimate_t estimate = quote_estimate(&question->quote, &nodes, NULL);
+	price_note_t *prices = NULL;
+	int price_count;
 	const claim_t *claim;
 	const char *hosts;
 	charge_t charge;
@@ -176,27 +189,40 @@ static void print_placement(const question_t *question, sched_t *sched,
 		ints_push(question->view->arena, &nodes,
 			  question->nodes[chosen->at[i]].id);
 	hosts = view_hosts(question->view, &nodes);
+	request_price(question->view->arena, model, &question->charged,
+		      &estimate.allocation, true);
+	price_count = view_note_prices(question->view, &question->charged,
+				       nodes.count, &prices);
+	question->job.request = question->charged;
 	claim = sched_charge(sched, &question->job, &nodes, now);
 	charge = claim ? claim->charge : (charge_t) { 0 };
 	if (report) {
 		put_text(report, "nodes", hosts);
 		put_number(report, "node_count", nodes.count);
 		put_charge(report, model, &charge);
+		put_prices(report, question->view, prices, price_count);
 	} else {
 		printf("It fits on %s.\n", hosts);
 		print_charge(model, &charge);
+		print_prices(question->view, prices, price_count);
 	}
 }
 
 static void print_refusal(const view_t *view, const refusal_t *refusal,
 			  json_object *report)
 {
+	price_note_t price = { refusal->shortfall.resource, refusal->price,
+			       refusal->terms };
+	int price_count = refusal->kind == REFUSED_LAYER && *refusal->terms;
+
 	if (!report) {
 		printf("It does not fit: %s.\n",
 		       plain(view->arena, refusal->text));
+		print_prices(view, &price, price_count);
 		return;
 	}
 	put_text(report, "message", refusal->text);
+	put_prices(report, view, &price, price_count);
 	if (refusal->kind == REFUSED_LAYER && refusal->shortfall.layer != NONE)
 		put_limit(report, view->model, &refusal->shortfall);
 }
@@ -245,6 +271,10 @@ int command_place(const command_t *command)
 		return fail(
 			STATUS_USAGE,
 			"place needs -N COUNT or -N MIN-MAX, and whole numbers above 0");
+	if (!portion_read(command, &question.portion))
+		return fail(
+			STATUS_USAGE,
+			"write --cpus-per-node COUNT and --gpus-per-node [TYPE:]COUNT, with whole numbers above 0");
 	if (!(question.view = view_open(command)))
 		return STATUS_FAULT;
 	if (question.view->nodes_hidden)

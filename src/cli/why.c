@@ -4,11 +4,15 @@
 #include "cli/open.h"
 #include "ledger/record.h"
 #include "util/number.h"
+#include "util/amount.h"
+#include "cli/prices.h"
 
 #define HOLDERS_SHOWN 10
 
 typedef struct {
 	const job_t *job;
+	const price_note_t *prices;
+	int price_count;
 	wait_t wait; /* with no text if Strata gives none */
 
 	/* If it waits at a layer. */
@@ -50,29 +54,31 @@ static void study_layer(reason_t *reason)
 static void print_layer(const view_t *view, const reason_t *reason)
 {
 	const layer_use_t *usage = reason->usage;
+	const shortfall_t *shortfall = &reason->wait.shortfall;
+	const char *unit = view->model->resources[shortfall->resource].unit;
 
-	printf("It is %" PRId64 " short. Jobs hold %" PRId64
-	       " of the layer's %" PRId64 "%s\n",
-	       reason->wait.shortfall.need - reason->wait.shortfall.room,
-	       usage->used, usage->capacity, usage->used ? ":" : ".");
+	printf("It is %s short. Jobs hold %s of the layer's %s%s\n",
+	       amount_text(shortfall->need - shortfall->room, unit).text,
+	       amount_text(usage->used, unit).text,
+	       amount_text(usage->capacity, unit).text,
+	       usage->used ? ":" : ".");
 	for (int i = 0; i < MIN(usage->holder_count, HOLDERS_SHOWN); i++) {
 		const job_t *job = usage->holders[i].job;
 
-		printf("  %" PRId64 " by job %u (%s, %s), until %s\n",
-		       usage->holders[i].amount, job->id, job->name, job->user,
+		printf("  %s by job %u (%s, %s), until %s\n",
+		       amount_text(usage->holders[i].amount, unit).text,
+		       job->id, job->name, job->user,
 		       time_text(view->arena, job->end));
 	}
 	if (usage->holder_count > HOLDERS_SHOWN)
 		printf("  and %d jobs that end later\n",
 		       usage->holder_count - HOLDERS_SHOWN);
 	if (reason->unseen)
-		printf("  %" PRId64
-		       " by jobs that you cannot see, or that are ending\n",
-		       reason->unseen);
+		printf("  %s by jobs that you cannot see, or that are ending\n",
+		       amount_text(reason->unseen, unit).text);
 	if (reason->set_aside)
-		printf("Another %" PRId64
-		       " is kept for reservations or for jobs ahead of it.\n",
-		       reason->set_aside);
+		printf("Another %s is kept for reservations or for jobs ahead of it.\n",
+		       amount_text(reason->set_aside, unit).text);
 	if (reason->frees)
 		printf("By their time limits, enough is free at %s.\n",
 		       time_text(view->arena, reason->frees));
@@ -86,11 +92,13 @@ static void print_text(const view_t *view, const reason_t *reason)
 		printf("Job %u does not wait: it is %s.\n", job->id,
 		       job->state);
 		print_charge(view->model, &job->charge);
+		print_prices(view, reason->prices, reason->price_count);
 		return;
 	}
 	printf("Job %u waits (%s): %s.\n", job->id, job->reason,
 	       reason->wait.text ? reason->wait.text
 				 : "no switch, block or layer holds it");
+	print_prices(view, reason->prices, reason->price_count);
 	if (reason->wait.at_layer)
 		print_layer(view, reason);
 	if (job->start)
@@ -109,6 +117,7 @@ static void print_json(const view_t *view, const reason_t *reason)
 	put_text(report, "message", reason->wait.text);
 	put_time(report, "start", job->start);
 	put_charge(report, view->model, &job->charge);
+	put_prices(report, view, reason->prices, reason->price_count);
 	if (reason->wait.planned_for)
 		put_number(report, "planned_for", reason->wait.planned_for);
 	if (reason->wait.at_layer) {
@@ -128,7 +137,8 @@ static void print_json(const view_t *view, const reason_t *reason)
 static void explain(const command_t *command, const view_t *view,
 		    const job_t *job)
 {
-	reason_t reason = { job };
+	reason_t reason = { job, job->prices, job->price_count };
+	price_note_t note;
 
 	if (job->pending)
 		record_read_wait(view->model, job->comment, &reason.wait);
@@ -136,11 +146,18 @@ static void explain(const command_t *command, const view_t *view,
 		reason.usage = &view->layers[reason.wait.shortfall.layer];
 		study_layer(&reason);
 	}
+	if (reason.wait.at_layer && reason.wait.terms) {
+		note = (price_note_t) { reason.wait.shortfall.resource,
+					reason.wait.price, reason.wait.terms };
+		reason.prices = &note;
+		reason.price_count = 1;
+	}
 	if (command->json)
 		print_json(view, &reason);
 	else
 		print_text(view, &reason);
 	xfree(reason.wait.text);
+	xfree(reason.wait.terms);
 }
 
 int command_why(const command_t *command)

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libcore_la_SOURCES += \
+	src/config/amounts.c \
+	src/config/amounts.h \
 	src/config/config.c \
 	src/config/config.h \
 	src/config/coverage.c \
@@ -14,6 +16,10 @@ libcore_la_SOURCES += \
 	src/config/keyvalue.h \
 	src/config/layers.c \
 	src/config/layers.h \
+	src/config/layers_read.c \
+	src/config/layers_read.h \
+	src/config/rates.c \
+	src/config/rates.h \
 	src/config/reader.c \
 	src/config/reader.h \
 	src/config/resources.c \

@@ -14,20 +14,30 @@ const char *config_if_present(const char *path)
 	return !lstat(path, &status) || errno != ENOENT ? path : NULL;
 }
 
+void config_choose_resources(config_files_t *files, const char *own,
+			     const char *stock)
+{
+	files->stock_resources = config_if_present(stock);
+	files->resources_yaml =
+		config_if_present(own) ? own : files->stock_resources;
+}
+
 config_files_t config_files_in(const char *folder, conf_use_t use,
 			       arena_t *arena)
 {
 	const char *conf = arena_printf(arena, "%s/topology.conf", folder);
-
-	return (config_files_t) {
+	config_files_t files = {
 		.topology_conf =
 			use == CONF_EITHER ? config_if_present(conf) : conf,
 		.topology_yaml = config_if_present(
 			arena_printf(arena, "%s/topology.yaml", folder)),
-		.resources_yaml = config_if_present(
-			arena_printf(arena, "%s/resources.yaml", folder)),
 		.conf_use = use,
 	};
+
+	config_choose_resources(
+		&files, arena_printf(arena, "%s/" OWN_RESOURCES, folder),
+		arena_printf(arena, "%s/resources.yaml", folder));
+	return files;
 }
 
 conf_use_t config_conf_use(const char *topology_plugin)
@@ -57,6 +67,12 @@ model_t *config_load(const config_files_t *files, diags_t *diags)
 		files->topology_elsewhere || diags->errors > earlier_errors;
 	if (files->resources_yaml)
 		read_resources(&reader, files->resources_yaml);
+	if (files->stock_resources &&
+	    xstrcmp(files->stock_resources, files->resources_yaml))
+		diag_warning(
+			diags, (where_t) { files->stock_resources, 0 },
+			"Strata reads " OWN_RESOURCES
+			" in place of this file; keep this one only for a roll-back");
 	diags_sort(diags);
 	if (diags->errors == earlier_errors) {
 		model = reader.model;

@@ -17,7 +17,9 @@ typedef enum {
 typedef struct {
 	const char *topology_conf;
 	const char *topology_yaml; /* read in place of topology.conf */
-	const char *resources_yaml;
+	const char *resources_yaml; /* or strata-resources.yaml */
+	const char *stock_resources; /* resources.yaml, which Slurm reads in any
+					case */
 	conf_use_t conf_use;
 	bool topology_elsewhere; /* resources.yaml is being checked alone */
 	const slurm_names_t *slurm_names; /* NULL without a slurm.conf */
@@ -25,6 +27,13 @@ typedef struct {
 
 /* The path, or NULL if there is certainly no such file. */
 const char *config_if_present(const char *path);
+
+/* Slurm's own parser does not read a file of this name. */
+#define OWN_RESOURCES "strata-resources.yaml"
+
+/* Sets the files of resources, from the paths that the two would have. */
+void config_choose_resources(config_files_t *files, const char *own,
+			     const char *stock);
 
 /* Names the files that a folder has, and topology.conf if use requires it. */
 config_files_t config_files_in(const char *folder, conf_use_t use,
@@ -43,8 +52,12 @@ model_t *config_load(const config_files_t *files, diags_t *diags);
 void config_check_nodes(const model_t *model, const names_t *cluster,
 			diags_t *diags);
 
-/* Reports forms that Strata reads, but that stop Slurm's parser from 25.11. */
-void config_check_stock_forms(const config_files_t *files, diags_t *diags);
+/*
+ * Reports forms that Strata reads, but that stop Slurm's parser from 25.11.
+ * Unless Slurm has that parser, it only warns of units.
+ */
+void config_check_stock_forms(const config_files_t *files, bool has_parser,
+			      diags_t *diags);
 
 /* Whether a YAML file of any name is a resources.yaml. */
 bool config_has_resources(const char *path);

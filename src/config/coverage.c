@@ -81,6 +81,26 @@ static void check_topology(coverage_t *check, const topology_t *topology)
 				     : "jobs with no candidate in a block");
 }
 
+static void check_rates(coverage_t *check, const resource_t *resource)
+{
+	ints_t unpriced = { 0 };
+
+	if (!resource->rate_count || resource->default_amount != NONE)
+		return;
+	for (int node = 0; node < check->model->nodes.count; node++) {
+		if (membership_class(&resource->members, node) &&
+		    !membership_class(&resource->rated, node))
+			ints_push(check->arena, &unpriced, node);
+	}
+	if (unpriced.count)
+		diag_warning(
+			check->diags, resource->where,
+			"%s has no rates for %s, so jobs pay nothing there; add them to an entry, or set a default",
+			resource->name,
+			diag_hosts(check->diags, &check->model->nodes,
+				   &unpriced));
+}
+
 static void check_resources(coverage_t *check)
 {
 	const model_t *model = check->model;
@@ -88,12 +108,19 @@ static void check_resources(coverage_t *check)
 	for (int i = 0; i < model->layer_count; i++)
 		note_unknown(check, &model->layers[i].nodes,
 			     model->layers[i].where);
+	for (int i = 0; i < model->resource_count; i++) {
+		const rate_t *rates = model->resources[i].rates;
+
+		for (int j = 0; j < model->resources[i].rate_count; j++)
+			note_unknown(check, &rates[j].nodes, rates[j].where);
+	}
 	report_unknown(check);
 	for (int i = 0; i < model->resource_count; i++) {
 		const resource_t *resource = &model->resources[i];
 		const char *outside = left_out(check, &resource->members);
 
-		if (outside)
+		check_rates(check, resource);
+		if (outside && resource->leader == i)
 			diag_warning(
 				check->diags, resource->where,
 				"no layer of %s has %s; add them if jobs that ask for it should run there",

@@ -51,4 +51,7 @@ bool item_number(reader_t *reader, const item_t *item, const char *key,
 /* A scalar, or a list of them joined with commas. */
 const char *item_joined(reader_t *reader, const item_t *item, const char *key);
 
+/* One that can stand in Slurm's licence strings, which have no quoting. */
+const char *item_name(reader_t *reader, const item_t *item, const char *key);
+
 #endif

@@ -3,6 +3,12 @@
 #include "config/document.h"
 
 #define STOPS "Slurm's own parser stops on "
+#define RENAME "name the file " OWN_RESOURCES
+
+typedef struct {
+	diags_t *diags;
+	bool has_parser;
+} forms_t;
 
 static const item_t *value_of(const item_t *map, const char *key)
 {
@@ -19,14 +25,34 @@ static int length_of(const item_t *list)
 	return list && list->kind == ITEM_LIST ? list->count : 0;
 }
 
-static void check_resource(diags_t *diags, const item_t *resource)
+static void check_number(const forms_t *forms, const item_t *item)
+{
+	if (item && item->text && item->text[strspn(item->text, "-0123456789")])
+		(forms->has_parser ? diag_error : diag_warning)(
+			forms->diags, item->where,
+			STOPS "%.40s, from Slurm 25.05 on; " RENAME,
+			item->text);
+}
+
+static void check_entries(const forms_t *forms, const item_t *entries)
+{
+	for (int i = 0; i < length_of(entries); i++)
+		check_number(forms, value_of(entries->at[i], "value"));
+}
+
+static void check_resource(const forms_t *forms, const item_t *resource)
 {
 	const item_t *layers = value_of(resource, "layers");
 
+	check_entries(forms, value_of(resource, "variables"));
 	for (int i = 0; i < length_of(layers); i++) {
-		if (!value_of(layers->at[i], "nodes"))
-			diag_error(diags, layers->at[i]->where,
-				   STOPS "a layer without nodes; list them");
+		check_number(forms, value_of(layers->at[i], "count"));
+		check_entries(forms, value_of(layers->at[i], "base"));
+		if (forms->has_parser && !value_of(layers->at[i], "nodes"))
+			diag_error(
+				forms->diags, layers->at[i]->where,
+				STOPS
+				"a layer without nodes; list them, or " RENAME);
 	}
 }
 
@@ -41,8 +67,9 @@ static void check_units(diags_t *diags, const item_t *units)
 	}
 }
 
-static void check_topology(diags_t *diags, const item_t *topology)
+static void check_topology(const forms_t *forms, const item_t *topology)
 {
+	diags_t *diags = forms->diags;
 	const item_t *block = value_of(topology, "block");
 	const item_t *sizes = value_of(block, "block_sizes");
 
@@ -53,9 +80,11 @@ static void check_topology(diags_t *diags, const item_t *topology)
 			   STOPS "block_sizes as a string; write a list");
 }
 
-static void check_file(const char *path, diags_t *diags, bool may_be_empty,
-		       void (*check_entry)(diags_t *, const item_t *))
+static void check_file(const char *path, const forms_t *forms,
+		       bool may_be_empty,
+		       void (*check_entry)(const forms_t *, const item_t *))
 {
+	diags_t *diags = forms->diags;
 	/* Syntax errors are config_load()'s to report. */
 	reader_t reader = reader_open(diags_create());
 	const item_t *root = document_read(&reader, path);
@@ -64,21 +93,25 @@ static void check_file(const char *path, diags_t *diags, bool may_be_empty,
 		diag_error(diags, root->where,
 			   STOPS
 			   "a file that defines nothing; remove the file");
-	if (reader.alias.line)
+	if (reader.alias.line && forms->has_parser)
 		diag_error(diags, reader.alias,
 			   STOPS "YAML aliases; write the values out");
 	for (int i = 0; i < length_of(root); i++)
-		check_entry(diags, root->at[i]);
+		check_entry(forms, root->at[i]);
 	diags_destroy(reader.diags);
 	reader_close(&reader);
 }
 
-void config_check_stock_forms(const config_files_t *files, diags_t *diags)
+void config_check_stock_forms(const config_files_t *files, bool has_parser,
+			      diags_t *diags)
 {
-	if (files->topology_yaml)
-		check_file(files->topology_yaml, diags, false, check_topology);
-	if (files->resources_yaml)
-		check_file(files->resources_yaml, diags, true, check_resource);
+	forms_t forms = { diags, has_parser };
+
+	if (files->topology_yaml && has_parser)
+		check_file(files->topology_yaml, &forms, false, check_topology);
+	if (files->stock_resources)
+		check_file(files->stock_resources, &forms, true,
+			   check_resource);
 }
 
 bool config_has_resources(const char *path)

@@ -2,7 +2,10 @@
 /* Checked access to a YAML tree. */
 #include "config/document.h"
 
+#include <ctype.h>
+
 #define DEEPEST_MERGE 32
+#define LONGEST_NAME 64
 
 typedef struct {
 	reader_t *reader;
@@ -172,4 +175,23 @@ const char *item_joined(reader_t *reader, const item_t *item, const char *key)
 	result = arena_strdup(reader->scratch, joined ? joined : "");
 	xfree(joined);
 	return result;
+}
+
+const char *item_name(reader_t *reader, const item_t *item, const char *key)
+{
+	const char *name = item_text(reader, item, key);
+	bool plain;
+
+	if (!name)
+		return NULL;
+	plain = *name && strlen(name) <= LONGEST_NAME;
+	for (const char *c = name; *c; c++)
+		plain &= isalnum((unsigned char) *c) || strchr("_.-", *c);
+	if (plain)
+		return name;
+	diag_error(
+		reader->diags, item->where,
+		"%s \"%.80s\" is not a usable name; use up to %d letters, digits, dots, dashes and underscores",
+		key, name, LONGEST_NAME);
+	return NULL;
 }

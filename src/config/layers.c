@@ -190,7 +190,7 @@ static void add_layers(const build_t *build)
 			names_add(&taken, layer.name);
 		}
 		layer.name = arena_strdup(model->arena, layer.name);
-		layer.resource = model->resource_count - 1;
+		layer.resource = (int) (build->resource - model->resources);
 		names_add(&build->resource->layer_names, layer.name);
 		*ARENA_PUSH(model->arena, model->layers, model->layer_count) =
 			layer;
@@ -262,10 +262,10 @@ static const ints_t *layer_nodes(const void *layers, int i)
 	return &((const layer_t *) layers)[i].nodes;
 }
 
-void layers_build(reader_t *reader, layer_draft_t *drafts, int count)
+void layers_build(reader_t *reader, resource_t *resource, layer_draft_t *drafts,
+		  int count)
 {
 	model_t *model = reader->model;
-	resource_t *resource = &model->resources[model->resource_count - 1];
 	build_t build = { reader, resource, drafts, count };
 
 	resource->first = model->layer_count;

@@ -13,8 +13,10 @@ typedef struct {
 	const char *nodes_text;
 } layer_draft_t;
 
-/* Orders, names, nests and indexes the layers of the model's last resource. */
-void layers_build(reader_t *reader, layer_draft_t *drafts, int count);
+/* Orders, names, nests and indexes a resource's layers, after all earlier ones.
+ */
+void layers_build(reader_t *reader, resource_t *resource, layer_draft_t *drafts,
+		  int count);
 
 /* Checks the layers against the block topology that the resource names. */
 void layers_match_topology(reader_t *reader, const resource_t *resource,

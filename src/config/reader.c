@@ -151,3 +151,26 @@ void reader_close(reader_t *reader)
 	arena_destroy(reader->scratch);
 	model_destroy(reader->model);
 }
+
+/* Taken for one unknown node, a name for many would leave them all uncapped. */
+void reader_listed_nodes(reader_t *reader, const char *what,
+			 const char *expression, where_t where, ints_t *ids)
+{
+	const slurm_names_t *known = reader->slurm_names;
+
+	reader_nodes(reader, expression, where, ids);
+	for (int i = 0; i < ids->count; i++) {
+		const char *name = reader->model->nodes.at[ids->at[i]];
+
+		if (!strcasecmp(name, "ALL"))
+			diag_error(
+				reader->diags, where,
+				"%s cannot have %s for its nodes; list them, as in node[001-128]",
+				what, name);
+		else if (known && names_find(&known->nodesets, name) != NONE)
+			diag_error(
+				reader->diags, where,
+				"%s is a NodeSet, which %s cannot name; list its nodes",
+				name, what);
+	}
+}

@@ -49,6 +49,10 @@ bool reader_names(reader_t *reader, const char *expression, where_t where,
 bool reader_nodes(reader_t *reader, const char *expression, where_t where,
 		  ints_t *ids);
 
+/* The same for what, such as "a layer", that cannot take ALL or a NodeSet. */
+void reader_listed_nodes(reader_t *reader, const char *what,
+			 const char *expression, where_t where, ints_t *ids);
+
 /* Reads a whole number from least to most, or reports why it is not one. */
 bool reader_number(reader_t *reader, const char *key, const char *text,
 		   where_t where, int64_t least, int64_t most, int64_t *value);

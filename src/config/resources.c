@@ -2,14 +2,13 @@
 /* Reads resources.yaml. */
 #include <ctype.h>
 
-#include "config/document.h"
+#include "config/amounts.h"
 #include "config/layers.h"
+#include "config/layers_read.h"
+#include "config/rates.h"
+#include "util/amount.h"
 
 #define MOST_RESOURCES 1000
-#define LONGEST_NAME 64
-
-/* Slurm reserves the two highest 32-bit values. */
-#define MOST_COUNT (UINT32_MAX - 2)
 
 enum {
 	RES_NAME,
@@ -19,77 +18,37 @@ enum {
 	RES_VARIABLES,
 	RES_DEFAULT,
 	RES_MINIMUM,
+	RES_RATES,
+	RES_FOLLOWS,
+	RES_UNIT,
+	RES_OBSERVE,
 	RES_DISABLE,
 	RES_PLUGIN,
 	RES_COUNT
 };
 
 static const char *const resource_keys[RES_COUNT] = {
-	"resource", "mode",    "layers",       "topology", "variables",
-	"default",  "minimum", "disable_hres", "plugin",
+	"resource", "mode",	    "layers", "topology", "variables",
+	"default",  "minimum",	    "rates",  "follows",  "unit",
+	"observe",  "disable_hres", "plugin",
 };
 
-enum {
-	LAYER_NODES,
-	LAYER_AMOUNT,
-	LAYER_BASE,
-	LAYER_NAME,
-	LAYER_PARENT,
-	LAYER_DISABLE,
-	LAYER_COUNT
-};
-
-static const char *const layer_keys[LAYER_COUNT] = {
-	"nodes", "count", "base", "layer_name", "parent_name", "disable_layer",
-};
-
-/* These names go into Slurm's licence strings, which have no quoting. */
-static const char *read_name(reader_t *reader, const item_t *item,
-			     const char *key)
-{
-	const char *name = item_text(reader, item, key);
-	bool plain;
-
-	if (!name)
-		return NULL;
-	plain = *name && strlen(name) <= LONGEST_NAME;
-	for (const char *c = name; *c; c++)
-		plain &= isalnum((unsigned char) *c) || strchr("_.-", *c);
-	if (plain)
-		return name;
-	diag_error(
-		reader->diags, item->where,
-		"%s \"%.80s\" is not a usable name; use up to %d letters, digits, dots, dashes and underscores",
-		key, name, LONGEST_NAME);
-	return NULL;
-}
-
-/* Reads a {name, value} entry, and returns its name or NULL. */
-static const item_t *read_entry(reader_t *reader, const item_t *item,
-				const char *what, int64_t most, int64_t *value)
-{
-	static const char *const keys[] = { "name", "value" };
-	const item_t *values[COUNT_OF(keys)];
-
-	*value = 0;
-	if (!item_fields(reader, item, what, keys, COUNT_OF(keys), values))
-		return NULL;
-	item_require(reader, item, what, "name", values[0]);
-	item_require(reader, item, what, "value", values[1]);
-	if (!item_number(reader, values[1], "value", 0, most, value))
-		*value = 0;
-	return values[0];
-}
+/* A resource as it is written. */
+typedef struct {
+	const item_t *values[RES_COUNT];
+	int follows; /* or NONE */
+} resource_draft_t;
 
 static void read_variable(reader_t *reader, resource_t *resource,
 			  const item_t *item)
 {
 	names_t *names = &resource->variable_names;
 	int64_t value;
-	const char *name = read_name(
-		reader,
-		read_entry(reader, item, "a variable", MOST_AMOUNT, &value),
-		"variable");
+	const char *name =
+		item_name(reader,
+			  layers_read_entry(reader, resource, item,
+					    "a variable", MOST_AMOUNT, &value),
+			  "variable");
 	int count = names->count;
 
 	if (!name)
@@ -124,7 +83,29 @@ static void read_amount(reader_t *reader, const resource_t *resource,
 			   diag_suggest(reader->diags, text, names->at,
 					names->count));
 	else if (text)
-		item_number(reader, item, key, 0, MOST_AMOUNT, amount);
+		amounts_read(reader, resource, item, key, 0, MOST_AMOUNT,
+			     amount);
+}
+
+static void read_minimum(reader_t *reader, resource_t *resource,
+			 const item_t **values)
+{
+	const item_t *item = values[RES_MINIMUM];
+
+	if (!item || !item->text ||
+	    !amount_parse_share(item->text, &resource->minimum_share))
+		read_amount(reader, resource, item, "minimum",
+			    &resource->minimum);
+	else if (resource->minimum_share == NONE)
+		diag_error(
+			reader->diags, item->where,
+			"minimum is \"%.40s\"; write a share as a whole number from 0%% to 100%%",
+			item->text);
+	else if (!values[RES_RATES])
+		diag_error(
+			reader->diags, item->where,
+			"minimum is a share of the rate, and %s has no rates; add them, or write a count",
+			resource->name);
 }
 
 static void read_amounts(reader_t *reader, resource_t *resource,
@@ -137,18 +118,22 @@ static void read_amounts(reader_t *reader, resource_t *resource,
 		read_variable(reader, resource, variables->at[i]);
 	read_amount(reader, resource, values[RES_DEFAULT], "default",
 		    &resource->default_amount);
-	read_amount(reader, resource, values[RES_MINIMUM], "minimum",
-		    &resource->minimum);
+	read_minimum(reader, resource, values);
 	if (resource->default_amount >= 0 &&
 	    resource->default_amount < resource->minimum)
 		diag_error(
 			reader->diags, values[RES_DEFAULT]->where,
 			"the default of %s is below its minimum; raise it to %" PRId64,
 			resource->name, resource->minimum);
-	if (resource->default_amount > 0 && ++reader->defaults > MOST_DEFAULTS)
-		diag_error(reader->diags, values[RES_DEFAULT]->where,
-			   "more than %d resources have a default; use fewer",
-			   MOST_DEFAULTS);
+	if ((resource->default_amount > 0 || values[RES_RATES] ||
+	     values[RES_FOLLOWS]) &&
+	    ++reader->defaults > MOST_DEFAULTS)
+		diag_error(
+			reader->diags,
+			values[RES_DEFAULT] ? values[RES_DEFAULT]->where
+					    : resource->where,
+			"more than %d resources have a default, rates or follows; use fewer",
+			MOST_DEFAULTS);
 }
 
 static resource_mode_t read_mode(reader_t *reader, const item_t *item)
@@ -168,103 +153,11 @@ static resource_mode_t read_mode(reader_t *reader, const item_t *item)
 	return MODE_UNKNOWN;
 }
 
-/* Taken for one unknown node, a name for many would leave them all uncapped. */
-static void read_layer_nodes(reader_t *reader, const char *text, where_t where,
-			     ints_t *nodes)
-{
-	const slurm_names_t *known = reader->slurm_names;
-
-	reader_nodes(reader, text, where, nodes);
-	ints_to_set(nodes);
-	for (int i = 0; i < nodes->count; i++) {
-		const char *name = reader->model->nodes.at[nodes->at[i]];
-
-		if (!strcasecmp(name, "ALL"))
-			diag_error(
-				reader->diags, where,
-				"a layer cannot have %s for its nodes; list them, as in node[001-128]",
-				name);
-		else if (known && names_find(&known->nodesets, name) != NONE)
-			diag_error(
-				reader->diags, where,
-				"%s is a NodeSet, which a layer cannot name; list its nodes",
-				name);
-	}
-}
-
-static void read_layer(reader_t *reader, const item_t *item,
-		       layer_draft_t *draft)
-{
-	layer_t *layer = &draft->layer;
-	const item_t *values[LAYER_COUNT];
-	const char *nodes;
-	int bases;
-
-	layer->where = item->where;
-	if (!item_fields(reader, item, "a layer", layer_keys, LAYER_COUNT,
-			 values))
-		return;
-	item_require(reader, item, "a layer", "count", values[LAYER_AMOUNT]);
-	if (!values[LAYER_NAME])
-		item_require(reader, item, "a layer", "nodes",
-			     values[LAYER_NODES]);
-	if (!item_number(reader, values[LAYER_AMOUNT], "count", -1, MOST_COUNT,
-			 &layer->count) ||
-	    layer->count == -1)
-		layer->count = UNLIMITED;
-	if ((nodes = item_joined(reader, values[LAYER_NODES], "nodes")))
-		read_layer_nodes(reader, nodes, values[LAYER_NODES]->where,
-				 &layer->nodes);
-	draft->lists_nodes = layer->nodes.count;
-	bases = item_length(reader, values[LAYER_BASE], "base");
-	for (int i = 0; i < bases; i++) {
-		int64_t value;
-
-		read_entry(reader, values[LAYER_BASE]->at[i], "a base entry",
-			   MOST_COUNT, &value);
-		layer->base += value;
-	}
-	layer->name = read_name(reader, values[LAYER_NAME], "layer_name");
-	draft->parent_name =
-		read_name(reader, values[LAYER_PARENT], "parent_name");
-	layer->disabled =
-		item_flag(reader, values[LAYER_DISABLE], "disable_layer");
-}
-
-static void read_layers(reader_t *reader, const item_t **values)
-{
-	const item_t *list = values[RES_LAYERS];
-	bool disabled = item_flag(reader, values[RES_DISABLE], "disable_hres");
-	int count = item_length(reader, list, "layers");
-	layer_draft_t *drafts;
-
-	if (!list) {
-		layers_build(reader,
-			     ARENA_NEW(reader->scratch, layer_draft_t, 0), 0);
-		return;
-	}
-	if (!list->count && list->kind != ITEM_SCALAR)
-		diag_error(reader->diags, list->where,
-			   "the list of layers is empty; add at least one");
-	if (count > MOST_LAYERS - reader->model->layer_count) {
-		diag_error(reader->diags, list->where,
-			   "there are more than %d layers; use fewer",
-			   MOST_LAYERS);
-		count = 0;
-	}
-	drafts = ARENA_NEW(reader->scratch, layer_draft_t, count);
-	for (int i = 0; i < count; i++) {
-		read_layer(reader, list->at[i], &drafts[i]);
-		drafts[i].layer.disabled |= disabled;
-	}
-	layers_build(reader, drafts, count);
-}
-
 static resource_t *add_resource(reader_t *reader, const item_t *item,
 				const item_t *name_item)
 {
 	model_t *model = reader->model;
-	const char *name = read_name(reader, name_item, "resource");
+	const char *name = item_name(reader, name_item, "resource");
 	resource_t *resource;
 
 	if (name && names_find(&model->resource_names, name) != NONE)
@@ -283,19 +176,21 @@ static resource_t *add_resource(reader_t *reader, const item_t *item,
 		.variable_names.arena = model->arena,
 		.layer_names.arena = model->arena,
 		.default_amount = NONE,
+		.leader = model->resource_count - 1,
 	};
 	return resource;
 }
 
-static void read_resource(reader_t *reader, const item_t *item)
+/* What another resource may need to know of it. False if it is no map. */
+static bool read_head(reader_t *reader, const item_t *item,
+		      resource_draft_t *draft)
 {
-	const item_t *values[RES_COUNT];
-	const char *topology;
+	const item_t **values = draft->values;
 	resource_t *resource;
 
 	if (!item_fields(reader, item, "a resource", resource_keys, RES_COUNT,
 			 values))
-		return;
+		return false;
 	for (int key = RES_NAME; key <= RES_LAYERS; key++)
 		item_require(reader, item, "a resource", resource_keys[key],
 			     values[key]);
@@ -306,17 +201,120 @@ static void read_resource(reader_t *reader, const item_t *item)
 			"%s has a plugin: section, a Slurm 26.11 feature that Strata lacks; remove it and give fixed counts",
 			resource->name);
 	resource->mode = read_mode(reader, values[RES_MODE]);
+	resource->unit = amounts_read_unit(reader, values[RES_UNIT]);
+	resource->observe = item_flag(reader, values[RES_OBSERVE], "observe");
+	return true;
+}
+
+static int find_followed(reader_t *reader, const item_t *item)
+{
+	const model_t *model = reader->model;
+	const char *name = item_text(reader, item, "follows");
+
+	/* After a fault, the names are not in step with the resources. */
+	for (int id = 0; name && id < model->resource_count; id++) {
+		if (!strcmp(name, model->resources[id].name))
+			return id;
+	}
+	if (name)
+		diag_error(reader->diags, item->where,
+			   "there is no resource %.80s to follow; %s", name,
+			   diag_suggest(reader->diags, name,
+					model->resource_names.at,
+					model->resource_names.count));
+	return NONE;
+}
+
+static void set_leader(reader_t *reader, const resource_draft_t *drafts, int id)
+{
+	resource_t *all = reader->model->resources, *own = &all[id];
+	where_t where = drafts[id].values[RES_FOLLOWS]->where;
+	int leader = id;
+
+	for (int i = 0; i < reader->model->resource_count &&
+			drafts[leader].follows != NONE;
+	     i++)
+		leader = drafts[leader].follows;
+	if (drafts[leader].follows != NONE) {
+		diag_error(
+			reader->diags, where,
+			"follows leads in a circle from %s; end the chain at a resource that follows none",
+			own->name);
+		return;
+	}
+	own->leader = leader;
+	if (all[leader].mode == MODE_1 || all[leader].mode == MODE_2)
+		diag_error(
+			reader->diags, where,
+			"%s is not MODE_3, so it has no price on each node; follow one that is",
+			all[leader].name);
+	if (!own->unit)
+		own->unit = all[leader].unit;
+	else if (all[leader].unit && strcmp(own->unit, all[leader].unit) != 0)
+		diag_error(
+			reader->diags, drafts[id].values[RES_UNIT]->where,
+			"the unit %s does not match the %s of %s, which it follows; remove it",
+			own->unit, all[leader].unit, all[leader].name);
+}
+
+static void check_keys(reader_t *reader, const resource_t *resource,
+		       const item_t **values)
+{
+	static const int of_mode_3[] = { RES_TOPOLOGY, RES_RATES, RES_FOLLOWS };
+
+	for (int i = 0; i < COUNT_OF(of_mode_3); i++) {
+		if (values[of_mode_3[i]] && resource->mode &&
+		    resource->mode != MODE_3)
+			diag_error(
+				reader->diags, values[of_mode_3[i]]->where,
+				"%s is valid for MODE_3 only; remove it from %s",
+				resource_keys[of_mode_3[i]], resource->name);
+	}
+	for (int key = RES_VARIABLES; values[RES_FOLLOWS] && key <= RES_RATES;
+	     key++) {
+		if (values[key])
+			diag_error(
+				reader->diags, values[key]->where,
+				"%s is charged what it follows, so it takes no %s; remove the key",
+				resource->name, resource_keys[key]);
+	}
+}
+
+static void read_body(reader_t *reader, resource_t *resource,
+		      const item_t **values)
+{
+	const char *topology =
+		item_text(reader, values[RES_TOPOLOGY], "topology");
+
+	check_keys(reader, resource, values);
 	read_amounts(reader, resource, values);
-	read_layers(reader, values);
-	topology = item_text(reader, values[RES_TOPOLOGY], "topology");
+	layers_read(reader, resource, values[RES_LAYERS],
+		    item_flag(reader, values[RES_DISABLE], "disable_hres"));
+	rates_read(reader, resource, values[RES_RATES]);
 	if (topology && resource->mode == MODE_3)
 		layers_match_topology(reader, resource, topology,
 				      values[RES_TOPOLOGY]->where);
-	else if (topology && resource->mode)
-		diag_error(
-			reader->diags, values[RES_TOPOLOGY]->where,
-			"topology is valid for MODE_3 only; remove it from %s",
-			resource->name);
+}
+
+/* A resource may follow one that stands after it, and takes its unit. */
+static void read_list(reader_t *reader, const item_t *root, int count)
+{
+	model_t *model = reader->model;
+	resource_draft_t *drafts =
+		ARENA_NEW(reader->scratch, resource_draft_t, count);
+
+	for (int i = 0, kept = 0; i < count; i++)
+		kept += read_head(reader, root->at[i], &drafts[kept]);
+	for (int id = 0; id < model->resource_count; id++)
+		drafts[id].follows =
+			find_followed(reader, drafts[id].values[RES_FOLLOWS]);
+	for (int id = 0; id < model->resource_count; id++) {
+		if (drafts[id].follows != NONE)
+			set_leader(reader, drafts, id);
+	}
+	for (int id = 0; id < model->resource_count; id++)
+		read_body(reader, &model->resources[id], drafts[id].values);
+	rates_finish(reader);
 }
 
 void read_resources(reader_t *reader, const char *path)
@@ -330,8 +328,7 @@ void read_resources(reader_t *reader, const char *path)
 			   MOST_RESOURCES);
 		return;
 	}
-	for (int i = 0; i < count; i++)
-		read_resource(reader, root->at[i]);
+	read_list(reader, root, count);
 	/* A failed export leaves an empty file, which must lift no cap. */
 	if (root && root->kind == ITEM_NULL)
 		diag_error(

@@ -2,6 +2,7 @@
 #include "config/slurm_names.h"
 
 #include "util/hosts.h"
+#include "util/gres_text.h"
 
 /* As many as Slurm has. */
 #define MOST_IN_A_LINE (2 * 65536)
@@ -10,7 +11,8 @@ slurm_names_t slurm_names_create(arena_t *arena)
 {
 	return (slurm_names_t) { .nodesets.arena = arena,
 				 .hostnames.arena = arena,
-				 .nodes.arena = arena };
+				 .nodes.arena = arena,
+				 .gres.arena = arena };
 }
 
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
@@ -28,6 +30,21 @@ void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 		if (names_add(&names->hostnames, hosts.at[host_ids.at[i]]) ==
 		    names->node_of.count)
 			ints_push(hosts.arena, &names->node_of, node_ids.at[i]);
+	}
+}
+
+void slurm_names_add_gres(slurm_names_t *names, const char *text)
+{
+	arena_t *arena = names->gres.arena;
+	char *rest = text ? arena_strdup(arena, text) : NULL;
+	gres_item_t item;
+
+	while (gres_text_next(&rest, &item)) {
+		names_add(&names->gres, item.name);
+		if (item.type)
+			names_add(&names->gres,
+				  arena_printf(arena, "%s:%s", item.name,
+					       item.type));
 	}
 }
 

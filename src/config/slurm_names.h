@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The names in slurm.conf that the other files may use in place of nodes'. */
+/* The names in slurm.conf that the other files may use, besides nodes'. */
 #ifndef STRATA_CONFIG_SLURM_NAMES_H
 #define STRATA_CONFIG_SLURM_NAMES_H
 
@@ -10,6 +10,7 @@ typedef struct {
 	names_t hostnames; /* each NodeHostname that is not its node's name */
 	ints_t node_of; /* by hostname: the first such node, in nodes */
 	names_t nodes; /* those that have such a hostname */
+	names_t gres; /* name, and name:type */
 } slurm_names_t;
 
 /* All its memory is the arena's. */
@@ -18,6 +19,9 @@ slurm_names_t slurm_names_create(arena_t *arena);
 /* Adds a NodeName line's two hostlists. One that is at fault adds nothing. */
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 			   const char *hostnames);
+
+/* Adds those of GresTypes, or of a node's Gres=. The text may be NULL. */
+void slurm_names_add_gres(slurm_names_t *names, const char *text);
 
 /* The name of the node that has this hostname; otherwise the name itself. */
 const char *slurm_names_node(const slurm_names_t *names, const char *name);

@@ -5,12 +5,20 @@ libcore_la_SOURCES += \
 	src/ledger/charge.h \
 	src/ledger/check.c \
 	src/ledger/check.h \
+	src/ledger/kinds.c \
+	src/ledger/kinds.h \
 	src/ledger/ledger.c \
 	src/ledger/ledger.h \
 	src/ledger/licence.c \
 	src/ledger/licence.h \
+	src/ledger/price.c \
+	src/ledger/price.h \
+	src/ledger/quote.c \
+	src/ledger/quote.h \
 	src/ledger/record.c \
 	src/ledger/record.h \
+	src/ledger/record_price.c \
+	src/ledger/record_price.h \
 	src/ledger/releases.c \
 	src/ledger/releases.h \
 	src/ledger/request.c \

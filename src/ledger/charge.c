@@ -3,12 +3,16 @@
 
 #include "ledger/licence.h"
 #include "util/number.h"
+#include "util/amount.h"
 
 typedef struct {
+	const model_t *model;
+	const request_t *request;
 	const demand_t *demand;
 	const resource_t *resource;
 	const int64_t *room;
 	int *nodes_in; /* by layer of the resource */
+	int64_t *sums; /* the same, if the nodes' prices may differ */
 	int covered;
 	charge_t *charge;
 	shortfall_t shortfall;
@@ -23,22 +27,37 @@ void charge_add(charge_t *charge, int layer, int64_t amount)
 	charge->at[charge->count++] = (debit_t) { layer, amount };
 }
 
+static int price_at(const pricing_t *pricing, int nth, int node)
+{
+	const demand_t *demand = pricing->demand;
+
+	if (!price_is_due(pricing->model, demand, node))
+		return 0;
+	return demand->prices ? demand->prices[nth]
+			      : quote_price(pricing->model, pricing->request,
+					    demand, node, NULL, true);
+}
+
 static void count_nodes(pricing_t *pricing, const ints_t *nodes)
 {
 	for (int i = 0; i < nodes->count; i++) {
 		const ints_t *layers = membership_sets(
 			&pricing->resource->members, nodes->at[i]);
+		int price =
+			pricing->sums ? price_at(pricing, i, nodes->at[i]) : 0;
 
 		pricing->covered += layers->count > 0;
 		for (int j = 0; j < layers->count; j++)
 			pricing->nodes_in[layers->at[j]]++;
+		for (int j = 0; price && j < layers->count; j++)
+			pricing->sums[layers->at[j]] += price;
 	}
 }
 
 static void debit(pricing_t *pricing, int layer, int64_t amount)
 {
 	charge_add(pricing->charge, layer, amount);
-	if (amount <= pricing->room[layer])
+	if (!amount || amount <= pricing->room[layer])
 		return;
 	pricing->fits = false;
 	pricing->shortfall = (shortfall_t) { pricing->demand->resource, layer,
@@ -82,7 +101,9 @@ static void charge_demand(pricing_t *pricing)
 		return;
 	}
 	for (int i = 0; i < resource->count; i++) {
-		if (pricing->nodes_in[i])
+		if (pricing->nodes_in[i] && pricing->sums)
+			debit(pricing, resource->first + i, pricing->sums[i]);
+		else if (pricing->nodes_in[i])
 			debit(pricing, resource->first + i,
 			      resource->mode == MODE_3
 				      ? amount * pricing->nodes_in[i]
@@ -100,6 +121,8 @@ bool charge_compute(const model_t *model, const request_t *request,
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
 		pricing_t pricing = {
+			.model = model,
+			.request = request,
 			.demand = demand,
 			.resource = &model->resources[demand->resource],
 			.room = room,
@@ -107,18 +130,22 @@ bool charge_compute(const model_t *model, const request_t *request,
 			.fits = true,
 		};
 
-		if (!demand->amount)
+		if (!demand->amount && !demand->share && !demand->prices)
 			continue;
+		if (demand->prices || price_varies(model, demand))
+			pricing.sums = xcalloc(pricing.resource->count + 1,
+					       sizeof(int64_t));
 		pricing.nodes_in =
 			xcalloc(pricing.resource->count, sizeof(int));
 		count_nodes(&pricing, nodes);
 		charge_demand(&pricing);
 		xfree(pricing.nodes_in);
+		xfree(pricing.sums);
 		if (pricing.covered < nodes->count && !demand->implied) {
 			pricing.fits = false;
 			pricing.shortfall =
 				(shortfall_t) { demand->resource, NONE,
-						demand->amount, 0 };
+						MAX(demand->amount, 1), 0 };
 		}
 		if (fits && !pricing.fits && shortfall)
 			*shortfall = pricing.shortfall;
@@ -137,6 +164,23 @@ bool charge_fits(const model_t *model, const request_t *request,
 
 	charge_clear(&charge);
 	return fits;
+}
+
+int64_t charge_total(const model_t *model, const charge_t *charge, int resource)
+{
+	int64_t total = 0;
+
+	for (int i = 0; i < charge->count; i++) {
+		const layer_t *layer = &model->layers[charge->at[i].layer];
+
+		if (layer->resource != resource)
+			continue;
+		if (model->resources[resource].mode != MODE_3)
+			return charge->at[i].amount;
+		if (layer->parent == NONE)
+			total += charge->at[i].amount;
+	}
+	return total;
 }
 
 void charge_add_layer(const model_t *model, charge_t *charge, int layer,
@@ -196,6 +240,7 @@ void charge_clear(charge_t *charge)
 char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 {
 	const char *resource = model->resources[shortfall->resource].name;
+	const char *unit = model->resources[shortfall->resource].unit;
 	const layer_t *layer;
 
 	if (shortfall->layer == NONE)
@@ -204,8 +249,8 @@ char *shortfall_describe(const model_t *model, const shortfall_t *shortfall)
 			resource);
 	layer = &model->layers[shortfall->layer];
 	return xstrdup_printf(
-		"needs %" PRId64
-		" of %s in layer %s, which has room for %" PRId64 "%s",
-		shortfall->need, resource, layer->name, MAX(shortfall->room, 0),
+		"needs %s of %s in layer %s, which has room for %s%s",
+		amount_text(shortfall->need, unit).text, resource, layer->name,
+		amount_text(MAX(shortfall->room, 0), unit).text,
 		layer->disabled && shortfall->room <= 0 ? " (disabled)" : "");
 }

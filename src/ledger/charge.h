@@ -3,7 +3,7 @@
 #ifndef STRATA_LEDGER_CHARGE_H
 #define STRATA_LEDGER_CHARGE_H
 
-#include "ledger/request.h"
+#include "ledger/quote.h"
 
 typedef struct {
 	int layer;
@@ -27,6 +27,7 @@ typedef struct {
  * Sets the charge for the nodes, and returns whether room, which is indexed by
  * layer, can pay it. If not, the charge is still whole, since a running job
  * must be counted, and *shortfall, if given, is the widest layer that binds.
+ * A demand that has no prices is charged the least that its quote allows.
  */
 bool charge_compute(const model_t *model, const request_t *request,
 		    const ints_t *nodes, const int64_t *room, charge_t *charge,
@@ -36,6 +37,10 @@ bool charge_compute(const model_t *model, const request_t *request,
 bool charge_fits(const model_t *model, const request_t *request,
 		 const ints_t *nodes, const int64_t *room,
 		 shortfall_t *shortfall);
+
+/* What the whole job pays of a resource. */
+int64_t charge_total(const model_t *model, const charge_t *charge,
+		     int resource);
 
 void charge_add(charge_t *charge, int layer, int64_t amount);
 

@@ -29,6 +29,7 @@ static void identify(void *item, const char **key, uint32_t *length)
 void claim_clear(claim_t *claim)
 {
 	charge_clear(&claim->charge);
+	xfree(claim->record);
 	xfree(claim->plan.nodes.at);
 	claim->plan.nodes.count = 0;
 }

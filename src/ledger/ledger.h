@@ -54,6 +54,8 @@ typedef struct {
 			     */
 	bool provisional; /* of a held claim: its end is still to be settled */
 	bool completing; /* of a held claim */
+	char *record; /* of a held claim, as record.h wrote it; the claim xfrees
+			 it */
 	plan_t plan;
 } claim_t;
 

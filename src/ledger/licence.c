@@ -51,3 +51,16 @@ int licence_layer(const model_t *model, const char *name)
 	xfree(resource);
 	return id == NONE ? NONE : model_layer(model, id, slash + 1);
 }
+
+int licence_total_of(const model_t *model, const char *name)
+{
+	size_t length = strlen(name), ending = strlen(TOTAL_ENDING);
+	char *resource =
+		length > ending && !strcmp(name + length - ending, TOTAL_ENDING)
+			? xstrndup(name, length - ending)
+			: NULL;
+	int id = resource ? names_find(&model->resource_names, resource) : NONE;
+
+	xfree(resource);
+	return id;
+}

@@ -2,6 +2,7 @@
 #include "ledger/record.h"
 
 #include "util/number.h"
+#include "ledger/record_price.h"
 
 #define TAG "strata/"
 #define CHARGED TAG "1 charged "
@@ -12,40 +13,31 @@
 #define MOST_LAYERS_SHOWN 12
 #define MOST_TIME ((int64_t) 1 << 40)
 
-static int64_t total_of(const model_t *model, const debit_t *debits, int count)
-{
-	int64_t total = 0;
-
-	for (int i = 0; i < count; i++) {
-		const layer_t *layer = &model->layers[debits[i].layer];
-
-		if (model->resources[layer->resource].mode != MODE_3)
-			return debits[i].amount;
-		if (layer->parent == NONE)
-			total += debits[i].amount;
-	}
-	return total;
-}
-
 static void write_demand(const model_t *model, const demand_t *demand,
-			 const debit_t *debits, int count, char **text)
+			 const ints_t *nodes, const charge_t *own, char **text)
 {
+	int count = own->count;
+
 	xstrfmtcat(*text,
 		   "%s%s:%d total=%" PRId64 " layers=", *text ? "; " : CHARGED,
-		   model->resources[demand->resource].name, demand->amount,
-		   total_of(model, debits, count));
+		   model->resources[demand->resource].name,
+		   price_dearest(demand, nodes->count),
+		   charge_total(model, own, demand->resource));
 	for (int i = 0; i < count && i < MOST_LAYERS_SHOWN; i++) {
-		const debit_t *debit = &debits[count - 1 - i];
+		const debit_t *debit = &own->at[count - 1 - i];
 
 		xstrfmtcat(*text, "%s%s:%" PRId64, i ? "," : "",
 			   model->layers[debit->layer].name, debit->amount);
 	}
 	if (count > MOST_LAYERS_SHOWN)
 		xstrfmtcat(*text, " more=%d", count - MOST_LAYERS_SHOWN);
+	if (demand->prices &&
+	    model->resources[demand->resource].leader == demand->resource)
+		record_price_write(model, demand, nodes, text);
 }
 
 char *record_charged(const model_t *model, const request_t *request,
-		     const charge_t *charge)
+		     const ints_t *nodes, const charge_t *charge)
 {
 	char *text = NULL;
 	int next = 0;
@@ -58,8 +50,10 @@ char *record_charged(const model_t *model, const request_t *request,
 			       request->at[i].resource)
 			next++;
 		if (next > first)
-			write_demand(model, &request->at[i], &charge->at[first],
-				     next - first, &text);
+			write_demand(model, &request->at[i], nodes,
+				     &(charge_t) { &charge->at[first],
+						   next - first },
+				     &text);
 	}
 	return text;
 }
@@ -88,6 +82,9 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 			   shortfall->need, MAX(shortfall->room, 0));
 	else if (wait->planned_for)
 		xstrfmtcat(text, DATA " planned_for=%u}", wait->planned_for);
+	if (wait->at_layer && wait->terms)
+		xstrfmtcat(text, PRICE_MARK " amount=%d %s}", wait->price,
+			   wait->terms);
 	return text;
 }
 
@@ -152,6 +149,22 @@ static void read_sentence(const model_t *model, wait_t *wait)
 		read_limit(model, &words, wait);
 }
 
+static void read_price(const char *text, wait_t *wait)
+{
+	const char *mark = strstr(text, PRICE_MARK);
+	char digits[11];
+	int64_t price;
+	int length = 0;
+
+	if (!mark ||
+	    sscanf(mark, PRICE_MARK " amount=%10[0-9] %n", digits, &length) !=
+		    1 ||
+	    number_parse(digits, MOST_AMOUNT, &price))
+		return;
+	wait->price = (int) price;
+	wait->terms = xstrndup(mark + length, strcspn(mark + length, "}"));
+}
+
 bool record_read_wait(const model_t *model, const char *comment, wait_t *wait)
 {
 	char *end;
@@ -163,6 +176,7 @@ bool record_read_wait(const model_t *model, const char *comment, wait_t *wait)
 	if ((end = strstr(wait->text, FOREIGN)))
 		*end = '\0';
 	if ((end = strstr(wait->text, DATA " "))) {
+		read_price(end, wait);
 		*end = '\0';
 		read_data(model, end + strlen(DATA), wait);
 	} else {
@@ -185,8 +199,10 @@ char *record_splice(const char *comment, const char *record)
 	return xstrdup(record ? record : foreign);
 }
 
-static void recall_demand(const model_t *model, char *text, request_t *request)
+static void recall_demand(arena_t *arena, const model_t *model, char *text,
+			  const ints_t *nodes, request_t *request)
 {
+	const char *price = strstr(text, PRICE_MARK);
 	char *layer = strstr(text, " layers="), *rest = NULL;
 	const char *name = strtok_r(text, " :", &rest);
 	const char *value = strtok_r(NULL, " ", &rest);
@@ -196,12 +212,18 @@ static void recall_demand(const model_t *model, char *text, request_t *request)
 
 	if (id == NONE || !layer || number_parse(value, MOST_AMOUNT, &amount))
 		return;
-	if (!demand && request->count == MOST_DEMANDS)
+	if (model->resources[id].leader != id ||
+	    (!demand && request->count == MOST_DEMANDS))
 		return;
 	if (!demand) {
 		demand = &request->at[request->count++];
 		*demand = (demand_t) { id, (int) amount, true, NONE };
 	}
+	if (model->resources[id].mode == MODE_3 &&
+	    (price || model->resources[id].rate_count))
+		record_price_read(arena, model,
+				  price ? price + strlen(PRICE_MARK) : NULL,
+				  (int) amount, nodes, demand);
 	layer += strlen(" layers=");
 	layer[strcspn(layer, ":")] = '\0';
 	if (model->resources[id].mode == MODE_1)
@@ -233,8 +255,8 @@ time_t record_tested(const char *comment)
 	return (time_t) end;
 }
 
-void record_recall(const model_t *model, const char *comment,
-		   request_t *request)
+void record_recall(arena_t *arena, const model_t *model, const char *comment,
+		   const ints_t *nodes, request_t *request)
 {
 	char *text = charges_in(comment), *rest = NULL;
 
@@ -242,6 +264,6 @@ void record_recall(const model_t *model, const char *comment,
 		return;
 	for (char *part = strtok_r(text, ";", &rest); part;
 	     part = strtok_r(NULL, ";", &rest))
-		recall_demand(model, part, request);
+		recall_demand(arena, model, part, nodes, request);
 	xfree(text);
 }

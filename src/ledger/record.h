@@ -16,11 +16,13 @@ typedef struct {
 	bool at_layer; /* if so, the shortfall is set */
 	shortfall_t shortfall;
 	uint32_t planned_for; /* the job whose plan has its nodes, or 0 */
+	char *terms; /* of the price on its dearest node, or NULL */
+	int price;
 } wait_t;
 
 /* These return text for the caller to xfree; NULL if nothing is charged. */
 char *record_charged(const model_t *model, const request_t *request,
-		     const charge_t *charge);
+		     const ints_t *nodes, const charge_t *charge);
 char *record_waiting(const model_t *model, const wait_t *wait);
 
 /* Adds to a charge the end that was tested, if there is one. */
@@ -31,7 +33,8 @@ time_t record_tested(const char *comment);
 
 bool record_is_in(const char *comment);
 
-/* False if the comment has no wait. Otherwise the caller xfrees the text. */
+/* False if the comment has no wait. Otherwise the caller xfrees the text and
+ * terms. */
 bool record_read_wait(const model_t *model, const char *comment, wait_t *wait);
 
 /* The comment with Strata's part replaced, or removed if record is NULL. */
@@ -39,9 +42,10 @@ char *record_splice(const char *comment, const char *record);
 
 /*
  * Completes a running job's request from its comment: the MODE_1 layers that
- * pay, and the defaults that applied when it started.
+ * pay, and the defaults and prices that it started with. Those are in the
+ * arena.
  */
-void record_recall(const model_t *model, const char *comment,
-		   request_t *request);
+void record_recall(arena_t *arena, const model_t *model, const char *comment,
+		   const ints_t *nodes, request_t *request);
 
 #endif

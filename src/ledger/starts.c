@@ -22,7 +22,7 @@ static bool competes(const model_t *model, const claim_t *claim,
 		     const request_t *request)
 {
 	for (int i = 0; i < claim->charge.count; i++) {
-		if (request_amount(
+		if (request_find(
 			    request,
 			    model->layers[claim->charge.at[i].layer].resource))
 			return true;

@@ -9,5 +9,7 @@ libcore_la_SOURCES += \
 	src/model/model.h \
 	src/model/move.c \
 	src/model/move.h \
+	src/model/rates.c \
+	src/model/rates.h \
 	src/model/topology.c \
 	src/model/topology.h

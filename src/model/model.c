@@ -9,6 +9,7 @@ model_t *model_create(void)
 	model->arena = arena;
 	model->nodes.arena = arena;
 	model->resource_names.arena = arena;
+	model->gres.arena = arena;
 	model->default_topology = NONE;
 	return model;
 }

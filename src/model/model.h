@@ -17,9 +17,12 @@
 
 #define MOST_BLOCK_SIZES 24
 
-/* Resources that one job may name, and that may have a default. */
+/* Resources that one job may name, and that it may pay without naming. */
 #define MOST_NAMED 32
 #define MOST_DEFAULTS 32
+
+/* GRES and types that have rates, in all resources together. */
+#define MOST_RATED_GRES 64
 
 typedef struct {
 	const char *file;
@@ -79,10 +82,21 @@ typedef struct {
 	ints_t nodes; /* a set */
 	int64_t count; /* or UNLIMITED */
 	int64_t base; /* in MODE_3, with that of the layers inside */
-	int64_t capacity;
+	int64_t idle; /* of its nodes */
+	int64_t capacity; /* what those two leave for jobs */
 	int parent; /* the narrowest layer around it, or NONE */
 	bool disabled;
 } layer_t;
+
+/* An entry of rates. All but idle are in parts of EXACT_ONE. */
+typedef struct {
+	where_t where;
+	ints_t nodes; /* a set */
+	int64_t idle;
+	int64_t per_node;
+	int64_t per_cpu;
+	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
+} rate_t;
 
 typedef struct {
 	const char *name;
@@ -92,6 +106,14 @@ typedef struct {
 	int64_t *variables;
 	int64_t default_amount; /* the default amount, or NONE */
 	int64_t minimum;
+	int minimum_share; /* percent */
+	const char *unit; /* or NULL */
+	bool observe; /* it is charged, and holds no job */
+	int leader; /* whose price it is charged: at the end of its follows, or
+		       itself */
+	rate_t *rates;
+	int rate_count;
+	membership_t rated; /* by entry; not built without rates */
 
 	/* Its layers are the model's first..first+count-1, narrowest first. */
 	int first;
@@ -111,6 +133,8 @@ typedef struct {
 	names_t resource_names;
 	layer_t *layers;
 	int layer_count;
+	names_t gres; /* that have rates: name, and after it each name:type */
+	int untyped[MOST_RATED_GRES]; /* by those: the one with no type */
 } model_t;
 
 model_t *model_create(void);

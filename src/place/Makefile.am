@@ -6,6 +6,8 @@ libcore_la_SOURCES += \
 	src/place/budget.h \
 	src/place/candidates.c \
 	src/place/candidates.h \
+	src/place/caps.c \
+	src/place/caps.h \
 	src/place/contiguous.c \
 	src/place/contiguous.h \
 	src/place/cover.c \
@@ -25,8 +27,12 @@ libcore_la_SOURCES += \
 	src/place/place.h \
 	src/place/placing.c \
 	src/place/placing.h \
+	src/place/portions.c \
+	src/place/portions.h \
 	src/place/prefer.c \
 	src/place/prefer.h \
+	src/place/priced_cover.c \
+	src/place/priced_cover.h \
 	src/place/rank.c \
 	src/place/rank.h \
 	src/place/scatter.c \

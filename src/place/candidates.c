@@ -3,6 +3,29 @@
 
 #include "model/topology.h"
 
+static void add_sort(candidates_t *candidates, const membership_t *sort)
+{
+	for (int i = 0; i < candidates->sort_count; i++) {
+		if (candidates->sorts[i] == sort)
+			return;
+	}
+	candidates->sorts[candidates->sort_count++] = sort;
+}
+
+static void add_sorts(candidates_t *candidates, const demand_t *demand)
+{
+	const resource_t *own = &candidates->model->resources[demand->resource];
+	const resource_t *leader = &candidates->model->resources[own->leader];
+	const quote_t *quote = candidates->request->quote;
+
+	add_sort(candidates, &own->members);
+	add_sort(candidates, &leader->members);
+	/* The kinds tell the entries of rates apart too. */
+	if (demand->share)
+		add_sort(candidates,
+			 quote ? &quote->kinds->members : &leader->rated);
+}
+
 candidates_t *candidates_create(const model_t *model,
 				const topology_t *topology,
 				const request_t *request)
@@ -19,8 +42,7 @@ candidates_t *candidates_create(const model_t *model,
 			&topology->members;
 	}
 	for (int i = 0; i < request->count; i++)
-		candidates->sorts[candidates->sort_count++] =
-			&model->resources[request->at[i].resource].members;
+		add_sorts(candidates, &request->at[i]);
 	return candidates;
 }
 
@@ -138,4 +160,25 @@ bool candidates_are_within(const candidates_t *candidates, int layer)
 			return false;
 	}
 	return true;
+}
+
+int64_t candidates_least_total(const candidates_t *candidates,
+			       const demand_t *demand, int nodes)
+{
+	const model_t *model = candidates->model;
+	const request_t *request = candidates->request;
+	least_cost_t least = { 0 };
+
+	if (!price_varies(model, demand))
+		return (int64_t) demand->amount * nodes;
+	for (int i = 0, last = NONE; i < candidates->run_count; i++) {
+		int node = node_of(candidates, &candidates->runs[i]);
+
+		if (i && quote_is_same(model, request, demand, node, last))
+			continue;
+		if (!quote_rules_out(model, request, demand, node))
+			least_cost_add(&least, model, request, demand, node);
+		last = node;
+	}
+	return least_cost_total(&least, request, nodes);
 }

@@ -26,9 +26,34 @@ struct candidates {
 	node_run_t *runs;
 	int run_count;
 
+	/* How a search prices a node; see portions.h. */
+	portion_t least_portion;
+	portion_t portion; /* or less, if the node has less */
+	bool cheapest_types;
+	int64_t below; /* if not 0, only nodes that cost less are used */
+
 	/* What tells nodes apart. */
-	const membership_t *sorts[MOST_DEMANDS + 1];
+	const membership_t *sorts[3 * MOST_DEMANDS + 2];
 	int sort_count;
 };
+
+static inline int node_of(const candidates_t *candidates,
+			  const node_run_t *node_run)
+{
+	return candidates->nodes[node_run->first];
+}
+
+/* What the search takes a node to give. */
+static inline portion_t candidates_portion(const candidates_t *candidates,
+					   const traits_t *traits)
+{
+	portion_t portion;
+
+	for (int i = 0; i < PLACE_TRES; i++)
+		portion.of[i] = MAX(
+			candidates->least_portion.of[i],
+			MIN(candidates->portion.of[i], traits->tres_avail[i]));
+	return portion;
+}
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "place/fill.h"
 #include "place/flow_cover.h"
+#include "place/priced_cover.h"
 
 enum {
 	GROUP_OPEN,
@@ -322,10 +323,24 @@ static bool flow_may_help(const search_t *search)
 		 !search->best.found));
 }
 
+/* The largest leaves often do, and cost far less to try. */
+static bool cover_with_prices(query_t *query)
+{
+	search_t *search = query->search;
+
+	if (!search->groups.span && greedy(query, 1 << GROUP_IN))
+		return true;
+	supply_undo(search->supply, search->base);
+	return search_take_pins(search) && complete_segments(search) &&
+	       priced_cover(search, query->limit, query->leaves);
+}
+
 static bool cover_with_nodes(query_t *query)
 {
 	search_t *search = query->search;
 
+	if (search->supply->priced)
+		return cover_with_prices(query);
 	if (search->groups.span ? cover_in_groups(query)
 				: greedy(query, 1 << GROUP_IN))
 		return true;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the limit behind a refusal by lifting one kind after another. */
-#include "place/candidates.h"
+#include "place/portions.h"
 
 bool shape_is_possible(const shape_t *shape)
 {
@@ -9,8 +9,9 @@ bool shape_is_possible(const shape_t *shape)
 		       MAX(shape->min_nodes, 1);
 }
 
-void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
-			 refusal_t *refusal)
+static void refusal_blame_layer(const model_t *model,
+				const shortfall_t *shortfall,
+				refusal_t *refusal)
 {
 	char *text = shortfall_describe(model, shortfall);
 
@@ -18,7 +19,47 @@ void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
 	refusal->proven = false;
 	refusal->shortfall = *shortfall;
 	snprintf(refusal->text, sizeof(refusal->text), "%s", text);
+	refusal->terms[0] = '\0';
 	xfree(text);
+}
+
+static void note_terms(const model_t *model, const request_t *request,
+		       const allocation_t *allocation, refusal_t *refusal)
+{
+	request_t one = { 1,
+			  request->quote,
+			  { *request_find(request,
+					  refusal->shortfall.resource) } };
+	arena_t *arena = arena_create();
+	const char *terms;
+
+	request_price(arena, model, &one, allocation, true);
+	refusal->price = price_dearest(one.at, allocation->nodes->count);
+	if ((terms = one.at->terms) && strlen(terms) < sizeof(refusal->terms))
+		snprintf(refusal->terms, sizeof(refusal->terms), "%s", terms);
+	arena_destroy(arena);
+}
+
+bool place_charge(const model_t *model, const request_t *request,
+		  const allocation_t *allocation, const int64_t *room,
+		  charge_t *charge, refusal_t *refusal)
+{
+	arena_t *arena = request_varies(model, request) ? arena_create() : NULL;
+	shortfall_t shortfall;
+	request_t priced;
+	bool fits;
+
+	request_copy(&priced, request);
+	if (arena)
+		request_price(arena, model, &priced, allocation, false);
+	fits = charge_compute(model, &priced, allocation->nodes, room, charge,
+			      &shortfall);
+	if (!fits && refusal)
+		refusal_blame_layer(model, &shortfall, refusal);
+	if (!fits && refusal && arena)
+		note_terms(model, request, allocation, refusal);
+	arena_destroy(arena);
+	return fits;
 }
 
 static bool blame_shape(const candidates_t *candidates, const shape_t *shape,
@@ -40,11 +81,26 @@ static bool blame_layer(const candidates_t *candidates, candidates_t *lifted,
 			refusal_t *refusal)
 {
 	placement_t placement;
+	estimate_t estimate;
+	charge_t charge;
+	bool fits;
+
+	if (!room || !place_job(lifted, shape, NULL, &placement))
+		return false;
+	estimate = quote_estimate(candidates->request->quote, &placement.nodes,
+				  placement.portions);
+	fits = place_charge(candidates->model, candidates->request,
+			    &estimate.allocation, room, &charge, refusal);
+	charge_clear(&charge);
+	return !fits;
+}
+
+static bool blame_total(const candidates_t *candidates, const shape_t *shape,
+			const int64_t *room, refusal_t *refusal)
+{
 	shortfall_t shortfall;
 
-	if (!room || !place_job(lifted, shape, NULL, &placement) ||
-	    charge_fits(candidates->model, candidates->request,
-			&placement.nodes, room, &shortfall))
+	if (!portions_exceed_a_layer(candidates, shape, room, &shortfall))
 		return false;
 	refusal_blame_layer(candidates->model, &shortfall, refusal);
 	return true;
@@ -108,7 +164,8 @@ void place_explain(candidates_t *candidates, const shape_t *shape,
 	smallest.want_nodes = shape->min_nodes;
 	bare.request = &nothing;
 	if (blame_shape(candidates, shape, refusal) ||
-	    blame_layer(candidates, candidates, &smallest, room, refusal))
+	    blame_layer(candidates, candidates, &smallest, room, refusal) ||
+	    blame_total(candidates, shape, room, refusal))
 		return;
 	if (!candidates->request->count ||
 	    !blame_layer(candidates, &bare, &smallest, room, refusal))

@@ -153,6 +153,8 @@ void families_find(supply_t *supply)
 
 bool families_allow_proof(const supply_t *supply)
 {
+	if (supply->priced)
+		return supply->cheapest_first;
 	return supply->families < 2 ||
 	       (supply->families == 2 && supply->scarcest == NONE);
 }

@@ -76,7 +76,7 @@ static int add_chain(network_t *net, const usable_run_t *run, int family)
 			ints_push(net->arena, &net->caps, cap);
 			join(net, family ? *vertex : outer,
 			     family ? outer : *vertex,
-			     MAX(supply->slots[cap], 0));
+			     (int) MAX(supply->slots[cap], 0));
 		}
 		outer = *vertex;
 	}

@@ -9,9 +9,13 @@
 #include "place/rank.h"
 #include "place/scatter.h"
 #include "place/supply_build.h"
+#include "place/portions.h"
+#include "place/caps.h"
 
 /* What it costs to count and rank the candidates. */
 #define STEPS_A_RUN 8
+
+#define MOST_PRICES_TRIED 5
 
 static int round_up(int count, int step)
 {
@@ -314,7 +318,7 @@ static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
 		       const int64_t *room)
 {
 	const request_t *request = candidates->request;
-	request_t one = { .count = 1 };
+	request_t one = { 1, request->quote };
 
 	if (candidates->topology &&
 	    fails_without_topology(candidates, request, shape, room))
@@ -327,6 +331,43 @@ static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
 	return false;
 }
 
+/*
+ * Where the cheapest nodes first is no exact rule, one price again allows the
+ * exact ones.
+ */
+static bool search_cheaper(candidates_t *candidates, const shape_t *shape,
+			   const int64_t *room, bool any,
+			   placement_t *placement)
+{
+	int64_t prices[MOST_PRICES_TRIED];
+	int count = caps_list_prices(candidates, prices, MOST_PRICES_TRIED);
+	bool found = false;
+
+	for (int i = 0;
+	     !found && i + 1 < count && !budget_is_spent(candidates->budget);
+	     i++) {
+		candidates->below = prices[i] + 1;
+		found = search_topology(candidates, shape, room, any,
+					placement);
+	}
+	candidates->below = 0;
+	placement->cut_short = true;
+	return found;
+}
+
+static bool place_priced(candidates_t *candidates, const shape_t *shape,
+			 const int64_t *room, bool any, placement_t *placement)
+{
+	if (search_topology(candidates, shape, room, any, placement))
+		return true;
+	if (placement->cut_short && candidates->budget->steps > 0 &&
+	    is_refuted(candidates, shape, room))
+		placement->cut_short = false;
+	return placement->cut_short && room &&
+	       request_varies(candidates->model, candidates->request) &&
+	       search_cheaper(candidates, shape, room, any, placement);
+}
+
 static bool place(const candidates_t *given, const shape_t *shape,
 		  const int64_t *room, bool any, placement_t *placement)
 {
@@ -335,12 +376,10 @@ static bool place(const candidates_t *given, const shape_t *shape,
 
 	if (!candidates.budget)
 		candidates.budget = &own;
-	if (search_topology(&candidates, shape, room, any, placement))
-		return true;
-	if (placement->cut_short && candidates.budget->steps > 0 &&
-	    is_refuted(&candidates, shape, room))
-		placement->cut_short = false;
-	return false;
+	return portions_are_open(&candidates, shape)
+		       ? portions_place(&candidates, shape, room, any,
+					place_priced, placement)
+		       : place_priced(&candidates, shape, room, any, placement);
 }
 
 bool place_job(candidates_t *candidates, const shape_t *shape,

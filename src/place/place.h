@@ -9,8 +9,7 @@
 #include "ledger/charge.h"
 #include "place/budget.h"
 
-/* CPUs, and the generic resources that a job counts over all its nodes. */
-#define PLACE_TRES 4
+#define PLACE_TRES MOST_TOTALS
 
 /* No padding: traits are compared as bytes. */
 typedef struct {
@@ -41,6 +40,7 @@ typedef struct {
 typedef struct {
 	ints_t indexes; /* as added, one segment after another */
 	ints_t nodes; /* the model's ids, in the same order */
+	portion_t *portions; /* the same; NULL unless prices depend on them */
 	int leaves; /* or base blocks */
 	bool cut_short; /* it may be loose; or after a failure, may yet fit */
 } placement_t;
@@ -57,14 +57,16 @@ typedef struct {
 	shortfall_t shortfall; /* for REFUSED_LAYER */
 	bool proven; /* the caller sets it, if no search was cut short */
 	char text[320];
+	int price; /* of the shortfall's resource, on the dearest node */
+	char terms[240]; /* of that, or empty */
 } refusal_t;
 
 /* The candidate nodes for one job. */
 typedef struct candidates candidates_t;
 
 /*
- * The arguments must outlive the candidates, and the request hold no zero
- * amounts. The topology is indexed, or NULL for none.
+ * The arguments must outlive the candidates, and each demand must bind. The
+ * topology is indexed, or NULL for none.
  */
 candidates_t *candidates_create(const model_t *model,
 				const topology_t *topology,
@@ -105,12 +107,21 @@ place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 /* Whether every candidate is in a layer of one of the request's resources. */
 bool candidates_are_within(const candidates_t *candidates, int layer);
 
+/* The least that so many of them, or more, could cost of a MODE_3 demand. */
+int64_t candidates_least_total(const candidates_t *candidates,
+			       const demand_t *demand, int nodes);
+
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);
 
-/* Fills in a refusal, not proven, from a shortfall. */
-void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
-			 refusal_t *refusal);
+/*
+ * Prices an allocation, and returns whether the room can pay for it. If not,
+ * fills in the refusal, if one is given, as not proven. The caller clears the
+ * charge.
+ */
+bool place_charge(const model_t *model, const request_t *request,
+		  const allocation_t *allocation, const int64_t *room,
+		  charge_t *charge, refusal_t *refusal);
 
 /* Says why place_job() failed. */
 void place_explain(candidates_t *candidates, const shape_t *shape,

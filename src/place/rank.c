@@ -35,8 +35,8 @@ static void measure_leaf(supply_t *supply, int id)
 	}
 	supply_undo(supply, depth);
 	/* Where caps cross, the first runs may have shut out better ones. */
-	if (capped && supply->families == 2 && supply->scarcest == NONE &&
-	    leaf->runs.count > 1) {
+	if (capped && supply->families == 2 && !supply->priced &&
+	    supply->scarcest == NONE && leaf->runs.count > 1) {
 		leaf->supply = flow_take(supply, &id, 1, INT_MAX);
 		supply_undo(supply, depth);
 	}

@@ -186,6 +186,9 @@ static bool is_refuted(search_t *search)
 	int lack = search->goal.least - supply->nodes;
 	bool refuted;
 
+	if (supply->priced)
+		return supply->cheapest_first &&
+		       supply->surely <= search->goal.least;
 	if (supply->families > 2)
 		return false;
 	refuted = flow_take(supply, search->scope.at, search->scope.count,
@@ -200,7 +203,9 @@ static bool is_refuted(search_t *search)
 void search_scope(search_t *search)
 {
 	const supply_t *supply = search->supply;
-	bool inexact = supply->crossing || supply->surely > search->goal.least;
+	bool inexact = supply->crossing ||
+		       (supply->priced && !supply->cheapest_first) ||
+		       supply->surely > search->goal.least;
 
 	if (!may_pay(search))
 		return;

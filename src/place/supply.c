@@ -9,7 +9,8 @@ void supply_book(supply_t *supply, const taking_t *taking, int count)
 	supply->leaves[taking->leaf].taken += count;
 	supply->nodes += count;
 	for (int i = 0; i < run->caps.count; i++)
-		supply->slots[run->caps.at[i]] -= count;
+		supply->slots[run->caps.at[i]] -=
+			(int64_t) count * run_cost(run, i);
 	for (int tres = 0; tres < PLACE_TRES; tres++)
 		supply->got[tres] +=
 			(uint64_t) ((int64_t) count *
@@ -24,8 +25,13 @@ int supply_take(supply_t *supply, int run, int leaf, int most)
 			    : 0;
 
 	supply->steps++;
-	for (int i = 0; i < from->caps.count; i++)
-		count = MIN(count, supply->slots[from->caps.at[i]]);
+	for (int i = 0; i < from->caps.count; i++) {
+		int64_t slots = supply->slots[from->caps.at[i]];
+
+		if (slots < (int64_t) count * run_cost(from, i))
+			count = (int) (from->costs ? slots / from->costs[i]
+						   : slots);
+	}
 	if (count <= 0)
 		return 0;
 	if (supply->depth == supply->capacity) {

@@ -13,6 +13,9 @@ typedef struct {
 	const node_run_t *node_run;
 	const ints_t *leaves;
 	ints_t caps; /* the MODE_3 layers that may bind */
+	int *costs; /* of a node, by those caps; NULL if each is 1 */
+	const int *prices; /* by demand; NULL if each is its amount */
+	int64_t price; /* orders the runs */
 	uint64_t hits; /* by demand: in a MODE_1 layer that has room */
 	uint64_t owes; /* by demand: using it calls for such a hit */
 	int64_t worth; /* of one node, toward the scarcest need */
@@ -58,6 +61,8 @@ typedef struct {
 	bool unequal; /* some nodes give more toward the needs than others */
 	bool overlapping; /* some node is in two leaves */
 	bool crossing; /* caps do not nest with each other and the leaves */
+	bool priced; /* under some cap, some nodes cost more than others */
+	bool cheapest_first; /* if so: that order takes the most nodes */
 	int families; /* of nested caps, that they fall into; or 3 */
 	uint64_t second_family; /* by demand, if there are two */
 
@@ -65,7 +70,7 @@ typedef struct {
 	int most_caps; /* of any run */
 	int *vertex_of; /* by layer; flow.c's scratch space */
 
-	int *slots; /* by layer: how many more nodes it can pay for */
+	int64_t *slots; /* by layer: what it can still pay, in costs */
 	taking_t *stack;
 	int depth;
 	int capacity;
@@ -73,6 +78,11 @@ typedef struct {
 	uint64_t got[PLACE_TRES];
 	int64_t steps; /* of work so far */
 } supply_t;
+
+static inline int run_cost(const usable_run_t *run, int nth_cap)
+{
+	return run->costs ? run->costs[nth_cap] : 1;
+}
 
 /* Takes up to most nodes, and returns how many. */
 int supply_take(supply_t *supply, int run, int leaf, int most);

@@ -2,6 +2,7 @@
 #include "place/supply_build.h"
 
 #include "place/families.h"
+#include "place/caps.h"
 
 static const ints_t only_leaf = { (int[]) { 0 }, 1 };
 
@@ -34,9 +35,9 @@ static bool read_layers(supply_t *supply, usable_run_t *run, int demand)
 	const resource_t *resource = resource_of(supply->candidates, demand);
 	const ints_t *layers =
 		layers_of(supply->candidates, demand, run->node_run);
-	int amount = supply->candidates->request->at[demand].amount;
+	int amount = run_price(supply, run, demand);
 
-	for (int i = 0; i < layers->count; i++) {
+	for (int i = 0; amount && i < layers->count; i++) {
 		int layer = resource->first + layers->at[i];
 		bool has_room = supply->room[layer] >= amount;
 
@@ -50,8 +51,8 @@ static bool read_layers(supply_t *supply, usable_run_t *run, int demand)
 	return true;
 }
 
-static bool make_run(supply_t *supply, const node_run_t *node_run,
-		     usable_run_t *run)
+static bool make_run(supply_t *supply, price_list_t *list,
+		     const node_run_t *node_run, usable_run_t *run)
 {
 	const candidates_t *candidates = supply->candidates;
 
@@ -69,6 +70,8 @@ static bool make_run(supply_t *supply, const node_run_t *node_run,
 		if (supply->topology)
 			run->leaves = leaves;
 	}
+	if (list && !price_run(list, run))
+		return false;
 	for (int i = 0; supply->room && i < candidates->request->count; i++) {
 		if (!read_layers(supply, run, i))
 			return false;
@@ -79,13 +82,15 @@ static bool make_run(supply_t *supply, const node_run_t *node_run,
 static bool make_runs(supply_t *supply)
 {
 	const candidates_t *candidates = supply->candidates;
+	bool varies = request_varies(candidates->model, candidates->request);
+	price_list_t list = { supply };
 
 	supply->runs =
 		ARENA_NEW(supply->arena, usable_run_t, candidates->run_count);
 	for (int i = 0; i < candidates->run_count; i++) {
 		const node_run_t *node_run = &candidates->runs[i];
 
-		if (make_run(supply, node_run,
+		if (make_run(supply, varies ? &list : NULL, node_run,
 			     &supply->runs[supply->run_count])) {
 			supply->run_count++;
 			supply->node_count += node_run->count;
@@ -137,29 +142,6 @@ static void bound_node_count(supply_t *supply)
 	supply->scarcest = supply->surely > supply->fewest ? scarcest : NONE;
 }
 
-/* A layer that could pay for every node that the job might take is no cap. */
-static void add_caps(supply_t *supply, int demand, const int *nodes_in)
-{
-	const resource_t *resource = resource_of(supply->candidates, demand);
-	int amount = supply->candidates->request->at[demand].amount;
-
-	for (int i = 0; i < supply->run_count; i++) {
-		usable_run_t *run = &supply->runs[i];
-		const ints_t *layers =
-			layers_of(supply->candidates, demand, run->node_run);
-
-		for (int j = 0; j < layers->count; j++) {
-			int layer = resource->first + layers->at[j];
-			int64_t slots = supply->room[layer] / amount;
-
-			if (slots >= nodes_in[layers->at[j]])
-				continue;
-			supply->slots[layer] = (int) slots;
-			ints_push(supply->arena, &run->caps, layer);
-		}
-	}
-}
-
 /* The fullest MODE_2 layers first, so that few are touched. */
 static void add_company(supply_t *supply, int demand, const int *nodes_in)
 {
@@ -180,7 +162,9 @@ static void weigh_layers(supply_t *supply, int demand)
 	const resource_t *resource = resource_of(supply->candidates, demand);
 	int *nodes_in;
 
-	if (resource->mode == MODE_1)
+	if (resource->mode == MODE_3)
+		caps_add(supply, demand);
+	if (resource->mode != MODE_2)
 		return;
 	nodes_in = ARENA_NEW(supply->arena, int, resource->count);
 	for (int i = 0; i < supply->run_count; i++) {
@@ -191,10 +175,7 @@ static void weigh_layers(supply_t *supply, int demand)
 		for (int j = 0; j < layers->count; j++)
 			nodes_in[layers->at[j]] += node_run->count;
 	}
-	if (resource->mode == MODE_3)
-		add_caps(supply, demand, nodes_in);
-	else
-		add_company(supply, demand, nodes_in);
+	add_company(supply, demand, nodes_in);
 }
 
 static int compare_merits(const usable_run_t *a, const usable_run_t *b)
@@ -202,6 +183,8 @@ static int compare_merits(const usable_run_t *a, const usable_run_t *b)
 
 	if (a->worth != b->worth)
 		return ORDER(b->worth, a->worth);
+	if (a->price != b->price)
+		return ORDER(a->price, b->price);
 	if (a->node_run->traits.weight != b->node_run->traits.weight)
 		return ORDER(a->node_run->traits.weight,
 			     b->node_run->traits.weight);
@@ -228,6 +211,9 @@ static void sort_runs(supply_t *supply)
 	for (int i = 0; i < supply->run_count; i++) {
 		usable_run_t *run = &supply->runs[i];
 
+		/* Prices matter only where a cap may bind on them. */
+		if (!supply->priced)
+			run->price = 0;
 		if (supply->scarcest != NONE)
 			run->worth = run->node_run->traits
 					     .tres_avail[supply->scarcest];
@@ -289,13 +275,15 @@ bool supply_build(supply_t *supply, arena_t *arena,
 	if (supply->fewest > MIN(supply->node_count, shape->max_nodes))
 		return false;
 	if (capped)
-		supply->slots =
-			ARENA_NEW(arena, int, candidates->model->layer_count);
+		supply->slots = ARENA_NEW(arena, int64_t,
+					  candidates->model->layer_count);
 	for (int i = 0; capped && i < candidates->request->count; i++)
 		weigh_layers(supply, i);
 	sort_runs(supply);
 	fill_leaves(supply);
 	if (capped)
 		families_find(supply);
+	if (supply->priced)
+		caps_judge_order(supply);
 	return true;
 }

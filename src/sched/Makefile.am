@@ -19,6 +19,7 @@ libcore_la_SOURCES += \
 	src/sched/node_space.h \
 	src/sched/pick.c \
 	src/sched/pick.h \
+	src/sched/picker.c \
 	src/sched/picker.h \
 	src/sched/plan.c \
 	src/sched/plan.h \

@@ -18,7 +18,9 @@ bars_t bars_find(arena_t *arena, pick_t *pick, const viewpoint_t *view)
 		    !pick_is_within(pick, need.layer))
 			continue;
 		if (resource->mode == MODE_3)
-			need.amount *= MAX(job->min_nodes, 1);
+			need.amount = pick_least_total(pick, demand);
+		if (!need.amount)
+			continue;
 		*ARENA_PUSH(arena, bars.at, bars.count) = starts_full_spans(
 			arena, pick->sched->ledger, view, need);
 	}

@@ -97,6 +97,7 @@ static bool place_at(node_picker_t *picker, const node_query_t *query,
 		ints_push(picker->arena, &result->nodes,
 			  placement.indexes.at[i]);
 	ints_sort(&result->nodes);
+	result->portions = pick_sort_portions(picker->arena, &placement);
 	if (result->refused && args->explain) {
 		place_explain(candidates, &picker->shape, args->room,
 			      &result->refusal);

@@ -114,6 +114,13 @@ bool pick_is_within(pick_t *pick, int layer)
 	return candidates_are_within(pick->screen, layer);
 }
 
+int64_t pick_least_total(pick_t *pick, const demand_t *demand)
+{
+	list_candidates(pick);
+	return candidates_least_total(pick->screen, demand,
+				      MAX(pick->job->min_nodes, 1));
+}
+
 /* Every legal placement has a subset that passes this. */
 bool pick_screen(pick_t *pick)
 {
@@ -135,45 +142,27 @@ bool pick_screen(pick_t *pick)
 	return !result->refused;
 }
 
-static bool compute_charge(const pick_t *pick, charge_t *charge,
-			   shortfall_t *shortfall)
-{
-	const ints_t *indexes = &pick->result.nodes;
-	ints_t ids = { xmalloc_nz((indexes->count + 1) * sizeof(int)),
-		       indexes->count };
-	bool fits;
-
-	for (int i = 0; i < ids.count; i++)
-		ids.at[i] = pick->picker->node_ids[indexes->at[i]];
-	fits = charge_compute(pick->sched->model, &pick->job->request, &ids,
-			      pick->room, charge, shortfall);
-	xfree(ids.at);
-	return fits;
-}
-
 charge_t pick_charge(const pick_t *pick)
 {
 	charge_t charge;
 
-	compute_charge(pick, &charge, NULL);
+	pick_result_charge(pick->sched->model, &pick->job->request,
+			   pick->picker, &pick->result, pick->room, &charge,
+			   NULL);
 	return charge;
 }
 
 static bool room_can_pay(pick_t *pick)
 {
-	shortfall_t shortfall;
 	charge_t charge;
-	bool fits;
 
 	if (!pick->job->request.count)
 		return true;
-	fits = compute_charge(pick, &charge, &shortfall);
+	pick->result.refused = !pick_result_charge(
+		pick->sched->model, &pick->job->request, pick->picker,
+		&pick->result, pick->room, &charge, &pick->result.refusal);
 	charge_clear(&charge);
-	pick->result.refused = !fits;
-	if (!fits)
-		refusal_blame_layer(pick->sched->model, &shortfall,
-				    &pick->result.refusal);
-	return fits;
+	return !pick->result.refused;
 }
 
 bool pick_still_fits(pick_t *pick)
@@ -213,9 +202,13 @@ static bool narrow(pick_t *pick)
 	const shortfall_t *shortfall = &pick->result.refusal.shortfall;
 	resource_mode_t mode =
 		pick->sched->model->resources[shortfall->resource].mode;
-	int amount = request_amount(&pick->job->request, shortfall->resource);
-	bool none_fits = shortfall->layer == NONE ||
-			 (mode != MODE_1 && shortfall->room < amount);
+	const demand_t *demand =
+		request_find(&pick->job->request, shortfall->resource);
+	int amount = MAX(
+		demand->share ? pick->result.refusal.price : demand->amount, 1);
+	bool none_fits =
+		shortfall->layer == NONE ||
+		(mode != MODE_1 && !demand->share && shortfall->room < amount);
 	const ints_t *suspects =
 		none_fits ? &pick->candidates : &pick->result.nodes;
 	int64_t excess =

@@ -48,6 +48,9 @@ void pick_avoid_plans(pick_t *pick, const viewpoint_t *view, bool all);
 /* Whether every candidate is in the layer. */
 bool pick_is_within(pick_t *pick, int layer);
 
+/* The least that any of them could cost the job, of a MODE_3 demand. */
+int64_t pick_least_total(pick_t *pick, const demand_t *demand);
+
 /* False if the layers cannot supply the job, whatever is free on the nodes. */
 bool pick_screen(pick_t *pick);
 

@@ -42,6 +42,11 @@ typedef struct {
 	time_t start; /* PICK_FUTURE: not before the window */
 	ints_t victims; /* PICK_NOW: the jobs that must leave those nodes */
 
+	/* What the job gets on those nodes, if its price depends on that. */
+	const portion_t
+		*portions; /* as the placer expects, or NULL for equal ones */
+	allocation_t exact; /* if it has an allot; its nodes are not set */
+
 	/* After a failure. */
 	bool refused; /* by the placer, and not for want of usable nodes */
 	refusal_t refusal; /* if also explain */
@@ -81,5 +86,15 @@ struct picker {
 	bool (*pick)(picker_t *picker, const pick_args_t *args,
 		     pick_result_t *result);
 };
+
+/* place_charge() for the nodes of the picker's last pick. */
+bool pick_result_charge(const model_t *model, const request_t *request,
+			const picker_t *picker, const pick_result_t *result,
+			const int64_t *room, charge_t *charge,
+			refusal_t *refusal);
+
+/* A placement's portions in the order of a result's nodes, in the arena; or
+ * NULL. */
+portion_t *pick_sort_portions(arena_t *arena, const placement_t *placement);
 
 #endif

@@ -152,7 +152,8 @@ static bool spare_by_count(const holders_t *holders, int holder,
 
 	add_held(pick->sched->ledger, &holders->jobs[holder], -1, pick->room);
 	for (int i = 0; i < charge->count; i++) {
-		if (charge->at[i].amount > pick->room[charge->at[i].layer]) {
+		if (charge->at[i].amount >
+		    MAX(pick->room[charge->at[i].layer], 0)) {
 			add_held(pick->sched->ledger, &holders->jobs[holder], 1,
 				 pick->room);
 			return false;

@@ -100,9 +100,15 @@ static bool may_run_until(const sched_t *sched, const sched_job_t *job,
 	if (sched->config.time_min_as_soft_limit || job->yields)
 		ignore_plans(&view);
 	room_over(sched->ledger, &view, room);
-	for (int i = 0; i < claim->charge.count; i++)
-		fits &= claim->charge.at[i].amount <=
-			room[claim->charge.at[i].layer];
+	for (int i = 0; i < claim->charge.count; i++) {
+		const debit_t *debit = &claim->charge.at[i];
+
+		fits &= debit->amount <= MAX(room[debit->layer], 0) ||
+			sched->model
+				->resources[sched->model->layers[debit->layer]
+						    .resource]
+				.observe;
+	}
 	xfree(room);
 	return fits;
 }

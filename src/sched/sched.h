@@ -48,7 +48,7 @@ typedef struct {
 			*/
 	bool is_reserved; /* in this cycle */
 
-	request_t request; /* with its defaults, and no zeros */
+	request_t request; /* with its defaults, and only what binds */
 } sched_job_t;
 
 /* The job that backfill asked about last. Private to backfill.c. */

@@ -236,5 +236,7 @@ allowed_t *allowed_read(arena_t *arena, const char *slurm_conf,
 		copy_whole(&filter, path_in(&filter, folder, "topology.yaml"));
 	allowed->resources_yaml =
 		copy_whole(&filter, path_in(&filter, folder, "resources.yaml"));
+	allowed->own_resources =
+		copy_whole(&filter, path_in(&filter, folder, OWN_RESOURCES));
 	return allowed;
 }

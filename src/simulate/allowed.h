@@ -12,6 +12,7 @@ typedef struct {
 	const char *topology_conf;
 	const char *topology_yaml; /* these two are NULL if there is none */
 	const char *resources_yaml;
+	const char *own_resources;
 	names_t left_out; /* keys of slurm.conf */
 } allowed_t;
 

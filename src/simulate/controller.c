@@ -17,6 +17,7 @@ struct controller {
 	partition_info_msg_t *partitions;
 	int *node_ids; /* the model's, by Slurm's index */
 	names_t licences;
+	kinds_t *kinds;
 };
 
 static bool lost(controller_t *controller, const char *what)
@@ -34,8 +35,10 @@ static bool read_nodes(controller_t *controller, arena_t *arena)
 		return lost(controller, "list its nodes");
 	nodes = controller->nodes;
 	controller->node_ids = ARENA_NEW(arena, int, nodes->record_count);
+	controller->kinds = kinds_create(arena, controller->scenario->model);
 	for (uint32_t i = 0; i < nodes->record_count; i++) {
 		const node_info_t *node = &nodes->node_array[i];
+		node_kind_t kind = { node->cpus_efctv, node->threads };
 
 		controller->node_ids[i] =
 			node->name
@@ -43,6 +46,8 @@ static bool read_nodes(controller_t *controller, arena_t *arena)
 					  &controller->scenario->model->nodes,
 					  node->name)
 				: NONE;
+		kind_add_gres(controller->scenario->model, node->gres, &kind);
+		kinds_set(controller->kinds, controller->node_ids[i], &kind);
 		controller->result->nodes +=
 			node->name && !IS_NODE_FUTURE(node);
 	}
@@ -113,7 +118,8 @@ static char *licences_of(controller_t *controller, const past_job_t *job)
 	while (copy && licence_next(&rest, &item)) {
 		if (names_find(&controller->licences, item.name) == NONE)
 			unknown |= names_find(&model->resource_names,
-					      item.name) == NONE;
+					      item.name) == NONE &&
+				   licence_total_of(model, item.name) == NONE;
 		else
 			xstrfmtcat(text, "%s%s:%s", text ? "," : "", item.name,
 				   item.value ? item.value : "1");
@@ -122,7 +128,7 @@ static char *licences_of(controller_t *controller, const past_job_t *job)
 		const char *name =
 			model->resources[request.at[i].resource].name;
 
-		if (request.at[i].implied &&
+		if (request.at[i].implied && request.at[i].amount &&
 		    names_find(&controller->licences, name) != NONE)
 			xstrfmtcat(text, "%s%s:%d", text ? "," : "", name,
 				   request.at[i].amount);
@@ -212,9 +218,8 @@ bool controller_submit(controller_t *controller, const past_job_t *job,
 }
 
 /* node_inx has pairs of a first and a last index, and ends with -1. */
-static void read_allocation(const controller_t *controller,
-			    const slurm_job_info_t *job,
-			    allocation_t *allocation)
+static void read_grant(const controller_t *controller,
+		       const slurm_job_info_t *job, grant_t *grant)
 {
 	const partition_info_t *partition =
 		partition_for(controller, job->partition);
@@ -229,28 +234,29 @@ static void read_allocation(const controller_t *controller,
 			cpus += controller->nodes->node_array[i].cpus_efctv;
 		}
 	}
-	*allocation = (allocation_t) {
+	*grant = (grant_t) {
 		.nodes = nodes,
 		.share = nodes.count *
 			 MIN((double) job->num_cpus / (double) MAX(cpus, 1), 1),
 		.topology =
 			model_topology(controller->scenario->model,
 				       COMPAT_PARTITION_TOPOLOGY(partition)),
+		.kinds = controller->kinds,
+		.comment = xstrdup(job->system_comment),
 		.most_seconds = partition->max_time == INFINITE
 					? 0
 					: 60 * (time_t) partition->max_time,
 	};
 }
 
-bool controller_allocation(controller_t *controller, uint32_t id,
-			   allocation_t *allocation)
+bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant)
 {
 	job_info_msg_t *jobs;
 
 	if (slurm_load_job(&jobs, COMPAT_JOB(id), SHOW_ALL) ||
 	    !jobs->record_count)
 		return lost(controller, "show a running job");
-	read_allocation(controller, jobs->job_array, allocation);
+	read_grant(controller, jobs->job_array, grant);
 	slurm_free_job_info_msg(jobs);
 	return true;
 }

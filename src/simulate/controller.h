@@ -14,9 +14,8 @@ controller_t *controller_open(arena_t *arena, const scenario_t *scenario,
 bool controller_submit(controller_t *controller, const past_job_t *job,
 		       uint32_t *id);
 
-/* What a running job was given; the caller xfrees the array of nodes. */
-bool controller_allocation(controller_t *controller, uint32_t id,
-			   allocation_t *allocation);
+/* What a running job was given; the caller xfrees the nodes and the comment. */
+bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
 
 bool controller_end(controller_t *controller, uint32_t id);
 

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
+#include "config/config.h"
 
 #define KEY_BYTES 128
 
@@ -145,7 +146,8 @@ bool folder_create(folder_t *folder, const allowed_t *allowed, bool with_strata,
 	       put_file(folder, "gres.conf", allowed->gres_conf) &&
 	       put_file(folder, "topology.conf", allowed->topology_conf) &&
 	       put_file(folder, "topology.yaml", allowed->topology_yaml) &&
-	       put_file(folder, "resources.yaml", allowed->resources_yaml);
+	       put_file(folder, "resources.yaml", allowed->resources_yaml) &&
+	       put_file(folder, OWN_RESOURCES, allowed->own_resources);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind,

@@ -127,13 +127,13 @@ static void note_state(void *context, uint32_t id, run_state_t state)
 
 static bool start(replay_t *replay, live_job_t *job)
 {
-	allocation_t allocation;
+	grant_t grant;
 
-	if (!controller_allocation(replay->controller, job->id, &allocation))
+	if (!controller_grant(replay->controller, job->id, &grant))
 		return false;
-	job->stint =
-		tally_start(replay->tally, job->past, &allocation, replay->now);
-	xfree(allocation.nodes.at);
+	job->stint = tally_start(replay->tally, job->past, &grant, replay->now);
+	xfree(grant.nodes.at);
+	xfree(grant.comment);
 	job->is_running = true;
 	replay->running++;
 	replay->last_event = replay->now;

@@ -3,6 +3,8 @@
 
 #include "ledger/room.h"
 #include "util/sort.h"
+#include "ledger/record.h"
+#include "model/rates.h"
 
 typedef struct {
 	time_t time;
@@ -92,22 +94,21 @@ request_t tally_request(const model_t *model, const past_job_t *job)
 
 	xfree(fault);
 	request_add_defaults(model, &request);
-	request_drop_zeros(&request);
 	return request;
 }
 
-static void count_leaves(tally_t *tally, const allocation_t *allocation)
+static void count_leaves(tally_t *tally, const grant_t *grant)
 {
-	const topology_t *topology = allocation->topology;
+	const topology_t *topology = grant->topology;
 	const ints_t *sizes =
 		&tally->leaf_sizes[topology -
 				   tally->scenario->model->topologies];
-	ints_t used = { xcalloc(allocation->nodes.count + 1, sizeof(int)), 0 };
+	ints_t used = { xcalloc(grant->nodes.count + 1, sizeof(int)), 0 };
 	int needed = 0;
 
-	for (int i = 0; i < allocation->nodes.count; i++) {
-		const ints_t *leaves = membership_sets(&topology->members,
-						       allocation->nodes.at[i]);
+	for (int i = 0; i < grant->nodes.count; i++) {
+		const ints_t *leaves =
+			membership_sets(&topology->members, grant->nodes.at[i]);
 
 		if (leaves->count)
 			used.at[used.count++] = leaves->at[0];
@@ -152,23 +153,45 @@ static void book(tally_t *tally, const charge_t *charge, int sign)
 	}
 }
 
-stint_t tally_start(tally_t *tally, const past_job_t *job,
-		    const allocation_t *allocation, time_t now)
+/* A run without Strata has no record, so its jobs are spread equally. */
+static charge_t charge_of(const tally_t *tally, const past_job_t *job,
+			  const grant_t *grant)
 {
 	const model_t *model = tally->scenario->model;
-	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
-	time_t run = allocation->most_seconds
-			     ? MIN(job->run, allocation->most_seconds)
-			     : job->run;
-	stint_t stint = { now, now + run, allocation->share };
 	request_t request = tally_request(model, job);
+	quote_t quote = {
+		grant->kinds,
+		job->cpus ? BY_CORE : BY_NODE,
+		.gres = { { rates_find_gres(model, "gpu", job->gpu_type),
+			    !job->gpu_type, 1 } },
+		.gres_count = job->gpus > 0,
+		.totals = { job->cpus, job->gpus },
+	};
+	estimate_t estimate = quote_estimate(&quote, &grant->nodes, NULL);
+	arena_t *arena = arena_create();
+	charge_t charge;
+
+	record_recall(arena, model, grant->comment, &grant->nodes, &request);
+	request_price(arena, model, &request, &estimate.allocation, false);
+	charge_compute(model, &request, &grant->nodes, tally->room, &charge,
+		       NULL);
+	arena_destroy(arena);
+	return charge;
+}
+
+stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
+		    time_t now)
+{
+	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
+	time_t run = grant->most_seconds ? MIN(job->run, grant->most_seconds)
+					 : job->run;
+	stint_t stint = { now, now + run, grant->share,
+			  charge_of(tally, job, grant) };
 
 	if (*wait == NONE)
 		*wait = now - job->submit;
-	if (allocation->topology && allocation->topology->unit_count)
-		count_leaves(tally, allocation);
-	charge_compute(model, &request, &allocation->nodes, tally->room,
-		       &stint.charge, NULL);
+	if (grant->topology && grant->topology->unit_count)
+		count_leaves(tally, grant);
 	book(tally, &stint.charge, 1);
 	tally->busy += stint.share;
 	return stint;

@@ -12,8 +12,10 @@ typedef struct {
 	ints_t nodes; /* the model's ids, or NONE */
 	double share; /* its CPUs, in nodes */
 	const topology_t *topology; /* or NULL */
+	const kinds_t *kinds; /* of all nodes */
+	char *comment; /* its SystemComment, or NULL */
 	time_t most_seconds; /* the partition's limit, or 0 */
-} allocation_t;
+} grant_t;
 
 /* One run of a job. */
 typedef struct {
@@ -33,8 +35,8 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 request_t tally_request(const model_t *model, const past_job_t *job);
 
 /* Every stint must be stopped, which frees its charge. */
-stint_t tally_start(tally_t *tally, const past_job_t *job,
-		    const allocation_t *allocation, time_t now);
+stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
+		    time_t now);
 void tally_stop(tally_t *tally, stint_t *stint, time_t now);
 
 /* Notes the use from now on, for the curves. */

@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libcore_la_SOURCES += \
+	src/util/amount.c \
+	src/util/amount.h \
 	src/util/arena.c \
 	src/util/arena.h \
 	src/util/base.h \
+	src/util/gres_text.c \
+	src/util/gres_text.h \
 	src/util/hosts.c \
 	src/util/hosts.h \
 	src/util/names.c \

@@ -9,11 +9,14 @@
 #include "ledger/room.h"
 #include "place/place.h"
 
-static const char site[] = "- {resource: power, mode: MODE_3, default: 5, "
-			   "variables: [{name: full, value: 9}],"
-			   "   layers: [{nodes: n1, count: 9}]}\n"
-			   "- {resource: cad, mode: MODE_1, layers: "
-			   "[{layer_name: east, nodes: n1, count: 9}]}\n";
+static const char site[] =
+	"- {resource: power, mode: MODE_3, default: 5, "
+	"variables: [{name: full, value: 9}],"
+	"   layers: [{nodes: n1, count: 9}]}\n"
+	"- {resource: cad, mode: MODE_1, layers: "
+	"[{layer_name: east, nodes: n1, count: 9}]}\n"
+	"- {resource: watts, mode: MODE_3, unit: W, rates: [{nodes: n2, per_cpu: 1.5}],"
+	"   layers: [{nodes: n2, count: 9kW}]}\n";
 
 static model_t *load(const char *target, const void *data, size_t size)
 {
@@ -45,7 +48,7 @@ static model_t *load(const char *target, const void *data, size_t size)
 static void place_something(const model_t *model, int nodes)
 {
 	request_t request = { MIN(model->resource_count, 1),
-			      { { 0, 1, false, NONE } } };
+			      .at = { { 0, 1, false, NONE, 70 } } };
 	candidates_t *candidates =
 		candidates_create(model, model_topology(model, NULL), &request);
 	int64_t *room = xcalloc(model->layer_count + 1, sizeof(*room));
@@ -60,6 +63,22 @@ static void place_something(const model_t *model, int nodes)
 		abort();
 	candidates_destroy(candidates);
 	xfree(room);
+}
+
+/* No record may make a job pay less than nothing. */
+static void recall(const model_t *model, const char *text, request_t *request)
+{
+	ints_t nodes = { (int[]) { 0, 1, NONE }, 3 };
+	arena_t *arena = arena_create();
+
+	record_recall(arena, model, text, &nodes, request);
+	for (int i = 0; i < request->count; i++) {
+		for (int j = 0; request->at[i].prices && j < nodes.count; j++) {
+			if (request->at[i].prices[j] < 0)
+				abort();
+		}
+	}
+	arena_destroy(arena);
 }
 
 /* What the parser accepts, it must accept again as it rewrites it. */
@@ -79,9 +98,10 @@ static void read_request(const char *text)
 		    again.count != request.count)
 			abort();
 	}
-	record_recall(model, text, &request);
-	if (record_read_wait(model, text, &wait))
-		xfree(wait.text);
+	recall(model, text, &request);
+	record_read_wait(model, text, &wait);
+	xfree(wait.text);
+	xfree(wait.terms);
 	if (record_tested(text) < 0)
 		abort();
 	xfree(rewritten);

@@ -70,3 +70,38 @@ def hall(count=4000, **options):
     resources = ("- resource: power\n  mode: MODE_3\n  layers:\n"
                  f"    - {{layer_name: hall, nodes: [\"n[0-7]\"], count: {count}}}\n")
     return dict(nodes="n[0-7]", slurmd=False, files={"resources.yaml": resources}) | options
+
+
+# The hall leaves 12,000 for jobs, and each rack 5,000.
+RATES = """\
+- resource: power
+  mode: MODE_3
+  unit: W
+  rates:
+    - {nodes: ["gpu[1-4]"], idle: 1000, per_cpu: 2.5, per_gres: {gpu: 300, "gpu:h100": 500}}
+    - {nodes: ["cpu[1-4]"], idle: 100, per_node: 40, per_cpu: 4}
+  layers:
+    - {layer_name: "rack[1-2]", nodes: ["gpu[1-2],cpu[1-2],gpu[3-4],cpu[3-4]"], count: 7.2kW}
+    - {layer_name: hall, nodes: ["gpu[1-4]", "cpu[1-4]"], count: 16.4 kW}
+"""
+
+FEEDS = """\
+- resource: feed
+  mode: MODE_3
+  follows: power
+  layers:
+    - {layer_name: A, nodes: ["gpu[1,3]"], count: 5kW}
+    - {layer_name: B, nodes: ["gpu[2,4]"], count: 5kW}
+"""
+
+
+def rated(resources=RATES, **options):
+    """gpu[1-4], with 4 GPUs and 8 cores of 2 threads, and cpu[1-4], with 8 cores."""
+    gpu = "Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:h100:4"
+    files = {"strata-resources.yaml": resources,
+             "gres.conf": "NodeName=gpu[1-4] Name=gpu Type=h100 File=@FOLDER@/dev[0-3]\n"}
+    files |= {f"dev{i}": "" for i in range(4)}
+    return dict(nodes="cpu[1-4],gpu[1-4]", hardware="RealMemory=4000", slurmd=False,
+                node_options={"gpu[1-4]": gpu, "cpu[1-4]": "Sockets=2 CoresPerSocket=4"}
+                ) | options | dict(files=files | options.get("files", {}),
+                                   settings={"GresTypes": "gpu"} | options.get("settings", {}))

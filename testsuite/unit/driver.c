@@ -276,12 +276,11 @@ static sched_job_t describe(const driver_t *driver, const c_job_t *job,
 		.yields = job->no_reserve && driver->cluster.preempts,
 		.cycle = driver->in_cycle ? driver->cycle : 0,
 		.turn = driver->turn,
-		.request = { 2,
-			     { { 0, job->power, false, NONE },
-			       { 1, job->link, false, NONE } } },
+		.request = { 2, .at = { { 0, job->power, false, NONE },
+					{ 1, job->link, false, NONE } } },
 	};
 
-	request_drop_zeros(&described.request);
+	request_drop_unbinding(driver->sched->model, &described.request);
 	return described;
 }
 

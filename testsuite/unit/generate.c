@@ -4,6 +4,11 @@
 #define PICK(limit) random_below(seed, limit)
 #define CHANCE(percent) (PICK(100) < (percent))
 
+static bool crosses(family_t family)
+{
+	return family == CROSSING_LAYERS || family == CROSSING_RATES;
+}
+
 static set_t random_set(int count, int percent, uint64_t *seed)
 {
 	set_t set = 0;
@@ -81,12 +86,12 @@ static bool may_add(const instance_t *in, const o_resource_t *own, set_t layer,
 
 		for (int j = 0; other->mode == 3 && j < other->layer_count;
 		     j++) {
-			if ((other == own || family != CROSSING_LAYERS) &&
+			if ((other == own || !crosses(family)) &&
 			    !nest(layer, other->layers[j]))
 				return false;
 		}
 	}
-	return layer && (own->mode != 3 || family == CROSSING_LAYERS ||
+	return layer && (own->mode != 3 || crosses(family) ||
 			 nests_with_topology(in, layer));
 }
 
@@ -113,13 +118,33 @@ static set_t propose_layer(const instance_t *in, uint64_t *seed)
 	}
 }
 
+/* Only the first resource has rates, unless they may cross. */
+static void generate_rates(const instance_t *in, o_resource_t *resource,
+			   family_t family, uint64_t *seed)
+{
+	bool is_first = resource == in->resources;
+
+	resource->mode = is_first ? 3 : resource->mode;
+	resource->follows = !is_first && resource->mode == 3 && CHANCE(60);
+	resource->is_rated =
+		is_first || (crosses(family) && resource->mode == 3 &&
+			     !resource->follows && CHANCE(50));
+	for (int type = 0; resource->is_rated && type < O_TYPES; type++) {
+		resource->idle[type] = PICK(9);
+		resource->per_node[type] = PICK(8);
+		resource->per_cpu[type] = PICK(3) + (family == UNEVEN_TASKS);
+		resource->otherwise = PICK(8);
+	}
+}
+
 static void generate_resource(instance_t *in, family_t family, uint64_t *seed)
 {
 	o_resource_t *resource = &in->resources[in->resource_count++];
 	int wanted = 1 + PICK(O_LAYERS - 1);
 
-	resource->mode =
-		CHANCE(family == CROSSING_LAYERS ? 85 : 40) ? 3 : 1 + PICK(3);
+	resource->mode = CHANCE(crosses(family) ? 85 : 40) ? 3 : 1 + PICK(3);
+	if (family >= RATES)
+		generate_rates(in, resource, family, seed);
 	for (int tries = 0; tries < 30 && resource->layer_count < wanted;
 	     tries++) {
 		set_t layer = propose_layer(in, seed);
@@ -144,8 +169,13 @@ void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
 		generate_tree(instance, seed);
 	if (instance->kind == O_BLOCK)
 		generate_sizes(instance, seed);
-	for (int count = family == CROSSING_LAYERS ? 1 + PICK(O_RESOURCES)
-						   : PICK(O_RESOURCES + 1);
+	for (int i = 0; family >= RATES && i < instance->node_count; i++)
+		instance->type[i] = i && CHANCE(50)   ? instance->type[i - 1]
+				    : i && CHANCE(10) ? O_TYPES
+						      : PICK(O_TYPES);
+	for (int count = crosses(family) || family >= RATES
+				 ? 1 + PICK(O_RESOURCES)
+				 : PICK(O_RESOURCES + 1);
 	     count; count--)
 		generate_resource(instance, family, seed);
 }
@@ -170,11 +200,41 @@ static void generate_room(o_resource_t *resource, uint64_t *seed)
 	}
 }
 
+/* Rooms are for a part of what the layer's nodes would cost. */
+static void generate_priced_room(instance_t *in, o_resource_t *resource,
+				 uint64_t *seed)
+{
+	const o_resource_t *leader =
+		resource->follows ? in->resources : resource;
+	int cpus = in->cpus_each ? in->cpus_each : 3;
+
+	resource->amount = 1;
+	resource->is_default = resource->follows || CHANCE(70);
+	resource->share = CHANCE(60) ? 100 : 30 + PICK(70);
+	for (int i = 0; i < resource->layer_count; i++) {
+		int cost = 0;
+
+		for (int node = 0; node < in->node_count; node++) {
+			int type = in->type[node];
+
+			if (resource->layers[i] >> node & 1)
+				cost += type < O_TYPES
+						? leader->per_node[type] +
+							  cpus * leader->per_cpu
+									  [type]
+						: leader->otherwise;
+		}
+		resource->room[i] =
+			cost * leader->share / 100 * (20 + PICK(90)) / 100;
+	}
+}
+
 static void generate_size(instance_t *in, family_t family, uint64_t *seed)
 {
 	int most = __builtin_popcount(in->candidates) * (2 + PICK(3)) / 4;
 	int nodes = 1 + PICK(MAX(1, most));
 	int cpus = 1 + PICK(4);
+	bool unequal;
 
 	in->segment =
 		in->kind == O_BLOCK && CHANCE(40) ? 1 + PICK(MIN(nodes, 5)) : 0;
@@ -182,11 +242,21 @@ static void generate_size(instance_t *in, family_t family, uint64_t *seed)
 		nodes -= nodes % in->segment;
 	in->min_nodes = in->want_nodes = in->max_nodes = nodes;
 	in->min_cpus = 0;
+	in->cpus_each = family == UNEVEN_TASKS ? 0 : cpus;
+	unequal = family == UNEQUAL_NODES ||
+		  (family == UNEVEN_TASKS && CHANCE(50));
 	for (int i = 0; i < in->node_count; i++)
-		in->cpus[i] = family == UNEQUAL_NODES ? 1 + PICK(6) : cpus;
-	if (family == UNEQUAL_NODES || CHANCE(15)) {
-		in->min_cpus = nodes * (family == UNEQUAL_NODES ? 3 : cpus) -
-			       PICK(cpus);
+		in->cpus[i] = unequal		       ? 1 + PICK(6)
+			      : family == UNEVEN_TASKS ? 4
+						       : cpus;
+	if (family == UNEVEN_TASKS) {
+		in->segment = 0;
+		in->min_cpus = MAX(nodes, nodes * 3 - PICK(nodes + 1));
+		in->min_nodes = in->want_nodes = CHANCE(30) ? nodes : 1;
+		in->max_nodes =
+			in->min_nodes > 1 ? nodes : MIN(O_NODES, in->min_cpus);
+	} else if (unequal || CHANCE(15)) {
+		in->min_cpus = nodes * (unequal ? 3 : cpus) - PICK(cpus);
 		in->min_nodes = in->want_nodes = CHANCE(30) ? nodes : 1;
 		in->max_nodes = CHANCE(40) ? nodes : O_NODES;
 	} else if (CHANCE(20)) {
@@ -209,6 +279,12 @@ void generate_job(instance_t *instance, family_t family, uint64_t *seed)
 	for (int i = 0; i < instance->resource_count; i++)
 		generate_room(&instance->resources[i], seed);
 	generate_size(instance, family, seed);
+	for (int i = 0; i < instance->resource_count; i++) {
+		if (instance->resources[i].is_rated ||
+		    instance->resources[i].follows)
+			generate_priced_room(instance, &instance->resources[i],
+					     seed);
+	}
 	instance->max_leaves =
 		instance->kind == O_TREE && CHANCE(15) ? 1 + PICK(3) : 0;
 	instance->spread = instance->segment && CHANCE(25);
@@ -245,6 +321,27 @@ char *topology_text(const instance_t *instance)
 	return text;
 }
 
+static void add_rates(char **text, const instance_t *in,
+		      const o_resource_t *resource)
+{
+	xstrfmtcat(*text, "  default: %d\n  rates:\n", resource->otherwise);
+	for (int type = 0; type < O_TYPES; type++) {
+		set_t nodes = 0;
+
+		for (int i = 0; i < in->node_count; i++)
+			nodes |= (set_t) (in->type[i] == type) << i;
+		if (!nodes)
+			continue;
+		xstrfmtcat(
+			*text,
+			"  - {idle: %d, per_node: %d, per_cpu: %d, nodes: \"",
+			resource->idle[type], resource->per_node[type],
+			resource->per_cpu[type]);
+		add_names(text, "n", nodes);
+		xstrcat(*text, "\"}\n");
+	}
+}
+
 char *resources_text(const instance_t *instance)
 {
 	char *text = NULL;
@@ -252,13 +349,16 @@ char *resources_text(const instance_t *instance)
 	for (int i = 0; i < instance->resource_count; i++) {
 		const o_resource_t *resource = &instance->resources[i];
 
-		xstrfmtcat(text,
-			   "- resource: r%d\n  mode: MODE_%d\n  layers:\n", i,
-			   resource->mode);
+		xstrfmtcat(text, "- resource: r%d\n  mode: MODE_%d\n%s", i,
+			   resource->mode,
+			   resource->follows ? "  follows: r0\n" : "");
+		if (resource->is_rated)
+			add_rates(&text, instance, resource);
+		xstrcat(text, "  layers:\n");
 		for (int j = 0; j < resource->layer_count; j++) {
 			xstrfmtcat(text,
-				   "  - {layer_name: l%d, count: 1, nodes: \"",
-				   j);
+				   "  - {layer_name: l%d, count: %d, nodes: \"",
+				   j, O_COUNT);
 			add_names(&text, "n", resource->layers[j]);
 			xstrcat(text, "\"}\n");
 		}
@@ -284,7 +384,8 @@ char *job_text(const instance_t *in)
 	for (int i = 0; i < in->resource_count; i++) {
 		const o_resource_t *resource = &in->resources[i];
 
-		xstrfmtcat(text, "\nr%d:%d%s room", i, resource->amount,
+		xstrfmtcat(text, "\nr%d:%d %d%%%s room", i, resource->amount,
+			   resource->share,
 			   resource->is_default ? " default" : "");
 		for (int j = 0; j < resource->layer_count; j++)
 			xstrfmtcat(text, " %d", resource->room[j]);

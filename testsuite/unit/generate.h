@@ -10,7 +10,14 @@ typedef enum {
 	INSIDE_PROMISE,
 	CROSSING_LAYERS,
 	UNEQUAL_NODES,
+	RATES, /* inside the promise too */
+	CROSSING_RATES,
+	UNEVEN_TASKS,
+	FAMILIES
 } family_t;
+
+/* Of every layer. */
+#define O_COUNT 1000
 
 void generate_cluster(instance_t *instance, family_t family, uint64_t *seed);
 void generate_job(instance_t *instance, family_t family, uint64_t *seed);

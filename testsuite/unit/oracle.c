@@ -119,19 +119,69 @@ static set_t all_layers(const o_resource_t *resource)
 	return nodes;
 }
 
+int oracle_idle(const instance_t *instance, int resource, int layer)
+{
+	const o_resource_t *own = &instance->resources[resource];
+	const o_resource_t *leader = own->follows ? instance->resources : own;
+	int idle = 0;
+
+	for (int i = 0; i < instance->node_count; i++) {
+		if (HAS(own->layers[layer] & all_layers(leader), i) &&
+		    instance->type[i] < O_TYPES)
+			idle += leader->idle[instance->type[i]];
+	}
+	return idle;
+}
+
+static int cpus_on(const instance_t *in, set_t chosen, int node)
+{
+	int left = in->min_cpus, given = in->cpus_each;
+
+	for (int i = 0; !in->cpus_each && i <= node; i++) {
+		if (!HAS(chosen, i))
+			continue;
+		given = left - COUNT(chosen >> (i + 1));
+		given = given > in->cpus[i] ? in->cpus[i]
+			: given < 1	    ? 1
+					    : given;
+		left -= given;
+	}
+	return given;
+}
+
+static int price_on(const instance_t *in, const o_resource_t *resource,
+		    set_t chosen, int node)
+{
+	const o_resource_t *leader =
+		resource->follows ? in->resources : resource;
+	int type = in->type[node], rate = leader->otherwise;
+
+	if (!HAS(all_layers(leader), node))
+		return 0;
+	if (!leader->share)
+		return leader->amount;
+	if (type < O_TYPES)
+		rate = leader->per_node[type] +
+		       leader->per_cpu[type] * cpus_on(in, chosen, node);
+	return (rate * leader->share + 99) / 100;
+}
+
 /* The part of a resource's rule that every subset of a legal set obeys too. */
-static bool within_caps(const o_resource_t *resource, set_t chosen)
+static bool within_caps(const instance_t *in, const o_resource_t *resource,
+			set_t chosen)
 {
 	if (!resource->amount)
 		return true;
 	if (!resource->is_default && (chosen & ~all_layers(resource)))
 		return false;
 	for (int i = 0; resource->mode != 1 && i < resource->layer_count; i++) {
-		int nodes = COUNT(resource->layers[i] & chosen);
+		set_t inside = resource->layers[i] & chosen;
+		int cost = resource->mode == 2 && inside ? resource->amount : 0;
 
-		if (nodes &&
-		    resource->amount * (resource->mode == 3 ? nodes : 1) >
-			    resource->room[i])
+		for (; resource->mode == 3 && inside; inside &= inside - 1)
+			cost += price_on(in, resource, chosen,
+					 __builtin_ctz(inside));
+		if (cost && cost > resource->room[i])
 			return false;
 	}
 	return true;
@@ -140,7 +190,7 @@ static bool within_caps(const o_resource_t *resource, set_t chosen)
 static bool within_all_caps(const instance_t *in, set_t chosen)
 {
 	for (int i = 0; i < in->resource_count; i++) {
-		if (!within_caps(&in->resources[i], chosen))
+		if (!within_caps(in, &in->resources[i], chosen))
 			return false;
 	}
 	return true;

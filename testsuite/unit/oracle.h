@@ -14,6 +14,7 @@
 #define O_UNITS 16
 #define O_RESOURCES 3
 #define O_LAYERS 8
+#define O_TYPES 3
 
 typedef uint32_t set_t;
 
@@ -24,6 +25,12 @@ typedef struct {
 	int room[O_LAYERS];
 	int amount; /* 0: the job does not ask for it */
 	bool is_default;
+
+	/* A node of type O_TYPES has no rates, and costs the default. */
+	bool is_rated;
+	int idle[O_TYPES], per_node[O_TYPES], per_cpu[O_TYPES], otherwise;
+	int share; /* in place of the amount */
+	bool follows; /* the first resource */
 } o_resource_t;
 
 typedef struct {
@@ -46,6 +53,8 @@ typedef struct {
 	set_t required;
 	int weight[O_NODES];
 	int cpus[O_NODES];
+	int type[O_NODES];
+	int cpus_each; /* 0: min_cpus fill the nodes in order */
 	int min_nodes, want_nodes, max_nodes, min_cpus;
 	int max_leaves, segment;
 	bool spread, consolidate, consecutive;
@@ -59,6 +68,9 @@ typedef struct {
 	int leaves;
 	int supplies[O_LEAVES]; /* of those leaves, the largest first */
 } grade_t;
+
+/* What the nodes of a layer draw when idle. */
+int oracle_idle(const instance_t *instance, int resource, int layer);
 
 bool oracle_is_legal(const instance_t *instance, set_t chosen);
 

@@ -53,7 +53,7 @@ static const struct {
 START_TEST(charges_by_mode)
 {
 	model_t *model = site_in_mode(charges[_i].mode);
-	request_t request = { 1, { { 0, 5, false, NONE } } };
+	request_t request = { 1, .at = { { 0, 5, false, NONE } } };
 	ints_t nodes = nodes_named(model, charges[_i].nodes);
 	shortfall_t shortfall;
 	charge_t charge;
@@ -288,7 +288,7 @@ START_TEST(starts_agree_with_room)
 {
 	model_t *model = site_in_mode(3);
 	ledger_t *ledger = ledger_create(model);
-	request_t request = { 1, { { 0, 1, false, NONE } } };
+	request_t request = { 1, .at = { { 0, 1, false, NONE } } };
 	uint64_t seed = _i + 1;
 	debit_t need = { 2, 1 + random_below(&seed, 100) };
 	int length = 1 + random_below(&seed, 90), count, at = 0;

@@ -120,7 +120,7 @@ START_TEST(places_or_explains)
 	model_t *model = load_good(
 		(texts_t) { rows[_i].conf, NULL, rows[_i].resources });
 	request_t request = { model->resource_count,
-			      { { 0, 1, false, NONE } } };
+			      .at = { { 0, 1, false, NONE } } };
 	candidates_t *candidates =
 		candidates_create(model, model_topology(model, NULL), &request);
 	ints_t nodes = nodes_named(model, rows[_i].free);

@@ -8,8 +8,10 @@
 /* The rates in doc/placement.md. */
 static const struct {
 	double refused, loose;
-} missed[] = { [CROSSING_LAYERS] = { 0.0014e-2, 0.004e-2 },
-	       [UNEQUAL_NODES] = { 0.053e-2, 0.38e-2 } };
+} missed[FAMILIES] = { [CROSSING_LAYERS] = { 0.0014e-2, 0.004e-2 },
+		       [UNEQUAL_NODES] = { 0.053e-2, 0.38e-2 },
+		       [CROSSING_RATES] = { 1e-2, 1e-2 },
+		       [UNEVEN_TASKS] = { 1e-2, 1e-2 } };
 
 typedef struct {
 	family_t family;
@@ -20,9 +22,15 @@ typedef struct {
 	const instance_t *instance;
 	model_t *model;
 	request_t request;
+	quote_t quote;
 	int64_t room[O_RESOURCES * O_LAYERS];
 	shape_t shape;
 } problem_t;
+
+static bool is_promised(family_t family)
+{
+	return family == INSIDE_PROMISE || family == RATES;
+}
 
 static void state_problem(problem_t *problem)
 {
@@ -32,16 +40,30 @@ static void state_problem(problem_t *problem)
 	for (int i = 0; i < in->resource_count; i++) {
 		const o_resource_t *resource = &in->resources[i];
 
-		if (resource->amount)
+		if (resource->amount && !resource->follows)
 			problem->request.at[problem->request.count++] =
-				(demand_t) { i, resource->amount,
-					     resource->is_default, NONE };
+				(demand_t) { i,
+					     resource->share ? 0
+							     : resource->amount,
+					     resource->is_default, NONE,
+					     resource->share };
 		for (int j = 0; j < resource->layer_count; j++) {
+			int held = O_COUNT - oracle_idle(in, i, j) -
+				   resource->room[j],
+			    layer;
+
 			snprintf(name, sizeof(name), "l%d", j);
-			problem->room[model_layer(problem->model, i, name)] =
-				resource->room[j];
+			layer = model_layer(problem->model, i, name);
+			problem->room[layer] =
+				problem->model->layers[layer].capacity - held;
 		}
 	}
+	request_add_followers(problem->model, &problem->request);
+	problem->quote =
+		(quote_t) { kinds_create(problem->model->arena, problem->model),
+			    BY_CPU, .least = { MAX(in->cpus_each, 1) },
+			    .totals = { in->cpus_each ? 0 : in->min_cpus } };
+	problem->request.quote = &problem->quote;
 	problem->shape = (shape_t) {
 		in->min_nodes,
 		in->want_nodes,
@@ -89,6 +111,19 @@ static void give_up(const instance_t *instance, const char *what, set_t got,
 		     best);
 }
 
+static bool room_pays(const problem_t *problem, const placement_t *placement)
+{
+	estimate_t estimate = quote_estimate(&problem->quote, &placement->nodes,
+					     placement->portions);
+	charge_t charge;
+	bool fits = place_charge(problem->model, &problem->request,
+				 &estimate.allocation, problem->room, &charge,
+				 NULL);
+
+	charge_clear(&charge);
+	return fits;
+}
+
 /* The invariant checker. Returns the placement as a set. */
 static set_t validate(const problem_t *problem, const placement_t *placement)
 {
@@ -105,8 +140,7 @@ static set_t validate(const problem_t *problem, const placement_t *placement)
 	    !oracle_is_legal(in, chosen) ||
 	    (in->segment &&
 	     !oracle_segments_are_legal(in, segments, count / in->segment)) ||
-	    !charge_fits(problem->model, &problem->request, &placement->nodes,
-			 problem->room, NULL))
+	    !room_pays(problem, placement))
 		give_up(in, "illegal", chosen, oracle_best(in));
 	return chosen;
 }
@@ -134,16 +168,18 @@ static void judge(const instance_t *in, set_t chosen, score_t *score)
 	score->fitting += best != 0;
 	if (best && !chosen) {
 		score->refused++;
-		if (score->family == INSIDE_PROMISE)
+		if (is_promised(score->family))
 			give_up(in, "refused a job that fits", chosen, best);
 	}
 	if (!chosen)
 		return;
 	got = oracle_grade(in, chosen);
 	wanted = oracle_grade(in, best);
-	if (oracle_compare(&got, &wanted, score->family != UNEQUAL_NODES) > 0) {
+	if (oracle_compare(&got, &wanted,
+			   score->family != UNEQUAL_NODES &&
+				   score->family != UNEVEN_TASKS) > 0) {
 		score->loose++;
-		if (score->family == INSIDE_PROMISE)
+		if (is_promised(score->family))
 			give_up(in, "not the tightest", chosen, best);
 	}
 }
@@ -174,7 +210,7 @@ static void try_job(const instance_t *instance, model_t *model, score_t *score)
 	    oracle_best(instance))
 		give_up(instance, "a false proof by place_test()", 0,
 			oracle_best(instance));
-	if (score->family == INSIDE_PROMISE &&
+	if (is_promised(score->family) &&
 	    (place_test(candidates, &problem.shape, problem.room) ==
 	     PLACE_FITS) != !!chosen)
 		give_up(instance, "place_test() disagrees", chosen, 0);
@@ -184,9 +220,11 @@ static void try_job(const instance_t *instance, model_t *model, score_t *score)
 
 START_TEST(agrees_with_exhaustive_search)
 {
-	static const char *const names[] = { "inside the promise",
-					     "crossing layers",
-					     "unequal nodes" };
+	static const char *const names[] = {
+		"inside the promise", "crossing layers",
+		"unequal nodes",      "rates",
+		"rates that cross",   "uneven tasks"
+	};
 	uint64_t seed = setting("STRATA_SEED", 1);
 	long count = setting("STRATA_INSTANCES", 40000);
 	score_t score = { .family = _i };
@@ -225,5 +263,7 @@ void add_property_tests(Suite *suite)
 {
 	tcase_add_loop_test(add_case(suite, "property"),
 			    agrees_with_exhaustive_search, INSIDE_PROMISE,
-			    UNEQUAL_NODES + 1);
+			    RATES);
+	tcase_add_loop_test(add_case(suite, "property_rates"),
+			    agrees_with_exhaustive_search, RATES, FAMILIES);
 }

@@ -94,16 +94,15 @@ END_TEST
 START_TEST(writes_the_record)
 {
 	model_t *model = load_good(site);
-	request_t request = {
-		2, { { 1, 2, false, NONE }, { 0, 40, true, NONE } }
-	};
+	request_t request = { 2, .at = { { 1, 2, false, NONE },
+					 { 0, 40, true, NONE } } };
 	ints_t nodes = nodes_named(model, "n[1-3]");
 	int64_t room[] = { 999, 999, 5, 5 };
 	charge_t charge;
 	char *text;
 
 	ck_assert(charge_compute(model, &request, &nodes, room, &charge, NULL));
-	text = record_charged(model, &request, &charge);
+	text = record_charged(model, &request, &nodes, &charge);
 	record_add_tested(&text, 0);
 	ck_assert_str_eq(text, VERSION_1);
 	record_add_tested(&text, 1800000000);
@@ -120,9 +119,9 @@ START_TEST(recalls_layer_and_default_from_version_1)
 	request_t request;
 
 	ck_assert_ptr_null(request_parse(model, "cad:2", NULL, &request));
-	record_recall(model,
+	record_recall(model->arena, model,
 		      VERSION_1 "; tested=9 | from a plugin; power:7 layers=x",
-		      &request);
+		      &(ints_t) { 0 }, &request);
 	request_add_defaults(model, &request);
 	ck_assert_int_eq(request.count, 2);
 	ck_assert_int_eq(request.at[0].layer, model_layer(model, 1, "campus"));

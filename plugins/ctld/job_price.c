@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/job_price.h"
+
+#include "compat/bitstr.h"
+#include "cons_tres/job_quote.h"
+#include "ctld/job.h"
+#include "ledger/room.h"
+#include "model/rates.h"
+
+static job_price_t begin(const job_record_t *job, request_t *request)
+{
+	return (job_price_t) { arena_create(), site_nodes_in(job->node_bitmap),
+			       request };
+}
+
+/* A job whose layout is lost pays for its nodes whole. */
+static void set_prices(const job_record_t *job, bool has_started,
+		       const job_price_t *price)
+{
+	ints_t indexes;
+	quote_t quote = { 0 };
+	estimate_t whole = quote_estimate(&quote, &price->nodes, NULL);
+	allocation_t exact;
+	job_layout_t layout;
+
+	if (!rates_exist(site.model))
+		return;
+	indexes = bits_list(job->node_bitmap);
+	job_quote(job, &quote);
+	layout = (job_layout_t) { job, &quote, indexes.at, has_started };
+	exact = job_layout_allocation(&layout);
+	exact.nodes = &price->nodes;
+	if (!job_layout_is_for(job, job->node_bitmap)) {
+		quote.grain = BY_NODE;
+		exact.allot = NULL;
+	}
+	request_price(price->arena, site.model, price->request,
+		      exact.allot ? &exact : &whole.allocation, has_started);
+	xfree(indexes.at);
+}
+
+job_price_t job_price_selected(const job_record_t *job, request_t *request)
+{
+	job_price_t price = begin(job, request);
+
+	set_prices(job, false, &price);
+	return price;
+}
+
+job_price_t job_price_held(const job_record_t *job, const char *record,
+			   request_t *request)
+{
+	job_price_t price = begin(job, request);
+
+	job_named_request(job, request);
+	record_recall(price.arena, site.model, record, &price.nodes, request);
+	request_add_defaults(site.model, request);
+	set_prices(job, true, &price);
+	return price;
+}
+
+const char *job_price_record(const job_record_t *job, const ledger_t *ledger)
+{
+	const claim_t *claim =
+		ledger ? ledger_find(ledger, CLAIM_HELD, job->job_id) : NULL;
+
+	return claim && claim->record ? claim->record : job->system_comment;
+}
+
+charge_t job_price_charge(const job_price_t *price)
+{
+	int64_t *room =
+		ARENA_NEW(price->arena, int64_t, site.model->layer_count);
+	charge_t charge;
+
+	room_when_empty(site.model, room);
+	charge_compute(site.model, price->request, &price->nodes, room, &charge,
+		       NULL);
+	return charge;
+}
+
+void job_price_clear(job_price_t *price)
+{
+	xfree(price->nodes.at);
+	arena_destroy(price->arena);
+}

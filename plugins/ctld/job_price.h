@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The request of a job that has its nodes, with their prices. Callers hold
+ * site_lock(), and Slurm's job and node read locks.
+ */
+#ifndef STRATA_CTLD_JOB_PRICE_H
+#define STRATA_CTLD_JOB_PRICE_H
+#include "ledger/ledger.h"
+#include "topology/site.h"
+
+/* The nodes, and all that the request points to, are in the arena. */
+typedef struct {
+	arena_t *arena;
+	ints_t nodes;
+	request_t *request;
+} job_price_t;
+
+/* Prices a request, which has its defaults, for a job that is about to start.
+ */
+job_price_t job_price_selected(const job_record_t *job, request_t *request);
+
+/*
+ * Sets the request of a job that has started, with all that it pays. What the
+ * record has stands; that is NULL for a job that starts just now.
+ */
+job_price_t job_price_held(const job_record_t *job, const char *record,
+			   request_t *request);
+
+/* The record of a running job: the ledger's copy, since plugins overwrite the
+ * job's. */
+const char *job_price_record(const job_record_t *job, const ledger_t *ledger);
+
+/* What it would pay of an empty cluster; the caller clears it. */
+charge_t job_price_charge(const job_price_t *price);
+
+void job_price_clear(job_price_t *price);
+
+#endif

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ledger/price.h"
+
+#include "model/rates.h"
+#include "util/amount.h"
+
+/* Keeps any sum within 128 bits. Beyond it, the least rate passes every cap. */
+#define MOST_COUNTED ((int64_t) 1 << 56)
+
+__extension__ typedef __int128 wide_t;
+
+static const resource_t *leader_of(const model_t *model, const demand_t *demand)
+{
+	return &model->resources[model->resources[demand->resource].leader];
+}
+
+void allotment_clear(const model_t *model, allotment_t *allotment)
+{
+	allotment->cpus = 0;
+	memset(allotment->gres, 0, model->gres.count * sizeof(int64_t));
+}
+
+const rate_t *price_rate(const model_t *model, const demand_t *demand, int node)
+{
+	return demand->share ? rates_of(leader_of(model, demand), node) : NULL;
+}
+
+static wide_t full_rate(const model_t *model, const demand_t *demand,
+			const rate_t *rate, const allotment_t *allotment)
+{
+	wide_t sum;
+
+	if (!rate)
+		return (wide_t) MAX(leader_of(model, demand)->default_amount,
+				    0) *
+		       EXACT_ONE;
+	sum = rate->per_node + (wide_t) rate->per_cpu * allotment->cpus;
+	for (int id = 0; id < model->gres.count; id++)
+		sum += (wide_t) rate->per_gres[id] *
+		       MIN(allotment->gres[id], MOST_COUNTED);
+	return sum;
+}
+
+static int share_of(wide_t full, int percent)
+{
+	const int64_t whole = 100LL * EXACT_ONE;
+	wide_t parts = MIN(full * percent, (wide_t) MOST_AMOUNT * whole);
+
+	return (int) divide_up((int64_t) parts, whole);
+}
+
+int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
+	     const allotment_t *allotment)
+{
+	int64_t minimum = leader_of(model, demand)->minimum;
+	wide_t full;
+	int price;
+
+	if (!demand->share)
+		return demand->amount;
+	full = full_rate(model, demand, rate, allotment);
+	price = MAX(share_of(full, demand->share), demand->amount);
+	/* A minimum stops a job from asking for less; it raises no rate. */
+	if (price < minimum)
+		price = MAX(price, (int) MIN(minimum, share_of(full, 100)));
+	return price;
+}
+
+bool price_varies(const model_t *model, const demand_t *demand)
+{
+	return demand->share ||
+	       model->resources[demand->resource].leader != demand->resource;
+}
+
+bool request_varies(const model_t *model, const request_t *request)
+{
+	for (int i = 0; i < request->count; i++) {
+		if (price_varies(model, &request->at[i]))
+			return true;
+	}
+	return false;
+}
+
+static void add_term(char **terms, const char *kind, const char *name,
+		     int64_t count, int64_t rate)
+{
+	if (count && rate)
+		xstrfmtcat(*terms, " %s%s=%" PRId64 "x%s", kind, name, count,
+			   amount_text_exact(rate).text);
+}
+
+/* doc/formats.md has the form. */
+static const char *terms_of(arena_t *arena, const model_t *model,
+			    const demand_t *demand, const rate_t *rate,
+			    const allotment_t *allotment)
+{
+	wide_t full = full_rate(model, demand, rate, allotment);
+	int price = price_of(model, demand, rate, allotment);
+	const char *kept;
+	char *terms;
+
+	if (!demand->share || (demand->amount && price == demand->amount))
+		return arena_printf(arena, "count=%d", price);
+	terms = xstrdup_printf("share=%d", demand->share);
+	add_term(&terms, rate ? "per_node" : "default", "", 1,
+		 rate ? rate->per_node : (int64_t) full);
+	if (rate)
+		add_term(&terms, "per_cpu", "", allotment->cpus, rate->per_cpu);
+	for (int id = 0; rate && id < model->gres.count; id++)
+		add_term(&terms, "gres/", model->gres.at[id],
+			 allotment->gres[id], rate->per_gres[id]);
+	if (price > share_of(full, demand->share))
+		xstrfmtcat(terms, " minimum=%d", price);
+	kept = arena_strdup(arena, terms);
+	xfree(terms);
+	return kept;
+}
+
+static const rate_t *allot(const model_t *model, const demand_t *demand,
+			   const allocation_t *allocation, int nth,
+			   allotment_t *allotment)
+{
+	const rate_t *rate =
+		price_rate(model, demand, allocation->nodes->at[nth]);
+
+	allotment_clear(model, allotment);
+	if (rate)
+		allocation->allot(allocation, nth, rate, allotment);
+	return rate;
+}
+
+static void price_demand(arena_t *arena, const model_t *model, demand_t *demand,
+			 const allocation_t *allocation, bool explain)
+{
+	int count = allocation->nodes->count, dearest = 0;
+	int *prices = ARENA_NEW(arena, int, count);
+	allotment_t allotment;
+	const rate_t *rate;
+
+	for (int i = 0; i < count; i++) {
+		rate = allot(model, demand, allocation, i, &allotment);
+		prices[i] = price_of(model, demand, rate, &allotment);
+		dearest = prices[i] > prices[dearest] ? i : dearest;
+	}
+	demand->prices = prices;
+	if (!explain || !count)
+		return;
+	rate = allot(model, demand, allocation, dearest, &allotment);
+	demand->terms = terms_of(arena, model, demand, rate, &allotment);
+}
+
+void request_price(arena_t *arena, const model_t *model, request_t *request,
+		   const allocation_t *allocation, bool explain)
+{
+	for (int i = 0; i < request->count; i++) {
+		demand_t *demand = &request->at[i];
+		const demand_t *leader = request_find(
+			request, model->resources[demand->resource].leader);
+
+		if (demand->prices || !leader_of(model, demand)->rate_count)
+			continue;
+		if (leader && leader->prices) {
+			demand->prices = leader->prices;
+			demand->terms = leader->terms;
+		} else {
+			price_demand(arena, model, demand, allocation, explain);
+		}
+	}
+}
+
+int price_dearest(const demand_t *demand, int nodes)
+{
+	int dearest = demand->prices ? 0 : demand->amount;
+
+	for (int i = 0; demand->prices && i < nodes; i++)
+		dearest = MAX(dearest, demand->prices[i]);
+	return dearest;
+}

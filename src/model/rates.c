@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/rates.h"
+
+bool rates_exist(const model_t *model)
+{
+	for (int id = 0; id < model->resource_count; id++) {
+		if (model->resources[id].rate_count)
+			return true;
+	}
+	return false;
+}
+
+static int add_gres(model_t *model, const char *name, int untyped)
+{
+	int id = names_find(&model->gres, name);
+
+	if (id != NONE || model->gres.count == MOST_RATED_GRES)
+		return id;
+	id = names_add(&model->gres, name);
+	model->untyped[id] = untyped == NONE ? id : untyped;
+	return id;
+}
+
+int rates_add_gres(model_t *model, const char *name, const char *typed)
+{
+	int untyped = add_gres(model, name, NONE);
+
+	return untyped == NONE ? NONE : add_gres(model, typed, untyped);
+}
+
+int rates_find_gres(const model_t *model, const char *name, const char *type)
+{
+	int untyped = name ? names_find(&model->gres, name) : NONE;
+
+	for (int id = untyped + 1;
+	     type && untyped != NONE && id < model->gres.count; id++) {
+		if (model->untyped[id] == untyped &&
+		    !strcmp(model->gres.at[id] + strlen(name) + 1, type))
+			return id;
+	}
+	return untyped;
+}
