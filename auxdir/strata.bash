@@ -9,7 +9,7 @@ _strata() {
 		words="check show why place simulate --help --version"
 	elif [[ $word == -* ]]; then
 		words="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
-			grep -Eo -- '--[a-z]+' | sort -u)"
+			grep -Eo -- '--[a-z-]+' | sort -u)"
 	elif [ "${COMP_WORDS[1]}" = why ]; then
 		words=$(squeue -h -t PD -O JobID 2>/dev/null)
 	fi

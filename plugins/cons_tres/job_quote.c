@@ -57,6 +57,18 @@ static int threads_of(const job_details_t *details)
 		      : 0;
 }
 
+/* With a count of tasks too, --ntasks-per-node is only the most. */
+static uint32_t least_cpus(const job_details_t *details)
+{
+	uint32_t task = MAX(details->cpus_per_task, 1),
+		 each = details->ntasks_per_node;
+
+	return each && details->num_tasks % each &&
+			       details->pn_min_cpus == each * task
+		       ? task
+		       : MAX(details->pn_min_cpus, task);
+}
+
 /* On one node, nothing is open. */
 static void give_all(quote_t *quote)
 {
@@ -79,10 +91,16 @@ void job_quote(const job_record_t *job, quote_t *quote)
 		return;
 	quote->grain = grain_of(job);
 	quote->threads = threads_of(details);
-	quote->least[0] =
-		MAX(MAX(details->pn_min_cpus, details->cpus_per_task), 1);
+	if (details->mc_ptr && details->mc_ptr->ntasks_per_core == 1)
+		quote->task_cpus = details->cpus_per_task;
+	quote->least[0] = least_cpus(details);
 	quote->totals[0] = details->min_cpus;
 	gres_price_add_asks(job, quote);
+	for (const gres_ask_t *ask = quote->gres;
+	     ask < quote->gres + quote->gres_count; ask++)
+		quote->least[0] = MAX(quote->least[0],
+				      (uint32_t) MIN(ask->count, UINT16_MAX) *
+					      ask->cpus_each);
 	if (details->max_nodes == 1)
 		give_all(quote);
 }

@@ -76,14 +76,16 @@ static int64_t round_cpus(const quote_t *quote, const node_kind_t *kind,
 			  int64_t cpus)
 {
 	int64_t threads = MAX(kind->threads, 1);
+	int64_t used = quote->threads ? MIN(quote->threads, threads) : threads;
 
 	if (quote->grain == BY_NODE)
 		return kind->cpus;
 	if (quote->grain == BY_CPU || !kind->cpus)
 		return cpus;
-	cpus = divide_up(cpus, quote->threads ? MIN(quote->threads, threads)
-					      : threads) *
-	       threads;
+	if (quote->task_cpus > used)
+		cpus = divide_up(cpus, quote->task_cpus) *
+		       divide_up(quote->task_cpus, used) * used;
+	cpus = divide_up(cpus, used) * threads;
 	if (quote->grain == BY_SOCKET && kind->socket_cpus)
 		cpus = MAX(cpus, MIN(divide_up(cpus, kind->socket_cpus) *
 					     kind->socket_cpus,

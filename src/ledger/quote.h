@@ -32,6 +32,7 @@ struct quote {
 	const kinds_t *kinds;
 	grain_t grain;
 	int threads; /* that it uses of a core; 0 is all */
+	int task_cpus; /* if no two tasks may share a core, and else 0 */
 	bool shares_gpus; /* so a whole node comes without them */
 	gres_ask_t gres[MOST_GRES_ASKED];
 	int gres_count;

@@ -114,6 +114,27 @@ def power_6k() -> None:
                       rounds=5)
 
 
+def rates_6k() -> None:
+    """Strata against itself: a plain count in one controller, and rates in the other."""
+    def site(rates: str) -> Site:
+        return Site(6000, "tree", power=2000000, rates=rates, options={"gpus": 4})
+
+    halves = [f'{{nodes: ["{nodes}"], per_node: {each}, per_cpu: 2.5, per_gres: {{gpu: 200}}}}'
+              for nodes, each in (("n[00000-02999]", 40), ("n[03000-05999]", 20))]
+    with controllers(site(""), with_stock=False) as (plain,), \
+            controllers(site(f"  rates: [{', '.join(halves)}]\n"), with_stock=False) as (rated,):
+        for title, options, count, jobs in [
+                ("16 whole nodes", f"{WHOLE} -N16", 1000, 8),
+                ("128 whole nodes", f"{WHOLE} -N128", 1000, 2),
+                ("16 nodes, 2 GPUs of each", "-N16 --gpus-per-node=2 -c8", 460, 8),
+                ("-n512", "-n512", 200, 8)]:
+            times: list[list[float]] = [[], []]
+            for i in turns(36):
+                request = options if i else f"{options} --resources=power:{count}"
+                times[i].append(statistics.mean(select((plain, rated)[i], request, jobs, True)[0]))
+            report_rounds(f"A count against rates, {title}, 6k", times, 0.8)
+
+
 def backfill(title: str, site: Site, request: str) -> None:
     cycle = ("bf_interval=5,bf_max_job_test=2000,bf_max_time=600,bf_yield_interval=10000000,"
              "bf_continue,bf_window=10080,bf_resolution=3600,bf_node_space_size=4000,"
@@ -198,7 +219,7 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, growth, hunt]:
+    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, rates_6k, growth, hunt]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

@@ -34,6 +34,7 @@ class Site:
     layer: int = LEAF  # nodes in each of the lowest layers
     leaf_cap: int = 10000  # of each of those
     stock_has_layers: bool = True
+    rates: str = ""  # that key of power
 
     def files(self) -> dict[str, str]:
         leaves = [f"n[{i:05}-{i + LEAF - 1:05}]" for i in range(0, self.count, LEAF)]
@@ -48,7 +49,8 @@ class Site:
             layers = [(f"n[{i:05}-{i + self.layer - 1:05}]", self.leaf_cap)
                       for i in range(0, self.count, self.layer)] + [(self.nodes(), self.power)]
             files["resources.yaml"] = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
-                f'  - {{nodes: ["{nodes}"], count: {count}}}\n' for nodes, count in layers)
+                f'  - {{nodes: ["{nodes}"], count: {count}}}\n' for nodes, count in layers
+            ) + self.rates
         return files
 
     def nodes(self) -> str:

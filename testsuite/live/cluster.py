@@ -296,6 +296,10 @@ class Cluster:
         self.write_config()
         self.start_controller()
 
+    def wait_for_nodes(self) -> None:
+        """After a restart, until every slurmd has registered."""
+        wait_for(lambda: not re.search(r"unknown|\*", self.run("sinfo -h -o %T")), "the nodes")
+
     def reconfigure(self) -> bool:
         """Returns whether the controller took the new configuration."""
         self.write_config()

@@ -124,7 +124,7 @@ def test_show_offline():
         ("rack1..rack4", 0), ("rack1..rack2", 1), ("rack1", 2), ("rack2", 2)]
     assert [(row["name"], row["depth"], row["capacity"], row["base"])
             for row in report["resources"][0]["layers"]][:3] == [
-        ("hall", 0, 26000, 4000), ("row1", 1, 15000, 1000), ("rack1", 2, 6000, 1000)]
+        ("hall", 0, 22200, 3000), ("rack1", 1, 6400, 0), ("rack2", 1, 6400, 0)]
 
 
 def test_names_stay_plain_in_a_picture(tmp_path):
@@ -144,18 +144,23 @@ def test_colour_only_on_a_terminal():
 
 
 @pytest.mark.parametrize("words, status, message", [
-    ("-N8 --resources=power:full_node", 0, "node[09-16].\n  power/rack2 pays 8000"),
+    ("-N8 --resources=power:full_node", 0, "node[17-24].\n  power/rack3 pays 8 kW"),
     ("-N2-20 --resources=power:full_node --busy node[09-32]", 0, "node[01-06]."),
     ("-N4 --segment=2 --busy node[03-30]", 0, "node[01-02,31-32]."),
     ("-N4 --busy node[03-30]", 3, "needs 4 nodes within the block limits, where 2 fit"),
-    ("-N32 --resources=power:full_node", 3, "32000 of power in layer hall, which has room for 26"),
+    ("-N32 --resources=power:full_node", 3, "32 kW of power in layer hall, which has room for 22"),
     ("-N1 --resources=powr:1", 1, "power"),
     ("-N1 --busy node99", 1, "node99, which is not a node"),
     ("-N1 --topology other", 1, "topology named other"),
 ])
 def test_place_offline(words, status, message):
-    found, output = strata("place", "--config", EXAMPLE, *words.split())
+    found, output = strata("place", "--config", EXAMPLE, "--cpus-per-node=32", *words.split())
     assert found == status and message in output, output
+
+
+def test_place_does_not_guess_the_price_of_a_whole_node():
+    status, output = strata("place", "--config", EXAMPLE, "-N1")
+    assert status == 1 and "give --cpus-per-node and --gpus-per-node" in output
 
 
 def test_completion():

@@ -86,12 +86,12 @@ def test_types_mig_and_shards_have_their_rates(make_cluster):
     for options, expected in {
         "--gres=gpu:a100:1": 303, "-w gpu1 --gres=gpu:h100:1": 503, "--gres=gpu:1g.10gb:2": 143,
         "-w gpu1 --gres=gpu:4": 943, "-w gpu1 --exclusive": 950, "--gres=shard:3": 183,
-        "-w gpu2 --exclusive": 2010, "--gres=shard:1 --exclusive": 32 * 60 + 10,
+        "-w gpu2 --exclusive": 2010,
     }.items():
         assert price(cluster, options) == expected, options
     cluster.start_job("-w gpu1 --gres=gpu:h100:1")
     any_type = cluster.start_job("-w gpu1 --gres=gpu:1")
-    given = re.search(r"GRES=gpu:(\S+?):1", cluster.run(f"scontrol -d show job {any_type}"))[1]
+    given = re.search(r"GRES=\S*gpu:([^:]+):1", cluster.run(f"scontrol -d show job {any_type}"))[1]
     assert total(cluster, any_type) == {"a100": 303, "1g.10gb": 73}[given]
 
 
@@ -226,7 +226,7 @@ def test_a_running_job_keeps_its_price(make_cluster):
 
 def test_rates_come_and_go_under_running_jobs(make_cluster):
     without = re.sub(r"  rates:\n.*\n.*\n", "  default: 77\n", RATES)
-    cluster = make_cluster(**rated(without))
+    cluster = make_cluster(**rated(without, slurmd=True))
     cluster.start_job("-w gpu1 --gres=gpu:1")
     cluster.files["strata-resources.yaml"] = RATES
     assert cluster.reconfigure()

@@ -31,9 +31,12 @@ def uneven_job(rng):
 def audit(cluster, job):
     """What the job must pay each layer, from its CPUs and GPUs on each node."""
     cost = Counter()
-    for hosts, ranges, gres in re.findall(r"Nodes=(\S+) CPU_IDs=(\S*) Mem=\d+ GRES=(\S*)",
-                                          cluster.run(f"scontrol -d show job {job}")):
-        cpus = len(expand(f"[{ranges}]"))
+    record = cluster.run(f"scontrol -d show job {job}")
+    for hosts, ranges, memory, gres in re.findall(r"Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(\S*)",
+                                                  record):
+        # CPU_IDs has whole cores even where Slurm allocates threads.
+        by_thread = "CR_CPU" in cluster.settings.get("SelectTypeParameters", "")
+        cpus = int(memory) if by_thread else len(expand(f"[{ranges}]"))
         gpus = sum(map(int, re.findall(r"(?:h100:|CNT:)(\d+)", gres)))
         for node in expand(hosts):
             price = math.ceil(2.5 * cpus + 500 * gpus) if node[0] == "g" else 40 + 4 * cpus
@@ -44,7 +47,14 @@ def audit(cluster, job):
 def run_once(cluster, options):
     """Its cost, or None if it waits."""
     job = cluster.submit(options)
-    cost = None if cluster.waits(job) else audit(cluster, job)
+    passes = cluster.cycles()[1] + 3
+
+    def is_decided():
+        cluster.run("scontrol update partition=all GraceTime=0")  # Backfill rests otherwise.
+        return cluster.job(job)["State"] != "PENDING" or cluster.cycles()[1] >= passes
+
+    wait_for(is_decided, "backfill to try the job")
+    cost = None if cluster.job(job)["State"] == "PENDING" else audit(cluster, job)
     assert cost is None or cluster.used() == cost, options
     cluster.cancel(job)
     cluster.wait_used({})
@@ -66,7 +76,8 @@ def starts_within(cluster, options, cost):
 
 @pytest.mark.parametrize("make_job, most_missed", [(even_job, 0), (uneven_job, 0.25)])
 @pytest.mark.parametrize("settings", [
-    {}, BY_BACKFILL, {"SelectTypeParameters": "CR_Socket"}, {"SelectTypeParameters": "CR_CPU"},
+    {}, BY_BACKFILL, {"SelectTypeParameters": "CR_Socket"},
+    {"SelectTypeParameters": "CR_CPU_Memory", "DefMemPerCPU": "1"},
 ], ids=["cores", "backfill", "sockets", "cpus"])
 def test_a_job_starts_in_just_the_room_that_it_costs(make_cluster, pytestconfig, settings,
                                                      make_job, most_missed):

@@ -83,6 +83,18 @@ def test_a_cap_holds_and_stock_shows_what_it_would_draw(tmp_path):
     assert stock["resources"][0]["peak"] == (800 if VERSION < (25, 11) else 500)
 
 
+def test_rates_price_the_history_with_strata_and_without(tmp_path):
+    conf = SITE["slurm.conf"].replace("=800", "=800 Gres=gpu:2") + "GresTypes=gpu\n"
+    rates = ('- {resource: power, mode: MODE_3, unit: W, layers: [{nodes: "node[01-08]", '
+             'count: 2kW}],\n   rates: [{nodes: "node[01-08]", idle: 100, per_cpu: 5, '
+             "per_gres: {gpu: 190}}]}\n")
+    jobs = f"{HEADER}|AllocTRES\n" + "1|600|10|1|cpu=2,mem=100M,gres/gpu=1\n" * 12
+    capped, stock = runs(jobs, "--stock", write(tmp_path, SITE | {
+        "slurm.conf": conf, "strata-resources.yaml": rates}))
+    assert pick(capped["resources"][0], "peak", "capacity") == [1200, 1200]
+    assert (capped["wait_mean"], stock["resources"][0]["peak"]) == (300, 2400)
+
+
 def test_jobs_share_nodes_by_cpus_memory_and_gpus(tmp_path):
     conf = SITE["slurm.conf"].replace("=800", "=800 Gres=gpu:a100:2")
     conf += "GresTypes=gpu\nSelectTypeParameters=CR_Core_Memory\n"

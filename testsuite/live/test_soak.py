@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A seeded storm of jobs and faults, under an auditor that knows only the rules."""
 import itertools
+import math
 import random
 import re
 import signal
@@ -12,16 +13,24 @@ import pytest
 from cluster import PATIENCE, expand, wait_for
 
 NODES = expand("node[01-12]")
-SPANS = {"a": "01-04", "b": "05-08", "c": "09-12", "ab": "01-08", "all": "01-12"}
+SPANS = {"a": "01-04", "b": "05-08", "c": "09-12", "ab": "01-08", "all": "01-12",
+         "odd": "01,03,05,07,09,11", "even": "02,04,06,08,10"}
 RESOURCES = {
     "seat": (1, {"a": 4, "c": 4, "ab": 3, "all": 3}),
     "link": (2, {"a": 9, "b": 9, "c": 9, "all": 20}),
     "power": (3, {"a": 900, "b": 700, "c": 900, "ab": 1300, "all": 1900}),
     "cooling": (3, {"ab": 40, "c": 25}),
+    "watts": (3, {"a": 110, "b": 150, "c": 190, "all": 390}),
+    "feed": (3, {"odd": 200, "even": 170}),
 }
+RATES = {"01-06": (10, 3, 2.5), "07-12": (20, 10, 4)}  # idle, for a node, for a CPU
+RATE_OF = {node: rate for span, rate in RATES.items() for node in expand(f"node[{span}]")}
+KEYS = {"feed": "  follows: watts\n", "watts": "  rates:\n" + "".join(
+    '  - {{nodes: ["node[{}]"], idle: {}, per_node: {}, per_cpu: {}}}\n'.format(span, *rate)
+    for span, rate in RATES.items())}
 MEMBERS = {name: set(expand(f"node[{span}]")) for name, span in SPANS.items()}
-CAPS = {f"{name}/{layer}": count for name, (_, layers) in RESOURCES.items()
-        for layer, count in layers.items()}
+CAPS = {f"{name}/{layer}": count - sum(RATE_OF[node][0] for node in MEMBERS[layer] if name in KEYS)
+        for name, (_, layers) in RESOURCES.items() for layer, count in layers.items()}
 LONGEST_JOB = 2  # seconds
 TREE = "".join(f"SwitchName={leaf} Nodes=node[{SPANS[leaf]}]\n" for leaf in "abc")
 TREE += "SwitchName=top Switches=a,b,c\n"
@@ -30,40 +39,54 @@ TREE += "SwitchName=top Switches=a,b,c\n"
 def resources_text(rng):
     """The same caps each time, in another order."""
     return "".join(
-        f"- resource: {name}\n  mode: MODE_{mode}\n  layers:\n" + "".join(
+        f"- resource: {name}\n  mode: MODE_{mode}\n{KEYS.get(name, '')}  layers:\n" + "".join(
             f'  - {{layer_name: {layer}, nodes: ["node[{SPANS[layer]}]"], count: {count}}}\n'
             for layer, count in rng.sample(list(layers.items()), len(layers)))
         for name, (mode, layers) in RESOURCES.items())
 
 
 def snapshot(cluster):
-    fields = "JobID:0|,State:0|,NodeList:0|,Licenses:0|,system_comment:0"
+    fields = "JobID:0|,State:0|,NodeList:0|,Licenses:0|,cpus-per-task:0|,system_comment:0"
     text = cluster.run(f"squeue -h -t R,S,CG,CF -S i -O {fields}")
     return [line.split("|") for line in text.splitlines()]
+
+
+def watts_on(node, licences, cpus):
+    if count := re.search(r"watts:(\d+)", licences):
+        return int(count[1])
+    share = int((re.findall(r"watts%:(\d+)", licences) or [100])[0])
+    return math.ceil(share * (RATE_OF[node][1] + RATE_OF[node][2] * int(cpus)) / 100)
+
+
+def most_cost(licences, cpus, nodes):
+    """Every MODE_1 layer that might pay does."""
+    cost, amounts = Counter(), dict(re.findall(r"(\w+):(\d+)", licences))
+    for name, (mode, layers) in RESOURCES.items():
+        for layer in layers:
+            prices = [watts_on(node, licences, cpus) if name in KEYS else int(amounts.get(name, 0))
+                      for node in set(nodes) & MEMBERS[layer]]
+            cost[f"{name}/{layer}"] = sum(prices if mode == 3 else prices[:1])
+    return cost
 
 
 def recompute(jobs):
     """A completing job lists only the nodes still at it, so its share is a lower bound."""
     use = Counter()
-    for _, state, hosts, licences, comment in jobs:
-        nodes = set(expand(hosts))
-        for name, amount in re.findall(r"(\w+):(\d+)", licences):
-            mode, layers = RESOURCES[name]
-            if mode == 1:
-                paying = re.search(rf"{name}:\d+ total=\d+ layers=(\w+)", comment)
-                assert paying or state == "COMPLETING", comment
-                if paying:
-                    use[f"{name}/{paying[1]}"] += int(amount)
-            for layer in layers if mode > 1 else ():
-                inside = len(nodes & MEMBERS[layer])
-                use[f"{name}/{layer}"] += int(amount) * (inside if mode == 3 else inside > 0)
+    for _, state, hosts, licences, cpus, comment in jobs:
+        use += Counter({layer: cost for layer, cost in most_cost(licences, cpus, expand(hosts)).items()
+                        if not layer.startswith("seat/")})
+        for amount in re.findall(r"seat:(\d+)", licences):
+            paying = re.search(r"seat:\d+ total=\d+ layers=(\w+)", comment)
+            assert paying or state == "COMPLETING", comment
+            if paying:
+                use[f"seat/{paying[1]}"] += int(amount)
     return +use
 
 
 def queue_of(cluster):
     """The jobs that may be scheduled, the first in the queue first."""
     keys = ["JobID", "State", "Reason", "Partition", "PriorityLong", "NumNodes", "NodeList",
-            "SchedNodes", "StartTime", "TimeLimit", "Licenses", "SubmitTime"]
+            "SchedNodes", "StartTime", "TimeLimit", "Licenses", "SubmitTime", "cpus-per-task"]
     text = cluster.run("squeue -h -O " + ",".join(f"{key}:0|" for key in keys))
     rows = [dict(zip(keys, line.split("|"))) for line in text.splitlines()]
     return sorted((row for row in rows
@@ -72,26 +95,17 @@ def queue_of(cluster):
                                    int(row["SubmitTime"]), int(row["JobID"])))
 
 
-def most_cost(licences, nodes):
-    """Every MODE_1 layer that might pay does."""
-    cost = Counter()
-    for name, amount in re.findall(r"(\w+):(\d+)", licences):
-        mode, layers = RESOURCES[name]
-        for layer in layers:
-            inside = len(set(nodes) & MEMBERS[layer])
-            cost[f"{name}/{layer}"] += int(amount) * (inside if mode == 3 else inside > 0)
-    return cost
-
-
 def is_left_waiting(job, ahead, use, idle):
     """Whether it fits on idle nodes, beside all that runs and every plan that it would meet."""
     end = time.time() + 60 * int(job["TimeLimit"].split(":")[0]) + 120
     for plan in ahead:
         if plan["SchedNodes"] != "(null)" and int(plan["StartTime"]) < end:
-            use = use + most_cost(plan["Licenses"], expand(plan["SchedNodes"]))
+            use = use + most_cost(plan["Licenses"], plan["cpus-per-task"],
+                                  expand(plan["SchedNodes"]))
             idle = idle - set(expand(plan["SchedNodes"]))
     return any(all(use[layer] + cost <= CAPS[layer]
-                   for layer, cost in most_cost(job["Licenses"], nodes).items() if cost)
+                   for layer, cost
+                   in most_cost(job["Licenses"], job["cpus-per-task"], nodes).items() if cost)
                for nodes in itertools.combinations(idle, int(job["NumNodes"].split("-")[0])))
 
 
@@ -105,8 +119,10 @@ class Storm:
 
     def request(self):
         amounts = {"seat": 2, "link": 3, "power": 160, "cooling": 4}
+        watts = self.rng.choice(["", ",watts", f",watts:{self.rng.randint(1, 100)}%",
+                                 f",watts:{self.rng.randint(1, 30)}"])
         return ",".join(f"{name}:{self.rng.randint(1, amounts[name])}"
-                        for name in self.rng.sample(list(amounts), self.rng.randint(1, 3)))
+                        for name in self.rng.sample(list(amounts), self.rng.randint(1, 3))) + watts
 
     def act(self, name, command):
         self.done[name] += self.cluster.attempt(command).returncode == 0
@@ -115,7 +131,7 @@ class Storm:
         rng = self.rng
         self.act("jobs", f"sbatch -o /dev/null -t{rng.randint(1, 9)} -N{rng.choice('1111223')} "
                          f"-p {rng.choice(['low'] * 6 + ['high'])} --resources={self.request()} "
-                         f"{rng.choice(['', '--no-kill'])} "
+                         f"{rng.choice(['', '--no-kill'])} -c{rng.choice('1123')} "
                          f"--wrap 'sleep {rng.choice([0, 0, 0, 0, 1, LONGEST_JOB])}'")
 
     def disturb(self, pending):
@@ -203,10 +219,10 @@ class Storm:
     def look_for_idle_nodes(self):
         """Lasting jobs bring the queue to rest. After two cycles, none that fits may wait."""
         cluster, rng = self.cluster, self.rng
-        wait_for(lambda: not re.search(r"unknown|\*", cluster.run("sinfo -h -o %T")), "the nodes")
+        cluster.wait_for_nodes()
         for _ in range(16):
             cluster.attempt(f"sbatch -J lasting -o /dev/null -t{rng.randint(3, 59)} --wrap "
-                            f"'exec sleep 900' -N{rng.choice('11223')} "
+                            f"'exec sleep 900' -N{rng.choice('11223')} -c{rng.choice('123')} "
                             f"--resources={self.request()}")
         for _ in range(2):  # One of these waits, so backfill has a queue.
             cluster.submit("-J lasting -t59 --resources=cooling:26")
@@ -286,3 +302,5 @@ def test_soak(make_cluster, pytestconfig):
     assert storm.done["waits beside idle nodes"] and re.search(r"[1-9]\d* checks", cluster.log())
     assert "Strata: stopped" not in cluster.log()
     assert any(storm.peak[layer] == cap for layer, cap in CAPS.items())
+    for name in KEYS:
+        assert any(storm.peak[layer] > 0.8 * cap for layer, cap in CAPS.items() if name in layer)

@@ -92,6 +92,7 @@ def test_group_limits_count_total_watts_through_a_restart(start):
     assert cluster.waits(waiting) == "QOSGrpLicense"
     cluster.wait_until_saved()
     cluster.restart(signal.SIGKILL)
+    cluster.wait_for_nodes()
     assert cluster.waits(cluster.submit("--qos=lab --gres=gpu:2")) == "QOSGrpLicense"
     cluster.start_job("--qos=lab --resources=power:990")
     assert row(cluster)[1] == 2000
@@ -147,8 +148,10 @@ def test_the_total_follows_a_shrink_an_update_and_a_requeue(start):
     cluster.run(f"scontrol update job={job} nodelist=cpu1,gpu2")
     wait_recorded(cluster, job, [4152, 2112])
     assert row(cluster)[1] == 2112
+    time.sleep(1)
     cluster.run(f"scontrol requeuehold {job}")
     wait_for(lambda: row(cluster)[1] == 0, "the row to empty")
+    cluster.wait_released()
     cluster.restart()
     assert cluster.job(job)["Licenses"] == "cam:1"
     cluster.run(f"scontrol update job={job} starttime=now")
@@ -180,6 +183,7 @@ def test_running_jobs_survive_a_roll_back(start, way_back):
             "count: 9000}]}\n")
     cluster.strata = way_back != "stock"
     cluster.restart()
+    cluster.wait_for_nodes()
     assert cluster.job(job)["State"] == "RUNNING"
     assert cluster.used().get("power/hall") == (None if way_back == "stock" else 505)
     waiting = cluster.submit("--licenses=cad")

@@ -16,6 +16,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/passes.h \
 	testsuite/unit/support.c \
 	testsuite/unit/support.h \
+	testsuite/unit/test_amount.c \
 	testsuite/unit/test_check.c \
 	testsuite/unit/test_config.c \
 	testsuite/unit/test_history.c \
@@ -24,8 +25,10 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_move.c \
 	testsuite/unit/test_place.c \
 	testsuite/unit/test_planted.c \
+	testsuite/unit/test_price.c \
 	testsuite/unit/test_property.c \
 	testsuite/unit/test_queues.c \
+	testsuite/unit/test_rates_config.c \
 	testsuite/unit/test_request.c \
 	testsuite/unit/test_sched.c \
 	testsuite/unit/test_skip.c

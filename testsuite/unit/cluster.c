@@ -6,8 +6,14 @@ const uint32_t layer_nodes[C_LAYERS] = { 0x0f, 0xf0, 0xff, 0x0f, 0xf0 };
 static int cost(const c_job_t *job, uint32_t nodes, int layer)
 {
 	int inside = __builtin_popcount(nodes & layer_nodes[layer]);
+	int dear =
+		__builtin_popcount(nodes & layer_nodes[layer] & C_DEAR_NODES);
 
-	return layer <= HALL ? job->power * inside : inside ? job->link : 0;
+	if (layer > HALL)
+		return inside ? job->link : 0;
+	return job->power * inside +
+	       (job->share * C_DEAR_RATE + 99) / 100 * dear +
+	       (job->share * C_CHEAP_RATE + 99) / 100 * (inside - dear);
 }
 
 /* A job that is past its time, or completing, may leave at any moment. */

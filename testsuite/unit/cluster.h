@@ -41,7 +41,8 @@ typedef struct {
 
 typedef struct {
 	int size;
-	int power;
+	int power; /* on each node */
+	int share; /* in its place: percent of each node's rate */
 	int link;
 	time_t limit;
 	time_t runs_for; /* 0: its whole limit */
@@ -97,6 +98,11 @@ typedef struct {
 	int plan_count;
 	bool freed[C_JOBS]; /* by id: it is to be preempted */
 } c_outlook_t;
+
+/* Each rack has nodes of both rates. */
+#define C_DEAR_NODES 0x33
+#define C_DEAR_RATE 5
+#define C_CHEAP_RATE 2
 
 extern const uint32_t layer_nodes[C_LAYERS];
 

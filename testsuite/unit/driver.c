@@ -13,6 +13,7 @@ static const char site[] =
 	"  - {layer_name: a, nodes: \"n[0-3]\", count: %d}\n"
 	"  - {layer_name: b, nodes: \"n[4-7]\", count: %d}\n"
 	"  - {layer_name: hall, nodes: \"n[0-7]\", count: %d}\n"
+	"  rates: [{nodes: \"n[0-1,4-5]\", per_node: %d}, {nodes: \"n[2-3,6-7]\", per_node: %d}]\n"
 	"- resource: link\n  mode: MODE_2\n  layers:\n"
 	"  - {layer_name: a, nodes: \"n[0-3]\", count: %d}\n"
 	"  - {layer_name: b, nodes: \"n[4-7]\", count: %d}\n";
@@ -20,8 +21,9 @@ static const char site[] =
 driver_t *driver_create(const int *caps, const sched_config_t *config)
 {
 	static const char *const names[] = { "a", "b", "hall", "a", "b" };
-	char *text = xstrdup_printf(site, caps[0], caps[1], caps[2], caps[3],
-				    caps[4]);
+	char *text =
+		xstrdup_printf(site, caps[0], caps[1], caps[2], C_DEAR_RATE,
+			       C_CHEAP_RATE, caps[3], caps[4]);
 	driver_t *driver = xmalloc(sizeof(*driver));
 
 	driver->model = load_good((texts_t) { .resources = text });
@@ -276,8 +278,9 @@ static sched_job_t describe(const driver_t *driver, const c_job_t *job,
 		.yields = job->no_reserve && driver->cluster.preempts,
 		.cycle = driver->in_cycle ? driver->cycle : 0,
 		.turn = driver->turn,
-		.request = { 2, .at = { { 0, job->power, false, NONE },
-					{ 1, job->link, false, NONE } } },
+		.request = { 2,
+			     .at = { { 0, job->power, false, NONE, job->share },
+				     { 1, job->link, false, NONE } } },
 	};
 
 	request_drop_unbinding(driver->sched->model, &described.request);

@@ -62,7 +62,8 @@ static bool free_preemptable(const queue_entry_t *entry, c_outlook_t *outlook)
 
 		outlook->freed[id] = cluster_may_preempt(
 			cluster, entry->partition->tier, job);
-		any |= outlook->freed[id] && (job->power || job->link);
+		any |= outlook->freed[id] &&
+		       (job->power || job->share || job->link);
 	}
 	return any;
 }

@@ -8,6 +8,9 @@ int main(void)
 	int failed;
 
 	add_config_tests(suite);
+	add_amount_tests(suite);
+	add_rates_config_tests(suite);
+	add_price_tests(suite);
 	add_input_tests(suite);
 	add_move_tests(suite);
 	add_request_tests(suite);

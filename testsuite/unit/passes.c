@@ -139,7 +139,8 @@ static void match_table(driver_t *driver, c_job_t *job, const int *firsts,
 			     driver->table[firsts[i] + task].start < start))
 				start = driver->table[firsts[i] + task].start;
 		}
-		if (job->state != PENDING || (!job->power && !job->link))
+		if (job->state != PENDING ||
+		    (!job->power && !job->share && !job->link))
 			REQUIRE(!claim);
 		else if (start)
 			REQUIRE(claim && (claim->start == start ||

@@ -46,6 +46,9 @@ long within_chance(long trials, double rate);
 
 TCase *add_case(Suite *suite, const char *name);
 void add_config_tests(Suite *suite);
+void add_amount_tests(Suite *suite);
+void add_rates_config_tests(Suite *suite);
+void add_price_tests(Suite *suite);
 void add_input_tests(Suite *suite);
 void add_move_tests(Suite *suite);
 void add_request_tests(Suite *suite);

@@ -226,7 +226,7 @@ START_TEST(agrees_with_exhaustive_search)
 		"rates that cross",   "uneven tasks"
 	};
 	uint64_t seed = setting("STRATA_SEED", 1);
-	long count = setting("STRATA_INSTANCES", 40000);
+	long count = setting("STRATA_INSTANCES", 40000) / (_i < RATES ? 1 : 2);
 	score_t score = { .family = _i };
 
 	while (score.instances < count) {

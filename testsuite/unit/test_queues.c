@@ -28,6 +28,10 @@ static c_job_t plain_job(uint64_t *seed)
 	job.power = one_in(seed, 5)
 			    ? 0
 			    : 1 + random_below(seed, MAX(8 / job.size, 1));
+	if (one_in(seed, 3)) {
+		job.share = 1 + random_below(seed, 100 / (1 + job.size / 3));
+		job.power = 0;
+	}
 	job.link = one_in(seed, 3) ? 1 + random_below(seed, 2) : 0;
 	job.tasks = one_in(seed, 6) ? 2 + random_below(seed, 3) : 1;
 	return job;
