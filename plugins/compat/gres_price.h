@@ -3,6 +3,7 @@
  * locks. */
 #ifndef STRATA_COMPAT_GRES_PRICE_H
 #define STRATA_COMPAT_GRES_PRICE_H
+
 #include "compat/compat.h"
 
 void gres_price_add_kind(const model_t *model, const node_record_t *node,

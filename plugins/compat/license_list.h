@@ -3,6 +3,7 @@
  * lock. */
 #ifndef STRATA_COMPAT_LICENSE_LIST_H
 #define STRATA_COMPAT_LICENSE_LIST_H
+
 #include "compat/compat.h"
 
 extern list_t *cluster_license_list;

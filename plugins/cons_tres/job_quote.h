@@ -5,6 +5,7 @@
  */
 #ifndef STRATA_CONS_TRES_JOB_QUOTE_H
 #define STRATA_CONS_TRES_JOB_QUOTE_H
+
 #include "topology/site.h"
 
 /* Valid until the next call of this or of job_quote(). */

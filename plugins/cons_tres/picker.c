@@ -2,8 +2,8 @@
 #include "cons_tres/picker.h"
 
 #include "compat/bitstr.h"
-#include "cons_tres/partition.h"
 #include "cons_tres/ask.h"
+#include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
 #include "topology/site.h"
 

@@ -8,8 +8,8 @@
 
 #include "compat/stock.h"
 #include "cons_tres/handover.h"
-#include "sched/picker.h"
 #include "cons_tres/job_quote.h"
+#include "sched/picker.h"
 
 typedef struct {
 	picker_t picker;

@@ -2,13 +2,13 @@
 #include "cons_tres/sample.h"
 
 #include "compat/bitstr.h"
-#include "cons_tres/shape.h"
 #include "compat/part_record_subset.h"
-#include "cons_tres/node_class.h"
 #include "compat/stock.h"
 #include "cons_tres/class_cache.h"
 #include "cons_tres/eval_nodes.h"
 #include "cons_tres/free_times.h"
+#include "cons_tres/node_class.h"
+#include "cons_tres/shape.h"
 
 /* Sampling pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32

@@ -3,9 +3,9 @@
 
 #include "cons_tres/ask.h"
 #include "ctld/job.h"
+#include "ctld/job_price.h"
 #include "ledger/check.h"
 #include "model/check.h"
-#include "ctld/job_price.h"
 
 static bool is_on;
 static uint64_t checks, reported;

@@ -5,14 +5,15 @@
 #include "cons_tres/free_times.h"
 #include "cons_tres/node_usage.h"
 #include "ctld/job.h"
+#include "ctld/job_price.h"
 #include "ctld/job_sync.h"
 #include "ctld/sched_job.h"
 #include "ctld/time_min.h"
-#include "sched/running.h"
-#include "ctld/job_price.h"
 #include "ctld/totals.h"
+#include "sched/running.h"
 
-/* Whether a job on parts of nodes has come or gone since their use was counted.
+/*
+ * Whether a job on parts of nodes has come or gone since their use was counted.
  */
 static bool shares_changed = true;
 

@@ -5,6 +5,7 @@
  */
 #ifndef STRATA_CTLD_JOB_PRICE_H
 #define STRATA_CTLD_JOB_PRICE_H
+
 #include "ledger/ledger.h"
 #include "topology/site.h"
 
@@ -15,7 +16,8 @@ typedef struct {
 	request_t *request;
 } job_price_t;
 
-/* Prices a request, which has its defaults, for a job that is about to start.
+/*
+ * Prices a request, which has its defaults, for a job that is about to start.
  */
 job_price_t job_price_selected(const job_record_t *job, request_t *request);
 

@@ -3,14 +3,14 @@
 
 #include "ctld/check.h"
 #include "ctld/job.h"
+#include "ctld/job_price.h"
 #include "ctld/licenses.h"
+#include "ctld/observe.h"
 #include "ctld/reservations.h"
 #include "ctld/sched_job.h"
 #include "ctld/time_limit.h"
-#include "sched/running.h"
-#include "ctld/job_price.h"
 #include "ctld/totals.h"
-#include "ctld/observe.h"
+#include "sched/running.h"
 
 /* Of running jobs. After an update of any job, all are looked at. */
 #define REVIEWS_A_SECOND 1000

@@ -9,12 +9,12 @@
 #include "ctld/licenses.h"
 #include "ctld/repeat.h"
 #include "ctld/sched_job.h"
+#include "ctld/totals.h"
+#include "model/rates.h"
 #include "sched/can_ever_run.h"
 #include "sched/run_now.h"
 #include "sched/skip.h"
 #include "sched/will_run.h"
-#include "ctld/totals.h"
-#include "model/rates.h"
 
 typedef struct {
 	sched_t *sched;
@@ -166,7 +166,8 @@ static int test_job(sched_t *sched, const job_test_args_t *args)
 	return rc;
 }
 
-/* A reservation picks its nodes as a job with no id, and during start-up too.
+/*
+ * A reservation picks its nodes as a job with no id, and during start-up too.
  */
 static int test_reservation(const job_test_args_t *args)
 {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/licenses.h"
 
+#include "compat/license_list.h"
 #include "compat/resv_state.h"
 #include "ctld/job.h"
-#include "ledger/licence.h"
 #include "ctld/totals.h"
-#include "compat/license_list.h"
+#include "ledger/licence.h"
 
-/* Under bf_licenses, backfill compares its lists of rows pairwise for each job.
+/*
+ * Under bf_licenses, backfill compares its lists of rows pairwise for each job.
  */
 #define MOST_COMPARED 32
 #define UNEQUAL_NAME "strata/bf_licenses"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/submit_spec.h"
 
-#include "util/number.h"
 #include "cons_tres/job_quote.h"
 #include "model/rates.h"
+#include "util/number.h"
 
 static uint32_t given(uint32_t value, uint32_t otherwise)
 {

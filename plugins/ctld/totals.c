@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/totals.h"
 
-#include "ledger/licence.h"
 #include "compat/license_list.h"
+#include "ledger/licence.h"
 
 /* Slurm reserves the two highest 32-bit values. */
 #define MOST_TOTAL (UINT32_MAX - 2)

@@ -7,6 +7,7 @@
  */
 #ifndef STRATA_CTLD_TOTALS_H
 #define STRATA_CTLD_TOTALS_H
+
 #include "ledger/charge.h"
 #include "topology/site.h"
 

@@ -104,7 +104,8 @@ static charge_t keep(view_t *view, charge_t *charge)
 	return kept;
 }
 
-/* The record has all that the job pays, but for what follows another resource.
+/*
+ * The record has all that the job pays, but for what follows another resource.
  */
 static void read_charge(view_t *view, const slurm_job_info_t *job,
 			const int64_t *room, job_t *result)

@@ -2,6 +2,7 @@
 /* A node's hardware, as a NodeName line has it. */
 #ifndef STRATA_CLI_NODE_LINE_H
 #define STRATA_CLI_NODE_LINE_H
+
 #include "config/keyvalue.h"
 
 /* What is not known is 0 or NULL. */

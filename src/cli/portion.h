@@ -2,6 +2,7 @@
 /* What the job of strata place takes of each node. */
 #ifndef STRATA_CLI_PORTION_H
 #define STRATA_CLI_PORTION_H
+
 #include "cli/view.h"
 
 /* With neither CPUs nor GPUs, it takes the node whole. */

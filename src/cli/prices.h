@@ -2,6 +2,7 @@
 /* How prices are made up, from the terms of doc/formats.md. */
 #ifndef STRATA_CLI_PRICES_H
 #define STRATA_CLI_PRICES_H
+
 #include "cli/output.h"
 #include "cli/view.h"
 

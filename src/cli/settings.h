@@ -3,8 +3,8 @@
 #ifndef STRATA_CLI_SETTINGS_H
 #define STRATA_CLI_SETTINGS_H
 
-#include "config/config.h"
 #include "cli/node_line.h"
+#include "config/config.h"
 
 typedef struct {
 	const char *value; /* NULL if it is not set */

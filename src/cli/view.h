@@ -4,8 +4,8 @@
 #define STRATA_CLI_VIEW_H
 
 #include "cli/command.h"
-#include "ledger/charge.h"
 #include "cli/node_line.h"
+#include "ledger/charge.h"
 
 /* How a job's price on its dearest node is made up. */
 typedef struct {

@@ -2,13 +2,13 @@
 /* strata place: the controller's scheduler, asked about a job that may be. */
 #include "cli/charges.h"
 #include "cli/open.h"
+#include "cli/portion.h"
+#include "cli/prices.h"
 #include "config/reader.h"
 #include "sched/node_picker.h"
 #include "sched/run_now.h"
 #include "sched/running.h"
 #include "util/number.h"
-#include "cli/prices.h"
-#include "cli/portion.h"
 
 typedef struct {
 	view_t *view;
@@ -126,7 +126,8 @@ static void add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
 	ledger_put(ledger, &draft);
 }
 
-/* The rows give each layer's whole use; jobs matter only inside reservations.
+/*
+ * The rows give each layer's whole use; jobs matter only inside reservations.
  */
 static void fill_ledger(const view_t *view, ledger_t *ledger)
 {

@@ -2,10 +2,10 @@
 /* strata why: the controller's reason for a wait, and who is behind it. */
 #include "cli/charges.h"
 #include "cli/open.h"
-#include "ledger/record.h"
-#include "util/number.h"
-#include "util/amount.h"
 #include "cli/prices.h"
+#include "ledger/record.h"
+#include "util/amount.h"
+#include "util/number.h"
 
 #define HOLDERS_SHOWN 10
 

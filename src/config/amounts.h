@@ -2,6 +2,7 @@
 /* Amounts in a resource's unit. Each call reports what is wrong with one. */
 #ifndef STRATA_CONFIG_AMOUNTS_H
 #define STRATA_CONFIG_AMOUNTS_H
+
 #include "config/document.h"
 
 /* A whole number up to most; least is 0, or -1 where that has a meaning. */

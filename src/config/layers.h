@@ -13,7 +13,8 @@ typedef struct {
 	const char *nodes_text;
 } layer_draft_t;
 
-/* Orders, names, nests and indexes a resource's layers, after all earlier ones.
+/*
+ * Orders, names, nests and indexes a resource's layers, after all earlier ones.
  */
 void layers_build(reader_t *reader, resource_t *resource, layer_draft_t *drafts,
 		  int count);

@@ -67,7 +67,8 @@ static bool has_repeats(const ints_t *list)
 	return set.count < list->count;
 }
 
-/* One layer for each name, with its part of the nodes in their written order.
+/*
+ * One layer for each name, with its part of the nodes in their written order.
  */
 static void divide_draft(drafts_t *drafts, layer_draft_t draft,
 			 const item_t *name)
@@ -163,7 +164,7 @@ void layers_read(reader_t *reader, resource_t *resource, const item_t *list,
 		diag_error(reader->diags, list->where,
 			   "the list of layers is empty; add at least one");
 	drafts.too_many = count > MOST_LAYERS - reader->model->layer_count;
-	for (int i = 0; i < count && !drafts.too_many; i++)
+	for (int i = 0; list && i < count && !drafts.too_many; i++)
 		read_layer(&drafts, list->at[i], disabled);
 	if (list && drafts.too_many)
 		diag_error(reader->diags, list->where,

@@ -2,6 +2,7 @@
 /* Reads a resource's layers as they are written. Private to config/. */
 #ifndef STRATA_CONFIG_LAYERS_READ_H
 #define STRATA_CONFIG_LAYERS_READ_H
+
 #include "config/document.h"
 
 /* list is the value of the key layers, or NULL. */

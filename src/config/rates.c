@@ -173,7 +173,9 @@ void rates_read(reader_t *reader, resource_t *resource, const item_t *list)
 	model_t *model = reader->model;
 	int count = item_length(reader, list, "rates");
 
-	if (list && !list->count && list->kind != ITEM_SCALAR)
+	if (!list)
+		return;
+	if (!list->count && list->kind != ITEM_SCALAR)
 		diag_error(
 			reader->diags, list->where,
 			"the list of rates is empty; add an entry, or remove the key");

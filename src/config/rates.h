@@ -2,6 +2,7 @@
 /* A resource's rates, and what they add to the layers. Private to config/. */
 #ifndef STRATA_CONFIG_RATES_H
 #define STRATA_CONFIG_RATES_H
+
 #include "config/document.h"
 
 /* list is the value of the key rates, or NULL. */

@@ -2,8 +2,8 @@
 #include "ledger/charge.h"
 
 #include "ledger/licence.h"
-#include "util/number.h"
 #include "util/amount.h"
+#include "util/number.h"
 
 typedef struct {
 	const model_t *model;

@@ -5,9 +5,11 @@
  */
 #ifndef STRATA_LEDGER_KINDS_H
 #define STRATA_LEDGER_KINDS_H
+
 #include "model/model.h"
 
-/* No padding: kinds are compared as bytes. Sets are bits by the model's GRES.
+/*
+ * No padding: kinds are compared as bytes. Sets are bits by the model's GRES.
  */
 typedef struct {
 	int64_t cpus; /* that jobs may have; 0 if the node is not known */

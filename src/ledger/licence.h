@@ -8,7 +8,8 @@
 /* Between resource and layer in the name of a layer's licence row. */
 #define LAYER_SEPARATOR '/'
 
-/* After a resource's name, in that of the licence that accounts for its totals.
+/*
+ * After a resource's name, in that of the licence that accounts for its totals.
  */
 #define TOTAL_ENDING "_total"
 

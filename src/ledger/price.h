@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a job pays on one node, for what it is given there. Nothing here fails.
+/*
+ * What a job pays on one node, for what it is given there. Nothing here fails.
  */
 #ifndef STRATA_LEDGER_PRICE_H
 #define STRATA_LEDGER_PRICE_H
+
 #include "ledger/request.h"
 
 typedef struct {
@@ -24,7 +26,8 @@ int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 bool price_varies(const model_t *model, const demand_t *demand);
 bool request_varies(const model_t *model, const request_t *request);
 
-/* A node in no layer of the leader is charged nothing, nor are its followers.
+/*
+ * A node in no layer of the leader is charged nothing, nor are its followers.
  */
 static inline bool price_is_due(const model_t *model, const demand_t *demand,
 				int node)

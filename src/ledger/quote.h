@@ -5,6 +5,7 @@
  */
 #ifndef STRATA_LEDGER_QUOTE_H
 #define STRATA_LEDGER_QUOTE_H
+
 #include "ledger/kinds.h"
 #include "ledger/price.h"
 

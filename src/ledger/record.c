@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ledger/record.h"
 
-#include "util/number.h"
 #include "ledger/record_price.h"
+#include "util/number.h"
 
 #define TAG "strata/"
 #define CHARGED TAG "1 charged "
@@ -69,7 +69,8 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 	const shortfall_t *shortfall = &wait->shortfall;
 	char *text = xstrdup_printf(WAITING "%s", wait->text);
 
-	/* The sentence may quote a user, and must not pass for more than that.
+	/*
+	 * The sentence may quote a user, and must not pass for more than that.
 	 */
 	for (char *mark = text; (mark = strpbrk(mark, "|{"));)
 		*mark = '!';

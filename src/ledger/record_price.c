@@ -79,7 +79,7 @@ void record_price_read(arena_t *arena, const model_t *model, const char *data,
 	int *prices = ARENA_NEW(arena, int, nodes->count);
 	int64_t allowance = MOST_NODES_READ;
 	names_t cheaper = { .arena = arena };
-	ints_t by_name = { 0 };
+	ints_t by_name = { ARENA_NEW(arena, int, 0) };
 
 	if (groups)
 		*groups++ = '\0';

@@ -2,6 +2,7 @@
 /* The part of a record that holds a job's prices. Private to record.c. */
 #ifndef STRATA_LEDGER_RECORD_PRICE_H
 #define STRATA_LEDGER_RECORD_PRICE_H
+
 #include "ledger/price.h"
 
 #define PRICE_MARK " {price/1"

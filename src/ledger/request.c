@@ -4,8 +4,8 @@
 #include <ctype.h>
 
 #include "ledger/licence.h"
-#include "util/number.h"
 #include "util/amount.h"
+#include "util/number.h"
 
 #define MOST_LISTED 8
 

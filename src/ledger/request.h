@@ -36,7 +36,8 @@ typedef struct {
 /* Copies only what is in use; a request is large. */
 void request_copy(request_t *to, const request_t *from);
 
-/* The resource that a licence name stands for, as a count or a share; or NONE.
+/*
+ * The resource that a licence name stands for, as a count or a share; or NONE.
  */
 int request_resource(const model_t *model, const char *name);
 
@@ -68,7 +69,8 @@ void request_add_defaults(const model_t *model, request_t *request);
 /* The last of those alone. */
 void request_add_followers(const model_t *model, request_t *request);
 
-/* Drops the demands that bind no node or layer: for nothing, or only observed.
+/*
+ * Drops the demands that bind no node or layer: for nothing, or only observed.
  */
 void request_drop_unbinding(const model_t *model, request_t *request);
 

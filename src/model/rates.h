@@ -2,6 +2,7 @@
 /* Finding a node's rates, and the GRES that have any. */
 #ifndef STRATA_MODEL_RATES_H
 #define STRATA_MODEL_RATES_H
+
 #include "model/model.h"
 
 /* The resource's own entry for a node, which may be NONE; or NULL. */
@@ -16,7 +17,8 @@ static inline const rate_t *rates_of(const resource_t *resource, int node)
 /* Whether any resource has rates. */
 bool rates_exist(const model_t *model);
 
-/* typed is name:type, or name. Returns its id, or NONE if there are too many.
+/*
+ * typed is name:type, or name. Returns its id, or NONE if there are too many.
  */
 int rates_add_gres(model_t *model, const char *name, const char *typed);
 

@@ -35,6 +35,7 @@ libcore_la_SOURCES += \
 	src/place/priced_cover.h \
 	src/place/rank.c \
 	src/place/rank.h \
+	src/place/refusal.c \
 	src/place/scatter.c \
 	src/place/scatter.h \
 	src/place/scope.c \

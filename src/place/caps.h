@@ -5,6 +5,7 @@
  */
 #ifndef STRATA_PLACE_CAPS_H
 #define STRATA_PLACE_CAPS_H
+
 #include "place/supply.h"
 
 /* Prices the runs of one supply, in the candidates' order. */

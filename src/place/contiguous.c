@@ -2,7 +2,8 @@
 /* A window slides over the candidates, so a search is linear in them. */
 #include "place/contiguous.h"
 
-/* Positions start..end-1 of the candidates, all of which the caps can pay for.
+/*
+ * Positions start..end-1 of the candidates, all of which the caps can pay for.
  */
 typedef struct {
 	search_t *search;
@@ -121,7 +122,8 @@ void search_contiguous(search_t *search, const goal_t *goal)
 	stretch_t stretch = { search, first, first };
 
 	search_begin(search, goal);
-	/* A stretch stops at the goal, perhaps short of a node that it needs.
+	/*
+	 * A stretch stops at the goal, perhaps short of a node that it needs.
 	 */
 	search->cut_short |= goal->most > goal->least;
 	for (int i = 0; i < supply->required.count; i++)

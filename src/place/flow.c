@@ -117,7 +117,8 @@ static bool leads_on(const network_t *net, const vertex_t *from)
 	return arc->room && net->vertices[arc->to].level == from->level + 1;
 }
 
-/* Sends up to most along one shortest path, which may be too long to recurse.
+/*
+ * Sends up to most along one shortest path, which may be too long to recurse.
  */
 static int augment(network_t *net, int *path, int most)
 {

@@ -3,14 +3,14 @@
 #include "place/place.h"
 
 #include "place/block.h"
+#include "place/caps.h"
 #include "place/contiguous.h"
 #include "place/families.h"
+#include "place/portions.h"
 #include "place/prefer.h"
 #include "place/rank.h"
 #include "place/scatter.h"
 #include "place/supply_build.h"
-#include "place/portions.h"
-#include "place/caps.h"
 
 /* What it costs to count and rank the candidates. */
 #define STEPS_A_RUN 8

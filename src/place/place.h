@@ -114,6 +114,10 @@ int64_t candidates_least_total(const candidates_t *candidates,
 /* False if no node count in the shape's range is a multiple of its segment. */
 bool shape_is_possible(const shape_t *shape);
 
+/* Fills in a refusal, not proven, from a shortfall. */
+void refusal_blame_layer(const model_t *model, const shortfall_t *shortfall,
+			 refusal_t *refusal);
+
 /*
  * Prices an allocation, and returns whether the room can pay for it. If not,
  * fills in the refusal, if one is given, as not proven. The caller clears the

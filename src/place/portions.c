@@ -151,7 +151,8 @@ static charge_t assumed_charge(const spreading_t *spreading, arena_t *arena)
 	return charge;
 }
 
-/* Returns whether the choice fits as it is laid out. If not, takes from less.
+/*
+ * Returns whether the choice fits as it is laid out. If not, takes from less.
  */
 static bool verify(const spreading_t *spreading, int64_t *less)
 {

@@ -7,6 +7,7 @@
  */
 #ifndef STRATA_PLACE_PORTIONS_H
 #define STRATA_PLACE_PORTIONS_H
+
 #include "place/candidates.h"
 
 typedef bool (*place_fn)(candidates_t *candidates, const shape_t *shape,
@@ -20,7 +21,8 @@ bool portions_place(candidates_t *candidates, const shape_t *shape,
 		    const int64_t *room, bool any, place_fn place,
 		    placement_t *placement);
 
-/* Whether a layer around all candidates lacks room, however the job is spread.
+/*
+ * Whether a layer around all candidates lacks room, however the job is spread.
  */
 bool portions_exceed_a_layer(const candidates_t *candidates,
 			     const shape_t *shape, const int64_t *room,

@@ -6,6 +6,7 @@
  */
 #ifndef STRATA_PLACE_PRICED_COVER_H
 #define STRATA_PLACE_PRICED_COVER_H
+
 #include "place/search.h"
 
 /* The pins must be taken. On success the nodes stay taken too. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/supply_build.h"
 
-#include "place/families.h"
 #include "place/caps.h"
+#include "place/families.h"
 
 static const ints_t only_leaf = { (int[]) { 0 }, 1 };
 

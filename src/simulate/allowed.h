@@ -2,6 +2,7 @@
 /* The part of a site's configuration that a replay may use. */
 #ifndef STRATA_SIMULATE_ALLOWED_H
 #define STRATA_SIMULATE_ALLOWED_H
+
 #include "config/diag.h"
 
 /* It names no program, path, port or address. All of it is in one arena. */

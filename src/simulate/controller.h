@@ -2,6 +2,7 @@
 /* A replay's calls to its slurmctld. Each sets the fault before it fails. */
 #ifndef STRATA_SIMULATE_CONTROLLER_H
 #define STRATA_SIMULATE_CONTROLLER_H
+
 #include "simulate/tally.h"
 
 typedef struct controller controller_t;

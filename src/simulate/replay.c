@@ -214,7 +214,8 @@ static bool run_steps(replay_t *replay)
 		if (!run_cycle(replay))
 			return false;
 		tally_sample(replay->tally, replay->now);
-		/* A cycle has a depth, and a preemptor starts only in the next.
+		/*
+		 * A cycle has a depth, and a preemptor starts only in the next.
 		 */
 		next = next_step(replay, replay->running != running ||
 						 replay->result->preemptions !=

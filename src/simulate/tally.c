@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "simulate/tally.h"
 
-#include "ledger/room.h"
-#include "util/sort.h"
 #include "ledger/record.h"
+#include "ledger/room.h"
 #include "model/rates.h"
+#include "util/sort.h"
 
 typedef struct {
 	time_t time;

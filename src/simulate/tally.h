@@ -5,6 +5,7 @@
  */
 #ifndef STRATA_SIMULATE_TALLY_H
 #define STRATA_SIMULATE_TALLY_H
+
 #include "ledger/charge.h"
 #include "simulate/result.h"
 

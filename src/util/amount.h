@@ -2,6 +2,7 @@
 /* Amounts with decimals and units, such as 0.5 or 12.5kW. */
 #ifndef STRATA_UTIL_AMOUNT_H
 #define STRATA_UTIL_AMOUNT_H
+
 #include "util/base.h"
 
 /* An exact amount is a whole number of these parts. */

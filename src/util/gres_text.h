@@ -2,6 +2,7 @@
 /* A node's GRES as Slurm writes them: "gpu:h100:8(S:0-1),nic:no_consume:2". */
 #ifndef STRATA_UTIL_GRES_TEXT_H
 #define STRATA_UTIL_GRES_TEXT_H
+
 #include "util/base.h"
 
 typedef struct {

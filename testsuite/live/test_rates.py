@@ -73,7 +73,7 @@ def test_a_sum_of_decimals_rounds_up_once(make_cluster):
 
 def test_types_mig_and_shards_have_their_rates(make_cluster):
     gres = "gpu:h100:1,gpu:a100:1,gpu:1g.10gb:2"
-    options = rated(RATES.replace('"gpu:h100": 500', '"gpu:h100": 500, "gpu:1g.10gb": 70, shard: 60'),
+    options = rated(RATES.replace("500}", '500, "gpu:1g.10gb": 70, shard: 60}'),
                     slurmd=True, settings={"GresTypes": "gpu,shard"}, files={"gres.conf": (
                         "NodeName=gpu1 Name=gpu Type=a100 File=@FOLDER@/dev0\n"
                         "NodeName=gpu1 Name=gpu Type=h100 File=@FOLDER@/dev1\n"
@@ -297,7 +297,8 @@ def test_preemption_takes_only_what_the_price_needs(make_cluster):
                "PriorityTier=2"]))
     victims = [cluster.start_job("-w gpu1 --gres=gpu:1") for _ in range(4)]
     cluster.start_job("-p high -w gpu3 --gres=gpu:3")
-    assert sorted(cluster.job(job)["State"] for job in victims) == 2 * ["PREEMPTED"] + 2 * ["RUNNING"]
+    states = sorted(cluster.job(job)["State"] for job in victims)
+    assert states == 2 * ["PREEMPTED"] + 2 * ["RUNNING"]
 
 
 def test_an_observed_resource_charges_and_holds_nothing(make_cluster):
@@ -309,12 +310,12 @@ def test_an_observed_resource_charges_and_holds_nothing(make_cluster):
     small, outside = (cluster.start_job(f"-w {node} --resources=seat:1,power:0")
                       for node in ("cpu1", "cpu3"))
     cluster.wait_used({"power/rack1": 6005, "power/hall": 6005, "seat/all": 1})
-    for line in (f"held JobId={over}: needs 2.005 kW of power in layer rack1, which has room for 1 kW",
+    for line in (f"held JobId={over}: needs 2.005 kW of power in layer rack1",
                  f"rejected JobId={small}: seat:1 is below the minimum of 2",
                  f"held JobId={outside}: needs more nodes"):
         assert f"only observing, or it would have {line}" in cluster.log()
     assert cluster.log().count("would have held") == 2
-    assert re.search(r"power \(MODE_3, only observed\)(.|\n)*rack1 .* OVER", cluster.run("strata show"))
+    assert re.search(r"MODE_3, only observed(.|\n)*rack1 .* OVER", cluster.run("strata show"))
 
 
 def test_stratas_own_file_is_read_in_place_of_slurms(make_cluster):

@@ -16,7 +16,8 @@ ROOMY = RATES.replace("7.2kW", "72kW").replace("16.4 kW", "164 kW")
 def even_job(rng):
     gpus = rng.choice(["", f"--gres=gpu:{rng.randint(1, 4)}", "--gpus-per-task=1",
                        f"--gpus-per-node={rng.randint(1, 2)} --cpus-per-gpu={rng.randint(1, 4)}"])
-    tasks = "" if "per-gpu" in gpus else f"--ntasks-per-node={rng.randint(1, 2)} -c{rng.randint(1, 4)}"
+    tasks = "" if "per-gpu" in gpus else (
+        f"--ntasks-per-node={rng.randint(1, 2)} -c{rng.randint(1, 4)}")
     extra = rng.choice(["", "", "--exclusive", "--threads-per-core=1", "--ntasks-per-core=1"])
     return f"-N{rng.randint(1, 3)} {tasks} {gpus} {extra}"
 

@@ -73,8 +73,7 @@ def recompute(jobs):
     """A completing job lists only the nodes still at it, so its share is a lower bound."""
     use = Counter()
     for _, state, hosts, licences, cpus, comment in jobs:
-        use += Counter({layer: cost for layer, cost in most_cost(licences, cpus, expand(hosts)).items()
-                        if not layer.startswith("seat/")})
+        use += most_cost(re.sub(r"seat:\d+", "", licences), cpus, expand(hosts))
         for amount in re.findall(r"seat:(\d+)", licences):
             paying = re.search(r"seat:\d+ total=\d+ layers=(\w+)", comment)
             assert paying or state == "COMPLETING", comment

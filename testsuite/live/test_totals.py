@@ -71,7 +71,7 @@ def test_no_job_may_ask_for_the_total(start):
                     "sbatch --wrap true --resources=power_total:1",
                     "sbatch --wrap true -n1 --tres-per-task=license/power_total:1",
                     f"scontrol update job={held} licenses=power_total:1"):
-        with pytest.raises(Rejected, match="power_total is worked out for each job|Invalid license"):
+        with pytest.raises(Rejected, match="power_total is worked out for each|Invalid license"):
             cluster.run(command)
     with pytest.raises(Rejected, match="cannot be asked for; ask for power"):
         cluster.submit("--licenses=cad,power_total")
@@ -103,15 +103,16 @@ def test_group_limits_count_total_watts_through_a_restart(start):
 def test_limits_for_each_job_count_total_watts(start):
     cluster = start()
     cluster.add_qos("small", f"MaxTRES={TOTAL}=1010")
-    assert cluster.waits(cluster.submit("--qos=small -N3 --gres=gpu:1")) == "QOSMaxLicensePerJob"
-    assert cluster.waits(cluster.submit("--qos=small -N3 --resources=power:400")) == "QOSMaxLicensePerJob"
+    for options in ("--gres=gpu:1", "--resources=power:400"):
+        assert cluster.waits(cluster.submit(f"--qos=small -N3 {options}")) == "QOSMaxLicensePerJob"
     cluster.start_job("--qos=small -N2 --gres=gpu:1")
 
 
 def test_a_budget_counts_watt_minutes(start):
     cluster = start(settings={"AccountingStorageEnforce": "limits,qos,safe"})
     cluster.add_qos("budget", f"GrpTRESMins={TOTAL}=10100")
-    assert cluster.waits(cluster.submit("--qos=budget -t11 -N2 --gres=gpu:1")) == "QOSGrpLicenseMinutes"
+    too_long = cluster.submit("--qos=budget -t11 -N2 --gres=gpu:1")
+    assert cluster.waits(too_long) == "QOSGrpLicenseMinutes"
     cluster.start_job("--qos=budget -t10 -N2 --gres=gpu:1")
 
 

@@ -96,7 +96,8 @@ static void judge_start(const queue_entry_t *entry, const ints_t *victims,
 		free_completing(cluster, outlook);
 	REQUIRE(__builtin_popcount(nodes) == entry->job->size);
 	REQUIRE(!(nodes & ~cluster_free_at(cluster, outlook, cluster->now)));
-	/* The cap at every instant, with every plan ahead still in its place.
+	/*
+	 * The cap at every instant, with every plan ahead still in its place.
 	 */
 	REQUIRE(cluster_can_pay(cluster, outlook, nodes, cluster->now));
 	for (int i = 0; i < victims->count; i++) {

@@ -124,7 +124,8 @@ static bool take_turn(driver_t *driver, const queued_t *at, int *planned)
 	return ++*planned < MIN(job->tasks, MOST_TASKS_PLANNED);
 }
 
-/* Each task has its earliest slot in any partition, and nothing else is left.
+/*
+ * Each task has its earliest slot in any partition, and nothing else is left.
  */
 static void match_table(driver_t *driver, c_job_t *job, const int *firsts,
 			const int *counts)

@@ -193,7 +193,8 @@ START_TEST(never_counts_a_job_twice)
 }
 END_TEST
 
-/* Some are overdue, and some draw on the reservations, whose ids are below 5.
+/*
+ * Some are overdue, and some draw on the reservations, whose ids are below 5.
  */
 static void add_random_claims(ledger_t *ledger, uint64_t *seed, int kinds)
 {

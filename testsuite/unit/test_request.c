@@ -169,7 +169,8 @@ END_TEST
 
 #define SENTENCE "needs 300 of power in layer hall, which has room for 200"
 
-/* Stored forms, the first from before there was data. All must stay readable.
+/*
+ * Stored forms, the first from before there was data. All must stay readable.
  */
 static const struct {
 	const char *comment, *text;
