@@ -2,6 +2,7 @@
 #include "compat/layout.h"
 
 #include "compat/bitstr.h"
+#include "compat/license_list.h"
 #include "compat/stock.h"
 
 static void require_size(const char *name, void *record, size_t size)

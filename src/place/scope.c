@@ -187,9 +187,11 @@ static bool is_refuted(search_t *search)
 	int lack = search->goal.least - supply->nodes;
 	bool refuted;
 
+	/* Cheapest first says nothing of segments that a cap cuts through. */
 	if (supply->priced)
 		return supply->cheapest_first &&
-		       supply->surely <= search->goal.least;
+		       supply->surely <= search->goal.least &&
+		       !(search->goal.segment && supply->crossing);
 	if (supply->families > 2)
 		return false;
 	refuted = flow_take(supply, search->scope.at, search->scope.count,
