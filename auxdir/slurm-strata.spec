@@ -21,7 +21,7 @@ Summary:        Exact switch, block and layered-resource placement for Slurm
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc make pkgconfig(yaml-0.1) pkgconfig(json-c) pkgconfig(check)
-BuildRequires:  slurm
+BuildRequires:  pkgconfig(powercap) slurm
 Requires:       slurm = %{slurm_version}
 
 %description

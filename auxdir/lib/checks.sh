@@ -56,6 +56,7 @@ tidy() {
 		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \
 			-D_GNU_SOURCE -DPLUGIN_KIND=2 -DSTRATA_VERSION='""' -Isrc \
 			-DSTRATA_PLUGINS='""' -DSLURM_PLUGINS='""' -isystem /usr/include/json-c \
+			-isystem /usr/include/powercap \
 			-DSLURMCTLD_PATH='""' -Iplugins -isystem "$SLURM_BUILD" -isystem "$SLURM_SOURCE" 2>&1 |
 		{ grep -v ' generated\.$' || true; }
 }
@@ -73,7 +74,7 @@ check_lint() {
 	count mandoc mandoc -T lint -W warning doc/man/*
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
-		testsuite/live/{accounting,cluster,demo}.py testsuite/bench/*.py
+		testsuite/live/{accounting,cluster,demo,hardware}.py testsuite/bench/*.py
 	check_structure
 }
 

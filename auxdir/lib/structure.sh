@@ -3,9 +3,9 @@
 # The rules of doc/architecture.md that a script can check.
 
 # Each folder may include those after it.
-FOLDER_ORDER=(plugins/entry plugins/ctld plugins/cons_tres plugins/topology
-	src/cli src/simulate src/history plugins/compat src/sched src/place
-	src/ledger src/config src/model src/util)
+FOLDER_ORDER=(plugins/entry plugins/prep plugins/ctld plugins/cons_tres
+	plugins/topology src/cli src/simulate src/history plugins/compat src/sched
+	src/place src/ledger src/config src/model src/util)
 
 includes_run_one_way() {
 	local folder above=entry status=0

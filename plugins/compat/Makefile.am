@@ -16,6 +16,7 @@ libstrata_la_SOURCES += \
 	plugins/compat/layout.h \
 	plugins/compat/license_list.c \
 	plugins/compat/license_list.h \
+	plugins/compat/limit_reservation.h \
 	plugins/compat/native.c \
 	plugins/compat/part_record_subset.c \
 	plugins/compat/part_record_subset.h \

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "compat/compat.h"
 
+#include <signal.h>
+
 #include "src/plugins/topology/common/common_topo.h"
 
 bool compat_has_option(const char *options, const char *word)
@@ -38,6 +40,22 @@ list_t *compat_preemptable_anywhere(job_record_t *job)
 	job->part_ptr = own;
 	FREE_NULL_BITMAP(everywhere.node_bitmap);
 	return jobs;
+}
+
+int compat_requeue(job_record_t *job)
+{
+#if SLURM_SINCE(25, 11)
+	return job_requeue_internal(0, job, false, 0);
+#else
+	return job_requeue(0, job->job_id, NULL, false, 0);
+#endif
+}
+
+int compat_cancel(job_record_t *job)
+{
+	return job->het_job_list
+		       ? het_job_signal(job, SIGKILL, KILL_CRON, 0, false)
+		       : job_signal(job, SIGKILL, KILL_CRON, 0, false);
 }
 
 int compat_test_node(topology_eval_t *eval, int index)

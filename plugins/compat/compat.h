@@ -61,6 +61,14 @@ bool compat_controller_is_up(void);
  */
 list_t *compat_preemptable_anywhere(job_record_t *job);
 
+/*
+ * Stop a job, or a heterogeneous job by its leader, as root's scontrol and
+ * scancel would. They return 0 or a Slurm error, and need the job and node
+ * write locks.
+ */
+int compat_requeue(job_record_t *job);
+int compat_cancel(job_record_t *job);
+
 /* Slurm 26.05's test of a single node, which earlier versions never ask for. */
 int compat_test_node(topology_eval_t *eval, int index);
 

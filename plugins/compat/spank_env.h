@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Carries --resources from the SPANK plugin to the job_submit plugin. */
+/* Strata's names in a job's SPANK environment. */
 #ifndef STRATA_COMPAT_SPANK_ENV_H
 #define STRATA_COMPAT_SPANK_ENV_H
 
+/* Carries --resources from the SPANK plugin to the job_submit plugin. */
 #define OPTION_VARIABLE "STRATA_RESOURCES"
+
+/* Carries what to take off the limits from the controller to the nodes; see
+ * doc/formats.md. */
+#define CUT_VARIABLE "STRATA_CUT_1"
 
 #endif

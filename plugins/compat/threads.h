@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The names that slurmctld gives two of its threads. */
+/* The names of some threads in slurmctld. */
 #ifndef STRATA_COMPAT_THREADS_H
 #define STRATA_COMPAT_THREADS_H
 #define THREAD_BACKFILL "bckfl"
 #define THREAD_STATE_SAVE "sstate"
+#define THREAD_POLL "strata"
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Clients load the plugins too, and lack these. The dynamic linker resolves
- * data at once, so the references must be weak.
+ * data and functions' addresses at once, so the references must be weak.
  */
 #ifndef STRATA_COMPAT_WEAK_H
 #define STRATA_COMPAT_WEAK_H
@@ -16,6 +16,7 @@
 #pragma weak last_license_update
 #pragma weak last_part_update
 #pragma weak last_resv_update
+#pragma weak license_free_rec
 #pragma weak node_record_count
 #pragma weak node_record_table_ptr
 #pragma weak part_list

@@ -3,6 +3,8 @@
 libstrata_la_SOURCES += \
 	plugins/ctld/check.c \
 	plugins/ctld/check.h \
+	plugins/ctld/enforce.c \
+	plugins/ctld/enforce.h \
 	plugins/ctld/job.c \
 	plugins/ctld/job.h \
 	plugins/ctld/job_hooks.c \
@@ -13,6 +15,10 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job_test.c \
 	plugins/ctld/licenses.c \
 	plugins/ctld/licenses.h \
+	plugins/ctld/limits.c \
+	plugins/ctld/limits.h \
+	plugins/ctld/metering.c \
+	plugins/ctld/metering.h \
 	plugins/ctld/observe.c \
 	plugins/ctld/observe.h \
 	plugins/ctld/poll.c \
@@ -26,6 +32,8 @@ libstrata_la_SOURCES += \
 	plugins/ctld/scrontab.c \
 	plugins/ctld/scrontab.h \
 	plugins/ctld/select.h \
+	plugins/ctld/shedding.c \
+	plugins/ctld/shedding.h \
 	plugins/ctld/startup.c \
 	plugins/ctld/submit.c \
 	plugins/ctld/submit.h \

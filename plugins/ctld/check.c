@@ -4,6 +4,7 @@
 #include "cons_tres/ask.h"
 #include "ctld/job.h"
 #include "ctld/job_price.h"
+#include "ctld/metering.h"
 #include "ledger/check.h"
 #include "model/check.h"
 
@@ -48,15 +49,18 @@ static int check_job(void *item, void *ledger)
 	static const charge_t nothing;
 	const job_record_t *job = item;
 	const claim_t *claim = ledger_find(ledger, CLAIM_HELD, job->job_id);
+	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
 	request_t request;
 	charge_t charge;
 	job_price_t price;
 
 	if (!job->node_bitmap || IS_JOB_COMPLETING(job) ||
-	    !job_holds_charge(job))
+	    !job_holds_charge(job) || (metered && metered->has_changed))
 		return 0;
 	price = job_price_held(job, job->system_comment, &request);
 	charge = job_price_charge(&price);
+	if (metered)
+		meter_apply(metering_get(), metered, OF_CLAIM, &charge);
 	if (!same_debits(&charge, claim ? &claim->charge : &nothing))
 		error("Strata: invariant broken: the ledger differs from the record of %pJ",
 		      job);

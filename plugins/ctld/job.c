@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/job.h"
 
+#include "ledger/record_meter.h"
+
 /* slurmctld puts this before the names at some point of a submission. */
 #define SPANK_PREFIX "SPANK_"
 
@@ -27,6 +29,13 @@ char *spank_env_take(char **env, uint32_t *count, const char *name)
 	}
 	*count = kept;
 	return value;
+}
+
+void spank_env_add(char ***env, uint32_t *count, char *entry)
+{
+	xrecalloc(*env, *count + 2, sizeof(char *));
+	(*env)[(*count)++] = entry;
+	(*env)[*count] = NULL;
 }
 
 static void adopt_parked(job_record_t *job)
@@ -95,6 +104,7 @@ void job_request(const job_record_t *job, request_t *request)
 		return;
 	job_named_request(job, request);
 	request_add_defaults(site.model, request);
+	record_raise_request(site.model, job->system_comment, request);
 	request_drop_unbinding(site.model, request);
 }
 

@@ -15,6 +15,9 @@
 /* Removes a variable from a SPANK environment. The caller xfrees its value. */
 char *spank_env_take(char **env, uint32_t *count, const char *name);
 
+/* Takes over an entry, NAME=VALUE. */
+void spank_env_add(char ***env, uint32_t *count, char *entry);
+
 /*
  * Puts into the job's licence string what Slurm would not keep there: a request
  * that was parked at submission, and counts of 0.

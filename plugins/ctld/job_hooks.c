@@ -4,6 +4,7 @@
 
 #include "cons_tres/free_times.h"
 #include "cons_tres/node_usage.h"
+#include "ctld/enforce.h"
 #include "ctld/job.h"
 #include "ctld/job_price.h"
 #include "ctld/job_sync.h"
@@ -70,6 +71,7 @@ int strata_select_job_started(job_record_t *job)
 	note_nodes(job);
 	if (job_holds_charge(job) && job->node_bitmap) {
 		job_sync_start(job);
+		enforce_start(job);
 		if (job->time_min)
 			time_min_expect();
 	}

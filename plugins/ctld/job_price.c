@@ -4,6 +4,7 @@
 #include "compat/bitstr.h"
 #include "cons_tres/job_quote.h"
 #include "ctld/job.h"
+#include "ledger/record_meter.h"
 #include "ledger/room.h"
 #include "model/rates.h"
 
@@ -13,9 +14,12 @@ static job_price_t begin(const job_record_t *job, request_t *request)
 			       request };
 }
 
-/* A job whose layout is lost pays for its nodes whole. */
+/*
+ * A job whose layout is lost pays for its nodes whole. With unpaid, it also
+ * lists what the enforced resource is not paid.
+ */
 static void set_prices(const job_record_t *job, bool has_started,
-		       const job_price_t *price)
+		       const job_price_t *price, const int **unpaid)
 {
 	ints_t indexes;
 	quote_t quote = { 0 };
@@ -36,6 +40,10 @@ static void set_prices(const job_record_t *job, bool has_started,
 	}
 	request_price(price->arena, site.model, price->request,
 		      exact.allot ? &exact : &whole.allocation, has_started);
+	if (unpaid)
+		*unpaid = request_unpaid(
+			price->arena, site.model, price->request,
+			exact.allot ? &exact : &whole.allocation);
 	xfree(indexes.at);
 }
 
@@ -43,7 +51,7 @@ job_price_t job_price_selected(const job_record_t *job, request_t *request)
 {
 	job_price_t price = begin(job, request);
 
-	set_prices(job, false, &price);
+	set_prices(job, false, &price, NULL);
 	return price;
 }
 
@@ -55,8 +63,48 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 	job_named_request(job, request);
 	record_recall(price.arena, site.model, record, &price.nodes, request);
 	request_add_defaults(site.model, request);
-	set_prices(job, true, &price);
+	record_raise_request(site.model, job->system_comment, request);
+	set_prices(job, true, &price, NULL);
+	request_add_metered(price.arena, site.model, request,
+			    price.nodes.count);
 	return price;
+}
+
+job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
+			     const int **unpaid)
+{
+	job_price_t price = begin(job, request);
+
+	*unpaid = NULL;
+	job_named_request(job, request);
+	request_add_defaults(site.model, request);
+	set_prices(job, true, &price, unpaid);
+	return price;
+}
+
+const int *job_price_by_node(const job_price_t *price, int resource)
+{
+	const demand_t *demand = request_find(price->request, resource);
+	int *prices;
+
+	if (demand && demand->prices)
+		return demand->prices;
+	prices = ARENA_NEW(price->arena, int, price->nodes.count);
+	for (int i = 0; demand && i < price->nodes.count; i++)
+		prices[i] = demand->amount;
+	return prices;
+}
+
+const int *job_price_minimums(const job_record_t *job, const job_price_t *price,
+			      int resource)
+{
+	const resource_t *own = &site.model->resources[resource];
+	request_t request = { 1, .at = { { resource, (int) own->minimum, true,
+					   NONE, own->minimum_share } } };
+	job_price_t least = { price->arena, price->nodes, &request };
+
+	set_prices(job, true, &least, NULL);
+	return job_price_by_node(&least, resource);
 }
 
 const char *job_price_record(const job_record_t *job, const ledger_t *ledger)

@@ -28,6 +28,20 @@ job_price_t job_price_selected(const job_record_t *job, request_t *request);
 job_price_t job_price_held(const job_record_t *job, const char *record,
 			   request_t *request);
 
+/*
+ * The price that a job which starts now has asked for, without what shedding
+ * has added: that must not lift its limits. Sets unpaid as request_unpaid()
+ * does.
+ */
+job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
+			     const int **unpaid);
+
+/* By its nodes, and in its arena: what it pays of a resource, and the least
+ * that it could. */
+const int *job_price_by_node(const job_price_t *price, int resource);
+const int *job_price_minimums(const job_record_t *job, const job_price_t *price,
+			      int resource);
+
 /* The record of a running job: the ledger's copy, since plugins overwrite the
  * job's. */
 const char *job_price_record(const job_record_t *job, const ledger_t *ledger);

@@ -5,6 +5,7 @@
 #include "ctld/job.h"
 #include "ctld/job_price.h"
 #include "ctld/licenses.h"
+#include "ctld/metering.h"
 #include "ctld/observe.h"
 #include "ctld/reservations.h"
 #include "ctld/sched_job.h"
@@ -111,11 +112,15 @@ static void charge_job(job_record_t *job, bool is_new)
 					       &price.nodes, &claim->charge);
 		record_add_tested(&claim->record, tested);
 	}
-	job_set_record(job, claim ? xstrdup(claim->record) : NULL);
 	if (claim && is_new)
 		totals_start(job, &claim->charge);
 	else if (claim && !IS_JOB_COMPLETING(job))
 		totals_update(job, &claim->charge);
+	if (claim)
+		metering_track(job, &price, is_new);
+	else
+		metering_forget(job->job_id);
+	job_set_record(job, claim ? metering_record(claim) : NULL);
 	job_price_clear(&price);
 }
 
@@ -194,6 +199,7 @@ static bool settle(uint32_t id)
 		charge_job(job, false);
 		return false;
 	}
+	metering_forget(id);
 	sched_release(state.sched, id);
 	state.use_changed = true;
 	if (job && IS_JOB_PENDING(job))
@@ -253,15 +259,14 @@ void job_sync(void)
 	review_holders(time(NULL));
 	settle_watched();
 	if (reservations_sync(state.sched->ledger))
-		licenses_cover_reservations();
+		licenses_set_totals();
 	show_use();
 	check_ledger(state.sched->ledger);
 }
 
 bool job_sync_is_due(void)
 {
-	return state.sched && (state.watched.count ||
-			       reservations_are_due(state.sched->ledger));
+	return state.sched && (state.watched.count || reservations_are_due());
 }
 
 static int recharge(void *item, void *with_record)
@@ -282,6 +287,7 @@ sched_t *job_sync_open(const sched_config_t *config)
 {
 	job_sync_close();
 	state.sched = sched_create(site.model, config);
+	metering_open(state.sched);
 	/* Jobs that name their MODE_1 layers go before the others. */
 	list_for_each(job_list, recharge, &state);
 	list_for_each(job_list, recharge, NULL);
@@ -293,6 +299,7 @@ sched_t *job_sync_open(const sched_config_t *config)
 
 void job_sync_close(void)
 {
+	metering_close();
 	sched_destroy(state.sched);
 	xfree(state.watched.at);
 	state = (job_sync_t) { 0 };

@@ -10,6 +10,7 @@
 #include "ctld/repeat.h"
 #include "ctld/sched_job.h"
 #include "ctld/totals.h"
+#include "ledger/record_meter.h"
 #include "model/rates.h"
 #include "sched/can_ever_run.h"
 #include "sched/run_now.h"
@@ -53,6 +54,8 @@ static void offer_totals(job_test_t *test)
 
 	job_named_request(test->record, &request);
 	request_add_defaults(site.model, &request);
+	record_raise_request(site.model, test->record->system_comment,
+			     &request);
 	request.quote = test->picker.quote;
 	pick_result_charge(site.model, &request, &test->picker.picker,
 			   &test->picker.last, room, &charge, NULL);

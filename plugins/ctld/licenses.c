@@ -4,6 +4,7 @@
 #include "compat/license_list.h"
 #include "compat/resv_state.h"
 #include "ctld/job.h"
+#include "ctld/limits.h"
 #include "ctld/totals.h"
 #include "ledger/licence.h"
 
@@ -20,7 +21,8 @@ typedef struct {
 	names_t retired;
 	licenses_t **of_layer;
 	int serial;
-	bool raised; /* some row's total is above its layer's capacity */
+	licenses_t *metered; /* that resource's own row, or NULL */
+	bool altered; /* some row's total is not its layer's capacity */
 } license_rows_t;
 
 static license_rows_t rows;
@@ -188,6 +190,10 @@ void licenses_install(void)
 	rows.configured = NULL;
 	if (cluster_license_list)
 		list_for_each(cluster_license_list, claim_row, announced);
+	if (model->meter.resource != NONE)
+		rows.metered = announced[names_find(
+			&rows.announced,
+			model->resources[model->meter.resource].name)];
 	rows.of_layer = ARENA_NEW(rows.arena, licenses_t *, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++) {
 		const char *name = row_name(i);
@@ -215,7 +221,7 @@ static int cover_licence(void *item, void *unused)
 	if (row && reserved->total > row->total) {
 		row->last_deficit += reserved->total - row->total;
 		row->total = reserved->total;
-		rows.raised = true;
+		rows.altered = true;
 		last_license_update = time(NULL);
 	}
 	return 0;
@@ -231,16 +237,40 @@ static int cover_reservation(void *item, void *unused)
 	return 0;
 }
 
-void licenses_cover_reservations(void)
+static void apply_limit(const limit_t *limit)
 {
-	for (int i = 0; rows.raised && i < site.model->layer_count; i++) {
-		rows.of_layer[i]->total -= rows.of_layer[i]->last_deficit;
+	licenses_t *row = rows.of_layer[limit->layer];
+
+	row->total = MIN(row->total, clamp(limit_capacity(site.model, limit)));
+	rows.altered = true;
+	last_license_update = time(NULL);
+}
+
+void licenses_set_totals(void)
+{
+	const limit_list_t *limits = limits_get();
+
+	for (int i = 0; rows.altered && i < site.model->layer_count; i++) {
+		rows.of_layer[i]->total = clamp(site.model->layers[i].capacity);
 		rows.of_layer[i]->last_deficit = 0;
 		last_license_update = time(NULL);
 	}
-	rows.raised = false;
+	rows.altered = false;
+	for (int i = 0; i < limits->count; i++) {
+		if (limit_is_in_force(&limits->at[i], time(NULL)))
+			apply_limit(&limits->at[i]);
+	}
 	if (resv_list)
 		list_for_each_ro(resv_list, cover_reservation, NULL);
+}
+
+void licenses_show_meter(const meter_t *meter)
+{
+	for (int i = 0; i < site.model->layer_count; i++)
+		rows.of_layer[i]->last_consumed = clamp(meter->measured[i]);
+	if (rows.metered)
+		rows.metered->last_consumed = meter->unmetered;
+	last_license_update = time(NULL);
 }
 
 void licenses_show_use(const ledger_t *ledger)

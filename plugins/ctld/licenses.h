@@ -8,8 +8,8 @@
 #ifndef STRATA_CTLD_LICENSES_H
 #define STRATA_CTLD_LICENSES_H
 
+#include "sched/meter.h"
 #include "topology/site.h"
-#include "ledger/ledger.h"
 
 /* Before Slurm rebuilds the list: adds what saved state names. */
 void licenses_announce(void);
@@ -18,12 +18,16 @@ void licenses_announce(void);
 void licenses_install(void);
 
 /*
+ * Sets each row's total to its layer's capacity, or to what a limit leaves now.
  * Slurm purges a reservation that is larger than its row. So while a layer is
  * below one, the row's total is the reservation's, and its deficit the excess.
  */
-void licenses_cover_reservations(void);
+void licenses_set_totals(void);
 
 void licenses_show_use(const ledger_t *ledger);
+
+/* For the strata command; doc/formats.md says where the figures go. */
+void licenses_show_meter(const meter_t *meter);
 
 /* Whether a job may ask for this as a plain licence; an is_licence_fn. */
 bool licenses_is_licence(const char *name, names_t *choices);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/reservations.h"
 
+#include "ctld/limits.h"
+
 static time_t last_read;
 
 /* Such a reservation's start is counted from now. */
@@ -21,6 +23,8 @@ static int add_reservation(void *record, void *ledger)
 	charge_t charge = { 0 };
 	claim_t *claim;
 
+	if (limits_add(reservation))
+		return 0;
 	charge_add_reserved(site.model, reservation->licenses, &charge);
 	if (!charge.count)
 		return 0;
@@ -36,21 +40,23 @@ static int add_reservation(void *record, void *ledger)
 
 bool reservations_sync(ledger_t *ledger)
 {
-	if (last_read > last_resv_update)
+	if (last_read > last_resv_update && !limits_are_stale())
 		return false;
 	last_read = time(NULL);
 	while (ledger_count(ledger, CLAIM_RESERVED))
 		ledger_remove(ledger, CLAIM_RESERVED,
 			      ledger_at(ledger, CLAIM_RESERVED, 0)->owner);
+	limits_begin();
 	if (resv_list)
 		list_for_each_ro(resv_list, add_reservation, ledger);
+	limits_end(ledger);
 	return true;
 }
 
-bool reservations_are_due(const ledger_t *ledger)
+bool reservations_are_due(void)
 {
-	return last_read <= last_resv_update &&
-	       ledger_count(ledger, CLAIM_RESERVED);
+	return site.model->resource_count &&
+	       (last_read <= last_resv_update || limits_are_stale());
 }
 
 void reservations_forget(void)

@@ -6,6 +6,7 @@
 #include "ctld/select.h"
 
 #include "compat/layout.h"
+#include "config/needs.h"
 #include "cons_tres/free_times.h"
 #include "cons_tres/hardware.h"
 #include "cons_tres/sample.h"
@@ -75,6 +76,26 @@ static int check_partition(void *part, void *unused)
 	return 0;
 }
 
+static void check_settings(void)
+{
+	diags_t *diags = diags_create();
+	char *flags = prolog_flags2str(slurm_conf.prolog_flags);
+
+	needs_check(site.model,
+		    &(needed_settings_t) {
+			    slurm_conf.acct_gather_energy_type,
+			    arena_printf(diags->arena, "%d",
+					 slurm_conf.acct_gather_node_freq),
+			    flags, slurm_conf.prep_plugins },
+		    diags);
+	for (int i = 0; i < diags->count; i++)
+		info("%s", diag_format(diags, &diags->at[i]));
+	if (diags->errors)
+		fatal("Strata: slurm.conf lacks what meter or enforce needs, as listed above");
+	xfree(flags);
+	diags_destroy(diags);
+}
+
 static void check_plugins(void)
 {
 	if (!site.submit_loaded)
@@ -123,6 +144,7 @@ int strata_select_node_init(void)
 	hardware_forget();
 	free_times_forget();
 	check_plugins();
+	check_settings();
 	site_report_warnings();
 	list_for_each(job_list, adopt_job, NULL);
 	licenses_announce();

@@ -5,6 +5,7 @@
 #include "compat/spank_env.h"
 #include "cons_tres/class_cache.h"
 #include "cons_tres/free_times.h"
+#include "ctld/enforce.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
@@ -119,10 +120,8 @@ static void park_request(job_desc_msg_t *job, const request_t *request)
 
 	xfree(job->licenses);
 	job->licenses = others;
-	xrecalloc(job->spank_job_env, job->spank_job_env_size + 2,
-		  sizeof(char *));
-	job->spank_job_env[job->spank_job_env_size++] =
-		xstrdup_printf(PARKED_VARIABLE "=%s", layered);
+	spank_env_add(&job->spank_job_env, &job->spank_job_env_size,
+		      xstrdup_printf(PARKED_VARIABLE "=%s", layered));
 	xfree(layered);
 }
 
@@ -146,6 +145,8 @@ int strata_submit_job(job_desc_msg_t *job, char **message)
 	fault = check_per_task(job->tres_per_task);
 	if (!fault)
 		fault = accept_request(&job->licenses, &request);
+	if (!fault)
+		fault = enforce_check_request(&request, TRES_LISTS_OF(job));
 	if (!fault)
 		fault = check_fit(&spec, &request, message);
 	if (!fault && request.count && job->het_job_offset &&
@@ -189,6 +190,10 @@ static char *check_update(job_desc_msg_t *update, job_record_t *job)
 	fault = check_per_task(update->tres_per_task);
 	if (!fault && update->licenses)
 		fault = accept_request(&update->licenses, &wanted);
+	if (!fault && update->licenses)
+		fault = enforce_check_request(&wanted, TRES_LISTS_OF(job));
+	if (!fault)
+		fault = enforce_check_request(&wanted, TRES_LISTS_OF(update));
 	if (fault)
 		return fault;
 	/* Slurm rebuilds the licence string when the per-task list changes. */

@@ -5,8 +5,17 @@ strata_SOURCES += \
 	src/cli/charges.h \
 	src/cli/check.c \
 	src/cli/command.h \
+	src/cli/draws.c \
+	src/cli/draws.h \
+	src/cli/limit.c \
+	src/cli/limit_options.c \
+	src/cli/limit_options.h \
+	src/cli/limit_report.c \
+	src/cli/limit_report.h \
 	src/cli/live.c \
 	src/cli/live.h \
+	src/cli/live_jobs.c \
+	src/cli/live_jobs.h \
 	src/cli/main.c \
 	src/cli/metrics.c \
 	src/cli/node_line.c \

@@ -20,6 +20,15 @@ typedef struct {
 	bool svg;
 	bool prometheus;
 	bool stock;
+	bool by_jobs;
+	bool shed;
+	bool dry_run;
+	bool list;
+	bool clear;
+	const char *limit;
+	const char *from;
+	const char *duration;
+	const char *ramp;
 	const char *jobs;
 	const char *step;
 	const char *until;
@@ -40,6 +49,7 @@ int command_check(const command_t *command);
 int command_show(const command_t *command);
 int command_why(const command_t *command);
 int command_place(const command_t *command);
+int command_limit(const command_t *command);
 int command_simulate(const command_t *command);
 
 #endif

@@ -2,17 +2,15 @@
 #include "cli/live.h"
 
 #include <errno.h>
+#include <unistd.h>
 
+#include "cli/live_jobs.h"
 #include "cli/output.h"
 #include "compat/client.h"
 #include "ledger/licence.h"
-#include "ledger/record.h"
-#include "ledger/room.h"
 #include "model/move.h"
-#include "src/common/job_state_reason.h"
+#include "src/common/read_config.h"
 #include "src/common/slurm_protocol_defs.h"
-#include "src/common/uid.h"
-#include "util/number.h"
 
 static bool unreachable(const char *what)
 {
@@ -21,10 +19,31 @@ static bool unreachable(const char *what)
 	return false;
 }
 
+static int64_t capacity_of(const slurm_license_info_t *row)
+{
+	return row->total == INFINITE ? UNLIMITED
+				      : row->total - row->last_deficit;
+}
+
+int64_t live_capacity(const model_t *model, int layer)
+{
+	license_info_msg_t *rows;
+	int64_t capacity = NONE;
+
+	if (slurm_load_licenses(0, &rows, SHOW_ALL))
+		return NONE;
+	for (uint32_t i = 0; i < rows->num_lic; i++) {
+		if (licence_layer(model, rows->lic_array[i].name) == layer)
+			capacity = capacity_of(&rows->lic_array[i]);
+	}
+	slurm_free_license_info_msg(rows);
+	return capacity;
+}
+
 static bool read_layers(view_t *view)
 {
 	license_info_msg_t *rows;
-	int found = 0;
+	int found = 0, metered = view->model->meter.resource;
 
 	if (slurm_load_licenses(0, &rows, SHOW_ALL))
 		return unreachable("licences");
@@ -32,11 +51,15 @@ static bool read_layers(view_t *view)
 		const slurm_license_info_t *row = &rows->lic_array[i];
 		int layer = licence_layer(view->model, row->name);
 
+		if (metered != NONE &&
+		    !xstrcmp(row->name, view->model->resources[metered].name))
+			view->unmetered = (int) row->last_consumed;
 		if (layer == NONE)
 			continue;
-		view->layers[layer].capacity =
-			row->total == INFINITE ? UNLIMITED
-					       : row->total - row->last_deficit;
+		if (model_is_metered(view->model,
+				     view->model->layers[layer].resource))
+			view->layers[layer].measured = row->last_consumed;
+		view->layers[layer].capacity = capacity_of(row);
 		view->layers[layer].used = row->in_use;
 		found++;
 	}
@@ -92,116 +115,16 @@ static bool read_nodes(view_t *view)
 	return true;
 }
 
-/* Moves a charge into the view's arena. */
-static charge_t keep(view_t *view, charge_t *charge)
-{
-	charge_t kept = { ARENA_NEW(view->arena, debit_t, charge->count),
-			  charge->count };
-
-	for (int i = 0; i < charge->count; i++)
-		kept.at[i] = charge->at[i];
-	charge_clear(charge);
-	return kept;
-}
-
-/*
- * The record has all that the job pays, but for what follows another resource.
- */
-static void read_charge(view_t *view, const slurm_job_info_t *job,
-			const int64_t *room, job_t *result)
-{
-	charge_t charge = { 0 };
-	ints_t nodes = { 0 };
-	request_t request;
-	char *fault = request_parse(view->model, job->licenses, NULL, &request);
-
-	xfree(fault);
-	if ((!request.count && !record_is_in(job->system_comment)) ||
-	    !job->nodes || !*job->nodes ||
-	    !view_expand(view, job->nodes, &nodes))
-		return;
-	record_recall(view->arena, view->model, job->system_comment, &nodes,
-		      &request);
-	request_add_followers(view->model, &request);
-	charge_compute(view->model, &request, &nodes, room, &charge, NULL);
-	result->charge = keep(view, &charge);
-	result->price_count =
-		view_note_prices(view, &request, nodes.count, &result->prices);
-}
-
-static job_t read_job(view_t *view, const slurm_job_info_t *job,
-		      const int64_t *room)
-{
-	char *user = uid_to_string(job->user_id);
-	job_t result = {
-		.id = COMPAT_JOB_ID(job),
-		.name = plain(view->arena, job->name),
-		.user = plain(view->arena, user),
-		.state = job_state_string(job->job_state),
-		.reason = plain(view->arena,
-				job->state_desc ? job->state_desc
-						: job_state_reason_string(
-							  job->state_reason)),
-		.comment = plain(view->arena, job->system_comment),
-		.pending = IS_JOB_PENDING(job),
-		.start = job->start_time,
-		.end = job->end_time,
-		.reservation = job->resv_name ? arena_strdup(view->arena,
-							     job->resv_name)
-					      : NULL,
-	};
-
-	xfree(user);
-	if (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
-	    IS_JOB_COMPLETING(job))
-		read_charge(view, job, room, &result);
-	return result;
-}
-
-static int largest_first(const void *left, const void *right)
-{
-	const holder_t *a = left, *b = right;
-
-	return a->amount != b->amount ? ORDER(b->amount, a->amount)
-				      : ORDER(a->job->id, b->job->id);
-}
-
-static void find_holders(view_t *view)
-{
-	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
-	     job++) {
-		for (int i = 0; i < job->charge.count; i++) {
-			layer_use_t *usage =
-				&view->layers[job->charge.at[i].layer];
-
-			*ARENA_PUSH(view->arena, usage->holders,
-				    usage->holder_count) =
-				(holder_t) { job, job->charge.at[i].amount };
-		}
-	}
-	for (int i = 0; i < view->model->layer_count; i++) {
-		if (view->layers[i].holder_count)
-			qsort(view->layers[i].holders,
-			      view->layers[i].holder_count, sizeof(holder_t),
-			      largest_first);
-	}
-}
-
+/* What is charged must be summed over hidden partitions too. */
 static bool read_jobs(view_t *view)
 {
-	int64_t *room =
-		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
 	job_info_msg_t *jobs;
 
-	if (slurm_load_jobs(0, &jobs, 0))
+	if (slurm_load_jobs(0, &jobs,
+			    view->model->meter.resource == NONE ? 0 : SHOW_ALL))
 		return unreachable("jobs");
-	room_when_empty(view->model, room);
-	view->jobs = ARENA_NEW(view->arena, job_t, jobs->record_count);
-	for (uint32_t i = 0; i < jobs->record_count; i++)
-		view->jobs[view->job_count++] =
-			read_job(view, &jobs->job_array[i], room);
+	live_add_jobs(view, jobs);
 	slurm_free_job_info_msg(jobs);
-	find_holders(view);
 	return true;
 }
 
@@ -215,7 +138,7 @@ static void read_reservation(view_t *view, const reserve_info_t *reservation)
 			charge.at[i].amount;
 	*ARENA_PUSH(view->arena, view->reservations, view->reservation_count) =
 		(reservation_t) { arena_strdup(view->arena, reservation->name),
-				  keep(view, &charge) };
+				  view_keep(view, &charge) };
 }
 
 static bool read_reservations(view_t *view)
@@ -227,21 +150,39 @@ static bool read_reservations(view_t *view)
 		return unreachable("reservations");
 	for (uint32_t i = 0; i < all->record_count; i++) {
 		const reserve_info_t *one = &all->reservation_array[i];
+		limit_t limit = { .start = one->start_time,
+				  .end = one->end_time };
 
-		if (one->start_time <= now && now < one->end_time)
+		if (now >= one->end_time)
+			continue;
+		if (limit_read(view->model, one->comment, &limit))
+			*ARENA_PUSH(view->arena, view->limits,
+				    view->limit_count) = (named_limit_t) {
+				arena_strdup(view->arena, one->name), limit
+			};
+		else if (one->start_time <= now)
 			read_reservation(view, one);
 	}
 	slurm_free_reservation_info_msg(all);
 	return true;
 }
 
+/* Slurm does not say when it hides something. */
+static void note_privacy(view_t *view)
+{
+	bool is_slurm = !getuid() || getuid() == slurm_conf.slurm_user_id;
+
+	view->jobs_hidden =
+		!is_slurm && (slurm_conf.private_data & PRIVATE_DATA_JOBS);
+	view->kill_wait = slurm_conf.kill_wait;
+}
+
 bool live_read(view_t *view)
 {
 	bool complete;
 
-	slurm_init(NULL);
 	complete = read_layers(view) && read_nodes(view) && read_jobs(view) &&
 		   read_reservations(view);
-	slurm_fini();
+	note_privacy(view);
 	return complete;
 }

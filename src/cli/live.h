@@ -5,7 +5,11 @@
 
 #include "cli/view.h"
 
-/* Asks the controller. Returns false after saying why. */
+/* Asks the controller, through libslurm, which must have been started. Returns
+ * false after saying why. */
 bool live_read(view_t *view);
+
+/* What the layer's row says now, or NONE. */
+int64_t live_capacity(const model_t *model, int layer);
 
 #endif

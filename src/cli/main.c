@@ -18,10 +18,11 @@ static const subcommand_t subcommands[] = {
 	  "Usage: strata check [--strict] [--json] [DIR | FILE...]\n"
 	  "Finds faults in the configuration. Needs no controller.\n\n"
 	  "  --strict  fail on warnings too\n" },
-	{ "show", command_show, "cvp", 0,
-	  "Usage: strata show [--config DIR] [--json | --svg | --prometheus]\n"
+	{ "show", command_show, "cvpB", 0,
+	  "Usage: strata show [--config DIR | --jobs] [--json | --svg | --prometheus]\n"
 	  "Draws the switches, blocks and layers, with their use.\n\n"
 	  "  --config DIR  read DIR, and ask no controller\n"
+	  "  --jobs        rank running jobs by measured over charged\n"
 	  "  --svg         write a picture\n"
 	  "  --prometheus  write metrics for each layer\n" },
 	{ "why", command_why, "", 1,
@@ -39,19 +40,35 @@ static const subcommand_t subcommands[] = {
 	  "  --topology NAME               in place of the default topology\n"
 	  "  --busy HOSTLIST               leave these nodes out\n"
 	  "  --config DIR                  read DIR, and ask no controller\n" },
-	{ "simulate", command_simulate, "JkeUv", INT_MAX,
+	{ "limit", command_limit, "FDUSnlx", 3,
+	  "Usage: strata limit RESOURCE/LAYER AMOUNT [OPTION...] [--json]\n"
+	  "       strata limit --list | --clear RESOURCE/LAYER\n"
+	  "Lowers a layer's count, base and idle included, for a time.\n\n"
+	  "  --from TIME     as for scontrol; the default is now\n"
+	  "  --for DURATION  such as 90, which is minutes, or 2h\n"
+	  "  --until TIME    with neither, it stands until it is cleared\n"
+	  "  --shed          requeue or cancel the jobs that it leaves no room for\n"
+	  "  --dry-run       list those jobs, and change nothing\n" },
+	{ "simulate", command_simulate, "JkeUvLFDSR", INT_MAX,
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
 	  "Replays past jobs through a private slurmctld, once for each DIR.\n\n"
 	  "  --jobs FILE       from sacct --parsable2, or SWF; - is standard input\n"
 	  "  --stock           add a run of the first DIR without Strata\n"
 	  "  --step SECONDS    of the clock; the default is 60\n"
 	  "  --until DURATION  stop so long after the first job, such as 3d or 12h\n"
+	  "  --limit LAYER:AMOUNT\n"
+	  "                    as strata limit, such as power/hall:600kW\n"
+	  "  --from DURATION   it starts so long after the first job\n"
+	  "  --for DURATION    and lasts so long\n"
+	  "  --shed            and sheds\n"
+	  "  --ramp DURATION   each job draws only a quarter for so long at first\n"
 	  "  --svg             draw use and charge over time\n" },
 };
 
 static const struct option options[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ "json", no_argument, NULL, 'j' },
+	{ "j", no_argument, NULL, 'j' }, /* or --jobs makes it ambiguous */
 	{ "strict", no_argument, NULL, 's' },
 	{ "svg", no_argument, NULL, 'v' },
 	{ "prometheus", no_argument, NULL, 'p' },
@@ -67,6 +84,15 @@ static const struct option options[] = {
 	{ "switches", required_argument, NULL, 'w' },
 	{ "topology", required_argument, NULL, 't' },
 	{ "jobs", required_argument, NULL, 'J' },
+	{ "jobs", no_argument, NULL, 'B' },
+	{ "limit", required_argument, NULL, 'L' },
+	{ "from", required_argument, NULL, 'F' },
+	{ "for", required_argument, NULL, 'D' },
+	{ "ramp", required_argument, NULL, 'R' },
+	{ "shed", no_argument, NULL, 'S' },
+	{ "dry-run", no_argument, NULL, 'n' },
+	{ "list", no_argument, NULL, 'l' },
+	{ "clear", no_argument, NULL, 'x' },
 	{ "stock", no_argument, NULL, 'k' },
 	{ "step", required_argument, NULL, 'e' },
 	{ "until", required_argument, NULL, 'U' },
@@ -79,40 +105,34 @@ static const char overview[] =
 	"  show      draw the switches, blocks and layers, with their use\n"
 	"  why       say what holds a job\n"
 	"  place     say where a job would run\n"
+	"  limit     lower a layer's count for a time, and shed load\n"
 	"  simulate  replay past jobs under a configuration\n\n"
 	"Each takes --help and --json.\n";
 
 static void take_option(command_t *command, int letter)
 {
-	command->json |= letter == 'j';
-	command->strict |= letter == 's';
-	command->svg |= letter == 'v';
-	command->stock |= letter == 'k';
-	command->prometheus |= letter == 'p';
-	if (letter == 'c')
-		command->config = optarg;
-	else if (letter == 'b')
-		command->busy = optarg;
-	else if (letter == 'N')
-		command->nodes = optarg;
-	else if (letter == 'r')
-		command->resources = optarg;
-	else if (letter == 'g')
-		command->segment = optarg;
-	else if (letter == 'w')
-		command->switches = optarg;
-	else if (letter == 't')
-		command->topology = optarg;
-	else if (letter == 'C')
-		command->cpus = optarg;
-	else if (letter == 'G')
-		command->gpus = optarg;
-	else if (letter == 'J')
-		command->jobs = optarg;
-	else if (letter == 'e')
-		command->step = optarg;
-	else if (letter == 'U')
-		command->until = optarg;
+	bool *flags[UCHAR_MAX] = {
+		['j'] = &command->json,	      ['s'] = &command->strict,
+		['v'] = &command->svg,	      ['k'] = &command->stock,
+		['p'] = &command->prometheus, ['B'] = &command->by_jobs,
+		['S'] = &command->shed,	      ['n'] = &command->dry_run,
+		['l'] = &command->list,	      ['x'] = &command->clear,
+	};
+	const char **texts[UCHAR_MAX] = {
+		['c'] = &command->config,   ['b'] = &command->busy,
+		['N'] = &command->nodes,    ['r'] = &command->resources,
+		['g'] = &command->segment,  ['w'] = &command->switches,
+		['t'] = &command->topology, ['C'] = &command->cpus,
+		['G'] = &command->gpus,	    ['J'] = &command->jobs,
+		['e'] = &command->step,	    ['U'] = &command->until,
+		['L'] = &command->limit,    ['F'] = &command->from,
+		['D'] = &command->duration, ['R'] = &command->ramp,
+	};
+
+	if (flags[letter])
+		*flags[letter] = true;
+	if (texts[letter])
+		*texts[letter] = optarg;
 }
 
 /* Another command's option must not make an abbreviation ambiguous. */

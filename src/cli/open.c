@@ -4,6 +4,7 @@
 #include "cli/live.h"
 #include "cli/output.h"
 #include "cli/settings.h"
+#include "compat/client.h"
 #include "model/topology.h"
 
 static model_t *load_without_slurm_conf(const char *folder, diags_t *diags)
@@ -77,6 +78,8 @@ view_t *view_open(const command_t *command)
 	view = view_create(command->arena, model);
 	view->live = !command->config;
 	view->grain = grain_in(settings);
+	if (view->live)
+		slurm_init(NULL);
 	if (view->live && !live_read(view)) {
 		view_close(view);
 		return NULL;

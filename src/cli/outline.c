@@ -68,7 +68,7 @@ static section_t topology_section(const view_t *view,
 {
 	bool is_tree = topology->kind == TOPOLOGY_TREE;
 	section_t section = { plain(view->arena, topology->name),
-			      is_tree ? "tree" : "block" };
+			      is_tree ? "tree" : "block", .unmetered = NONE };
 
 	if (!is_tree)
 		add_blocks(view, &section, topology,
@@ -79,6 +79,31 @@ static section_t topology_section(const view_t *view,
 			add_switch(view, &section, topology, i, 0);
 	}
 	return section;
+}
+
+/* The row has a limit that PrivateData hides. One below base and idle shows
+ * only in the list. */
+static gross_t gross_of(const view_t *view, int id)
+{
+	const layer_t *layer = &view->model->layers[id];
+	const layer_use_t *usage = &view->layers[id];
+	int64_t fixed = layer->base + layer->idle;
+	gross_t gross = { fixed + usage->used, NONE,
+			  usage->capacity < layer->capacity
+				  ? fixed + usage->capacity
+				  : layer->count };
+
+	for (int i = 0; i < view->limit_count; i++) {
+		if (view->limits[i].limit.layer == id &&
+		    limit_is_in_force(&view->limits[i].limit, time(NULL)))
+			gross.limit =
+				MIN(gross.limit, view->limits[i].limit.count);
+	}
+	if (usage->measured == NONE)
+		return gross;
+	gross.charged = view->jobs_hidden ? NONE : fixed + usage->charged;
+	gross.measured = layer->base + usage->measured;
+	return gross;
 }
 
 /* inside lists the layers directly in each layer, and last the outermost. */
@@ -97,6 +122,7 @@ static void add_layers(const view_t *view, section_t *section,
 		row->usage = &view->layers[id];
 		row->capacity = row->usage->capacity;
 		row->used = row->usage->used;
+		row->gross = gross_of(view, id);
 		add_layers(view, section, inside, first, &inside[id - first],
 			   depth + 1);
 	}
@@ -111,6 +137,10 @@ static section_t resource_section(const view_t *view,
 	};
 	ints_t *inside = ARENA_NEW(view->arena, ints_t, resource->count + 1);
 
+	section.unmetered = view->live && resource - view->model->resources ==
+						    view->model->meter.resource
+				    ? view->unmetered
+				    : NONE;
 	for (int i = 0; i < resource->count; i++) {
 		int parent = view->model->layers[resource->first + i].parent;
 
@@ -158,4 +188,34 @@ const char *row_figures(arena_t *arena, const outline_row_t *row)
 	return arena_printf(arena, "%s of %s",
 			    amount_text(row->used, row->unit).text,
 			    amount_text(row->capacity, row->unit).text);
+}
+
+const char *row_gross_figures(arena_t *arena, const outline_row_t *row)
+{
+	const gross_t *gross = &row->gross;
+
+	if (!row->layer ||
+	    (gross->measured == NONE && gross->limit == row->layer->count))
+		return "";
+	return arena_printf(
+		arena, "charged %s%s%s, limit %s",
+		gross->charged == NONE
+			? "?"
+			: amount_text(gross->charged, row->unit).text,
+		gross->measured == NONE ? "" : ", measured ",
+		gross->measured == NONE
+			? ""
+			: amount_text(gross->measured, row->unit).text,
+		gross->limit == UNLIMITED
+			? "none"
+			: amount_text(gross->limit, row->unit).text);
+}
+
+const char *section_meter_remark(arena_t *arena, const section_t *section)
+{
+	return section->unmetered == NONE
+		       ? ""
+		       : arena_printf(arena, ", %d node%s unmetered",
+				      section->unmetered,
+				      section->unmetered == 1 ? "" : "s");
 }

@@ -5,6 +5,13 @@
 
 #include "cli/view.h"
 
+/* A layer's figures as the site's meter would show them: with base and idle. */
+typedef struct {
+	int64_t charged; /* NONE if jobs are hidden */
+	int64_t measured; /* NONE without a meter */
+	int64_t limit; /* its count, or a lower one that is in force */
+} gross_t;
+
 typedef struct {
 	const char *name;
 	int depth;
@@ -15,6 +22,7 @@ typedef struct {
 	const layer_t *layer; /* these two are NULL in a topology */
 	const layer_use_t *usage;
 	const char *unit; /* or NULL */
+	gross_t gross;
 } outline_row_t;
 
 typedef struct {
@@ -23,6 +31,7 @@ typedef struct {
 	const resource_t *resource; /* NULL for a topology */
 	outline_row_t *rows; /* each before those inside it */
 	int count;
+	int unmetered; /* nodes; NONE unless it is live and has the meter */
 } section_t;
 
 typedef struct {
@@ -35,8 +44,15 @@ outline_t outline_build(const view_t *view);
 /* The share of the row that is used, which is above 1 if it is over. */
 double row_fullness(const outline_row_t *row);
 
+/* Such as "charged 9 kW, measured 7 kW, limit 10 kW"; empty with no meter and
+ * no limit. */
+const char *row_gross_figures(arena_t *arena, const outline_row_t *row);
+
 /* Such as "300 of 500". */
 const char *row_figures(arena_t *arena, const outline_row_t *row);
+
+/* Such as ", 2 nodes unmetered", or empty. */
+const char *section_meter_remark(arena_t *arena, const section_t *section);
 
 void outline_print_text(const view_t *view, const outline_t *outline);
 void outline_print_json(const view_t *view, const outline_t *outline);

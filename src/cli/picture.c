@@ -10,6 +10,7 @@
 #define HEADING 34
 #define BAR_HEIGHT 22
 #define TILE_HEIGHT 36
+#define LINE_HEIGHT 14
 #define NARROWEST_TILE 106
 #define LETTER 7 /* the width of one, at most */
 
@@ -30,7 +31,8 @@ static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
 		     int width, int height)
 {
 	const char *figures = row_figures(canvas->view->arena, row);
-	bool is_tile = height == TILE_HEIGHT;
+	const char *gross = row_gross_figures(canvas->view->arena, row);
+	bool is_tile = !row->has_children;
 	double fullness = row_fullness(row);
 	FILE *out = canvas->out;
 	int y = canvas->y;
@@ -51,10 +53,13 @@ static void draw_box(canvas_t *canvas, const outline_row_t *row, int x,
 		y + 15);
 	svg_write_text(out, row->name,
 		       (is_tile ? width - GAP : width / 2) / LETTER);
+	if (*gross)
+		fprintf(out, "</text><text x='%d' y='%d' text-anchor='end'>%s",
+			x + width - GAP, y + height - 7, gross);
 	fprintf(out,
 		"</text><text x='%d' y='%d' text-anchor='end'>%s%s</text></g>\n",
-		x + width - GAP, y + height - 7, figures,
-		fullness > 1 ? " OVER" : "");
+		x + width - GAP, y + height - 7 - (*gross ? LINE_HEIGHT : 0),
+		figures, fullness > 1 ? " OVER" : "");
 }
 
 /* Draws a run of childless rows of one depth; returns their number. */
@@ -62,20 +67,25 @@ static int draw_tiles(canvas_t *canvas, const outline_row_t *first, int most,
 		      int x)
 {
 	int count = 0, width = SVG_WIDTH - MARGIN - x + GAP,
-	    longest = NARROWEST_TILE, columns;
+	    longest = NARROWEST_TILE, height = TILE_HEIGHT, columns;
 
 	for (; count < most && !first[count].has_children &&
 	       first[count].depth == first->depth;
-	     count++)
-		longest = MAX(longest, LETTER * (int) strlen(row_figures(
-							canvas->view->arena,
-							&first[count])));
+	     count++) {
+		size_t figures =
+			strlen(row_figures(canvas->view->arena, &first[count]));
+		size_t gross = strlen(
+			row_gross_figures(canvas->view->arena, &first[count]));
+
+		longest = MAX(longest, LETTER * (int) MAX(figures, gross));
+		height = gross ? TILE_HEIGHT + LINE_HEIGHT : height;
+	}
 	columns = MAX(MIN(count, width / (longest + GAP)), 1);
 	for (int i = 0; i < count; i++) {
 		draw_box(canvas, &first[i], x + i % columns * width / columns,
-			 width / columns - GAP, TILE_HEIGHT);
+			 width / columns - GAP, height);
 		if (i % columns == columns - 1 || i == count - 1)
-			canvas->y += TILE_HEIGHT + GAP;
+			canvas->y += height + GAP;
 	}
 	return count;
 }
@@ -87,17 +97,23 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 		canvas->y - 9);
 	svg_write_text(canvas->out, section->name, 64);
 	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
-		section->resource ? "" : " topology, nodes busy or down");
+		section->resource
+			? section_meter_remark(canvas->view->arena, section)
+			: " topology, nodes busy or down");
 	for (int i = 0; i < section->count;) {
 		const outline_row_t *row = &section->rows[i];
 		int x = MARGIN + INDENT * MIN(row->depth, DEEPEST_INDENT);
+		int height = BAR_HEIGHT +
+			     (*row_gross_figures(canvas->view->arena, row)
+				      ? LINE_HEIGHT
+				      : 0);
 
 		if (!row->has_children) {
 			i += draw_tiles(canvas, row, section->count - i, x);
 			continue;
 		}
-		draw_box(canvas, row, x, SVG_WIDTH - MARGIN - x, BAR_HEIGHT);
-		canvas->y += BAR_HEIGHT + GAP;
+		draw_box(canvas, row, x, SVG_WIDTH - MARGIN - x, height);
+		canvas->y += height + GAP;
 		i++;
 	}
 }

@@ -12,6 +12,13 @@ typedef struct {
 	const result_t *result;
 } replayed_t;
 
+/* Whether it knows what the nodes drew. */
+static inline bool run_has_draw(const replayed_t *run)
+{
+	return run->result->draw.resource != NONE &&
+	       run->scenario.history->with_energy;
+}
+
 /* All have the same history. */
 typedef struct {
 	arena_t *arena;

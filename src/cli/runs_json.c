@@ -45,6 +45,19 @@ static void put_resources(json_object *list, const model_t *model,
 	}
 }
 
+static void put_draw(json_object *object, const replayed_t *run)
+{
+	const draw_result_t *draw = &run->result->draw;
+
+	put_text(object, "resource",
+		 run->scenario.model->resources[draw->resource].name);
+	put_number(object, "peak", draw->peak);
+	put_number(object, "count", draw->count);
+	put_number(object, "seconds_over", draw->seconds_over);
+	put_number(object, "most_over", draw->most_over);
+	put_number(object, "unrecorded", draw->unrecorded);
+}
+
 static void put_run(json_object *object, const replayed_t *run, arena_t *arena)
 {
 	const result_t *result = run->result;
@@ -64,6 +77,10 @@ static void put_run(json_object *object, const replayed_t *run, arena_t *arena)
 	put_number(object, "unknown_licence", result->unlicensed);
 	put_real(object, "utilisation", result->utilisation, true);
 	put_real(object, "node_hours", result->node_hours, true);
+	put_number(object, "shed", result->shed);
+	put_real(object, "node_hours_lost", result->node_hours_lost, true);
+	if (run_has_draw(run))
+		put_draw(put_object(object, "measured"), run);
 	put_waits(object, &result->waits);
 	put_sizes(put_list(object, "sizes"), result);
 	put_real(object, "leaves_over_minimum", result->leaves,

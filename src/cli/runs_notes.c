@@ -38,6 +38,15 @@ static void note_run(const replayed_t *run, FILE *stream)
 		fprintf(stream,
 			"%s: jobs sent to the default partition, for want of their own: %d.\n",
 			name, result->moved);
+	if (result->draw.unrecorded &&
+	    (run_has_draw(run) || run->scenario.model->meter.resource != NONE))
+		fprintf(stream,
+			"%s: jobs with no ConsumedEnergyRaw, which draw their price: %d.\n",
+			name, result->draw.unrecorded);
+	if (run->scenario.model->enforced != NONE && run_has_draw(run))
+		fprintf(stream,
+			"%s: enforce changes no job's draw or run time here.\n",
+			name);
 	if (result->unlicensed)
 		fprintf(stream,
 			"%s: jobs run without a licence that is not configured: %d.\n",

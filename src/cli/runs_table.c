@@ -79,6 +79,16 @@ static void set_resource(table_t *table, const model_t *model, int id,
 				    1));
 }
 
+static void set_draw(table_t *table, const draw_result_t *draw,
+		     const char *unit)
+{
+	SET(table, "Measured peak", "%s", amount_text(draw->peak, unit).text);
+	SET(table, "Minutes over a cap", "%" PRId64,
+	    divide_up(draw->seconds_over, 60));
+	SET(table, "  by at most", "%s",
+	    amount_text(draw->most_over, unit).text);
+}
+
 static void set_column(table_t *table, const replayed_t *run)
 {
 	const result_t *result = run->result;
@@ -104,6 +114,13 @@ static void set_column(table_t *table, const replayed_t *run)
 	SET(table, "Scheduler's CPU seconds", "%.2f", result->scheduler_cpu);
 	for (int i = 0; i < model->resource_count; i++)
 		set_resource(table, model, i, &result->resources[i]);
+	if (run_has_draw(run))
+		set_draw(table, &result->draw,
+			 model->resources[result->draw.resource].unit);
+	if (!run->scenario.limit.shed && !model->meter.shed)
+		return;
+	SET(table, "Jobs shed", "%d", result->shed);
+	SET(table, "Node-hours lost to that", "%.0f", result->node_hours_lost);
 }
 
 static const char *cell(const table_t *table, int row, int column)

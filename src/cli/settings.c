@@ -6,6 +6,7 @@
 
 #include "compat/client.h"
 #include "config/keyvalue.h"
+#include "config/needs.h"
 #include "ledger/licence.h"
 
 #define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
@@ -47,6 +48,10 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 		{ "SelectType", &settings->select_type },
 		{ "SelectTypeParameters", &settings->select_parameters },
 		{ "TopologyPlugin", &settings->topology_plugin },
+		{ "AcctGatherEnergyType", &settings->energy_type },
+		{ "AcctGatherNodeFreq", &settings->node_freq },
+		{ "PrologFlags", &settings->prolog_flags },
+		{ "PrEpPlugins", &settings->prep_plugins },
 		{ "Licenses", &settings->licences },
 		{ "PlugStackConfig", &settings->plugstack },
 	};
@@ -258,6 +263,12 @@ void settings_check(const settings_t *settings, const model_t *model,
 		diag_warning(
 			diags, settings->topology_plugin.where,
 			"topology.conf is not in use; set TopologyPlugin to topology/tree or topology/block, or remove the file");
+	needs_check(model,
+		    &(needed_settings_t) { settings->energy_type.value,
+					   settings->node_freq.value,
+					   settings->prolog_flags.value,
+					   settings->prep_plugins.value },
+		    diags);
 	if (settings->licences.value)
 		check_licences(&settings->licences, model, diags);
 	if (COMPAT_NEEDS_SPANK && model->resource_count)

@@ -20,6 +20,10 @@ typedef struct {
 	setting_t licences;
 	setting_t plugstack;
 	setting_t select_parameters;
+	setting_t energy_type;
+	setting_t node_freq;
+	setting_t prolog_flags;
+	setting_t prep_plugins;
 	names_t nodes;
 	node_line_t *hardware; /* by those */
 	int hardware_count;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata show, and its text and JSON. */
 #include "cli/charges.h"
+#include "cli/draws.h"
 #include "cli/open.h"
 #include "cli/outline.h"
 #include "util/amount.h"
@@ -23,14 +24,17 @@ static const char *bar_of(arena_t *arena, const outline_row_t *row)
 		       arena_strdup(arena, bar));
 }
 
-static void print_notes(const outline_row_t *row)
+static void print_notes(arena_t *arena, const outline_row_t *row)
 {
+	const char *gross = row_gross_figures(arena, row);
 	const layer_use_t *usage = row->usage;
 
 	if (row->used > row->capacity)
 		printf("  OVER");
 	if (row->layer->disabled)
 		printf("  disabled");
+	if (*gross)
+		printf("  %s", gross);
 	if (row->layer->base)
 		printf("  base %s",
 		       amount_text(row->layer->base, row->unit).text);
@@ -48,14 +52,16 @@ static void print_notes(const outline_row_t *row)
 		printf(", and %d more", usage->holder_count - HOLDERS_SHOWN);
 }
 
-static const char *remarks_on(const view_t *view, const resource_t *resource)
+static const char *remarks_on(const view_t *view, const section_t *section)
 {
+	const resource_t *resource = section->resource;
 	const resource_t *leader = &view->model->resources[resource->leader];
 
-	return arena_printf(view->arena, "%s%s%s",
+	return arena_printf(view->arena, "%s%s%s%s",
 			    leader == resource ? "" : ", follows ",
 			    leader == resource ? "" : leader->name,
-			    resource->observe ? ", only observed" : "");
+			    resource->observe ? ", only observed" : "",
+			    section_meter_remark(view->arena, section));
 }
 
 static void print_section(const view_t *view, const section_t *section)
@@ -70,7 +76,7 @@ static void print_section(const view_t *view, const section_t *section)
 	}
 	printf("%s (%s%s)\n", painted(arena, BOLD, section->name),
 	       section->kind,
-	       section->resource ? remarks_on(view, section->resource)
+	       section->resource ? remarks_on(view, section)
 				 : " topology, nodes busy or down");
 	for (const outline_row_t *row = section->rows;
 	     row < section->rows + section->count; row++) {
@@ -78,7 +84,7 @@ static void print_section(const view_t *view, const section_t *section)
 		       names - 2 * row->depth, row->name, bar_of(arena, row),
 		       figures, row_figures(arena, row));
 		if (row->layer)
-			print_notes(row);
+			print_notes(arena, row);
 		putchar('\n');
 	}
 }
@@ -109,6 +115,12 @@ static void put_row(const view_t *view, json_object *object,
 	put_number(object, "base", row->layer->base);
 	put_number(object, "idle", row->layer->idle);
 	put_number(object, "reserved", row->usage->reserved);
+	put_number(object, "charged",
+		   row->gross.charged == NONE ? UNLIMITED : row->gross.charged);
+	put_number(object, "measured",
+		   row->gross.measured == NONE ? UNLIMITED
+					       : row->gross.measured);
+	put_number(object, "limit", row->gross.limit);
 	put_flag(object, "disabled", row->layer->disabled);
 	holders = put_list(object, "holders");
 	for (int i = 0; i < row->usage->holder_count; i++)
@@ -116,10 +128,13 @@ static void put_row(const view_t *view, json_object *object,
 }
 
 static void put_resource(const view_t *view, json_object *object,
-			 const resource_t *resource)
+			 const section_t *section)
 {
+	const resource_t *resource = section->resource;
 	const resource_t *leader = &view->model->resources[resource->leader];
 
+	put_number(object, "unmetered",
+		   section->unmetered == NONE ? UNLIMITED : section->unmetered);
 	put_text(object, "unit", resource->unit);
 	put_text(object, "follows", leader == resource ? NULL : leader->name);
 	put_flag(object, "observe", resource->observe);
@@ -142,7 +157,7 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 		put_text(object, section->resource ? "mode" : "kind",
 			 section->kind);
 		if (section->resource)
-			put_resource(view, object, section->resource);
+			put_resource(view, object, section);
 		rows = put_list(object, section->resource ? "layers" : "units");
 		for (int j = 0; j < section->count; j++)
 			put_row(view, append_object(rows), &section->rows[j]);
@@ -150,17 +165,10 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 	report_print(report);
 }
 
-int command_show(const command_t *command)
+static void print_outline(const command_t *command, const view_t *view)
 {
-	outline_t outline;
-	view_t *view;
+	outline_t outline = outline_build(view);
 
-	if (command->json + command->svg + command->prometheus > 1)
-		return fail(STATUS_USAGE,
-			    "give one of --json, --svg and --prometheus");
-	if (!(view = view_open(command)))
-		return STATUS_FAULT;
-	outline = outline_build(view);
 	if (command->json)
 		outline_print_json(view, &outline);
 	else if (command->svg)
@@ -169,6 +177,27 @@ int command_show(const command_t *command)
 		outline_print_metrics(&outline);
 	else
 		outline_print_text(view, &outline);
+}
+
+int command_show(const command_t *command)
+{
+	int status = STATUS_OK;
+	view_t *view;
+
+	if (command->json + command->svg + command->prometheus > 1)
+		return fail(STATUS_USAGE,
+			    "give one of --json, --svg and --prometheus");
+	if (command->by_jobs &&
+	    (command->svg || command->prometheus || command->config))
+		return fail(
+			STATUS_USAGE,
+			"--jobs asks the controller, and writes text or --json");
+	if (!(view = view_open(command)))
+		return STATUS_FAULT;
+	if (command->by_jobs)
+		status = draws_print(command, view);
+	else
+		print_outline(command, view);
 	view_close(view);
-	return STATUS_OK;
+	return status;
 }

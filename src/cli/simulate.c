@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/limit_options.h"
 #include "cli/runs.h"
 #include "cli/settings.h"
 #include "history/read.h"
 #include "history/values.h"
 #include "model/topology.h"
+#include "simulate/clock.h"
 #include "simulate/run.h"
 #include "util/number.h"
 
@@ -15,9 +17,68 @@
 #define LONGEST_STEP 86400
 #define BAR "##############################"
 
+/* Leaves *seconds as it is if there is no text. */
+static int read_period(const char *option, const char *text, int64_t least,
+		       time_t *seconds)
+{
+	int64_t value = *seconds;
+
+	if (text && (!value_period(text, &value) || value < least))
+		return fail(
+			STATUS_USAGE,
+			"%s is \"%s\"; give a duration, such as 3d, 12h or 1-12:00:00",
+			option, text);
+	*seconds = value;
+	return STATUS_OK;
+}
+
+static int read_periods(const command_t *command, scenario_t *scenario)
+{
+	limit_t *limit = &scenario->limit;
+	time_t duration = 0, step = scenario->step;
+
+	if (!command->limit &&
+	    (command->from || command->duration || command->shed))
+		return fail(
+			STATUS_USAGE,
+			"--from, --for and --shed are those of a --limit; give one");
+	if (command->limit && !strchr(command->limit, ':'))
+		return fail(
+			STATUS_USAGE,
+			"--limit is \"%s\"; write it as in power/hall:600kW",
+			command->limit);
+	if (read_period("--until", command->until, 1, &scenario->until) ||
+	    read_period("--ramp", command->ramp, 0, &scenario->ramp) ||
+	    read_period("--from", command->from, 0, &limit->start) ||
+	    read_period("--for", command->duration, 1, &duration))
+		return STATUS_USAGE;
+	limit->layer = NONE;
+	limit->end =
+		duration
+			? divide_up(MIN(limit->start + duration, LAST_STEP + 1),
+				    step) *
+				  step
+			: LIMIT_ENDLESS;
+	limit->start = MIN(limit->start, LAST_STEP) / step * step;
+	return STATUS_OK;
+}
+
+static int read_limit(const command_t *command, scenario_t *scenario)
+{
+	char *name = arena_strdup(command->arena, command->limit),
+	     *amount = strrchr(name, ':');
+	int status;
+
+	*amount++ = '\0';
+	status = limit_read_layer(scenario->model, name, &scenario->limit);
+	return status ? status
+		      : limit_read_count(scenario->model, amount, command->shed,
+					 &scenario->limit);
+}
+
 static int read_options(const command_t *command, scenario_t *scenario)
 {
-	int64_t step = DEFAULT_STEP, until = 0;
+	int64_t step = DEFAULT_STEP;
 
 	if (!command->jobs)
 		return fail(STATUS_USAGE,
@@ -30,14 +91,8 @@ static int read_options(const command_t *command, scenario_t *scenario)
 		return fail(STATUS_USAGE,
 			    "--step is \"%s\"; give seconds, from 1 to %d",
 			    command->step, LONGEST_STEP);
-	if (command->until && (!value_period(command->until, &until) || !until))
-		return fail(
-			STATUS_USAGE,
-			"--until is \"%s\"; give a duration, such as 3d, 12h or 1-12:00:00",
-			command->until);
 	scenario->step = step;
-	scenario->until = until;
-	return STATUS_OK;
+	return read_periods(command, scenario);
 }
 
 static history_t *read_history(const command_t *command, diags_t *diags)
@@ -130,6 +185,19 @@ static void print_runs(const command_t *command, const runs_t *runs)
 	}
 }
 
+static int run_and_print(const command_t *command, runs_t *runs)
+{
+	int status = STATUS_OK;
+
+	for (int i = 0; command->limit && !status && i < runs->count; i++)
+		status = read_limit(command, &runs->at[i].scenario);
+	if (command->stock)
+		add_stock_run(runs);
+	if (!status && !(status = replay_all(runs)))
+		print_runs(command, runs);
+	return status;
+}
+
 int command_simulate(const command_t *command)
 {
 	runs_t runs = { command->arena };
@@ -148,10 +216,7 @@ int command_simulate(const command_t *command)
 		print_diags(diags, stderr);
 		status = STATUS_FAULT;
 	} else {
-		if (command->stock)
-			add_stock_run(&runs);
-		if ((status = replay_all(&runs)) == STATUS_OK)
-			print_runs(command, &runs);
+		status = run_and_print(command, &runs);
 	}
 	for (int i = 0; i < runs.count; i++) {
 		if (!runs.at[i].scenario.stock)

@@ -2,6 +2,7 @@
 #include "cli/view.h"
 
 #include "cli/output.h"
+#include "compat/client.h"
 #include "config/reader.h"
 #include "util/hosts.h"
 
@@ -27,12 +28,15 @@ view_t *view_create(arena_t *arena, model_t *model)
 	presence_of(view, NONE);
 	view->layers = ARENA_NEW(arena, layer_use_t, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++)
-		view->layers[i].capacity = model->layers[i].capacity;
+		view->layers[i] = (layer_use_t) { model->layers[i].capacity,
+						  .measured = NONE };
 	return view;
 }
 
 void view_close(view_t *view)
 {
+	if (view->live)
+		slurm_fini();
 	model_destroy(view->model);
 }
 
@@ -74,4 +78,15 @@ int view_note_prices(const view_t *view, const request_t *request, int nodes,
 						 demand->terms };
 	}
 	return count;
+}
+
+charge_t view_keep(view_t *view, charge_t *charge)
+{
+	charge_t kept = { ARENA_NEW(view->arena, debit_t, charge->count),
+			  charge->count };
+
+	for (int i = 0; i < charge->count; i++)
+		kept.at[i] = charge->at[i];
+	charge_clear(charge);
+	return kept;
 }

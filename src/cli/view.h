@@ -5,7 +5,8 @@
 
 #include "cli/command.h"
 #include "cli/node_line.h"
-#include "ledger/charge.h"
+#include "ledger/limit.h"
+#include "ledger/record_meter.h"
 
 /* How a job's price on its dearest node is made up. */
 typedef struct {
@@ -22,10 +23,19 @@ typedef struct {
 	const char *reason;
 	const char *comment;
 	bool pending;
+	bool has_nodes;
+	bool is_completing;
+	bool is_preemptable;
+	bool is_metered; /* so it has the meter's note */
+	uint32_t leader; /* of a heterogeneous job; otherwise its own id */
+	uint32_t priority;
+	uint32_t cpus;
 	time_t start; /* expected, if pending; or 0 */
 	time_t end;
 	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
+	charge_t held; /* the same debits, as the meter has left them */
+	meter_note_t meter;
 	price_note_t *prices;
 	int price_count;
 } job_t;
@@ -38,6 +48,8 @@ typedef struct {
 typedef struct {
 	int64_t capacity;
 	int64_t used;
+	int64_t charged; /* to the visible jobs */
+	int64_t measured; /* with idle; NONE without a meter */
 	int64_t reserved; /* now; jobs inside a reservation are also in used */
 	holder_t *holders; /* the visible ones, largest first */
 	int holder_count;
@@ -60,11 +72,19 @@ typedef struct {
 } reservation_t;
 
 typedef struct {
+	const char *reservation;
+	limit_t limit;
+} named_limit_t;
+
+typedef struct {
 	arena_t *arena;
 	model_t *model;
 	bool live;
 	grain_t grain; /* of SelectTypeParameters */
-	bool nodes_hidden; /* by PrivateData */
+	bool nodes_hidden; /* these two by PrivateData */
+	bool jobs_hidden;
+	int kill_wait;
+	int unmetered; /* nodes */
 	layer_use_t *layers;
 	presence_t *nodes; /* by the model's id */
 	int node_count;
@@ -72,6 +92,8 @@ typedef struct {
 	int job_count;
 	reservation_t *reservations;
 	int reservation_count;
+	named_limit_t *limits; /* that have not ended */
+	int limit_count;
 } view_t;
 
 /* An empty cluster in the arena. The view owns the model until it is closed. */
@@ -86,6 +108,9 @@ bool view_expand(view_t *view, const char *hosts, ints_t *ids);
 
 /* The nodes as one hostlist, in the view's arena. */
 const char *view_hosts(const view_t *view, const ints_t *ids);
+
+/* Moves a charge into the view's arena. */
+charge_t view_keep(view_t *view, charge_t *charge);
 
 /* Lists the prices of a request that has them, in the view's arena. */
 int view_note_prices(const view_t *view, const request_t *request, int nodes,

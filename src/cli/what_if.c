@@ -118,11 +118,9 @@ static bool mark_busy(view_t *view, const char *hosts)
 static void add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
 		      uint32_t resv_id, const charge_t *charge)
 {
-	claim_t draft = { kind, owner, .end = FOREVER, .resv_id = resv_id };
+	claim_t draft = { kind, owner, .charge = charge_copy(charge),
+			  .end = FOREVER, .resv_id = resv_id };
 
-	for (int i = 0; i < charge->count; i++)
-		charge_add(&draft.charge, charge->at[i].layer,
-			   charge->at[i].amount);
 	ledger_put(ledger, &draft);
 }
 
@@ -142,7 +140,7 @@ static void fill_ledger(const view_t *view, ledger_t *ledger)
 		     job < view->jobs + view->job_count; job++) {
 			if (!xstrcmp(job->reservation, reservation->name))
 				add_claim(ledger, CLAIM_HELD, job->id, i + 1,
-					  &job->charge);
+					  &job->held);
 		}
 	}
 	for (int i = 0; i < view->model->layer_count; i++) {

@@ -5,6 +5,8 @@ libcore_la_SOURCES += \
 	src/config/amounts.h \
 	src/config/config.c \
 	src/config/config.h \
+	src/config/control.c \
+	src/config/control.h \
 	src/config/coverage.c \
 	src/config/diag.c \
 	src/config/diag.h \
@@ -18,6 +20,8 @@ libcore_la_SOURCES += \
 	src/config/layers.h \
 	src/config/layers_read.c \
 	src/config/layers_read.h \
+	src/config/needs.c \
+	src/config/needs.h \
 	src/config/rates.c \
 	src/config/rates.h \
 	src/config/reader.c \

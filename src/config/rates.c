@@ -260,6 +260,27 @@ static void check_shares_of_gpus(reader_t *reader)
 	}
 }
 
+/* Or its price could not be told from a whole GPU's, which a share lowers. */
+static void check_slices(reader_t *reader)
+{
+	const model_t *model = reader->model;
+
+	for (int i = 0; model->enforced != NONE && reader->slurm_names &&
+			i < reader->slurm_names->gres.count;
+	     i++) {
+		const char *name = reader->slurm_names->gres.at[i];
+
+		if (!strncmp(name, "gpu:", strlen("gpu:")) &&
+		    rates_is_slice(name) &&
+		    names_find(&model->gres, "gpu") != NONE &&
+		    names_find(&model->gres, name) == NONE)
+			diag_error(
+				reader->diags, model->enforced_where,
+				"under enforce, the MIG slice %s needs a rate of its own; add it to per_gres",
+				name);
+	}
+}
+
 void rates_finish(reader_t *reader)
 {
 	model_t *model = reader->model;
@@ -268,7 +289,11 @@ void rates_finish(reader_t *reader)
 		for (int i = 0; i < model->resources[id].rate_count; i++)
 			settle_gres(model, &model->resources[id].rates[i]);
 	}
+	for (int id = 0; id < model->gres.count; id++)
+		model->slices |= (uint64_t) rates_is_slice(model->gres.at[id])
+				 << id;
 	for (int i = 0; i < model->layer_count; i++)
 		add_idle(reader, &model->layers[i]);
 	check_shares_of_gpus(reader);
+	check_slices(reader);
 }

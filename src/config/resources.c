@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "config/amounts.h"
+#include "config/control.h"
 #include "config/layers.h"
 #include "config/layers_read.h"
 #include "config/rates.h"
@@ -18,6 +19,8 @@ enum {
 	RES_VARIABLES,
 	RES_DEFAULT,
 	RES_MINIMUM,
+	RES_METER,
+	RES_ENFORCE,
 	RES_RATES,
 	RES_FOLLOWS,
 	RES_UNIT,
@@ -28,9 +31,9 @@ enum {
 };
 
 static const char *const resource_keys[RES_COUNT] = {
-	"resource", "mode",	    "layers", "topology", "variables",
-	"default",  "minimum",	    "rates",  "follows",  "unit",
-	"observe",  "disable_hres", "plugin",
+	"resource", "mode",    "layers",  "topology",	  "variables",
+	"default",  "minimum", "meter",	  "enforce",	  "rates",
+	"follows",  "unit",    "observe", "disable_hres", "plugin",
 };
 
 /* A resource as it is written. */
@@ -126,7 +129,7 @@ static void read_amounts(reader_t *reader, resource_t *resource,
 			"the default of %s is below its minimum; raise it to %" PRId64,
 			resource->name, resource->minimum);
 	if ((resource->default_amount > 0 || values[RES_RATES] ||
-	     values[RES_FOLLOWS]) &&
+	     values[RES_METER] || values[RES_FOLLOWS]) &&
 	    ++reader->defaults > MOST_DEFAULTS)
 		diag_error(
 			reader->diags,
@@ -260,7 +263,8 @@ static void set_leader(reader_t *reader, const resource_draft_t *drafts, int id)
 static void check_keys(reader_t *reader, const resource_t *resource,
 		       const item_t **values)
 {
-	static const int of_mode_3[] = { RES_TOPOLOGY, RES_RATES, RES_FOLLOWS };
+	static const int of_mode_3[] = { RES_TOPOLOGY, RES_RATES, RES_FOLLOWS,
+					 RES_METER, RES_ENFORCE };
 
 	for (int i = 0; i < COUNT_OF(of_mode_3); i++) {
 		if (values[of_mode_3[i]] && resource->mode &&
@@ -291,6 +295,7 @@ static void read_body(reader_t *reader, resource_t *resource,
 	layers_read(reader, resource, values[RES_LAYERS],
 		    item_flag(reader, values[RES_DISABLE], "disable_hres"));
 	rates_read(reader, resource, values[RES_RATES]);
+	control_read(reader, resource, values[RES_METER], values[RES_ENFORCE]);
 	if (topology && resource->mode == MODE_3)
 		layers_match_topology(reader, resource, topology,
 				      values[RES_TOPOLOGY]->where);

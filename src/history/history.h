@@ -17,6 +17,7 @@ typedef struct {
 	int64_t megabytes; /* the same; 0 if unknown */
 	int gpus; /* the same */
 	int segment;
+	int watts; /* the mean on each node, idle included; 0 if unknown */
 	const char *gpu_type; /* these may be NULL */
 	const char *partition;
 	const char *licences;
@@ -38,6 +39,7 @@ typedef struct {
 	int count;
 	int skipped[SKIP_REASONS]; /* lines */
 	int first_skipped[SKIP_REASONS];
+	int with_energy; /* jobs that have watts */
 	int overran; /* jobs whose run was cut to their limit */
 	int components; /* of heterogeneous jobs, each taken as a job */
 } history_t;

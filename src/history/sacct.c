@@ -5,6 +5,8 @@
 
 #define MOST_COLUMNS 256
 #define MEGABYTE (1 << 20)
+#define MOST_ENERGY_DIGITS 15
+#define MOST_WATTS 1000000 /* of a node */
 #define GPU "gres/gpu"
 
 typedef enum {
@@ -29,15 +31,22 @@ typedef enum {
 	COLUMN_PARTITION,
 	COLUMN_LICENCES,
 	COLUMN_SEGMENT,
+	COLUMN_ENERGY,
 	COLUMNS,
 } column_t;
 
 static const char *const column_names[COLUMNS] = {
-	"JobID",	"JobIDRaw",  "JobName",	  "Submit",	"Eligible",
-	"Start",	"End",	     "Elapsed",	  "ElapsedRaw", "Timelimit",
-	"TimelimitRaw", "State",     "NNodes",	  "AllocNodes", "NodeList",
-	"NCPUS",	"AllocCPUS", "AllocTRES", "Partition",	"Licenses",
-	"SegmentSize",
+	"JobID",	"JobIDRaw",
+	"JobName",	"Submit",
+	"Eligible",	"Start",
+	"End",		"Elapsed",
+	"ElapsedRaw",	"Timelimit",
+	"TimelimitRaw", "State",
+	"NNodes",	"AllocNodes",
+	"NodeList",	"NCPUS",
+	"AllocCPUS",	"AllocTRES",
+	"Partition",	"Licenses",
+	"SegmentSize",	"ConsumedEnergyRaw",
 };
 
 typedef struct {
@@ -230,6 +239,19 @@ static void read_tres(const sacct_t *sacct, past_job_t *job)
 	}
 }
 
+/* Slurm writes a number near 2 to the 64 where a sensor failed. */
+static int watts_of(const sacct_t *sacct, const past_job_t *job)
+{
+	const char *text = text_of(sacct, COLUMN_ENERGY);
+	int64_t joules = strspn(text, "0123456789") > MOST_ENERGY_DIGITS
+				 ? 0
+				 : value_of(sacct, COLUMN_ENERGY, value_count,
+					    "1800000");
+	int64_t watts = joules / job->nodes / MAX(job->run, 1);
+
+	return watts <= MOST_WATTS ? (int) watts : 0;
+}
+
 static bool state_is(const sacct_t *sacct, const char *word)
 {
 	return !strncasecmp(text_of(sacct, COLUMN_STATE), word, strlen(word));
@@ -279,6 +301,8 @@ static void read_job(const sacct_t *sacct)
 	}
 	/* A hold or a dependency is no wait for the scheduler. */
 	job.submit = MAX(job.submit, eligible);
+	job.watts = watts_of(sacct, &job);
+	history->with_energy += job.watts > 0;
 	job.run = MIN(job.run, MOST_RUN);
 	read_tres(sacct, &job);
 	history->components += !!strchr(text_of(sacct, COLUMN_ID), '+');

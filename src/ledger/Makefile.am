@@ -11,12 +11,16 @@ libcore_la_SOURCES += \
 	src/ledger/ledger.h \
 	src/ledger/licence.c \
 	src/ledger/licence.h \
+	src/ledger/limit.c \
+	src/ledger/limit.h \
 	src/ledger/price.c \
 	src/ledger/price.h \
 	src/ledger/quote.c \
 	src/ledger/quote.h \
 	src/ledger/record.c \
 	src/ledger/record.h \
+	src/ledger/record_meter.c \
+	src/ledger/record_meter.h \
 	src/ledger/record_price.c \
 	src/ledger/record_price.h \
 	src/ledger/releases.c \

@@ -27,6 +27,15 @@ void charge_add(charge_t *charge, int layer, int64_t amount)
 	charge->at[charge->count++] = (debit_t) { layer, amount };
 }
 
+charge_t charge_copy(const charge_t *charge)
+{
+	charge_t copy = { 0 };
+
+	for (int i = 0; i < charge->count; i++)
+		charge_add(&copy, charge->at[i].layer, charge->at[i].amount);
+	return copy;
+}
+
 static int price_at(const pricing_t *pricing, int nth, int node)
 {
 	const demand_t *demand = pricing->demand;

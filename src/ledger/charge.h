@@ -52,6 +52,9 @@ void charge_add_layer(const model_t *model, charge_t *charge, int layer,
 void charge_add_reserved(const model_t *model, const char *licences,
 			 charge_t *charge);
 
+/* The caller clears it. */
+charge_t charge_copy(const charge_t *charge);
+
 void charge_clear(charge_t *charge);
 
 /* One sentence; the caller xfrees it. */

@@ -14,7 +14,7 @@ static const char *check_debits(const model_t *model, const claim_t *claim,
 		    charge->at[i].amount < 0)
 			return "a debit is negative or names no layer";
 	}
-	for (int pass = 0; pass < 2; pass++) {
+	for (int pass = 0; !claim->is_limit && pass < 2; pass++) {
 		for (int i = 0; i < charge->count; i++) {
 			const debit_t *debit = &charge->at[i];
 			const layer_t *layer = &model->layers[debit->layer];
@@ -87,6 +87,7 @@ static const char *check_sums(const ledger_t *ledger, int64_t *sums)
 			sums[charge->at[j].layer] += charge->at[j].amount;
 	}
 	for (int i = 0; i < ledger_model(ledger)->layer_count; i++) {
+		sums[i] += ledger_stray(ledger, i);
 		if (sums[i] != ledger_used(ledger)[i])
 			return "a layer's use is not the sum of its held claims";
 		if (sums[i] != releases_after(ledger_releases(ledger, i), NONE))

@@ -14,6 +14,7 @@ struct ledger {
 	const model_t *model;
 	int64_t *used;
 	release_t **releases; /* by layer */
+	release_t *stray; /* the same, or NULL */
 	int drawing;
 	claims_t claims[CLAIM_KINDS];
 };
@@ -61,6 +62,7 @@ void ledger_destroy(ledger_t *ledger)
 		xhash_free(ledger->claims[kind].by_key);
 		xfree(ledger->claims[kind].at);
 	}
+	xfree(ledger->stray);
 	xfree(ledger->used);
 	xfree(ledger->releases);
 	xfree(ledger);
@@ -97,6 +99,46 @@ void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end)
 	unbook(ledger, claim);
 	claim->end = end;
 	book(ledger, claim);
+}
+
+void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge)
+{
+	bool differs = false;
+
+	for (int i = 0; i < charge->count; i++)
+		differs |= charge->at[i].amount != claim->charge.at[i].amount;
+	if (differs) {
+		unbook(ledger, claim);
+		SWAP(claim->charge.at, charge->at);
+		book(ledger, claim);
+	}
+	charge_clear(charge);
+}
+
+void ledger_set_stray(ledger_t *ledger, const int64_t *stray)
+{
+	if (!ledger->stray)
+		ledger->stray = xcalloc(ledger->model->layer_count + 1,
+					sizeof(release_t));
+	for (int i = 0; i < ledger->model->layer_count; i++) {
+		release_t *release = &ledger->stray[i];
+
+		if (release->amount == stray[i])
+			continue;
+		if (release->amount)
+			ledger->releases[i] =
+				releases_remove(ledger->releases[i], release);
+		ledger->used[i] += stray[i] - release->amount;
+		*release = (release_t) { FOREVER, stray[i] };
+		if (release->amount)
+			ledger->releases[i] =
+				releases_add(ledger->releases[i], release);
+	}
+}
+
+int64_t ledger_stray(const ledger_t *ledger, int layer)
+{
+	return ledger->stray ? ledger->stray[layer].amount : 0;
 }
 
 claim_t *ledger_put(ledger_t *ledger, claim_t *draft)

@@ -52,6 +52,8 @@ typedef struct {
 	uint64_t priority; /* of a plan; the higher comes first */
 	time_t submit_time; /* of a plan; then the earlier, and the lower owner
 			     */
+	bool is_limit; /* of a reserved claim: it binds no layer around its own
+			*/
 	bool provisional; /* of a held claim: its end is still to be settled */
 	bool completing; /* of a held claim */
 	char *record; /* of a held claim, as record.h wrote it; the claim xfrees
@@ -89,6 +91,14 @@ bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key);
 
 void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end);
 
+/* Takes over a charge that differs from the held claim's only in its amounts.
+ */
+void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge);
+
+/* Sets, by layer, what is in use with no job to hold it, and so has no end. */
+void ledger_set_stray(ledger_t *ledger, const int64_t *stray);
+int64_t ledger_stray(const ledger_t *ledger, int layer);
+
 /* Gives a claim another task number, which must be free. */
 void ledger_renumber(ledger_t *ledger, claim_t *claim, uint32_t task);
 
@@ -104,7 +114,8 @@ int ledger_count_drawing(const ledger_t *ledger);
 
 const model_t *ledger_model(const ledger_t *ledger);
 
-/* The sum of the held claims, by layer; the ledger's own array. */
+/* The sum of the held claims and what strays, by layer; the ledger's own array.
+ */
 const int64_t *ledger_used(const ledger_t *ledger);
 
 /* The same over time, for one layer. Each release's owner is its claim. */

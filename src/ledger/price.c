@@ -49,6 +49,22 @@ static int share_of(wide_t full, int percent)
 	return (int) divide_up((int64_t) parts, whole);
 }
 
+/* No limit can hold a slice of a GPU to less, so under enforce it pays in full.
+ */
+static int share_due(const model_t *model, const demand_t *demand,
+		     const rate_t *rate, const allotment_t *allotment)
+{
+	bool is_enforced =
+		model->resources[demand->resource].leader == model->enforced;
+
+	for (uint64_t slices = rate && is_enforced ? model->slices : 0; slices;
+	     slices &= slices - 1) {
+		if (allotment->gres[__builtin_ctzll(slices)])
+			return 100;
+	}
+	return demand->share;
+}
+
 int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 	     const allotment_t *allotment)
 {
@@ -59,11 +75,26 @@ int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 	if (!demand->share)
 		return demand->amount;
 	full = full_rate(model, demand, rate, allotment);
-	price = MAX(share_of(full, demand->share), demand->amount);
+	price = MAX(share_of(full, share_due(model, demand, rate, allotment)),
+		    demand->amount);
 	/* A minimum stops a job from asking for less; it raises no rate. */
 	if (price < minimum)
 		price = MAX(price, (int) MIN(minimum, share_of(full, 100)));
 	return price;
+}
+
+static int price_unpaid(const model_t *model, const demand_t *demand,
+			const rate_t *rate, const allotment_t *allotment)
+{
+	wide_t full = full_rate(model, demand, rate, allotment);
+	int price = price_of(model, demand, rate, allotment);
+
+	if (!demand->share || (wide_t) price * EXACT_ONE >= full)
+		return 0;
+	if (price == share_of(full, demand->share))
+		return (100 - demand->share) * (EXACT_ONE / 100);
+	return (int) (EXACT_ONE -
+		      (wide_t) price * EXACT_ONE * EXACT_ONE / full);
 }
 
 bool price_varies(const model_t *model, const demand_t *demand)
@@ -96,12 +127,13 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 {
 	wide_t full = full_rate(model, demand, rate, allotment);
 	int price = price_of(model, demand, rate, allotment);
+	int share = share_due(model, demand, rate, allotment);
 	const char *kept;
 	char *terms;
 
 	if (!demand->share || (demand->amount && price == demand->amount))
 		return arena_printf(arena, "count=%d", price);
-	terms = xstrdup_printf("share=%d", demand->share);
+	terms = xstrdup_printf("share=%d", share);
 	add_term(&terms, rate ? "per_node" : "default", "", 1,
 		 rate ? rate->per_node : (int64_t) full);
 	if (rate)
@@ -109,7 +141,7 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 	for (int id = 0; rate && id < model->gres.count; id++)
 		add_term(&terms, "gres/", model->gres.at[id],
 			 allotment->gres[id], rate->per_gres[id]);
-	if (price > share_of(full, demand->share))
+	if (price > share_of(full, share))
 		xstrfmtcat(terms, " minimum=%d", price);
 	kept = arena_strdup(arena, terms);
 	xfree(terms);
@@ -165,6 +197,45 @@ void request_price(arena_t *arena, const model_t *model, request_t *request,
 		} else {
 			price_demand(arena, model, demand, allocation, explain);
 		}
+	}
+}
+
+const int *request_unpaid(arena_t *arena, const model_t *model,
+			  const request_t *request,
+			  const allocation_t *allocation)
+{
+	const demand_t *demand = request_find(request, model->enforced);
+	int *unpaid =
+		demand ? ARENA_NEW(arena, int, allocation->nodes->count) : NULL;
+	allotment_t allotment;
+
+	for (int i = 0; demand && i < allocation->nodes->count; i++) {
+		const rate_t *rate =
+			allot(model, demand, allocation, i, &allotment);
+
+		if (rate &&
+		    price_is_due(model, demand, allocation->nodes->at[i]))
+			unpaid[i] =
+				price_unpaid(model, demand, rate, &allotment);
+	}
+	return unpaid;
+}
+
+void request_add_metered(arena_t *arena, const model_t *model,
+			 request_t *request, int nodes)
+{
+	if (model->meter.resource == NONE)
+		return;
+	if (!request_find(request, model->meter.resource) &&
+	    request->count < MOST_DEMANDS)
+		request->at[request->count++] =
+			(demand_t) { model->meter.resource, 0, true, NONE };
+	request_add_followers(model, request);
+	for (demand_t *demand = request->at;
+	     demand < request->at + request->count; demand++) {
+		if (model_is_metered(model, demand->resource) &&
+		    !demand->amount && !demand->prices)
+			demand->prices = ARENA_NEW(arena, int, nodes);
 	}
 }
 

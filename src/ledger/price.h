@@ -57,6 +57,19 @@ struct allocation {
 void request_price(arena_t *arena, const model_t *model, request_t *request,
 		   const allocation_t *allocation, bool explain);
 
+/*
+ * By node, in the arena: the part of the enforced resource's rate that is left
+ * unpaid, of EXACT_ONE. NULL if the request has no such demand.
+ */
+const int *request_unpaid(arena_t *arena, const model_t *model,
+			  const request_t *request,
+			  const allocation_t *allocation);
+
+/* Makes a job that pays nothing of the metered resource pay 0, so that it has a
+ * claim to raise. */
+void request_add_metered(arena_t *arena, const model_t *model,
+			 request_t *request, int nodes);
+
 /* The highest of a demand's prices on so many nodes, or else its amount. */
 int price_dearest(const demand_t *demand, int nodes);
 

@@ -10,7 +10,8 @@ model_t *model_create(void)
 	model->nodes.arena = arena;
 	model->resource_names.arena = arena;
 	model->gres.arena = arena;
-	model->default_topology = NONE;
+	model->default_topology = model->meter.resource = model->enforced =
+		NONE;
 	return model;
 }
 

@@ -122,6 +122,15 @@ typedef struct {
 	membership_t members;
 } resource_t;
 
+/* The key meter, which one resource may have. */
+typedef struct {
+	int resource; /* or NONE */
+	where_t where;
+	time_t trust_after; /* or 0 */
+	int margin; /* percent */
+	bool shed;
+} metering_t;
+
 typedef struct {
 	arena_t *arena;
 	names_t nodes;
@@ -135,7 +144,18 @@ typedef struct {
 	int layer_count;
 	names_t gres; /* that have rates: name, and after it each name:type */
 	int untyped[MOST_RATED_GRES]; /* by those: the one with no type */
+	uint64_t slices; /* by those: parts of a GPU, which have no limit of
+			    their own */
+	metering_t meter;
+	int enforced; /* the resource that has enforce, or NONE */
+	where_t enforced_where;
 } model_t;
+
+/* Whether the resource has the meter, or follows the one that has. */
+static inline bool model_is_metered(const model_t *model, int resource)
+{
+	return model->resources[resource].leader == model->meter.resource;
+}
 
 model_t *model_create(void);
 void model_destroy(model_t *model);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "model/rates.h"
 
+#include <fnmatch.h>
+
 bool rates_exist(const model_t *model)
 {
 	for (int id = 0; id < model->resource_count; id++) {
@@ -19,6 +21,13 @@ static int add_gres(model_t *model, const char *name, int untyped)
 	id = names_add(&model->gres, name);
 	model->untyped[id] = untyped == NONE ? id : untyped;
 	return id;
+}
+
+/* NVIDIA names a slice as in 1g.10gb, perhaps after the model. */
+bool rates_is_slice(const char *typed)
+{
+	return !fnmatch("gpu:*[0-9]g.[0-9]*gb*", typed, FNM_CASEFOLD) ||
+	       !fnmatch("@(shard|mps)?(:*)", typed, FNM_EXTMATCH);
 }
 
 int rates_add_gres(model_t *model, const char *name, const char *typed)

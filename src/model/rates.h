@@ -25,4 +25,8 @@ int rates_add_gres(model_t *model, const char *name, const char *typed);
 /* That of the type, which may be NULL; else that of the name; else NONE. */
 int rates_find_gres(const model_t *model, const char *name, const char *type);
 
+/* Whether a name or name:type is a part of a GPU: a MIG slice, a shard or MPS.
+ */
+bool rates_is_slice(const char *typed);
+
 #endif

@@ -13,10 +13,14 @@ libcore_la_SOURCES += \
 	src/sched/early_plan.h \
 	src/sched/forecast.c \
 	src/sched/forecast.h \
+	src/sched/meter.c \
+	src/sched/meter.h \
 	src/sched/node_picker.c \
 	src/sched/node_picker.h \
 	src/sched/node_space.c \
 	src/sched/node_space.h \
+	src/sched/overdraw.c \
+	src/sched/overdraw.h \
 	src/sched/pick.c \
 	src/sched/pick.h \
 	src/sched/picker.c \
@@ -33,6 +37,8 @@ libcore_la_SOURCES += \
 	src/sched/running.h \
 	src/sched/sched.c \
 	src/sched/sched.h \
+	src/sched/shed.c \
+	src/sched/shed.h \
 	src/sched/skip.c \
 	src/sched/skip.h \
 	src/sched/will_run.c \

@@ -6,6 +6,8 @@ strata_SOURCES += \
 	src/simulate/clock.h \
 	src/simulate/controller.c \
 	src/simulate/controller.h \
+	src/simulate/draw.c \
+	src/simulate/draw.h \
 	src/simulate/folder.c \
 	src/simulate/folder.h \
 	src/simulate/replay.c \

@@ -5,8 +5,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "compat/client.h"
+#include "compat/limit_reservation.h"
 #include "ledger/licence.h"
+#include "ledger/record_meter.h"
 #include "src/common/hostlist.h"
 #include "src/common/slurm_protocol_defs.h"
 
@@ -259,6 +260,35 @@ bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant)
 	read_grant(controller, jobs->job_array, grant);
 	slurm_free_job_info_msg(jobs);
 	return true;
+}
+
+bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
+			 bool *was_shed)
+{
+	job_info_msg_t *jobs;
+
+	if (slurm_load_job(&jobs, COMPAT_JOB(id), SHOW_ALL) ||
+	    !jobs->record_count)
+		return lost(controller, "show a job that it stopped");
+	*was_shed =
+		record_read_shed(jobs->job_array->system_comment).at == when;
+	slurm_free_job_info_msg(jobs);
+	return true;
+}
+
+bool controller_limit(controller_t *controller, const limit_t *limit)
+{
+	return !(errno = limit_reserve(controller->scenario->model, limit,
+				       1)) ||
+	       lost(controller, "take the limit");
+}
+
+void controller_list_watts(const controller_t *controller, const draw_t *draw,
+			   uint32_t *watts, uint32_t most)
+{
+	for (uint32_t i = 0; i < MIN(controller->nodes->record_count, most);
+	     i++)
+		watts[i] = draw_of_node(draw, controller->node_ids[i]);
 }
 
 bool controller_end(controller_t *controller, uint32_t id)

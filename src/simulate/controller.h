@@ -18,6 +18,18 @@ bool controller_submit(controller_t *controller, const past_job_t *job,
 /* What a running job was given; the caller xfrees the nodes and the comment. */
 bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
 
+/* Sets whether a job that has stopped was shed at that time of the
+ * controller's. */
+bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
+			 bool *was_shed);
+
+/* The limit's times are the controller's. */
+bool controller_limit(controller_t *controller, const limit_t *limit);
+
+/* Fills in what each node draws, by Slurm's index. */
+void controller_list_watts(const controller_t *controller, const draw_t *draw,
+			   uint32_t *watts, uint32_t most);
+
 bool controller_end(controller_t *controller, uint32_t id);
 
 typedef enum {

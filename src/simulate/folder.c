@@ -73,8 +73,28 @@ static int free_port(void)
 	return ntohs(address.sin_port);
 }
 
+/* What meter and enforce need. The nodes are read once in a step. */
+static const char *strata_settings(const folder_t *folder,
+				   const scenario_t *scenario)
+{
+	return arena_printf(
+		folder->arena,
+		"JobSubmitPlugins=strata\n"
+		"PluginDir=" STRATA_PLUGINS ":" SLURM_PLUGINS "\n"
+		"%s%s",
+		scenario->model->enforced == NONE
+			? ""
+			: "PrologFlags=Alloc,NoHold\nPrEpPlugins=prep/script,prep/strata\n",
+		scenario->model->meter.resource == NONE
+			? ""
+			: arena_printf(
+				  folder->arena,
+				  "AcctGatherEnergyType=acct_gather_energy/pm_counters\nAcctGatherNodeFreq=%d\n",
+				  (int) MIN(scenario->step, INT16_MAX)));
+}
+
 static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
-			   bool with_strata, int jobs)
+			   const scenario_t *scenario)
 {
 	const struct passwd *user = getpwuid(getuid());
 	const char *here = folder->path;
@@ -83,28 +103,27 @@ static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
 	if (!user)
 		errno = ENOENT;
 	return user && port &&
-	       put_file(
-		       folder, "slurm.conf",
-		       arena_printf(
-			       folder->arena,
-			       "%s%s\n"
-			       "SchedulerParameters=\"%s%s\"\n"
-			       "SlurmUser=%s\n"
-			       "SlurmctldPort=%d\n"
-			       "MaxJobCount=%d\n"
-			       "AuthInfo=\"socket=%s/munge.socket\"\n"
-			       "StateSaveLocation=\"%s/state\"\n"
-			       "SlurmctldPidFile=\"%s/slurmctld.pid\"\n"
-			       "SlurmctldLogFile=\"%s/slurmctld.log\"\n"
-			       "%s",
-			       fixed_settings,
-			       with_strata
-				       ? "JobSubmitPlugins=strata\nPluginDir=" STRATA_PLUGINS
-					 ":" SLURM_PLUGINS
-				       : "PluginDir=" SLURM_PLUGINS,
-			       fixed_parameters, allowed->scheduler_parameters,
-			       user->pw_name, port, jobs + 1000, here, here,
-			       here, here, allowed->slurm_conf));
+	       put_file(folder, "slurm.conf",
+			arena_printf(
+				folder->arena,
+				"%s%s\n"
+				"SchedulerParameters=\"%s%s\"\n"
+				"SlurmUser=%s\n"
+				"SlurmctldPort=%d\n"
+				"MaxJobCount=%d\n"
+				"AuthInfo=\"socket=%s/munge.socket\"\n"
+				"StateSaveLocation=\"%s/state\"\n"
+				"SlurmctldPidFile=\"%s/slurmctld.pid\"\n"
+				"SlurmctldLogFile=\"%s/slurmctld.log\"\n"
+				"%s",
+				fixed_settings,
+				scenario->stock
+					? "PluginDir=" SLURM_PLUGINS
+					: strata_settings(folder, scenario),
+				fixed_parameters, allowed->scheduler_parameters,
+				user->pw_name, port,
+				scenario->history->count + 1000, here, here,
+				here, here, allowed->slurm_conf));
 }
 
 static bool put_key(const folder_t *folder)
@@ -115,34 +134,42 @@ static bool put_key(const folder_t *folder)
 	       put_bytes(folder, "munge.key", key, sizeof(key));
 }
 
-static bool put_clock(folder_t *folder)
+static bool init_thread(stepped_thread_t *thread)
 {
-	replay_clock_t start = { .now = CLOCK_START }, *clock;
+	return !sem_init(&thread->resting, true, 0) &&
+	       !sem_init(&thread->go, true, 0);
+}
+
+static bool put_clock(folder_t *folder, bool steps_poll)
+{
+	replay_clock_t *clock = ARENA_NEW(folder->arena, replay_clock_t, 1);
 	int fd;
 
-	if (!put_bytes(folder, "clock", &start, sizeof(start)) ||
+	clock->now = CLOCK_START;
+	clock->steps_poll = steps_poll;
+	if (!put_bytes(folder, "clock", clock, sizeof(*clock)) ||
 	    (fd = open(folder_file(folder, "clock"), O_RDWR)) < 0)
 		return false;
-	clock = mmap(NULL, sizeof(start), PROT_READ | PROT_WRITE, MAP_SHARED,
+	clock = mmap(NULL, sizeof(*clock), PROT_READ | PROT_WRITE, MAP_SHARED,
 		     fd, 0);
 	close(fd);
 	if (clock == MAP_FAILED)
 		return false;
 	folder->clock = clock;
-	return !sem_init(&clock->resting, true, 0) &&
-	       !sem_init(&clock->go, true, 0);
+	return init_thread(&clock->backfill) && init_thread(&clock->poll);
 }
 
-bool folder_create(folder_t *folder, const allowed_t *allowed, bool with_strata,
-		   int jobs)
+bool folder_create(folder_t *folder, const allowed_t *allowed,
+		   const scenario_t *scenario)
 {
 	const char *parent = getenv("TMPDIR");
 
 	folder->path = mkdtemp(
 		arena_printf(folder->arena, "%s/strata-simulate-XXXXXX",
 			     parent && *parent == '/' ? parent : P_tmpdir));
-	return folder->path && put_key(folder) && put_clock(folder) &&
-	       put_slurm_conf(folder, allowed, with_strata, jobs) &&
+	return folder->path && put_key(folder) &&
+	       put_clock(folder, scenario_is_polled(scenario)) &&
+	       put_slurm_conf(folder, allowed, scenario) &&
 	       put_file(folder, "gres.conf", allowed->gres_conf) &&
 	       put_file(folder, "topology.conf", allowed->topology_conf) &&
 	       put_file(folder, "topology.yaml", allowed->topology_yaml) &&

@@ -4,6 +4,7 @@
 #define STRATA_SIMULATE_FOLDER_H
 #include "simulate/allowed.h"
 #include "simulate/clock.h"
+#include "simulate/result.h"
 
 typedef struct {
 	arena_t *arena;
@@ -15,8 +16,8 @@ typedef struct {
  * Makes the folder, with a key and a configuration for so many jobs. Returns
  * false with errno set. Either way, the caller removes it.
  */
-bool folder_create(folder_t *folder, const allowed_t *allowed, bool with_strata,
-		   int jobs);
+bool folder_create(folder_t *folder, const allowed_t *allowed,
+		   const scenario_t *scenario);
 void folder_remove(folder_t *folder);
 
 /* The path of a file in it, in the arena. */

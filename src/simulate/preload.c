@@ -2,8 +2,10 @@
 /*
  * Preloaded into the private slurmctld of a replay, and never into a real one.
  * It gives the controller a stepped clock, lets backfill run one cycle at a
- * time, and keeps every socket on loopback.
+ * time, stands in for the nodes' meters, and keeps every socket on loopback.
  */
+#include "config.h" /* Slurm's */
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +23,7 @@
 
 #include "compat/threads.h"
 #include "simulate/clock.h"
+#include "src/common/node_conf.h"
 
 #define BILLION 1000000000LL
 #define DAY 86400
@@ -33,6 +36,9 @@
 
 /* Backfill passes over a queue that has not changed since its last cycle. */
 extern time_t last_job_update __attribute__((weak));
+
+#pragma weak node_record_count
+#pragma weak node_record_table_ptr
 
 static replay_clock_t *shared;
 static int (*real_timedwait)(pthread_cond_t *, pthread_mutex_t *,
@@ -80,16 +86,29 @@ static int64_t nanoseconds(clockid_t clock)
 	return now.tv_sec * BILLION + now.tv_nsec;
 }
 
-static void rest(pthread_mutex_t *mutex)
+static void rest(stepped_thread_t *thread, pthread_mutex_t *mutex)
 {
 	pthread_mutex_unlock(mutex);
-	shared->cpu_nanoseconds = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-	sem_post(&shared->resting);
-	while (sem_wait(&shared->go) && errno == EINTR)
+	thread->cpu_nanoseconds = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+	sem_post(&thread->resting);
+	while (sem_wait(&thread->go) && errno == EINTR)
 		continue;
 	if (&last_job_update)
 		last_job_update = shared->now;
 	pthread_mutex_lock(mutex);
+}
+
+/* As a slurmd's reply would. No other thread has anything to do meanwhile. */
+static void give_readings(void)
+{
+	for (int i = 0; i < node_record_count && i < MOST_REPLAY_NODES; i++) {
+		node_record_t *node = node_record_table_ptr[i];
+
+		if (!node || !node->energy)
+			continue;
+		node->energy->current_watts = shared->watts[i];
+		node->energy->poll_time = shared->now;
+	}
 }
 
 int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -103,7 +122,12 @@ int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
 	if (!strcmp(name, THREAD_BACKFILL)) {
 		if (until->tv_sec * BILLION + until->tv_nsec >
 		    now + REST_NANOSECONDS)
-			rest(mutex);
+			rest(&shared->backfill, mutex);
+		return ETIMEDOUT;
+	}
+	if (shared->steps_poll && !strcmp(name, THREAD_POLL)) {
+		rest(&shared->poll, mutex);
+		give_readings();
 		return ETIMEDOUT;
 	}
 	/* Nobody will read the state, and it would be saved at every step. */

@@ -6,6 +6,7 @@
 #include "simulate/controller.h"
 
 #define HOUR ((time_t) 3600)
+#define FIRST_STEP (CLOCK_START + 24 * HOUR)
 
 /* A wait can end with no event, as for a requeued job or for --switches. */
 #define QUIET_SECONDS 600
@@ -19,6 +20,7 @@ typedef struct {
 	run_state_t state; /* as the controller last gave it */
 	bool is_running; /* as the tally has it */
 	stint_t stint;
+	time_t ramps; /* when its draw next rises, or 0 */
 } live_job_t;
 
 typedef struct {
@@ -34,15 +36,15 @@ typedef struct {
 	time_t last_event;
 } replay_t;
 
-static bool await_rest(replay_clock_t *clock, result_t *result)
+static bool await_rest(stepped_thread_t *thread, result_t *result)
 {
 	struct timespec until = { .tv_sec = time(NULL) + HOUR };
 
-	while (sem_timedwait(&clock->resting, &until)) {
+	while (sem_timedwait(&thread->resting, &until)) {
 		if (errno != EINTR) {
 			result_fail(
 				result,
-				"the private slurmctld did not end a backfill cycle within an hour");
+				"the private slurmctld did not end a step within an hour");
 			return false;
 		}
 	}
@@ -132,11 +134,29 @@ static bool start(replay_t *replay, live_job_t *job)
 	if (!controller_grant(replay->controller, job->id, &grant))
 		return false;
 	job->stint = tally_start(replay->tally, job->past, &grant, replay->now);
-	xfree(grant.nodes.at);
 	xfree(grant.comment);
+	job->ramps = tally_ramp(replay->tally, &job->stint, replay->now);
 	job->is_running = true;
 	replay->running++;
 	replay->last_event = replay->now;
+	return true;
+}
+
+static bool stop_victim(replay_t *replay, live_job_t *job)
+{
+	bool was_shed = false;
+
+	if (scenario_is_polled(replay->scenario) &&
+	    !controller_was_shed(replay->controller, job->id,
+				 replay->clock->now, &was_shed))
+		return false;
+	replay->result->preemptions += !was_shed;
+	replay->result->shed += was_shed;
+	if (was_shed)
+		replay->result->node_hours_lost +=
+			job->stint.share *
+			(double) (replay->now - job->stint.start) / HOUR;
+	stop(replay, job);
 	return true;
 }
 
@@ -150,10 +170,9 @@ static bool follow_controller(replay_t *replay)
 	if (!controller_states(replay->controller, note_state, replay))
 		return false;
 	for (live_job_t *job = replay->jobs; job < end; job++) {
-		if (job->is_running && job->state != STATE_RUNNING) {
-			stop(replay, job);
-			replay->result->preemptions++;
-		}
+		if (job->is_running && job->state != STATE_RUNNING &&
+		    !stop_victim(replay, job))
+			return false;
 	}
 	for (live_job_t *job = replay->jobs; job < end; job++) {
 		if (!job->is_running && job->state == STATE_RUNNING &&
@@ -164,18 +183,46 @@ static bool follow_controller(replay_t *replay)
 	return true;
 }
 
+static bool take_turn(replay_t *replay, stepped_thread_t *thread)
+{
+	sem_post(&thread->go);
+	return await_rest(thread, replay->result);
+}
+
+/* Strata reads the meters, and sheds if it must. */
+static bool run_poll(replay_t *replay)
+{
+	const draw_t *draw = tally_draw(replay->tally);
+
+	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
+	     job++) {
+		if (job->is_running)
+			job->ramps = tally_ramp(replay->tally, &job->stint,
+						replay->now);
+	}
+	if (!scenario_is_polled(replay->scenario))
+		return true;
+	if (draw)
+		controller_list_watts(replay->controller, draw,
+				      replay->clock->watts, MOST_REPLAY_NODES);
+	return take_turn(replay, &replay->clock->poll) &&
+	       ((!replay->scenario->model->meter.shed &&
+		 !replay->scenario->limit.shed) ||
+		follow_controller(replay));
+}
+
 static bool run_cycle(replay_t *replay)
 {
-	int64_t before = replay->clock->cpu_nanoseconds;
+	stepped_thread_t *backfill = &replay->clock->backfill;
+	int64_t before = backfill->cpu_nanoseconds;
 
 	if (replay->count == replay->running)
 		return true;
-	sem_post(&replay->clock->go);
-	if (!await_rest(replay->clock, replay->result))
+	if (!take_turn(replay, backfill))
 		return false;
 	replay->result->cycles++;
 	replay->result->scheduler_cpu +=
-		(double) (replay->clock->cpu_nanoseconds - before) / 1e9;
+		(double) (backfill->cpu_nanoseconds - before) / 1e9;
 	return follow_controller(replay);
 }
 
@@ -183,19 +230,47 @@ static bool run_cycle(replay_t *replay)
 static time_t next_step(const replay_t *replay, bool must_follow_up)
 {
 	const past_job_t *arrival = next_arrival(replay);
+	const limit_t *limit = &replay->scenario->limit;
 	time_t step = replay->scenario->step,
 	       next = arrival ? arrival->submit : INT64_MAX;
 
 	for (const live_job_t *job = replay->jobs;
 	     job < replay->jobs + replay->count; job++) {
 		if (job->is_running)
-			next = MIN(next, job->stint.end);
+			next = MIN(next,
+				   job->ramps ? MIN(job->ramps, job->stint.end)
+					      : job->stint.end);
 	}
+	if (replay->running && scenario_is_polled(replay->scenario))
+		next = replay->now + 1;
+	/* The queue may wait for a limit's end. */
+	if (replay->count && limit->layer != NONE && limit->end > replay->now &&
+	    limit->end < LIMIT_ENDLESS)
+		next = MIN(next, limit->start > replay->now ? limit->start
+							    : limit->end);
 	if (replay->count > replay->running &&
 	    replay->now < replay->last_event + HOPELESS_SECONDS)
 		next = MIN(next,
 			   replay->now + (must_follow_up ? 1 : QUIET_SECONDS));
 	return next == INT64_MAX ? 0 : divide_up(next, step) * step;
+}
+
+static void pass_time(replay_t *replay, time_t until)
+{
+	if (tally_draw(replay->tally))
+		draw_pass(tally_draw(replay->tally), replay->now, until);
+	replay->now = until;
+}
+
+static bool set_limit(replay_t *replay)
+{
+	limit_t limit = replay->scenario->limit;
+
+	if (limit.layer == NONE || replay->scenario->stock)
+		return true;
+	limit.start += FIRST_STEP;
+	limit.end = MIN(limit.end + FIRST_STEP, LIMIT_ENDLESS);
+	return controller_limit(replay->controller, &limit);
 }
 
 static bool run_steps(replay_t *replay)
@@ -207,8 +282,9 @@ static bool run_steps(replay_t *replay)
 		time_t next;
 
 		/* Backfill runs only when time has passed since it began. */
-		replay->clock->now = CLOCK_START + 24 * HOUR + replay->now;
-		if (!end_jobs(replay) || !submit_jobs(replay))
+		replay->clock->now = FIRST_STEP + replay->now;
+		if (!end_jobs(replay) || !run_poll(replay) ||
+		    !submit_jobs(replay))
 			return false;
 		running = replay->running;
 		if (!run_cycle(replay))
@@ -223,10 +299,11 @@ static bool run_steps(replay_t *replay)
 		if (!next)
 			return true;
 		if ((until && next > until) || next > LAST_STEP) {
-			replay->now = until ? MIN(until, LAST_STEP) : LAST_STEP;
+			pass_time(replay,
+				  until ? MIN(until, LAST_STEP) : LAST_STEP);
 			return true;
 		}
-		replay->now = next;
+		pass_time(replay, next);
 	}
 }
 
@@ -237,9 +314,10 @@ void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
 
 	replay.jobs = ARENA_NEW(arena, live_job_t, scenario->history->count);
 	replay.tally = tally_create(arena, scenario, result);
-	if (await_rest(clock, result) &&
+	if (await_rest(&clock->backfill, result) &&
+	    (!clock->steps_poll || await_rest(&clock->poll, result)) &&
 	    (replay.controller = controller_open(arena, scenario, result)) &&
-	    run_steps(&replay)) {
+	    set_limit(&replay) && run_steps(&replay)) {
 		for (int i = 0; i < replay.count; i++) {
 			if (replay.jobs[i].is_running)
 				tally_stop(replay.tally, &replay.jobs[i].stint,

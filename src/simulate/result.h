@@ -3,6 +3,7 @@
 #ifndef STRATA_SIMULATE_RESULT_H
 #define STRATA_SIMULATE_RESULT_H
 #include "history/history.h"
+#include "ledger/limit.h"
 
 /* Jobs of 1 node, 2 to 7, 8 to 31, and so on; the last class has no end. */
 #define SIZE_CLASSES 7
@@ -17,7 +18,28 @@ typedef struct {
 	bool stock;
 	time_t step;
 	time_t until; /* or 0 */
+	time_t ramp; /* for so long at first, a job draws less */
+	limit_t limit; /* its layer is NONE if there is none */
 } scenario_t;
+
+/* Whether Strata has a meter or a limit to follow, at every step. */
+static inline bool scenario_is_polled(const scenario_t *scenario)
+{
+	return !scenario->stock && (scenario->model->meter.resource != NONE ||
+				    scenario->limit.layer != NONE);
+}
+
+/* Watts are with base and idle. */
+typedef struct {
+	int resource; /* or NONE */
+	int64_t peak; /* in its outermost layers together */
+	int64_t count; /* of those */
+	time_t seconds_over; /* in which some layer drew more than its count or
+				limit */
+	int64_t most_over;
+	int unrecorded; /* starts of jobs with no energy, which draw their price
+			 */
+} draw_result_t;
 
 typedef struct {
 	int jobs; /* that started */
@@ -45,6 +67,7 @@ typedef struct {
 	int finished;
 	int never_started;
 	int preemptions;
+	int shed;
 	int first_rejected; /* its line */
 	char rejection[200]; /* and why */
 	int moved; /* jobs whose partition is unknown */
@@ -53,6 +76,8 @@ typedef struct {
 	time_t span;
 	double utilisation;
 	double node_hours; /* of the finished jobs */
+	double node_hours_lost; /* by shed jobs */
+	draw_result_t draw;
 	waits_t waits;
 	waits_t by_size[SIZE_CLASSES];
 	double leaves; /* used over needed; 0 with no topology */

@@ -236,8 +236,7 @@ result_t *simulate_run(arena_t *arena, const scenario_t *scenario,
 		return result;
 	}
 	watch_signals(&run);
-	if (folder_create(&run.folder, allowed, !scenario->stock,
-			  scenario->history->count))
+	if (folder_create(&run.folder, allowed, scenario))
 		supervise(&run, progress);
 	else
 		result_fail(run.result,

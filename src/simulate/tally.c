@@ -6,6 +6,9 @@
 #include "model/rates.h"
 #include "util/sort.h"
 
+/* Until it ramps up, a job draws one of these. */
+#define RAMP_PARTS 4
+
 typedef struct {
 	time_t time;
 	double busy; /* nodes */
@@ -27,6 +30,7 @@ struct tally {
 	int64_t leaves_needed;
 	use_sample_t *samples;
 	int sample_count;
+	draw_t *draw;
 };
 
 /* MODE_1 charges one layer alone; the others, also the layers around it. */
@@ -65,6 +69,7 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 		.room = ARENA_NEW(arena, int64_t, model->layer_count),
 		.totals = ARENA_NEW(arena, int64_t, model->resource_count),
 		.leaf_sizes = ARENA_NEW(arena, ints_t, model->topology_count),
+		.draw = draw_create(arena, scenario, result),
 	};
 	/* With all jobs submitted at once, only the whole run has a length. */
 	if (!tally->last_submission)
@@ -179,6 +184,27 @@ static charge_t charge_of(const tally_t *tally, const past_job_t *job,
 	return charge;
 }
 
+static void set_drawn(tally_t *tally, stint_t *stint, int watts)
+{
+	if (tally->draw && watts != stint->drawn)
+		draw_add(tally->draw, &stint->nodes, watts - stint->drawn);
+	stint->drawn = watts;
+}
+
+time_t tally_ramp(tally_t *tally, stint_t *stint, time_t now)
+{
+	time_t full = stint->start + tally->scenario->ramp;
+
+	set_drawn(tally, stint,
+		  now < full ? stint->watts / RAMP_PARTS : stint->watts);
+	return now < full ? full : 0;
+}
+
+draw_t *tally_draw(const tally_t *tally)
+{
+	return tally->draw;
+}
+
 stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
 		    time_t now)
 {
@@ -186,7 +212,7 @@ stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
 	time_t run = grant->most_seconds ? MIN(job->run, grant->most_seconds)
 					 : job->run;
 	stint_t stint = { now, now + run, grant->share,
-			  charge_of(tally, job, grant) };
+			  charge_of(tally, job, grant), grant->nodes };
 
 	if (*wait == NONE)
 		*wait = now - job->submit;
@@ -194,6 +220,10 @@ stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
 		count_leaves(tally, grant);
 	book(tally, &stint.charge, 1);
 	tally->busy += stint.share;
+	if (tally->draw)
+		stint.watts = draw_of_job(tally->draw, job, &stint.nodes,
+					  stint.share, &stint.charge);
+	tally_ramp(tally, &stint, now);
 	return stint;
 }
 
@@ -212,6 +242,8 @@ void tally_stop(tally_t *tally, stint_t *stint, time_t now)
 	tally->busy -= stint->share;
 	book(tally, &stint->charge, -1);
 	charge_clear(&stint->charge);
+	set_drawn(tally, stint, 0);
+	xfree(stint->nodes.at);
 }
 
 void tally_sample(tally_t *tally, time_t now)

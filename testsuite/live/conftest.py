@@ -76,6 +76,10 @@ def make_cluster():
             queue = cluster.attempt("squeue -o '%i %P %t %r %Q %l %D %N %Y %S %W'")
             print(queue.stdout[-6000:])
             faults += ["slurmctld died"] if queue.returncode else []
+            faults += re.findall("undefined symbol.*", queue.stderr)
+        # Any program but slurmctld would go on, with Slurm's own plugin.
+        for path in cluster.folder.glob("spool/*.log"):
+            faults += re.findall("undefined symbol.*", path.read_text(errors="replace"))[:1]
         faults += filter(None, [cluster.sanitizer_reports()])
         faults += re.findall("invariant broken.*", cluster.log() + cluster.log("backup"))[:3]
         cluster.stop()

@@ -48,6 +48,9 @@ SOFT_LIMITS = {"SchedulerParameters": "bf_interval=1,batch_sched_delay=0,time_mi
 # Only backfill starts jobs.
 BY_BACKFILL = {"SchedulerParameters": "bf_interval=1,defer,sched_interval=-1"}
 
+# It lasts until the file go exists.
+SLOW_EPILOG = "#!/bin/sh\nfor i in $(seq 900); do [ -e @FOLDER@/go ] || sleep .1; done\n"
+
 # A quarter of the cap of hall(), on each node.
 FULL = "--exclusive --resources=power:1000"
 

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* slurmd's interfaces, the same for every version. Only prep_strata.so has
+ * these. */
+#ifndef STRATA_COMPAT_NODE_H
+#define STRATA_COMPAT_NODE_H
+
+#include "compat/client.h"
+#include "src/interfaces/prep.h"
+
+uint32_t node_job_id(const job_env_t *job);
+const char *node_spool(void);
+
+/* As slurm.conf counts them. */
+int node_cpu_count(void);
+
+/* This node's place in a hostlist, or a negative number. */
+int node_index_in(const char *hosts);
+
+/* Whether the credential is one that no user's srun can have. */
+bool node_is_told_by_controller(slurm_cred_t *credential);
+
+/* By the kernel's numbers; the caller frees it. NULL if they cannot be told. */
+bitstr_t *node_cpus_held(slurm_cred_t *credential);
+
+/* Each file of the job's whole GPUs; the type may be NULL. One thread at a
+ * time. */
+void node_for_each_gpu(slurm_cred_t *credential,
+		       void (*each)(void *context, const char *path,
+				    const char *type),
+		       void *context);
+
+typedef enum {
+	JOB_IS_HERE,
+	JOB_IS_GONE,
+	JOB_IS_UNKNOWN,
+} job_presence_t;
+
+/* Asks the controller. */
+job_presence_t node_job_presence(uint32_t job_id);
+
+/* Call it while slurmd starts. */
+void node_require_epilogs(void);
+
+#endif

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/live_jobs.h"
+
+#include "cli/output.h"
+#include "ledger/price.h"
+#include "ledger/record.h"
+#include "ledger/room.h"
+#include "src/common/job_state_reason.h"
+#include "src/common/slurm_protocol_defs.h"
+#include "src/common/uid.h"
+
+/* The record has only the claim's total, so the nodes share it as they do the
+ * price. */
+static charge_t claim_of(view_t *view, const job_t *job, request_t *request,
+			 const ints_t *nodes, const int64_t *room)
+{
+	const demand_t *demand =
+		request_find(request, view->model->meter.resource);
+	int *claims = ARENA_NEW(view->arena, int, nodes->count);
+	int64_t price = charge_total(view->model, &job->charge,
+				     view->model->meter.resource);
+	int64_t left = job->meter.claim, sharing = 0;
+	charge_t charge;
+
+	for (int i = 0; demand && i < nodes->count; i++)
+		sharing += price_is_due(view->model, demand, nodes->at[i]);
+	for (int i = 0; sharing && i < nodes->count; i++) {
+		int own = demand->prices ? demand->prices[i] : demand->amount;
+
+		if (!price_is_due(view->model, demand, nodes->at[i]))
+			continue;
+		claims[i] = (int) MIN(
+			price > 0 ? (double) left * own / (double) price
+				  : (double) left / (double) sharing,
+			MOST_AMOUNT);
+		left -= claims[i];
+		price -= own;
+		sharing--;
+	}
+	for (int i = 0; i < request->count; i++) {
+		if (model_is_metered(view->model, request->at[i].resource))
+			request->at[i].prices = claims;
+	}
+	charge_compute(view->model, request, nodes, room, &charge, NULL);
+	return view_keep(view, &charge);
+}
+
+/*
+ * The record has all that the job pays, but for what follows another resource.
+ */
+static void read_charge(view_t *view, const slurm_job_info_t *job,
+			const int64_t *room, job_t *result)
+{
+	charge_t charge = { 0 };
+	ints_t nodes = { 0 };
+	request_t request;
+	char *fault = request_parse(view->model, job->licenses, NULL, &request);
+
+	xfree(fault);
+	if ((!request.count && !record_is_in(job->system_comment)) ||
+	    !job->nodes || !*job->nodes ||
+	    !view_expand(view, job->nodes, &nodes))
+		return;
+	record_recall(view->arena, view->model, job->system_comment, &nodes,
+		      &request);
+	request_add_followers(view->model, &request);
+	record_raise_request(view->model, job->system_comment, &request);
+	request_add_metered(view->arena, view->model, &request, nodes.count);
+	charge_compute(view->model, &request, &nodes, room, &charge, NULL);
+	result->held = result->charge = view_keep(view, &charge);
+	result->price_count =
+		view_note_prices(view, &request, nodes.count, &result->prices);
+	result->is_metered =
+		view->model->meter.resource != NONE &&
+		record_read_meter(job->system_comment, &result->meter) &&
+		result->meter.claim != NONE;
+	if (result->is_metered)
+		result->held = claim_of(view, result, &request, &nodes, room);
+}
+
+static job_t read_job(view_t *view, const slurm_job_info_t *job,
+		      const int64_t *room)
+{
+	char *user = uid_to_string(job->user_id);
+	job_t result = {
+		.id = COMPAT_JOB_ID(job),
+		.name = plain(view->arena, job->name),
+		.user = plain(view->arena, user),
+		.state = job_state_string(job->job_state),
+		.reason = plain(view->arena,
+				job->state_desc ? job->state_desc
+						: job_state_reason_string(
+							  job->state_reason)),
+		.comment = plain(view->arena, job->system_comment),
+		.pending = IS_JOB_PENDING(job),
+		.has_nodes = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
+			     IS_JOB_COMPLETING(job),
+		.is_completing = IS_JOB_COMPLETING(job),
+		.is_preemptable = job->preemptable_time,
+		.leader =
+			job->het_job_id ? job->het_job_id : COMPAT_JOB_ID(job),
+		.priority = job->priority,
+		.cpus = job->num_cpus,
+		.start = job->start_time,
+		.end = job->end_time,
+		.reservation = job->resv_name ? arena_strdup(view->arena,
+							     job->resv_name)
+					      : NULL,
+	};
+
+	xfree(user);
+	if (result.has_nodes)
+		read_charge(view, job, room, &result);
+	return result;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const holder_t *a = left, *b = right;
+
+	return a->amount != b->amount ? ORDER(b->amount, a->amount)
+				      : ORDER(a->job->id, b->job->id);
+}
+
+static void find_holders(view_t *view)
+{
+	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
+	     job++) {
+		for (int i = 0; i < job->charge.count; i++) {
+			layer_use_t *usage =
+				&view->layers[job->charge.at[i].layer];
+
+			usage->charged += job->charge.at[i].amount;
+			*ARENA_PUSH(view->arena, usage->holders,
+				    usage->holder_count) =
+				(holder_t) { job, job->held.at[i].amount };
+		}
+	}
+	for (int i = 0; i < view->model->layer_count; i++) {
+		if (view->layers[i].holder_count)
+			qsort(view->layers[i].holders,
+			      view->layers[i].holder_count, sizeof(holder_t),
+			      largest_first);
+	}
+}
+
+void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
+{
+	int64_t *room =
+		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
+
+	room_when_empty(view->model, room);
+	view->jobs = ARENA_NEW(view->arena, job_t, jobs->record_count);
+	for (uint32_t i = 0; i < jobs->record_count; i++)
+		view->jobs[view->job_count++] =
+			read_job(view, &jobs->job_array[i], room);
+	find_holders(view);
+}

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ledger/limit.h"
+
+#include "ledger/licence.h"
+#include "util/number.h"
+#include "util/sort.h"
+
+#define TAG "strata/1 limit "
+
+/* Above the id of any of Slurm's reservations. */
+#define FIRST_ID 0x40000000
+
+/* To see the limit, to reach the nodes, and for an epilog. */
+#define SHED_SECONDS 15
+
+static const char *const shed_names[] = { "no", "due", "done" };
+
+bool limit_read(const model_t *model, const char *comment, limit_t *limit)
+{
+	char *copy, *rest;
+
+	if (xstrncmp(comment, TAG, strlen(TAG)))
+		return false;
+	*limit = (limit_t) { NONE, NONE, SHED_NO, limit->start, limit->end };
+	rest = copy = xstrdup(comment + strlen(TAG));
+	for (char *value; (value = strsep(&rest, " "));) {
+		const char *key = strsep(&value, "=");
+
+		if (value && !strcmp(key, "layer"))
+			snprintf(limit->name, sizeof(limit->name), "%s", value);
+		if (value && !strcmp(key, "count") &&
+		    number_parse(value, UNLIMITED, &limit->count))
+			limit->count = NONE;
+		for (int i = 0;
+		     !strcmp(key, "shed") && i < COUNT_OF(shed_names); i++)
+			limit->shed = xstrcmp(value, shed_names[i])
+					      ? limit->shed
+					      : (limit_shed_t) i;
+	}
+	xfree(copy);
+	if (limit->count != NONE)
+		limit->layer = licence_layer(model, limit->name);
+	return true;
+}
+
+char *limit_write(const limit_t *limit)
+{
+	return xstrdup_printf(TAG "layer=%s count=%" PRId64 " shed=%s",
+			      limit->name, limit->count,
+			      shed_names[limit->shed]);
+}
+
+time_t limit_shed_time(const limit_t *limit, int kill_wait)
+{
+	return limit->start - kill_wait - SHED_SECONDS;
+}
+
+int64_t limit_capacity(const model_t *model, const limit_t *limit)
+{
+	const layer_t *layer = &model->layers[limit->layer];
+
+	return MIN(MAX(limit->count - layer->base - layer->idle, 0),
+		   layer->capacity);
+}
+
+static void claim_span(ledger_t *ledger, uint32_t id, debit_t cut, time_t start,
+		       time_t end)
+{
+	claim_t draft = {
+		CLAIM_RESERVED, id,
+		.start = start, .end = end < LIMIT_ENDLESS ? end : FOREVER,
+		.resv_id = id,	.is_limit = true
+	};
+
+	charge_add(&draft.charge, cut.layer, cut.amount);
+	ledger_put(ledger, &draft);
+}
+
+/* Claims add up, so a layer's limits are cut into spans that do not overlap. */
+static void claim_layer(ledger_t *ledger, const limit_t *limits,
+			const entry_t *own, int count, uint32_t *id)
+{
+	const model_t *model = ledger_model(ledger);
+	time_t *times = xcalloc(2 * (size_t) count, sizeof(*times));
+	int64_t whole = model->layers[own->key].capacity;
+	int edges = 0;
+
+	for (int i = 0; i < count; i++) {
+		times[edges++] = MAX(limits[own[i].item].start, 0);
+		times[edges++] = MAX(limits[own[i].item].end, 0);
+	}
+	edges = sort_distinct_times(times, edges);
+	for (int at = 0; at + 1 < edges; at++) {
+		int64_t left = whole;
+
+		for (int i = 0; i < count; i++) {
+			if (limit_is_in_force(&limits[own[i].item], times[at]))
+				left = MIN(left, limit_capacity(
+							 model,
+							 &limits[own[i].item]));
+		}
+		if (left < whole)
+			claim_span(ledger, (*id)++,
+				   (debit_t) { (int) own->key, whole - left },
+				   times[at], times[at + 1]);
+	}
+	xfree(times);
+}
+
+void limits_claim(ledger_t *ledger, const limit_t *limits, int count)
+{
+	entry_t *by_layer = xcalloc(count + 1, sizeof(*by_layer));
+	uint32_t id = FIRST_ID;
+	int known = 0;
+
+	for (int i = 0; i < count; i++) {
+		if (limits[i].layer != NONE)
+			by_layer[known++] = (entry_t) { limits[i].layer, i };
+	}
+	sort_entries(by_layer, known);
+	for (int first = 0, end = 0; first < known; first = end) {
+		while (end < known && by_layer[end].key == by_layer[first].key)
+			end++;
+		claim_layer(ledger, limits, by_layer + first, end - first, &id);
+	}
+	xfree(by_layer);
+}
