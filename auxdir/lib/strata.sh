@@ -63,5 +63,6 @@ slurm_plugin_folder() {
 
 in_cluster_space() {
 	STRATA_SLURM_PREFIX=$SLURM_PREFIX STRATA_SLURM_PLUGINS=$(slurm_plugin_folder) \
+		STRATA_SLURM_INCLUDES="-I$SLURM_BUILD -I$SLURM_SOURCE" \
 		STRATA_PREFIX=$STRATA_PREFIX "$TOP/auxdir/isolate" "$@"
 }

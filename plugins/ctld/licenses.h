@@ -26,7 +26,11 @@ void licenses_set_totals(void);
 
 void licenses_show_use(const ledger_t *ledger);
 
-/* For the strata command; doc/formats.md says where the figures go. */
+/*
+ * For the strata command. last_consumed, which only remote licences use, gets
+ * each layer's draw, and in the resource's own row the count of unmetered
+ * nodes.
+ */
 void licenses_show_meter(const meter_t *meter);
 
 /* Whether a job may ask for this as a plain licence; an is_licence_fn. */

@@ -132,15 +132,18 @@ static void add_packages(holding_t *holding, bitstr_t *held)
 	xfree(packages);
 }
 
-device_list_t held_devices(const job_env_t *job, slurm_cred_t *credential)
+device_list_t held_devices(const job_env_t *job, slurm_cred_t *credential,
+			   bool in_any_case)
 {
 	holding_t holding = { .cuts = node_is_told_by_controller(credential)
 					      ? cuts_for_node(job)
 					      : NULL };
-	bitstr_t *cpus = node_cpus_held(credential);
+	bitstr_t *cpus;
 
+	if (!holding.cuts && !in_any_case)
+		return holding.devices;
 	node_for_each_gpu(credential, add_gpu, &holding);
-	if (cpus)
+	if ((cpus = node_cpus_held(credential)))
 		add_packages(&holding, cpus);
 	FREE_NULL_BITMAP(cpus);
 	xfree(holding.cuts);

@@ -12,8 +12,12 @@ typedef struct {
 	int count;
 } device_list_t;
 
-/* All comes from the credential, and from the cuts if that shows the controller
- * sent them. */
-device_list_t held_devices(const job_env_t *job, slurm_cred_t *credential);
+/*
+ * All comes from the credential, and from the cuts if that shows the controller
+ * sent them. A job with no cut gets an empty list, unless it is wanted in any
+ * case.
+ */
+device_list_t held_devices(const job_env_t *job, slurm_cred_t *credential,
+			   bool in_any_case);
 
 #endif

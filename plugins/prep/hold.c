@@ -122,7 +122,7 @@ bool hold_start(const job_env_t *job, slurm_cred_t *credential)
 
 	slurm_mutex_lock(&mutex);
 	count = saved_list(&all);
-	devices = held_devices(job, credential);
+	devices = held_devices(job, credential, count);
 	for (int i = 0; i < devices.count && status != DEVICE_FAULT; i++) {
 		if (!(status = take_over(job_id, &devices.at[i], all, count)) &&
 		    devices.at[i].cut)

@@ -6,6 +6,8 @@
 #include "cli/output.h"
 #include "util/amount.h"
 
+#define OVERDRAFTS_SHOWN 3
+
 typedef struct {
 	const job_t *job;
 	int64_t charged;
@@ -97,4 +99,23 @@ int draws_print(const command_t *command, const view_t *view)
 	else
 		print_text(view, rows, count);
 	return STATUS_OK;
+}
+
+void draws_print_overdrafts(const view_t *view)
+{
+	const char *unit =
+		view->model->resources[view->model->meter.resource].unit;
+	draw_row_t *rows = ARENA_NEW(view->arena, draw_row_t, view->job_count);
+	int count = list_rows(view, rows), over = 0;
+
+	while (over < count && rows[over].ratio > 1)
+		over++;
+	for (int i = 0; i < MIN(over, OVERDRAFTS_SHOWN); i++)
+		printf("  Job %u draws %s, and is charged %s.\n",
+		       rows[i].job->id,
+		       amount_text(rows[i].job->meter.draw, unit).text,
+		       amount_text(rows[i].charged, unit).text);
+	if (over > OVERDRAFTS_SHOWN)
+		printf("  %d more draw above their charges; see --jobs.\n",
+		       over - OVERDRAFTS_SHOWN);
 }

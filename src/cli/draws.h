@@ -9,4 +9,8 @@
 /* Returns a status, after saying what is wrong. */
 int draws_print(const command_t *command, const view_t *view);
 
+/* Names the jobs that draw more than they are charged. There must be a meter.
+ */
+void draws_print_overdrafts(const view_t *view);
+
 #endif

@@ -87,6 +87,8 @@ static void print_section(const view_t *view, const section_t *section)
 			print_notes(arena, row);
 		putchar('\n');
 	}
+	if (section->unmetered != NONE)
+		draws_print_overdrafts(view);
 }
 
 void outline_print_text(const view_t *view, const outline_t *outline)

@@ -15,6 +15,7 @@ import replay
 import worst
 from cluster import VERSION, Cluster, wait_for
 from hunt import hunt
+from meter import meter_16k
 from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report,
                  report_rounds, select, stage, turns)
 
@@ -219,7 +220,8 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, rates_6k, growth, hunt]:
+    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, rates_6k, meter_16k,
+                                      growth, hunt]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

@@ -57,7 +57,9 @@ def test_a_job_that_understates_holds_back_others_and_is_named(make_cluster):
     assert re.search(rf"{liar} +100 W +700 W +7.00 +700 W +root, <liar>",
                      cluster.run("strata show --jobs"))
     figures = "charged 900 W, measured 1.3 kW, limit 1.6 kW"
-    assert figures in cluster.run("strata show") and f"job {liar}: 700" in cluster.run("strata show")
+    text = cluster.run("strata show")
+    assert figures in text and re.findall("Job.*", text) == [
+        f"Job {liar} draws 700 W, and is charged 100 W."]
     assert figures in "".join(ElementTree.fromstring(cluster.run("strata show --svg")).itertext())
     metrics = cluster.run("strata show --prometheus")
     for name, value in (("charged", 900), ("measured", 1300), ("limit", 1600)):

@@ -268,3 +268,51 @@ def test_every_line_of_a_real_history_is_accounted_for(pytestconfig, tmp_path, n
     lines = [line for line in text.splitlines() if line[:1].isdigit()]
     assert history["jobs"] + sum(skipped["lines"] for skipped in history["skipped"]) == len(lines)
     assert history["jobs"] >= len(lines) / 5
+
+
+def drawing(watts, count, seconds=3600):
+    """Jobs of one node, all submitted at once."""
+    return f"{HEADER}|ConsumedEnergyRaw\n" + f"1000|{seconds}|120|1|{watts * seconds}\n" * count
+
+
+def declared(folder, keys=""):
+    """Room for 4 nodes at what they are declared to draw."""
+    folder.mkdir(exist_ok=True)
+    return write(folder, SITE | {"strata-resources.yaml": (
+        f"- {{resource: power, mode: MODE_3, unit: W, {keys} rates: [{{nodes: ['node[01-08]'], "
+        "idle: 100, per_node: 900}], layers: [{layer_name: hall, nodes: ['node[01-08]'], "
+        "count: 4400}]}\n")})
+
+
+def test_trust_starts_more_jobs_on_the_same_feed(tmp_path):
+    plain, trusted = runs(drawing(400, 8), declared(tmp_path / "plain"), declared(
+        tmp_path / "trusted", "minimum: 10%, meter: {trust_after: 10}, enforce: true,"))
+    assert pick(plain, "seconds", "shed") == [7200, 0] and plain["measured"]["peak"] == 2000
+    # Four start at once, two at 10 minutes, and one at 20; the last when the claims have fallen.
+    assert 3600 + 1800 <= trusted["seconds"] <= 3600 + 2100
+    assert trusted["measured"] == {"resource": "power", "peak": 3200, "count": 4400,
+                                   "seconds_over": 0, "most_over": 0, "unrecorded": 0}
+
+
+def test_a_ramp_passes_the_cap_and_shedding_ends_that(tmp_path):
+    meter = "minimum: 10%, meter: {trust_after: 5, shed: SHED},"
+    folders = [declared(tmp_path / shed, meter.replace("SHED", shed)) for shed in ("false", "true")]
+    stays, sheds = runs(drawing(1000, 6), "--ramp=15m", *folders)
+    assert pick(stays, "shed", "finished") == [0, 6] and stays["measured"]["most_over"] == 1800
+    assert stays["measured"]["seconds_over"] > 2000
+    assert pick(sheds, "shed", "finished", "preemptions") == [2, 6, 0]
+    assert sheds["measured"]["seconds_over"] <= 120 and 0.3 < sheds["node_hours_lost"] < 0.7
+    table = simulate(drawing(1000, 6) + "1000|60|1|1|0\n", "--ramp=15m", folders[1]).stdout
+    assert re.search(r"Measured peak +[\d.]+ kW\nMinutes over a cap +\d", table)
+    assert "Jobs shed" in table and "no ConsumedEnergyRaw, which draw their price: 1." in table
+
+
+def test_a_limit_is_tried_on_the_history(tmp_path):
+    """Its jobs are submitted long before, so Strata plans around it and sheds none."""
+    options = ["--limit=power/hall:2.6kW", "--from=30m", "--for=1h", declared(tmp_path)]
+    own, stock = runs(drawing(1000, 4), "--stock", "--shed", *options)
+    assert pick(own, "seconds", "shed") == [7200, 0] and own["measured"]["seconds_over"] == 0
+    assert pick(stock["measured"], "seconds_over", "most_over") == [1800, 1800]
+    for wrong, message in [("--limit=power/hal:5", "no layer"), ("--limit=5", "write it as"),
+                           ("--limit=power/hall:9kW", "only lower"), ("--shed", "give one")]:
+        assert message in simulate(drawing(1000, 4), wrong, tmp_path).stderr

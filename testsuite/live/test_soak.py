@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 
 from cluster import PATIENCE, expand, wait_for
+from hardware import METER, Wired, shed
 
 NODES = expand("node[01-12]")
 SPANS = {"a": "01-04", "b": "05-08", "c": "09-12", "ab": "01-08", "all": "01-12",
@@ -25,7 +26,7 @@ RESOURCES = {
 }
 RATES = {"01-06": (10, 3, 2.5), "07-12": (20, 10, 4)}  # idle, for a node, for a CPU
 RATE_OF = {node: rate for span, rate in RATES.items() for node in expand(f"node[{span}]")}
-KEYS = {"feed": "  follows: watts\n", "watts": "  rates:\n" + "".join(
+KEYS = {"feed": "  follows: watts\n", "watts": "  meter: {shed: true}\n  rates:\n" + "".join(
     '  - {{nodes: ["node[{}]"], idle: {}, per_node: {}, per_cpu: {}}}\n'.format(span, *rate)
     for span, rate in RATES.items())}
 MEMBERS = {name: set(expand(f"node[{span}]")) for name, span in SPANS.items()}
@@ -48,7 +49,7 @@ def resources_text(rng):
 def snapshot(cluster):
     fields = "JobID:0|,State:0|,NodeList:0|,Licenses:0|,cpus-per-task:0|,system_comment:0"
     text = cluster.run(f"squeue -h -t R,S,CG,CF -S i -O {fields}")
-    return [line.split("|") for line in text.splitlines()]
+    return [line.split("|", 5) for line in text.splitlines()]
 
 
 def watts_on(node, licences, cpus):
@@ -80,6 +81,16 @@ def recompute(jobs):
             if paying:
                 use[f"seat/{paying[1]}"] += int(amount)
     return +use
+
+
+def metered(jobs, draws):
+    """The same, with each node at the more of its jobs' prices and its draw."""
+    use = recompute(jobs)
+    for node, watts in draws.items():
+        paid = sum(watts_on(node, job[3], job[4]) for job in jobs if node in expand(job[2]))
+        use += {f"{name}/{layer}": max(watts - RATE_OF[node][0] - paid, 0) for name in KEYS
+                for layer in RESOURCES[name][1] if node in MEMBERS[layer]}
+    return use
 
 
 def queue_of(cluster):
@@ -115,6 +126,70 @@ class Storm:
         self.peak = Counter()
         self.active = []
         self.head = None, 0  # of the queue, and since when
+        self.draws = {}  # each node's last reading that can be true
+        self.limit = None  # its layer, what it leaves, and since when
+        self.calm()
+
+    def draw(self, node, above_idle):
+        self.draws[node] = RATE_OF[node][0] + above_idle
+        self.cluster.draw(node, self.draws[node])
+
+    def calm(self, most=0):
+        for node in NODES:
+            self.draw(node, self.rng.randint(0, most))
+
+    def make_noise(self):
+        """None of this may shed a job."""
+        self.calm(3)
+        for node in self.rng.sample(NODES, 2):
+            self.cluster.draw(node, self.rng.choice([0, 93, 10**6]))
+
+    def cancel_victims(self, before):
+        """They would wait for two minutes, and then pay another price."""
+        self.cluster.attempt("scancel " + " ".join(map(str, shed(self.cluster)[before:])))
+
+    def surge(self):
+        cluster, before = self.cluster, len(shed(self.cluster))
+        assert before == self.done["shed"], "a job was shed with no cause"
+        job = cluster.start_job("-t1 --priority=9999 -w node01")
+        for node in MEMBERS["a"]:
+            self.draw(node, 30)
+        wait_for(lambda: job in shed(cluster), "the meter to shed")
+        self.calm()
+        self.compare_with_display()
+        self.cancel_victims(before)
+        self.done["shed"] = len(shed(cluster))
+
+    def shed_for_a_limit(self):
+        cluster, before = self.cluster, len(shed(self.cluster))
+        job = cluster.start_job("-t1 --priority=9999 -w node05 --resources=power:400")
+        cluster.run("strata limit power/b 399 --shed")
+        wait_for(lambda: recompute(snapshot(cluster))["power/b"] <= 399, "the limit to shed")
+        assert job in shed(cluster)
+        self.cancel_victims(before)
+        self.done["shed"] += len(shed(cluster)) - before
+        cluster.run("strata limit --clear power/b")
+
+    def move_the_limit(self, lift=False):
+        """Any one job still fits under it."""
+        if self.limit:
+            self.cluster.run(f"strata limit --clear {self.limit[0]}")
+        self.limit = None
+        if not lift:
+            layer, least = self.rng.choice([("power/all", 600), ("link/all", 4), ("power/ab", 500)])
+            count = self.rng.randint(least, CAPS[layer] // 2)
+            self.cluster.run(f"strata limit {layer} {count}")
+            self.limit = layer, count, time.time()
+            self.done["limits"] += 1
+
+    def audit_the_limit(self, use):
+        """Jobs that were there before it may stay over it, but then no other may join them."""
+        layer, count, since = self.limit
+        starts = self.cluster.jobs()
+        for job in self.active:
+            if use[layer] > count and job[1] == "RUNNING" and recompute([job])[layer]:
+                now = starts[int(job[0])]
+                assert now["State"] != "RUNNING" or int(now["StartTime"]) <= since, self.active
 
     def request(self):
         amounts = {"seat": 2, "link": 3, "power": 160, "cooling": 4}
@@ -205,6 +280,8 @@ class Storm:
         self.active = snapshot(self.cluster)
         use = recompute(self.active)
         assert all(use[layer] <= cap for layer, cap in CAPS.items()), (use, self.active)
+        if self.limit:
+            self.audit_the_limit(use)
         self.peak |= use
         self.done["audits"] += 1
 
@@ -219,6 +296,7 @@ class Storm:
         """Lasting jobs bring the queue to rest. After two cycles, none that fits may wait."""
         cluster, rng = self.cluster, self.rng
         cluster.wait_for_nodes()
+        self.calm()
         for _ in range(16):
             cluster.attempt(f"sbatch -J lasting -o /dev/null -t{rng.randint(3, 59)} --wrap "
                             f"'exec sleep 900' -N{rng.choice('11223')} -c{rng.choice('123')} "
@@ -231,10 +309,11 @@ class Storm:
 
         def rests():
             self.cancel_lost_jobs()
-            before, self.idle = snapshot(cluster), idle_nodes()
+            before, self.idle, used = snapshot(cluster), idle_nodes(), cluster.used()
             cluster.pass_cycles(2)
             self.queue = queue_of(cluster)
             return (snapshot(cluster) == before and idle_nodes() == self.idle
+                    and used == cluster.used() == recompute(before)
                     and not cluster.run("squeue -h -t CG")
                     and set(cluster.run("squeue -h -t R -o %j").split()) <= {"lasting"})
 
@@ -252,8 +331,10 @@ class Storm:
         def agrees():
             jobs = snapshot(self.cluster)
             return (all(job[1] != "COMPLETING" for job in jobs)
-                    and self.cluster.used() == recompute(jobs) and snapshot(self.cluster) == jobs)
+                    and self.cluster.used() == metered(jobs, self.draws)
+                    and snapshot(self.cluster) == jobs)
 
+        self.calm(4)
         keeper = self.cluster.submit(f"-p high -t1 --resources={self.request()}", "sleep 3")
         wait_for(agrees, "the display to equal the audit", 2 * PATIENCE)
         self.cluster.attempt(f"scancel {keeper}")
@@ -265,10 +346,10 @@ def test_soak(make_cluster, pytestconfig):
     rng = random.Random(pytestconfig.getoption("seed"))
     total, kills = pytestconfig.getoption("rounds") or 200, pytestconfig.getoption("kills")
     cluster = make_cluster(
-        nodes="node[01-12]", topology="tree",
+        Wired, nodes="node[01-12]", topology="tree", idle=10,
         files={"topology.conf": TREE, "resources.yaml": resources_text(rng)},
         settings={"PreemptType": "preempt/partition_prio", "PreemptMode": "REQUEUE",
-                  "MinJobAge": "5", "MaxBatchRequeue": "99"},
+                  "MinJobAge": "5", "MaxBatchRequeue": "99"} | METER,
         lines=["PartitionName=low Nodes=ALL Default=YES PriorityTier=1",
                "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
     storm = Storm(cluster, rng)
@@ -283,8 +364,14 @@ def test_soak(make_cluster, pytestconfig):
         storm.audit()
         storm.watch_the_head()
         storm.disturb(pending)
+        storm.make_noise()
+        if rng.random() < 0.3:
+            storm.move_the_limit()
         if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
+            storm.move_the_limit(lift=True)
             storm.preempt()
+            storm.shed_for_a_limit()
+            storm.surge()
             storm.fail_a_reconfigure()
             storm.compare_with_display()
             storm.reconfigure(good=True)
@@ -292,6 +379,8 @@ def test_soak(make_cluster, pytestconfig):
             storm.kill_the_controller()
             storm.look_for_idle_nodes()
             storm.head = None, 0
+    storm.move_the_limit(lift=True)
+    storm.calm()
     wait_for(storm.is_drained, "every job to have run", 2 * PATIENCE)
     cluster.run("scancel --me")  # Slurm makes a requeued job wait for two minutes.
     cluster.wait_used({})
@@ -299,6 +388,7 @@ def test_soak(make_cluster, pytestconfig):
     print("soak:", dict(storm.done))
     assert storm.done["jobs"] >= total and storm.done["kills"] >= kills
     assert storm.done["waits beside idle nodes"] and re.search(r"[1-9]\d* checks", cluster.log())
+    assert storm.done["limits"] and len(shed(cluster)) == storm.done["shed"] >= 2 * kills
     assert "Strata: stopped" not in cluster.log()
     assert any(storm.peak[layer] == cap for layer, cap in CAPS.items())
     for name in KEYS:

@@ -22,6 +22,8 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_history.c \
 	testsuite/unit/test_input.c \
 	testsuite/unit/test_ledger.c \
+	testsuite/unit/test_limit.c \
+	testsuite/unit/test_meter.c \
 	testsuite/unit/test_move.c \
 	testsuite/unit/test_place.c \
 	testsuite/unit/test_planted.c \

@@ -11,6 +11,8 @@ int main(void)
 	add_amount_tests(suite);
 	add_rates_config_tests(suite);
 	add_price_tests(suite);
+	add_limit_tests(suite);
+	add_meter_tests(suite);
 	add_input_tests(suite);
 	add_move_tests(suite);
 	add_request_tests(suite);

@@ -49,6 +49,8 @@ void add_config_tests(Suite *suite);
 void add_amount_tests(Suite *suite);
 void add_rates_config_tests(Suite *suite);
 void add_price_tests(Suite *suite);
+void add_limit_tests(Suite *suite);
+void add_meter_tests(Suite *suite);
 void add_input_tests(Suite *suite);
 void add_move_tests(Suite *suite);
 void add_request_tests(Suite *suite);

@@ -38,6 +38,8 @@ static const struct {
 	  "0+7/0 N2 gpu power:5;" },
 	{ "Submit|ElapsedRaw|NNodes|AllocTRES|SegmentSize\n9|7|2|billing=3,cpu=8,gres/gpu:h100=4,gres/gpu=4,gres/gpumem=9,mem=1.50G|2\n9|7|1|gres/gpu:a=1,gres/gpu:b=1,gres/gpu=2,mem=300|\n",
 	  "0+7/0 N2 c8 m1536 g4 s2 h100;0+7/0 N1 m300 g2;" },
+	{ "Submit|ElapsedRaw|NNodes|ConsumedEnergyRaw\n9|10|2|8000\n9|10|2|0\n9|10|2|\n9|10|2|18446744073709551614\n9|0|1|0\n",
+	  "0+10/0 N2 w400;0+10/0 N2;0+10/0 N2;0+10/0 N2;0+1/0 N1;" },
 	{ "; MaxNodes: 4\n; MaxProcs: 64\n1 5.5 -1 90.7 17 -1 -1 17 600 -1 1" SWF_REST
 	  "2\t65 0 300 -1 -1 -1 1 3600 -1 0" SWF_REST,
 	  TWO_JOBS },
@@ -82,14 +84,15 @@ static const struct {
 static void describe_job(char **text, const past_job_t *job)
 {
 	const int64_t numbers[] = { job->cpus, job->megabytes, job->gpus,
-				    job->segment };
+				    job->segment, job->watts };
 	const char *words[] = { job->gpu_type, job->partition, job->licences };
 
 	xstrfmtcat(*text, "%d+%d/%d N%d", (int) job->submit, (int) job->run,
 		   job->minutes, job->nodes);
 	for (int i = 0; i < COUNT_OF(numbers); i++) {
 		if (numbers[i])
-			xstrfmtcat(*text, " %c%d", "cmgs"[i], (int) numbers[i]);
+			xstrfmtcat(*text, " %c%d", "cmgsw"[i],
+				   (int) numbers[i]);
 	}
 	for (int i = 0; i < COUNT_OF(words); i++) {
 		if (words[i])

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The keys that price a job: what they mean, and their faults. */
+/* The keys that price, meter and hold a job: what they mean, and their faults.
+ */
 #include "support.h"
 
 #define POWER "- resource: power\n  mode: MODE_3\n"
@@ -87,6 +88,30 @@ static const char *const errors[][2] = {
 	{ POWER
 	  "  layers: [{layer_name: \"r[1-2]\", nodes: \"n1,n1\", count: 5}]\n",
 	  "list each node once" },
+	{ POWER HALL "  meter: {trust_after: 10}\n",
+	  ":4: error: trust_after needs a minimum" },
+	{ POWER HALL "  minimum: 1\n  meter: {trust_after: 0}\n",
+	  ":5: error: trust_after is \"0\"" },
+	{ POWER HALL "  minimum: 1\n  meter: {trust_after: 99999999999}\n",
+	  ":5: error: trust_after is" },
+	{ POWER HALL "  minimum: 1\n  meter: {trust_after: 1, margin: 10}\n",
+	  ":5: error: margin is \"10\"" },
+	{ POWER HALL "  meter: {shedd: true}\n", "did you mean shed?" },
+	{ POWER HALL "  meter: ipmi\n", ":4: error: meter" },
+	{ POWER HALL "  unit: VA\n  meter: true\n", "meter works in watts" },
+	{ POWER HALL "  observe: true\n  meter: {shed: true}\n",
+	  "observe stops no job" },
+	{ POWER HALL "  meter: true\n" FEED("meter: true"),
+	  ":5: error: power already has meter" },
+	{ POWER HALL FEED("follows: power, meter: true"),
+	  "so it takes no meter" },
+	{ "- resource: seat\n  mode: MODE_1\n" HALL "  meter: true\n",
+	  "meter is valid for MODE_3 only" },
+	{ POWER HALL RATES("{nodes: n1}") "  enforce: true\n",
+	  ":5: error: enforce needs rates and a minimum that is a share" },
+	{ POWER HALL RATES(
+		  "{nodes: n1}") "  enforce: true\n  minimum: 5%\n  observe: true\n",
+	  "observe slows no job" },
 };
 
 START_TEST(names_the_error)
