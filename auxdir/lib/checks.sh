@@ -49,7 +49,7 @@ files_named() {
 tidy() {
 	local other=topology_2411.c
 
-	if [ -e "$STRATA_PREFIX/lib/slurm-strata/spank_strata.so" ]; then
+	if [ -e "$STRATA_PREFIX/lib/slurm-strata/topology_default.so" ]; then
 		other=topology_2511.c
 	fi
 	files_named '*.c' src plugins | grep -v "$other" |

@@ -102,9 +102,10 @@ static int run_samples(const node_avail_t *nodes)
 	return SLURM_ERROR;
 }
 
-static method_t method_of(topology_eval_t *eval, const sample_state_t *samples,
+static method_t method_of(topology_eval_t *eval, const pick_context_t *context,
 			  const char *name)
 {
+	const sample_state_t *samples = context->samples;
 	const job_record_t *job = eval->job_ptr;
 	bitstr_t *usable = samples && !samples->examined
 				   ? node_avail_usable(samples, eval->node_map)
@@ -121,9 +122,11 @@ static method_t method_of(topology_eval_t *eval, const sample_state_t *samples,
 	if (eval->gres_per_job)
 		options.want_nodes = options.min_nodes;
 	options.least_loaded = eval->cr_type & COMPAT_LLN;
+	options.has_switches |= context->tight || context->measure;
 	options.busy_first = eval->prefer_alloc_nodes;
 	method = method_for(&options, site_topology(name),
 			    usable ? usable : eval->node_map);
+	method.shape.tight = context->tight;
 	cores_needs(job, &method.shape);
 	FREE_NULL_BITMAP(usable);
 	return method;
@@ -169,7 +172,7 @@ static node_avail_t node_avail_of(const char *name, topology_eval_t *eval,
 		.eval = eval,
 		.context = context,
 		.samples = context->samples,
-		.method = method_of(eval, context->samples, name),
+		.method = method_of(eval, context, name),
 	};
 }
 

@@ -23,6 +23,8 @@ typedef struct {
 	sample_state_t *samples; /* NULL in the full search */
 	bool planning; /* a will-run test */
 	bool explain;
+	const tight_limit_t *tight; /* these two as in sched/picker.h */
+	tight_limit_t *measure;
 	foresight_t foresight; /* if planning */
 	time_t start; /* the same: the earliest that is wanted */
 

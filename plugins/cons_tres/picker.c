@@ -160,6 +160,18 @@ static will_run_data_t window_for(const job_test_args_t *args,
 				   .end = pick->end };
 }
 
+/* A limit is measured over the whole range at once. */
+static int ask_all_sizes(const job_test_args_t *call, pick_context_t *context)
+{
+	bitstr_t *sizes = call->job->details->job_size_bitmap;
+	int rc;
+
+	call->job->details->job_size_bitmap = NULL;
+	rc = ask_test(call, context, NULL);
+	call->job->details->job_size_bitmap = sizes;
+	return rc;
+}
+
 static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 			 pick_context_t *context)
 {
@@ -184,7 +196,8 @@ static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 	}
 	handover_set(context);
 	call.job->details->pn_min_memory = picker->memory;
-	rc = ask_test(&call, context, picker->sizes);
+	rc = pick->measure ? ask_all_sizes(&call, context)
+			   : ask_test(&call, context, picker->sizes);
 	handover_set(NULL);
 	return rc;
 }
@@ -231,7 +244,9 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				   .room = pick->room,
 				   .budget = &base->budget,
 				   .planning = pick->mode == PICK_FUTURE,
-				   .explain = pick->explain };
+				   .explain = pick->explain,
+				   .tight = pick->tight,
+				   .measure = pick->measure };
 	int rc;
 
 	discard_layout(picker);

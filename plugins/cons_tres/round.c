@@ -12,7 +12,7 @@ static bool limit_leaves(const node_avail_t *avail, shape_t *shape)
 	job_record_t *job = avail->eval->job_ptr;
 	const topology_t *topology = avail->method.topology;
 
-	if (!job->req_switch || !topology || topology->kind != TOPOLOGY_TREE)
+	if (!job->req_switch || !topology_switches(topology))
 		return false;
 	shape->max_leaves = shape->style == STYLE_SCATTERED
 				    ? 1
@@ -171,6 +171,9 @@ int round_run(node_avail_t *avail)
 		return run_future(avail);
 	candidates = node_avail_candidates(avail, 0);
 	avail->context->refused = false;
+	if (avail->context->measure)
+		place_measure(candidates, &avail->method.shape,
+			      avail->context->room, avail->context->measure);
 	found = place(avail, candidates, &placement);
 	note_portions(avail, &placement);
 	if (!found)

@@ -256,7 +256,7 @@ static bool test_future(sample_test_t *test, int *rc)
 
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
-				 const request_t *request)
+				 const pick_context_t *context)
 {
 	const char *name = compat_topology_name(call->job->part_ptr);
 	const topology_t *any = model_topology(site.model, name);
@@ -266,7 +266,8 @@ static bool is_stratas_to_choose(const job_test_args_t *call,
 	if (any ? any->kind == TOPOLOGY_FOREIGN
 		: !site.topology_loaded[TOPOLOGY_FLAT])
 		return false;
-	return request->count ||
+	options.has_switches |= context->tight || context->measure;
+	return context->request->count ||
 	       method_for(&options, site_topology(name), call->nodes)
 			       .selector == SELECTOR_TOPOLOGY;
 }
@@ -286,7 +287,7 @@ static bool run_test(const job_test_args_t *call, pick_context_t *context,
 	sample_test_t test;
 	bool answered;
 
-	if (!is_stratas_to_choose(call, context->request))
+	if (!is_stratas_to_choose(call, context))
 		return false;
 	test = (sample_test_t) { call, context, bit_copy(call->nodes),
 				 call->job->details->pn_min_memory };

@@ -35,11 +35,9 @@ static bool has_member(const topology_t *topology, bitstr_t *candidates)
 
 /* In the order of Slurm's own precedence. */
 static selector_t choose_selector(const job_options_t *options,
-				  const topology_t *topology,
-				  bitstr_t *candidates)
+				  const topology_t *topology)
 {
-	if (topology && topology->kind == TOPOLOGY_BLOCK &&
-	    has_member(topology, candidates))
+	if (topology && topology->kind == TOPOLOGY_BLOCK)
 		return SELECTOR_TOPOLOGY;
 	if (options->flags & SPREAD_JOB)
 		return SELECTOR_SPREAD;
@@ -51,19 +49,24 @@ static selector_t choose_selector(const job_options_t *options,
 	if (options->min_cpus == 1 && options->want_nodes == 1 &&
 	    compat_has_option(slurm_conf.sched_params, "pack_serial_at_end"))
 		return SELECTOR_SERIAL_AT_END;
-	if (!topology || topology->kind != TOPOLOGY_TREE ||
-	    options->contiguous || !topology_has_members(topology) ||
+	if (!topology_switches(topology) || options->contiguous ||
 	    (!options->has_switches &&
 	     compat_has_option(slurm_conf.topology_param, "TopoOptional")))
 		return SELECTOR_PLAIN;
 	return SELECTOR_TOPOLOGY;
 }
 
-method_t method_for(const job_options_t *options, const topology_t *topology,
+method_t method_for(const job_options_t *options, const topology_t *given,
 		    bitstr_t *candidates)
 {
+	/* A job with no candidate in a block has only the fabric. */
+	const topology_t *topology =
+		given && given->kind == TOPOLOGY_BLOCK &&
+				!has_member(given, candidates)
+			? given->fabric
+			: given;
 	method_t method = {
-		.selector = choose_selector(options, topology, candidates),
+		.selector = choose_selector(options, topology),
 		.shape.min_nodes = (int) MIN(options->min_nodes, INT_MAX / 2),
 		.shape.max_nodes = (int) MIN(options->max_nodes, INT_MAX / 2),
 		.shape.tres_needed[0] = options->min_cpus,

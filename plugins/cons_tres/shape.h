@@ -25,7 +25,7 @@ typedef struct {
 	uint32_t min_cpus;
 	uint16_t segment;
 	bool contiguous;
-	bool has_switches;
+	bool has_switches; /* or waits for a tight place */
 	bool least_loaded;
 	bool busy_first;
 } job_options_t;
@@ -41,8 +41,8 @@ typedef struct {
 
 bool method_equal(const method_t *a, const method_t *b);
 
-/* topology is the partition's, or NULL. */
-method_t method_for(const job_options_t *options, const topology_t *topology,
+/* The topology is the partition's, or NULL. */
+method_t method_for(const job_options_t *options, const topology_t *given,
 		    bitstr_t *candidates);
 
 #endif

@@ -13,6 +13,8 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job_sync.c \
 	plugins/ctld/job_sync.h \
 	plugins/ctld/job_test.c \
+	plugins/ctld/job_tight.c \
+	plugins/ctld/job_tight.h \
 	plugins/ctld/licenses.c \
 	plugins/ctld/licenses.h \
 	plugins/ctld/limits.c \

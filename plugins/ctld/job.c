@@ -6,25 +6,56 @@
 /* slurmctld puts this before the names at some point of a submission. */
 #define SPANK_PREFIX "SPANK_"
 
-char *spank_env_take(char **env, uint32_t *count, const char *name)
+/* NULL if the entry is not that variable's. */
+static const char *value_in(const char *entry, const char *name)
 {
 	size_t length = strlen(name);
+	const char *text = entry ? entry : "";
+
+	while (!strncmp(text, SPANK_PREFIX, strlen(SPANK_PREFIX)))
+		text += strlen(SPANK_PREFIX);
+	return !strncmp(text, name, length) && text[length] == '='
+		       ? text + length + 1
+		       : NULL;
+}
+
+const char *job_variable(const job_record_t *job, const char *name)
+{
+	const char *value = NULL;
+
+	for (uint32_t i = 0; !value && i < job->spank_job_env_size; i++)
+		value = value_in(job->spank_job_env[i], name);
+	return value;
+}
+
+void job_set_variable(job_record_t *job, const char *name, const char *value)
+{
+	char *old = spank_env_take(job->spank_job_env, &job->spank_job_env_size,
+				   name);
+
+	xfree(old);
+	if (value)
+		spank_env_add(
+			&job->spank_job_env, &job->spank_job_env_size,
+			xstrdup_printf(SPANK_PREFIX "%s=%s", name, value));
+}
+
+char *spank_env_take(char **env, uint32_t *count, const char *name)
+{
 	uint32_t kept = 0;
 	char *value = NULL;
 
 	for (uint32_t i = 0; i < *count; i++) {
 		char *entry = env[i];
-		const char *text = entry ? entry : "";
+		const char *text = value_in(entry, name);
 
 		env[i] = NULL;
-		while (!strncmp(text, SPANK_PREFIX, strlen(SPANK_PREFIX)))
-			text += strlen(SPANK_PREFIX);
-		if (strncmp(text, name, length) != 0 || text[length] != '=') {
+		if (!text) {
 			env[kept++] = entry;
 			continue;
 		}
 		xfree(value);
-		value = xstrdup(text + length + 1);
+		value = xstrdup(text);
 		xfree(entry);
 	}
 	*count = kept;

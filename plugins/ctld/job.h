@@ -15,6 +15,11 @@
 /* Removes a variable from a SPANK environment. The caller xfrees its value. */
 char *spank_env_take(char **env, uint32_t *count, const char *name);
 
+/* The value in the job's own, or NULL; and setting it, or with NULL removing
+ * it. */
+const char *job_variable(const job_record_t *job, const char *name);
+void job_set_variable(job_record_t *job, const char *name, const char *value);
+
 /* Takes over an entry, NAME=VALUE. */
 void spank_env_add(char ***env, uint32_t *count, char *entry);
 

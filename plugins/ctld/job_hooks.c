@@ -8,6 +8,7 @@
 #include "ctld/job.h"
 #include "ctld/job_price.h"
 #include "ctld/job_sync.h"
+#include "ctld/job_tight.h"
 #include "ctld/sched_job.h"
 #include "ctld/time_min.h"
 #include "ctld/totals.h"
@@ -71,6 +72,7 @@ int strata_select_job_started(job_record_t *job)
 	note_nodes(job);
 	if (job_holds_charge(job) && job->node_bitmap) {
 		job_sync_start(job);
+		job_tight_start(job);
 		enforce_start(job);
 		if (job->time_min)
 			time_min_expect();

@@ -6,6 +6,7 @@
 #include "cons_tres/picker.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
+#include "ctld/job_tight.h"
 #include "ctld/licenses.h"
 #include "ctld/repeat.h"
 #include "ctld/sched_job.h"
@@ -42,7 +43,11 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 			 verdict->planned_for);
 	else if (!verdict->refused || refusal->kind == REFUSED_NODES)
 		wait.text = NULL;
-	job_set_waiting(job, wait.text ? &wait : NULL);
+	/* While the wait for a tight place is under way, that is why nodes are
+	 * short. */
+	if (wait.text || verdict->kind == RUN_NOW ||
+	    !record_awaits_tight(job->system_comment))
+		job_set_waiting(job, wait.text ? &wait : NULL);
 }
 
 /* Slurm checks its limits next. They count what is only observed too. */
@@ -76,11 +81,15 @@ static int run_now(job_test_t *test)
 				&verdict.victims);
 	xfree(verdict.victims.at);
 	note_wait(test->record, &verdict);
+	if (verdict.kind == RUN_NOW)
+		verdict.tight.until = 0;
+	job_tight_note(test->record, &test->job, &verdict.tight,
+		       verdict.kind == WAIT_FOR_TIGHT);
 	if (verdict.kind == RUN_NOW) {
 		job_sync_expect_start(test->record);
 		return SLURM_SUCCESS;
 	}
-	if (verdict.kind == WAIT_FOR_PLAN)
+	if (verdict.kind == WAIT_FOR_PLAN || verdict.kind == WAIT_FOR_TIGHT)
 		return ESLURM_NODES_BUSY;
 	return verdict.kind == WAIT_FOR_LAYER ? ESLURM_LICENSES_UNAVAILABLE
 					      : test->picker.error;
@@ -96,6 +105,8 @@ static int will_run(job_test_t *test, const will_run_data_t *window)
 	if (answer.start && totals_are_tracked())
 		offer_totals(test);
 	cons_tres_picker_finish(&test->picker, answer.start, NULL);
+	if (test->job.cycle)
+		job_tight_note(test->record, &test->job, &answer.tight, false);
 	if (answer.start)
 		test->record->start_time = answer.start;
 	else if (answer.skip_to)
@@ -140,6 +151,7 @@ static int test_afresh(sched_t *sched, const job_test_args_t *args)
 	test.record = args->job;
 	test.now = time(NULL);
 	sched_job_describe_test(args, &test.job);
+	job_tight_describe(&sched->config, args, &test.job);
 	catch_up(&test, args->mode);
 	cons_tres_picker_init(&test.picker, args);
 	if (rates_exist(site.model)) {

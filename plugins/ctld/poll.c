@@ -12,6 +12,7 @@
 #include "ctld/shedding.h"
 #include "ctld/time_limit.h"
 #include "ctld/time_min.h"
+#include "sched/tight.h"
 #include "topology/site.h"
 
 #define PAUSE_NANOSECONDS 100000
@@ -99,12 +100,28 @@ static void follow_meter(void)
 			 shedding_for_draw);
 }
 
+static bool bound_is_due(void)
+{
+	return job_sync_sched() &&
+	       sched_bound_is_due(job_sync_sched(), time(NULL));
+}
+
+/* Backfill rests until some job changes. */
+static void wake_schedulers(void)
+{
+	if (job_sync_sched())
+		sched_take_bound(job_sync_sched());
+	last_job_update = time(NULL);
+	queue_job_scheduler();
+}
+
 static void do_chores(void)
 {
 	do_chore(job_sync_is_due, for_jobs, job_sync);
 	follow_meter();
 	do_chore(shedding_is_due_for_limits, SHEDDING_LOCKS,
 		 shedding_for_limits);
+	do_chore(bound_is_due, for_jobs, wake_schedulers);
 	do_chore(time_min_is_due, for_jobs, time_min_check);
 	do_chore(time_limit_is_due, for_jobs, time_limit_review);
 	do_chore(check_is_on, (slurmctld_lock_t) { 0 }, check_report);

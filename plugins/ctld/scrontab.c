@@ -4,10 +4,6 @@
 #include "util/base.h"
 
 #define DIRECTIVE "#SCRON"
-#define OPTION "--resources"
-
-/* Slurm takes any unambiguous start of an option; --rese is --reservation. */
-#define SHORTEST_OPTION (sizeof("--reso") - 1)
 
 /* Cuts out the next word, in place and without its quotes. NULL at the end. */
 static char *next_word(char **line)
@@ -30,19 +26,22 @@ static char *next_word(char **line)
 	return word;
 }
 
-static const char *read_line(char *line, const char *found)
+static const char *read_line(char *line, const char *option,
+			     const char *shortest, const char *found)
 {
 	for (char *word; (word = next_word(&line));) {
 		size_t length = strcspn(word, "=");
 
-		if (length >= SHORTEST_OPTION && !strncmp(word, OPTION, length))
+		if (length >= strlen(shortest) &&
+		    !strncmp(word, option, length))
 			found = word[length] ? word + length + 1
 					     : next_word(&line);
 	}
 	return found;
 }
 
-char *scrontab_resources(const char *script)
+char *scrontab_option(const char *script, const char *option,
+		      const char *shortest)
 {
 	char *copy = xstrdup(script), *rest = copy, *value;
 	const char *found = NULL;
@@ -50,7 +49,8 @@ char *scrontab_resources(const char *script)
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		line += strspn(line, " \t");
 		if (!strncmp(line, DIRECTIVE, strlen(DIRECTIVE)))
-			found = read_line(line + strlen(DIRECTIVE), found);
+			found = read_line(line + strlen(DIRECTIVE), option,
+					  shortest, found);
 	}
 	value = xstrdup(found);
 	xfree(copy);

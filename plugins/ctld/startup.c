@@ -21,6 +21,7 @@
 #define DEFAULT_BF_WINDOW 1440 /* minutes */
 #define DEFAULT_BF_INTERVAL 30
 #define DEFAULT_SCHED_INTERVAL 60
+#define DEFAULT_MAX_SWITCH_WAIT 300
 
 /* For a scheduler's pass to reach a job. */
 #define PASS_SECONDS 10
@@ -74,6 +75,17 @@ static int check_partition(void *part, void *unused)
 	else if (!xstrcmp(slurm_conf.topology_plugin, COMPAT_FLAT_PLUGIN))
 		require_topology(TOPOLOGY_FLAT, "default");
 	return 0;
+}
+
+static tight_option_t read_tight(void)
+{
+	tight_option_t option;
+	const char *fault =
+		tight_option_of_site(slurm_conf.sched_params, &option);
+
+	if (fault)
+		fatal("Strata: in SchedulerParameters, %s", fault);
+	return option;
 }
 
 static void check_settings(void)
@@ -145,6 +157,7 @@ int strata_select_node_init(void)
 	free_times_forget();
 	check_plugins();
 	check_settings();
+	read_tight();
 	site_report_warnings();
 	list_for_each(job_list, adopt_job, NULL);
 	licenses_announce();
@@ -190,6 +203,8 @@ static sched_config_t read_sched_config(void)
 		options, "bf_interval=", DEFAULT_BF_INTERVAL);
 	long main_pass = compat_option_value(
 		options, "sched_interval=", DEFAULT_SCHED_INTERVAL);
+	long switch_wait =
+		compat_option_value(options, "max_switch_wait=", NONE);
 
 	return (sched_config_t) {
 		.bf_window = 60 * (window > 0 ? window : DEFAULT_BF_WINDOW),
@@ -205,6 +220,9 @@ static sched_config_t read_sched_config(void)
 			compat_has_option(options, "bf_topopt_enable"),
 		.plan_lifetime =
 			2 * MAX(MAX(backfill, main_pass), 0) + PASS_SECONDS,
+		.tight = read_tight(),
+		.max_switch_wait = switch_wait < 0 ? DEFAULT_MAX_SWITCH_WAIT
+						   : MIN(switch_wait, INT_MAX),
 	};
 }
 

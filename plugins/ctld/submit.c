@@ -8,6 +8,7 @@
 #include "ctld/enforce.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
+#include "ctld/job_tight.h"
 #include "ctld/licenses.h"
 #include "ctld/sched_job.h"
 #include "ctld/scrontab.h"
@@ -103,7 +104,7 @@ static void merge_option(job_desc_msg_t *job)
 		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
 	if (!option && job->crontab_entry && compat_needs_spank())
-		option = scrontab_resources(job->script);
+		option = scrontab_option(job->script, "--resources", "--reso");
 	if (option && *option)
 		xstrfmtcat(job->licenses, "%s%s",
 			   job->licenses && *job->licenses ? "," : "", option);
@@ -125,15 +126,15 @@ static void park_request(job_desc_msg_t *job, const request_t *request)
 	xfree(layered);
 }
 
-static int conclude(char *fault, char **message)
+static int conclude(char *fault, int error, char **message)
 {
 	if (!fault)
 		return SLURM_SUCCESS;
 	tell(fault, message);
-	return ESLURM_INVALID_LICENSES;
+	return error;
 }
 
-int strata_submit_job(job_desc_msg_t *job, char **message)
+static char *check_request(job_desc_msg_t *job, char **message)
 {
 	submit_spec_t spec = submit_spec_of_submission(job);
 	request_t request = { 0 };
@@ -153,11 +154,21 @@ int strata_submit_job(job_desc_msg_t *job, char **message)
 	    job->het_job_offset != NO_VAL)
 		park_request(job, &request);
 	site_unlock();
+	return fault;
+}
+
+int strata_submit_job(job_desc_msg_t *job, char **message)
+{
+	char *fault = job_tight_accept(job);
+	int error = fault ? ESLURM_NOT_SUPPORTED : ESLURM_INVALID_LICENSES;
+
+	if (!fault)
+		fault = check_request(job, message);
 	/* scrontab prints a plugin's message only if it accepts the job. */
 	if (fault && job->crontab_entry)
 		info("Strata: rejected a scrontab entry of user %u: %s",
 		     job->user_id, fault);
-	return conclude(fault, message);
+	return conclude(fault, error, message);
 }
 
 static bool same_demands(request_t *a, const request_t *b)
@@ -222,8 +233,10 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 	free_times_forget();
 	class_cache_doubt(job);
 	time_limit_forget(job);
-	if (!fault)
+	if (!fault) {
 		job_sync_expect_update(job);
+		job_tight_update(job, update);
+	}
 	site_unlock();
-	return conclude(fault, message);
+	return conclude(fault, ESLURM_INVALID_LICENSES, message);
 }

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# The plugin for no topology has another name from 25.11 on, and --resources is
-# Slurm's own.
+strata_LTLIBRARIES += spank_strata.la
+
+# The plugin for no topology has another name from 25.11 on.
 if SLURM_2411
 TOPOLOGY_SOURCES += plugins/entry/topology_2411.c
-strata_LTLIBRARIES += topology_default.la spank_strata.la
+strata_LTLIBRARIES += topology_default.la
 else
 TOPOLOGY_SOURCES += plugins/entry/topology_2511.c
 strata_LTLIBRARIES += topology_flat.la

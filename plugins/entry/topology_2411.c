@@ -49,9 +49,8 @@ bitstr_t *topology_p_get_bitmap(char *name)
 bool topology_p_generate_node_ranking(void)
 {
 	/* Stock keeps slurm.conf's order for blocks: it ranks no node. */
-	if (kind == TOPOLOGY_BLOCK)
-		return true;
-	return strata_topology_rank_nodes(NULL, "SwitchAsNodeRank");
+	return strata_topology_rank_nodes(NULL, TOPOLOGY_TREE) ||
+	       kind == TOPOLOGY_BLOCK;
 }
 
 int topology_p_get_node_addr(char *node, char **address, char **pattern)

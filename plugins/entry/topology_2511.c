@@ -102,10 +102,8 @@ bitstr_t *topology_p_get_bitmap(char *name, void *context)
 
 bool topology_p_generate_node_ranking(topology_ctx_t *context)
 {
-	return strata_topology_rank_nodes(context->name,
-					  PLUGIN_KIND == TOPOLOGY_BLOCK
-						  ? "BlockAsNodeRank"
-						  : "SwitchAsNodeRank");
+	return strata_topology_rank_nodes(context->name, TOPOLOGY_BLOCK) ||
+	       strata_topology_rank_nodes(context->name, TOPOLOGY_TREE);
 }
 
 int topology_p_get_node_addr(char *node, char **address, char **pattern,
@@ -270,7 +268,7 @@ static void rank_by_name(bitstr_t *nodes, uint32_t *ranks, uint32_t count)
 	xfree(order);
 }
 
-/* Orders a job's tasks. Slurm numbers leaves from 1 and blocks from 0. */
+/* Orders a job's tasks. */
 int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
 			void *context)
 {
@@ -285,15 +283,11 @@ int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
 	    !(*count = bit_set_count(nodes)))
 		return SLURM_SUCCESS;
 	*ranks = xcalloc(*count, sizeof(**ranks));
-	if (PLUGIN_KIND == TOPOLOGY_FLAT) {
+	if (PLUGIN_KIND == TOPOLOGY_FLAT)
 		rank_by_name(nodes, *ranks, *count);
-		return SLURM_SUCCESS;
-	}
-	strata_topology_number_leaves(name_of(context), nodes, *ranks);
-	for (uint32_t i = 0; i < *count; i++) {
-		(*ranks)[i] -= (*ranks)[i] && PLUGIN_KIND == TOPOLOGY_BLOCK;
-		(*ranks)[i] <<= TOPO_RANK_ID_SHIFT;
-	}
+	else
+		strata_topology_rank_tasks(name_of(context), nodes,
+					   TOPO_RANK_ID_SHIFT, *ranks);
 	return SLURM_SUCCESS;
 }
 

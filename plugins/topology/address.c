@@ -50,13 +50,16 @@ int strata_topology_address(const char *name, char *node, char **address,
 	site_lock();
 	topology = site_topology(name);
 	if (topology && topology->unit_count) {
-		const ints_t *units =
-			membership_sets(&topology->members,
-					names_find(&site.model->nodes, node));
+		const topology_t *tree = topology->kind == TOPOLOGY_TREE
+						 ? topology
+						 : topology->fabric;
+		int id = names_find(&site.model->nodes, node);
+		const ints_t *units = membership_sets(&topology->members, id);
 
-		if (topology->kind == TOPOLOGY_TREE) {
-			add_switches(topology, units, address, pattern);
-		} else if (units->count) {
+		if (tree && tree->unit_count)
+			add_switches(tree, membership_sets(&tree->members, id),
+				     address, pattern);
+		if (topology->kind == TOPOLOGY_BLOCK && units->count) {
 			xstrfmtcat(*address, "%s.",
 				   topology->units[units->at[0]].name);
 			xstrcat(*pattern, "block.");

@@ -142,17 +142,21 @@ static uint32_t *number_leaves(const topology_t *topology)
 	return numbers;
 }
 
-bool strata_topology_rank_nodes(const char *name, const char *option)
+bool strata_topology_rank_nodes(const char *name, topology_kind_t by)
 {
 	const topology_t *topology;
 	bool ranked;
 
-	if (!compat_has_option(slurm_conf.topology_param, option))
+	if (!compat_has_option(slurm_conf.topology_param,
+			       by == TOPOLOGY_BLOCK ? "BlockAsNodeRank"
+						    : "SwitchAsNodeRank"))
 		return false;
 	site_lock();
 	site_begin_startup();
 	site_load();
 	topology = site_topology(name);
+	if (topology && topology->kind != by)
+		topology = topology->fabric;
 	ranked = topology && topology->unit_count;
 	if (ranked) {
 		uint32_t *numbers = number_leaves(topology);
@@ -173,24 +177,38 @@ bool strata_topology_rank_nodes(const char *name, const char *option)
 	return ranked;
 }
 
-void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
-				   uint32_t *numbers)
+/* Slurm numbers leaves from 1 and blocks from 0. */
+static void add_ranks(const topology_t *topology, const ints_t *ids, int shift,
+		      uint32_t *ranks)
+{
+	uint32_t *numbers = number_leaves(topology);
+
+	for (int i = 0; i < ids->count; i++) {
+		const ints_t *units =
+			membership_sets(&topology->members, ids->at[i]);
+
+		if (units->count)
+			ranks[i] |= ((numbers[units->at[0]] -
+				      (topology->kind == TOPOLOGY_BLOCK)) &
+				     UINT16_MAX)
+				    << shift;
+	}
+	xfree(numbers);
+}
+
+void strata_topology_rank_tasks(const char *name, bitstr_t *nodes, int shift,
+				uint32_t *ranks)
 {
 	const topology_t *topology;
 
 	site_lock();
 	if ((topology = site_topology(name))) {
-		uint32_t *of_unit = number_leaves(topology);
 		ints_t ids = site_nodes_in(nodes);
 
-		for (int i = 0; i < ids.count; i++) {
-			const ints_t *units =
-				membership_sets(&topology->members, ids.at[i]);
-
-			numbers[i] = units->count ? of_unit[units->at[0]] : 0;
-		}
+		if (topology->fabric)
+			add_ranks(topology->fabric, &ids, shift, ranks);
+		add_ranks(topology, &ids, topology->fabric ? 0 : shift, ranks);
 		xfree(ids.at);
-		xfree(of_unit);
 	}
 	site_unlock();
 }

@@ -111,8 +111,8 @@ int strata_topology_split(hostlist_t *hosts, hostlist_t ***parts, int *count,
 		const topology_t *topology;
 
 		site_lock();
-		topology = site_topology(NULL);
-		if (topology && topology->kind == TOPOLOGY_TREE)
+		topology = topology_switches(site_topology(NULL));
+		if (topology)
 			hops = split_by_switch(topology, hosts, parts, count,
 					       width);
 		site_unlock();

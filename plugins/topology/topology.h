@@ -27,12 +27,13 @@ void strata_topology_widen(const char *name, bitstr_t *nodes);
 /* The nodes of a switch or block, or NULL. Not the caller's to free. */
 bitstr_t *strata_topology_bitmap(const char *name, const char *unit);
 
-/* Ranks Slurm's nodes by leaf or base block, under that TopologyParam. */
-bool strata_topology_rank_nodes(const char *name, const char *option);
+/* Ranks Slurm's nodes by leaf or base block, if TopologyParam asks for that. */
+bool strata_topology_rank_nodes(const char *name, topology_kind_t by);
 
-/* For each of the nodes, its leaf or base block counted from 1, or 0. */
-void strata_topology_number_leaves(const char *name, bitstr_t *nodes,
-				   uint32_t *numbers);
+/* Sets each node's leaf or base block above the shift; on a fabric, its leaf
+ * above and its block below. */
+void strata_topology_rank_tasks(const char *name, bitstr_t *nodes, int shift,
+				uint32_t *ranks);
 
 uint32_t strata_topology_fragmentation(const char *name, bitstr_t *available);
 

@@ -38,6 +38,7 @@ typedef struct {
 	const char *resources;
 	const char *segment;
 	const char *switches;
+	const char *tight;
 	const char *topology;
 	const char *cpus;
 	const char *gpus;

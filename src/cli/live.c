@@ -82,6 +82,9 @@ static void read_node(view_t *view, const node_info_t *node)
 	*view_node(view, node->name) = (presence_t) {
 		.known = true,
 		.busy = !IS_NODE_IDLE(node) || is_closed,
+		.is_down = IS_NODE_DOWN(node) || IS_NODE_FUTURE(node) ||
+			   IS_NODE_DRAIN(node) || IS_NODE_NO_RESPOND(node) ||
+			   (node->node_state & NODE_STATE_RES),
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
 		.weight = node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,

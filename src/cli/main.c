@@ -28,7 +28,7 @@ static const subcommand_t subcommands[] = {
 	{ "why", command_why, "", 1,
 	  "Usage: strata why [--json] JOBID\n"
 	  "Says which limit holds a job, who holds it and when it frees.\n" },
-	{ "place", command_place, "cbNrgwtCG", 0,
+	{ "place", command_place, "cbNrgwtTCG", 0,
 	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
 	  "Says where a job would run now and what it would pay, or what stops it.\n"
 	  "It takes whole nodes, unless it is given CPUs or GPUs.\n\n"
@@ -37,6 +37,7 @@ static const subcommand_t subcommands[] = {
 	  "  --gpus-per-node [TYPE:]COUNT  as for sbatch\n"
 	  "  --segment SIZE                as for sbatch\n"
 	  "  --switches COUNT              use at most so many leaves\n"
+	  "  --tight switch|leaves         only as tight as an idle cluster allows\n"
 	  "  --topology NAME               in place of the default topology\n"
 	  "  --busy HOSTLIST               leave these nodes out\n"
 	  "  --config DIR                  read DIR, and ask no controller\n" },
@@ -83,6 +84,9 @@ static const struct option options[] = {
 	{ "segment", required_argument, NULL, 'g' },
 	{ "switches", required_argument, NULL, 'w' },
 	{ "topology", required_argument, NULL, 't' },
+	{ "t", required_argument, NULL,
+	  't' }, /* or --tight makes it ambiguous */
+	{ "tight", required_argument, NULL, 'T' },
 	{ "jobs", required_argument, NULL, 'J' },
 	{ "jobs", no_argument, NULL, 'B' },
 	{ "limit", required_argument, NULL, 'L' },
@@ -127,6 +131,7 @@ static void take_option(command_t *command, int letter)
 		['e'] = &command->step,	    ['U'] = &command->until,
 		['L'] = &command->limit,    ['F'] = &command->from,
 		['D'] = &command->duration, ['R'] = &command->ramp,
+		['T'] = &command->tight,
 	};
 
 	if (flags[letter])

@@ -22,19 +22,67 @@ static outline_row_t *add_row(const view_t *view, section_t *section,
 	return row;
 }
 
+/* A tree, and the base blocks that stand under its switches. */
+typedef struct {
+	const topology_t *tree;
+	const topology_t *blocks;
+	ints_t *homes; /* by switch, and last those under none; NULL without
+			  blocks */
+} hanging_t;
+
+static void add_base_blocks(const view_t *view, section_t *section,
+			    const hanging_t *hanging, int home, int depth)
+{
+	for (int i = 0; hanging->homes && i < hanging->homes[home].count; i++) {
+		const unit_t *block =
+			&hanging->blocks->units[hanging->homes[home].at[i]];
+
+		add_row(view, section, block->name, depth, block->nodes)
+			->is_block = true;
+	}
+}
+
 /* A switch with several parents stands under the first. */
 static void add_switch(const view_t *view, section_t *section,
-		       const topology_t *tree, int index, int depth)
+		       const hanging_t *hanging, int index, int depth)
 {
+	const topology_t *tree = hanging->tree;
 	const unit_t *unit = &tree->units[index];
 
 	add_row(view, section, unit->name, depth,
 		topology_nodes(tree, index, view->arena));
+	add_base_blocks(view, section, hanging, index, depth + 1);
 	for (int i = 0; i < unit->children.count; i++) {
 		if (tree->units[unit->children.at[i]].parent == index)
-			add_switch(view, section, tree, unit->children.at[i],
+			add_switch(view, section, hanging, unit->children.at[i],
 				   depth + 1);
 	}
+}
+
+/* Each base block stands under the lowest switch that has all its nodes. */
+static void add_tree(const view_t *view, section_t *section,
+		     const topology_t *tree, const topology_t *blocks)
+{
+	hanging_t hanging = { tree, blocks,
+			      blocks ? ARENA_NEW(view->arena, ints_t,
+						 tree->unit_count + 1)
+				     : NULL };
+
+	for (int i = 0; blocks && i < blocks->unit_count; i++) {
+		const ints_t *nodes = &blocks->units[i].nodes;
+		int home = nodes->count ? topology_lowest_switch(tree, nodes)
+					: NONE;
+
+		ints_push(
+			view->arena,
+			&hanging.homes[home == NONE ? tree->unit_count : home],
+			i);
+	}
+	for (int i = 0; i < tree->unit_count; i++) {
+		if (tree->units[i].parent == NONE)
+			add_switch(view, section, &hanging, i, 0);
+	}
+	add_base_blocks(view, section, &hanging, tree->unit_count, 0);
 }
 
 /* The blocks of a level that lie in base blocks first..end-1. */
@@ -48,6 +96,9 @@ static void add_blocks(const view_t *view, section_t *section,
 		int count = MIN(span, end - at);
 		const char *name = blocks->units[at].name;
 
+		/* On a fabric, the base blocks stand under their switches. */
+		if (blocks->fabric && count == 1)
+			return;
 		if (level && count == 1) {
 			add_blocks(view, section, blocks, 0, at, end, depth);
 			return;
@@ -56,7 +107,8 @@ static void add_blocks(const view_t *view, section_t *section,
 			name = arena_printf(view->arena, "%s..%s", name,
 					    blocks->units[at + count - 1].name);
 		add_row(view, section, name, depth,
-			topology_block_nodes(blocks, at, count, view->arena));
+			topology_block_nodes(blocks, at, count, view->arena))
+			->is_block = true;
 		if (level)
 			add_blocks(view, section, blocks, level - 1, at,
 				   at + count, depth + 1);
@@ -70,14 +122,16 @@ static section_t topology_section(const view_t *view,
 	section_t section = { plain(view->arena, topology->name),
 			      is_tree ? "tree" : "block", .unmetered = NONE };
 
+	if (topology->fabric)
+		section.fabric = plain(view->arena, topology->fabric->name);
+	if (is_tree)
+		add_tree(view, &section, topology, NULL);
+	else if (topology->fabric)
+		add_tree(view, &section, topology->fabric, topology);
 	if (!is_tree)
 		add_blocks(view, &section, topology,
 			   MAX(topology->size_count - 1, 0), 0,
 			   topology->unit_count, 0);
-	for (int i = 0; is_tree && i < topology->unit_count; i++) {
-		if (topology->units[i].parent == NONE)
-			add_switch(view, &section, topology, i, 0);
-	}
 	return section;
 }
 
@@ -209,6 +263,13 @@ const char *row_gross_figures(arena_t *arena, const outline_row_t *row)
 		gross->limit == UNLIMITED
 			? "none"
 			: amount_text(gross->limit, row->unit).text);
+}
+
+const char *section_topology_remark(arena_t *arena, const section_t *section)
+{
+	return arena_printf(arena, " topology%s%s, nodes busy or down",
+			    section->fabric ? " on fabric " : "",
+			    section->fabric ? section->fabric : "");
 }
 
 const char *section_meter_remark(arena_t *arena, const section_t *section)

@@ -16,6 +16,7 @@ typedef struct {
 	const char *name;
 	int depth;
 	bool has_children;
+	bool is_block;
 	ints_t nodes;
 	int64_t capacity; /* a switch's or block's is its nodes */
 	int64_t used; /* NONE if it is not known */
@@ -29,6 +30,7 @@ typedef struct {
 	const char *name;
 	const char *kind; /* tree, block or a mode */
 	const resource_t *resource; /* NULL for a topology */
+	const char *fabric; /* or NULL */
 	outline_row_t *rows; /* each before those inside it */
 	int count;
 	int unmetered; /* nodes; NONE unless it is live and has the meter */
@@ -50,6 +52,9 @@ const char *row_gross_figures(arena_t *arena, const outline_row_t *row);
 
 /* Such as "300 of 500". */
 const char *row_figures(arena_t *arena, const outline_row_t *row);
+
+/* Such as " topology on fabric ib, nodes busy or down". */
+const char *section_topology_remark(arena_t *arena, const section_t *section);
 
 /* Such as ", 2 nodes unmetered", or empty. */
 const char *section_meter_remark(arena_t *arena, const section_t *section);

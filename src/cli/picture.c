@@ -70,7 +70,8 @@ static int draw_tiles(canvas_t *canvas, const outline_row_t *first, int most,
 	    longest = NARROWEST_TILE, height = TILE_HEIGHT, columns;
 
 	for (; count < most && !first[count].has_children &&
-	       first[count].depth == first->depth;
+	       first[count].depth == first->depth &&
+	       first[count].is_block == first->is_block;
 	     count++) {
 		size_t figures =
 			strlen(row_figures(canvas->view->arena, &first[count]));
@@ -96,10 +97,14 @@ static void draw_section(canvas_t *canvas, const section_t *section)
 	fprintf(canvas->out, "<text x='%d' y='%d' font-size='15'>", MARGIN,
 		canvas->y - 9);
 	svg_write_text(canvas->out, section->name, 64);
-	fprintf(canvas->out, " (%s%s)</text>\n", section->kind,
+	fprintf(canvas->out, " (%s", section->kind);
+	svg_write_text(
+		canvas->out,
 		section->resource
 			? section_meter_remark(canvas->view->arena, section)
-			: " topology, nodes busy or down");
+			: section_topology_remark(canvas->view->arena, section),
+		100);
+	fputs(")</text>\n", canvas->out);
 	for (int i = 0; i < section->count;) {
 		const outline_row_t *row = &section->rows[i];
 		int x = MARGIN + INDENT * MIN(row->depth, DEEPEST_INDENT);

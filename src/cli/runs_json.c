@@ -85,6 +85,12 @@ static void put_run(json_object *object, const replayed_t *run, arena_t *arena)
 	put_sizes(put_list(object, "sizes"), result);
 	put_real(object, "leaves_over_minimum", result->leaves,
 		 result->leaves > 0);
+	put_real(object, "below_top_switch",
+		 (double) result->below_top / MAX(result->spanning, 1),
+		 result->spanning);
+	put_number(object, "longest_tight_wait",
+		   run->scenario.is_tight ? result->longest_tight_wait
+					  : UNLIMITED);
 	put_resources(put_list(object, "resources"), run->scenario.model,
 		      result);
 	put_number(object, "cycles", result->cycles);

@@ -111,6 +111,12 @@ static void set_column(table_t *table, const replayed_t *run)
 	    result->leaves > 0
 		    ? arena_printf(table->runs->arena, "%.3f", result->leaves)
 		    : NULL);
+	if (result->spanning)
+		SET(table, "On several, below the top switch", "%.1f%%",
+		    100.0 * result->below_top / result->spanning);
+	if (run->scenario.is_tight)
+		SET(table, "Longest wait for tightness, minutes", "%" PRId64,
+		    divide_up(result->longest_tight_wait, 60));
 	SET(table, "Scheduler's CPU seconds", "%.2f", result->scheduler_cpu);
 	for (int i = 0; i < model->resource_count; i++)
 		set_resource(table, model, i, &result->resources[i]);

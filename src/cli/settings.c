@@ -7,6 +7,7 @@
 #include "compat/client.h"
 #include "config/keyvalue.h"
 #include "config/needs.h"
+#include "sched/tight_option.h"
 #include "ledger/licence.h"
 
 #define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
@@ -52,6 +53,7 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 		{ "AcctGatherNodeFreq", &settings->node_freq },
 		{ "PrologFlags", &settings->prolog_flags },
 		{ "PrEpPlugins", &settings->prep_plugins },
+		{ "SchedulerParameters", &settings->scheduler_parameters },
 		{ "Licenses", &settings->licences },
 		{ "PlugStackConfig", &settings->plugstack },
 	};
@@ -226,7 +228,8 @@ static void note_spank(void *found, const statement_t *statement)
 			!!strstr(statement->pairs[i].key, SPANK_PLUGIN);
 }
 
-static void check_plugstack(const settings_t *settings, diags_t *diags)
+static void check_plugstack(const settings_t *settings, const char *option,
+			    diags_t *diags)
 {
 	const char *path = settings->plugstack.value;
 	reader_t reader = reader_open(diags_create());
@@ -239,16 +242,30 @@ static void check_plugstack(const settings_t *settings, diags_t *diags)
 	if (!found)
 		diag_warning(
 			diags, (where_t) { path, 0 },
-			"sbatch will not know --resources; add \"required " STRATA_PLUGINS
-			"/" SPANK_PLUGIN "\"");
+			"sbatch will not know %s; add \"required " STRATA_PLUGINS
+			"/" SPANK_PLUGIN "\"",
+			option);
 	diags_destroy(reader.diags);
 	reader_close(&reader);
+}
+
+/* Returns whether the site has a default. */
+static bool check_tight(const setting_t *setting, diags_t *diags)
+{
+	tight_option_t option;
+	char *fault = tight_option_of_site(setting->value, &option);
+
+	if (fault)
+		diag_error(diags, setting->where, "%s", fault);
+	xfree(fault);
+	return option.kind;
 }
 
 void settings_check(const settings_t *settings, const model_t *model,
 		    diags_t *diags)
 {
 	const setting_t *select = &settings->select_type;
+	bool is_tight = check_tight(&settings->scheduler_parameters, diags);
 
 	check_plugin_dir(&settings->plugin_dir, diags);
 	check_submit_plugins(&settings->submit_plugins, diags);
@@ -272,5 +289,7 @@ void settings_check(const settings_t *settings, const model_t *model,
 	if (settings->licences.value)
 		check_licences(&settings->licences, model, diags);
 	if (COMPAT_NEEDS_SPANK && model->resource_count)
-		check_plugstack(settings, diags);
+		check_plugstack(settings, "--resources", diags);
+	else if (is_tight)
+		check_plugstack(settings, "--tight", diags);
 }

@@ -24,6 +24,7 @@ typedef struct {
 	setting_t node_freq;
 	setting_t prolog_flags;
 	setting_t prep_plugins;
+	setting_t scheduler_parameters;
 	names_t nodes;
 	node_line_t *hardware; /* by those */
 	int hardware_count;

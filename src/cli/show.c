@@ -77,7 +77,7 @@ static void print_section(const view_t *view, const section_t *section)
 	printf("%s (%s%s)\n", painted(arena, BOLD, section->name),
 	       section->kind,
 	       section->resource ? remarks_on(view, section)
-				 : " topology, nodes busy or down");
+				 : section_topology_remark(arena, section));
 	for (const outline_row_t *row = section->rows;
 	     row < section->rows + section->count; row++) {
 		printf("  %*s%-*s  [%s] %*s", 2 * row->depth, "",
@@ -112,8 +112,10 @@ static void put_row(const view_t *view, json_object *object,
 	put_text(object, "nodes", view_hosts(view, &row->nodes));
 	put_number(object, "capacity", row->capacity);
 	put_number(object, "used", row->used == NONE ? UNLIMITED : row->used);
-	if (!row->layer)
+	if (!row->layer) {
+		put_text(object, "kind", row->is_block ? "block" : "switch");
 		return;
+	}
 	put_number(object, "base", row->layer->base);
 	put_number(object, "idle", row->layer->idle);
 	put_number(object, "reserved", row->usage->reserved);
@@ -160,6 +162,8 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 			 section->kind);
 		if (section->resource)
 			put_resource(view, object, section);
+		else
+			put_text(object, "fabric", section->fabric);
 		rows = put_list(object, section->resource ? "layers" : "units");
 		for (int j = 0; j < section->count; j++)
 			put_row(view, append_object(rows), &section->rows[j]);

@@ -136,6 +136,8 @@ static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
 	run->scenario.name =
 		plain(runs->arena, folder ? folder : settings->folder);
 	run->scenario.model = model;
+	run->scenario.is_tight =
+		xstrcasestr(run->allowed->scheduler_parameters, "strata_tight");
 }
 
 static void add_stock_run(runs_t *runs)
@@ -144,6 +146,7 @@ static void add_stock_run(runs_t *runs)
 
 	stock.scenario.name = "stock";
 	stock.scenario.stock = true;
+	stock.scenario.is_tight = false;
 	*ARENA_PUSH(runs->arena, runs->at, runs->count) = stock;
 }
 

@@ -58,6 +58,7 @@ typedef struct {
 typedef struct {
 	bool known; /* to Slurm, or to the files if there is no slurm.conf */
 	bool busy; /* or down */
+	bool is_down; /* or drained, or reserved */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
 	uint32_t weight;
 	node_line_t hardware;

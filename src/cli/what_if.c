@@ -8,6 +8,7 @@
 #include "sched/node_picker.h"
 #include "sched/run_now.h"
 #include "sched/running.h"
+#include "sched/tight_words.h"
 #include "util/number.h"
 
 typedef struct {
@@ -48,6 +49,22 @@ static bool read_shape(const command_t *command, shape_t *shape)
 	return shape->min_nodes <= shape->max_nodes &&
 	       read_count(command->segment, &shape->segment) &&
 	       read_count(command->switches, &shape->max_leaves);
+}
+
+/* As in the controller, --switches goes first. */
+static bool read_tight(const command_t *command, tight_option_t *option)
+{
+	char *fault = command->tight
+			      ? tight_option_parse(command->tight, option)
+			      : NULL;
+	bool is_read = !fault;
+
+	if (fault)
+		fail(STATUS_USAGE, "%s", plain(command->arena, fault));
+	if (command->switches)
+		option->kind = TIGHT_NO;
+	xfree(fault);
+	return is_read;
 }
 
 static bool is_never_a_licence(const char *name, names_t *choices)
@@ -152,23 +169,40 @@ static void fill_ledger(const view_t *view, ledger_t *ledger)
 	ledger_add(ledger, CLAIM_HELD, 0, &rest);
 }
 
-/* In the order of their names, which is Slurm's. */
-static void list_free_nodes(question_t *question)
+static bool is_free_when_idle(const question_t *question, presence_t node)
+{
+	node.busy = node.is_down;
+	node.is_shared = false;
+	node.cpus_used = 0;
+	node.gres_used = NULL;
+	return portion_is_free(&question->portion, &node);
+}
+
+/* In the order of their names, which is Slurm's. Busy ones count only toward
+ * how tight the job could be. */
+static void list_nodes(question_t *question)
 {
 	view_t *view = question->view;
-	ints_t free = { 0 }, sorted = { 0 };
+	ints_t ids = { 0 }, sorted = { 0 };
 
 	for (int id = 0; id < view->node_count; id++) {
-		if (portion_is_free(&question->portion, &view->nodes[id]))
-			ints_push(view->arena, &free, id);
+		if (question->job.tight.option.kind
+			    ? is_free_when_idle(question, view->nodes[id])
+			    : portion_is_free(&question->portion,
+					      &view->nodes[id]))
+			ints_push(view->arena, &ids, id);
 	}
-	if (free.count)
-		view_expand(view, view_hosts(view, &free), &sorted);
-	for (int i = 0; i < sorted.count; i++)
+	if (ids.count)
+		view_expand(view, view_hosts(view, &ids), &sorted);
+	for (int i = 0; i < sorted.count; i++) {
+		const presence_t *node = &view->nodes[sorted.at[i]];
+
 		*ARENA_PUSH(view->arena, question->nodes,
-			    question->node_count) =
-			(whole_node_t) { sorted.at[i],
-					 view->nodes[sorted.at[i]].weight };
+			    question->node_count) = (whole_node_t) {
+			sorted.at[i], node->weight,
+			.is_hidden = !portion_is_free(&question->portion, node)
+		};
+	}
 }
 
 static void print_placement(question_t *question, sched_t *sched,
@@ -226,6 +260,17 @@ static void print_refusal(const view_t *view, const refusal_t *refusal,
 		put_limit(report, view->model, &refusal->shortfall);
 }
 
+static void explain_tight(const question_t *question, run_verdict_t *verdict)
+{
+	wait_t wait = tight_describe(question->topology,
+				     question->job.tight.option.kind,
+				     &verdict->tight);
+
+	snprintf(verdict->refusal.text, sizeof(verdict->refusal.text), "%s",
+		 wait.text);
+	xfree(wait.text);
+}
+
 static int answer(question_t *question, bool json)
 {
 	const view_t *view = question->view;
@@ -243,11 +288,13 @@ static int answer(question_t *question, bool json)
 	job->min_nodes = question->shape.min_nodes;
 	job->max_nodes = question->shape.max_nodes;
 	fill_ledger(view, sched->ledger);
-	list_free_nodes(question);
+	list_nodes(question);
 	node_picker_init(&picker, view->model, question->topology,
 			 &question->shape, question->nodes,
 			 question->node_count);
 	sched_run_now(sched, job, &picker.picker, now, &verdict);
+	if (verdict.kind == WAIT_FOR_TIGHT)
+		explain_tight(question, &verdict);
 	if (report)
 		put_flag(report, "fits", verdict.kind == RUN_NOW);
 	if (verdict.kind == RUN_NOW)
@@ -274,6 +321,8 @@ int command_place(const command_t *command)
 		return fail(
 			STATUS_USAGE,
 			"write --cpus-per-node COUNT and --gpus-per-node [TYPE:]COUNT, with whole numbers above 0");
+	if (!read_tight(command, &question.job.tight.option))
+		return STATUS_USAGE;
 	if (!(question.view = view_open(command)))
 		return STATUS_FAULT;
 	if (question.view->nodes_hidden)

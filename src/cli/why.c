@@ -84,6 +84,28 @@ static void print_layer(const view_t *view, const reason_t *reason)
 		       time_text(view->arena, reason->frees));
 }
 
+static bool is_for_tight(const wait_t *wait)
+{
+	return wait->tight.levels || wait->tight.leaves;
+}
+
+static void print_bound(const view_t *view, const awaited_t *tight)
+{
+	if (tight->until)
+		printf("From %s it takes any place.\n",
+		       time_text(view->arena, tight->until));
+	else
+		puts("That wait has no bound; scontrol update Switches=0 ends it.");
+}
+
+static void put_tight(json_object *object, const awaited_t *tight)
+{
+	put_number(object, "level",
+		   tight->levels ? tight->levels - 1 : UNLIMITED);
+	put_number(object, "leaves", tight->leaves ? tight->leaves : UNLIMITED);
+	put_time(object, "until", tight->until);
+}
+
 static void print_text(const view_t *view, const reason_t *reason)
 {
 	const job_t *job = reason->job;
@@ -101,6 +123,8 @@ static void print_text(const view_t *view, const reason_t *reason)
 	print_prices(view, reason->prices, reason->price_count);
 	if (reason->wait.at_layer)
 		print_layer(view, reason);
+	if (is_for_tight(&reason->wait))
+		print_bound(view, &reason->wait.tight);
 	if (job->start)
 		printf("Slurm expects to start it at %s.\n",
 		       time_text(view->arena, job->start));
@@ -120,6 +144,8 @@ static void print_json(const view_t *view, const reason_t *reason)
 	put_prices(report, view, reason->prices, reason->price_count);
 	if (reason->wait.planned_for)
 		put_number(report, "planned_for", reason->wait.planned_for);
+	if (is_for_tight(&reason->wait))
+		put_tight(put_object(report, "tight"), &reason->wait.tight);
 	if (reason->wait.at_layer) {
 		json_object *limit =
 			put_limit(report, view->model, &reason->wait.shortfall);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/control.h"
 
-#include "src/common/parse_time.h"
+#include "util/number.h"
 #include "util/amount.h"
 
 #define DEFAULT_MARGIN 10
@@ -19,16 +19,11 @@ static const char *const meter_keys[METER_COUNT] = { "trust_after", "margin",
 static time_t read_trust(reader_t *reader, const item_t *item)
 {
 	const char *text = item_text(reader, item, "trust_after");
-	bool is_short = true;
 	int seconds;
 
 	if (!text)
 		return 0;
-	/* Slurm's reader overflows. */
-	for (const char *c = text; *c; c++)
-		is_short &= strspn(c, "0123456789") <=
-			    (c == text && !strchr(c, '-') ? 5 : 4);
-	if ((seconds = is_short ? time_str2secs(text) : 0) > 0)
+	if ((seconds = number_parse_time(text)) > 0)
 		return seconds;
 	diag_error(
 		reader->diags, item->where,

@@ -293,3 +293,39 @@ void build_finish(reader_t *reader, topology_t *topology)
 			"no %s has any node, so jobs are placed without a topology; add some, unless they join later",
 			noun(topology));
 }
+
+static void check_fabric(reader_t *reader, const topology_t *blocks,
+			 where_t where)
+{
+	ints_t lacking = { 0 };
+
+	for (int node = 0; node < reader->model->nodes.count; node++) {
+		if (membership_class(&blocks->members, node) &&
+		    !membership_class(&blocks->fabric->members, node))
+			ints_push(reader->scratch, &lacking, node);
+	}
+	if (lacking.count)
+		diag_warning(
+			reader->diags, where,
+			"no switch of fabric %s has %s; add them, or only one-node jobs can use them",
+			blocks->fabric->name,
+			diag_hosts(reader->diags, &reader->model->nodes,
+				   &lacking));
+}
+
+void build_fabric(reader_t *reader, topology_t *blocks, const char *name,
+		  where_t where)
+{
+	topology_t *tree = model_topology(reader->model, name);
+
+	if (!tree || tree->kind != TOPOLOGY_TREE) {
+		diag_error(
+			reader->diags, where,
+			"fabric %.80s is %s; name a tree topology of this file",
+			name, tree ? "not a tree" : "not defined");
+		return;
+	}
+	blocks->fabric = tree;
+	if (blocks->index && tree->index && topology_has_members(tree))
+		check_fabric(reader, blocks, where);
+}

@@ -27,4 +27,8 @@ void build_block_sizes(reader_t *reader, topology_t *topology,
 /* Resolves children, checks the whole, and indexes it if it is sound. */
 void build_finish(reader_t *reader, topology_t *topology);
 
+/* Joins blocks to the tree of that name, once every topology is finished. */
+void build_fabric(reader_t *reader, topology_t *blocks, const char *name,
+		  where_t where);
+
 #endif

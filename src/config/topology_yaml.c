@@ -8,6 +8,7 @@
 enum {
 	TOP_NAME,
 	TOP_DEFAULT,
+	TOP_FABRIC,
 	TOP_TREE,
 	TOP_BLOCK,
 	TOP_FLAT,
@@ -17,7 +18,7 @@ enum {
 };
 
 static const char *const top_keys[TOP_COUNT] = {
-	"topology", "cluster_default", "tree", "block", "flat",
+	"topology", "cluster_default", "fabric", "tree", "block", "flat",
 	"ring",	    "torus3d",
 };
 
@@ -45,11 +46,13 @@ static void read_unit(reader_t *reader, topology_t *topology,
 		build_unit(reader, topology, &text);
 }
 
-static void read_units(reader_t *reader, topology_t *topology,
-		       const item_t *item)
+/* Returns its key fabric, or NULL. */
+static const item_t *read_units(reader_t *reader, topology_t *topology,
+				const item_t *item)
 {
 	static const char *const tree_keys[] = { "switches" };
-	static const char *const block_keys[] = { "blocks", "block_sizes" };
+	static const char *const block_keys[] = { "blocks", "block_sizes",
+						  "fabric" };
 	bool is_tree = topology->kind == TOPOLOGY_TREE;
 	const char *const *keys = is_tree ? tree_keys : block_keys;
 	const item_t *values[COUNT_OF(block_keys)] = { 0 };
@@ -59,13 +62,14 @@ static void read_units(reader_t *reader, topology_t *topology,
 	if (!item_fields(reader, item, is_tree ? "tree" : "block", keys,
 			 is_tree ? COUNT_OF(tree_keys) : COUNT_OF(block_keys),
 			 values))
-		return;
+		return NULL;
 	sizes = item_joined(reader, values[1], "block_sizes");
 	if (values[1] && sizes)
 		build_block_sizes(reader, topology, sizes, values[1]->where);
 	count = item_length(reader, values[0], keys[0]);
 	for (int i = 0; values[0] && i < count; i++)
 		read_unit(reader, topology, values[0]->at[i]);
+	return values[2];
 }
 
 /* Returns the key that gives the entry's kind, or NONE after a report. */
@@ -94,7 +98,25 @@ static int find_kind(reader_t *reader, const item_t *entry,
 	return NONE;
 }
 
-static void read_entry(reader_t *reader, const item_t *entry)
+/* The key may stand beside block, or inside it. */
+static const item_t *choose_fabric(reader_t *reader, int key,
+				   const item_t *beside, const item_t *inside)
+{
+	if (beside && key != TOP_BLOCK)
+		diag_error(
+			reader->diags, beside->where,
+			"only a block topology can have a fabric; remove the key");
+	else if (beside && inside)
+		diag_error(reader->diags, inside->where,
+			   "the fabric is given twice; keep one");
+	else
+		return beside ? beside : inside;
+	return NULL;
+}
+
+/* Sets fabrics[] for the topology that it adds. */
+static void read_entry(reader_t *reader, const item_t *entry,
+		       const item_t **fabrics)
 {
 	static const topology_kind_t kinds[TOP_COUNT] = {
 		[TOP_TREE] = TOPOLOGY_TREE,	[TOP_BLOCK] = TOPOLOGY_BLOCK,
@@ -102,7 +124,7 @@ static void read_entry(reader_t *reader, const item_t *entry)
 		[TOP_TORUS] = TOPOLOGY_FOREIGN,
 	};
 	model_t *model = reader->model;
-	const item_t *values[TOP_COUNT];
+	const item_t *values[TOP_COUNT], *inside = NULL;
 	topology_t *topology;
 	const char *name;
 	int key;
@@ -124,7 +146,9 @@ static void read_entry(reader_t *reader, const item_t *entry)
 	topology = build_topology(reader, name ? name : "", kinds[key],
 				  entry->where);
 	if (key == TOP_TREE || key == TOP_BLOCK)
-		read_units(reader, topology, values[key]);
+		inside = read_units(reader, topology, values[key]);
+	fabrics[model->topology_count - 1] =
+		choose_fabric(reader, key, values[TOP_FABRIC], inside);
 	build_finish(reader, topology);
 }
 
@@ -132,6 +156,7 @@ void read_topology_yaml(reader_t *reader, const char *path)
 {
 	const item_t *root = document_read(reader, path);
 	int count = item_length(reader, root, "the file");
+	const item_t *fabrics[MOST_TOPOLOGIES] = { 0 };
 
 	if (count > MOST_TOPOLOGIES) {
 		diag_error(reader->diags, root->where,
@@ -140,7 +165,14 @@ void read_topology_yaml(reader_t *reader, const char *path)
 		return;
 	}
 	for (int i = 0; i < count; i++)
-		read_entry(reader, root->at[i]);
+		read_entry(reader, root->at[i], fabrics);
+	for (int i = 0; i < reader->model->topology_count; i++) {
+		const char *name = item_text(reader, fabrics[i], "fabric");
+
+		if (name)
+			build_fabric(reader, &reader->model->topologies[i],
+				     name, fabrics[i]->where);
+	}
 	if (root && !root->count && root->kind != ITEM_SCALAR)
 		diag_warning(
 			reader->diags, root->where,

@@ -8,6 +8,7 @@
 #define CHARGED TAG "1 charged "
 #define WAITING TAG "1 waiting: "
 #define DATA " {data/1"
+#define TIGHT DATA " tight_"
 #define TESTED "; tested="
 #define FOREIGN " | "
 #define MOST_LAYERS_SHOWN 12
@@ -67,6 +68,7 @@ void record_add_tested(char **record, time_t end)
 char *record_waiting(const model_t *model, const wait_t *wait)
 {
 	const shortfall_t *shortfall = &wait->shortfall;
+	const awaited_t *tight = &wait->tight;
 	char *text = xstrdup_printf(WAITING "%s", wait->text);
 
 	/*
@@ -83,6 +85,11 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 			   shortfall->need, MAX(shortfall->room, 0));
 	else if (wait->planned_for)
 		xstrfmtcat(text, DATA " planned_for=%u}", wait->planned_for);
+	else if (tight->levels || tight->leaves)
+		xstrfmtcat(text, TIGHT "%s=%d until=%" PRId64 "}",
+			   tight->levels ? "levels" : "leaves",
+			   tight->levels ? tight->levels : tight->leaves,
+			   (int64_t) tight->until);
 	if (wait->at_layer && wait->terms)
 		xstrfmtcat(text, PRICE_MARK " amount=%d %s}", wait->price,
 			   wait->terms);
@@ -92,6 +99,14 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 bool record_is_in(const char *comment)
 {
 	return comment && !strncmp(comment, TAG, strlen(TAG));
+}
+
+bool record_awaits_tight(const char *comment)
+{
+	const char *mark =
+		record_is_in(comment) ? strstr(comment, TIGHT) : NULL;
+
+	return mark && mark < comment + strcspn(comment, "|");
 }
 
 typedef struct {
@@ -118,12 +133,28 @@ static void read_limit(const model_t *model, const limit_words_t *words,
 		!number_parse(words->room, UNLIMITED, &shortfall->room);
 }
 
+static void read_number(char *pair, wait_t *wait)
+{
+	const char *key = strsep(&pair, "=");
+	int64_t value;
+
+	if (!pair || number_parse(pair, MOST_TIME, &value))
+		return;
+	if (!strcmp(key, "planned_for") && value <= UINT32_MAX)
+		wait->planned_for = (uint32_t) value;
+	else if (!strcmp(key, "tight_levels"))
+		wait->tight.levels = (int) MIN(value, INT_MAX);
+	else if (!strcmp(key, "tight_leaves"))
+		wait->tight.leaves = (int) MIN(value, INT_MAX);
+	else if (!strcmp(key, "until"))
+		wait->tight.until = (time_t) value;
+}
+
 /* Keys that a later release adds are passed over. */
 static void read_data(const model_t *model, char *data, wait_t *wait)
 {
 	limit_words_t words = { 0 };
 	char *rest = NULL;
-	int64_t id;
 
 	data[strcspn(data, "}")] = '\0';
 	for (char *pair = strtok_r(data, " ", &rest); pair;
@@ -132,9 +163,7 @@ static void read_data(const model_t *model, char *data, wait_t *wait)
 		sscanf(pair, "layer=%127s", words.layer);
 		sscanf(pair, "need=%20s", words.need);
 		sscanf(pair, "room=%20s", words.room);
-		if (!strcmp(strsep(&pair, "="), "planned_for") && pair &&
-		    !number_parse(pair, UINT32_MAX, &id))
-			wait->planned_for = (uint32_t) id;
+		read_number(pair, wait);
 	}
 	read_limit(model, &words, wait);
 }

@@ -10,6 +10,13 @@
 
 #include "ledger/charge.h"
 
+/* The place that a job waits for. One of the first two is set, or neither. */
+typedef struct {
+	int levels; /* of switches, from 1 for a leaf */
+	int leaves; /* or base blocks */
+	time_t until; /* 0: for as long as it takes */
+} awaited_t;
+
 /* Why a job waits. */
 typedef struct {
 	char *text; /* a sentence for people */
@@ -18,6 +25,7 @@ typedef struct {
 	uint32_t planned_for; /* the job whose plan has its nodes, or 0 */
 	char *terms; /* of the price on its dearest node, or NULL */
 	int price;
+	awaited_t tight;
 } wait_t;
 
 /* These return text for the caller to xfree; NULL if nothing is charged. */
@@ -32,6 +40,9 @@ void record_add_tested(char **record, time_t end);
 time_t record_tested(const char *comment);
 
 bool record_is_in(const char *comment);
+
+/* Whether the comment says that the job waits for a tight place. */
+bool record_awaits_tight(const char *comment);
 
 /* False if the comment has no wait. Otherwise the caller xfrees the text and
  * terms. */

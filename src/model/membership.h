@@ -27,6 +27,18 @@ static inline int membership_class(const membership_t *membership, int node)
 		       : 0;
 }
 
+/* How many of one or more nodes, from the first on, have its class. */
+static inline int membership_count_alike(const membership_t *membership,
+					 const int *nodes, int count)
+{
+	const membership_t own = *membership;
+	int class = membership_class(&own, nodes[0]), same = 1;
+
+	while (same < count && membership_class(&own, nodes[same]) == class)
+		same++;
+	return same;
+}
+
 static inline const ints_t *membership_sets(const membership_t *membership,
 					    int node)
 {

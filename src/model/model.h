@@ -52,7 +52,7 @@ typedef struct {
 	ints_t leaves; /* at or below it; a set */
 } unit_t;
 
-typedef struct {
+typedef struct topology {
 	const char *name;
 	where_t where;
 	topology_kind_t kind;
@@ -61,6 +61,7 @@ typedef struct {
 	names_t unit_names;
 	int sizes[MOST_BLOCK_SIZES];
 	int size_count;
+	struct topology *fabric; /* the tree that joins the blocks, or NULL */
 
 	/* Set by topology_index(). */
 	arena_t *index;

@@ -170,6 +170,8 @@ int64_t topology_index_within(topology_t *topology, int node_count,
 void topology_index(topology_t *topology, int node_count)
 {
 	topology_index_within(topology, node_count, INT64_MAX);
+	if (topology->fabric)
+		topology_index_within(topology->fabric, node_count, INT64_MAX);
 }
 
 void topology_touch(topology_t *topology)
@@ -185,6 +187,37 @@ bool topology_has_members(const topology_t *topology)
 			return true;
 	}
 	return false;
+}
+
+const topology_t *topology_switches(const topology_t *topology)
+{
+	const topology_t *tree = topology && topology->kind == TOPOLOGY_BLOCK
+					 ? topology->fabric
+					 : topology;
+
+	return tree && tree->kind == TOPOLOGY_TREE && topology_has_members(tree)
+		       ? tree
+		       : NULL;
+}
+
+static bool has_all(const topology_t *tree, const unit_t *unit,
+		    const ints_t *nodes)
+{
+	for (int i = 0; i < nodes->count; i++) {
+		if (!ints_overlap(membership_sets(&tree->members, nodes->at[i]),
+				  &unit->leaves))
+			return false;
+	}
+	return true;
+}
+
+int topology_lowest_switch(const topology_t *tree, const ints_t *nodes)
+{
+	for (int i = 0; i < tree->scopes.count; i++) {
+		if (has_all(tree, &tree->units[tree->scopes.at[i]], nodes))
+			return tree->scopes.at[i];
+	}
+	return NONE;
 }
 
 static void append_nodes(const unit_t *unit, arena_t *arena, ints_t *nodes)

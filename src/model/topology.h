@@ -11,8 +11,9 @@
 int topology_add_unit(topology_t *topology, const char *name, where_t where);
 
 /*
- * Derives levels, leaves and membership. The switches must form no cycle and
- * be at most DEEPEST_TREE deep. Does nothing if the index is current.
+ * Derives levels, leaves and membership, of its fabric too. The switches must
+ * form no cycle and be at most DEEPEST_TREE deep. Does nothing if the index is
+ * current.
  */
 void topology_index(topology_t *topology, int node_count);
 
@@ -26,6 +27,13 @@ void topology_touch(topology_t *topology);
 
 /* Whether any node is in a leaf or base block. */
 bool topology_has_members(const topology_t *topology);
+
+/* The tree itself, or the blocks' fabric; NULL if no switch has a node. Takes
+ * NULL. */
+const topology_t *topology_switches(const topology_t *topology);
+
+/* The first of the lowest switches that have all the nodes, or NONE. */
+int topology_lowest_switch(const topology_t *tree, const ints_t *nodes);
 
 /* The nodes at or below a unit, as a set. */
 ints_t topology_nodes(const topology_t *topology, int unit, arena_t *arena);

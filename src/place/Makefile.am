@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
 	src/place/exhaust.c \
 	src/place/exhaust.h \
 	src/place/explain.c \
+	src/place/fabric.c \
+	src/place/fabric.h \
 	src/place/families.c \
 	src/place/families.h \
 	src/place/fill.c \
@@ -23,6 +25,7 @@ libcore_la_SOURCES += \
 	src/place/flow.h \
 	src/place/flow_cover.c \
 	src/place/flow_cover.h \
+	src/place/measure.c \
 	src/place/place.c \
 	src/place/place.h \
 	src/place/placing.c \

@@ -40,7 +40,11 @@ candidates_t *candidates_create(const model_t *model,
 		candidates->topology = topology;
 		candidates->sorts[candidates->sort_count++] =
 			&topology->members;
+		if (topology->fabric)
+			candidates->fabric = topology_switches(topology);
 	}
+	if (candidates->fabric)
+		add_sort(candidates, &candidates->fabric->members);
 	for (int i = 0; i < request->count; i++)
 		add_sorts(candidates, &request->at[i]);
 	return candidates;
@@ -73,15 +77,9 @@ void candidates_reserve(candidates_t *candidates, int count)
 static int count_alike(const candidates_t *candidates, const int *nodes,
 		       int count)
 {
-	for (int i = 0; i < candidates->sort_count; i++) {
-		const membership_t *sort = candidates->sorts[i];
-		int class = membership_class(sort, nodes[0]), same = 1;
-
-		while (same < count &&
-		       membership_class(sort, nodes[same]) == class)
-			same++;
-		count = same;
-	}
+	for (int i = 0; i < candidates->sort_count; i++)
+		count = membership_count_alike(candidates->sorts[i], nodes,
+					       count);
 	return count;
 }
 
@@ -137,12 +135,16 @@ void candidates_add_alike(candidates_t *candidates, const ints_t *indexes,
 			  const int *nodes, const traits_t *traits)
 {
 	int first = candidates->count, count = indexes->count;
+	const int *from = indexes->at;
+	int *to;
 
+	if (!count)
+		return;
 	make_space(candidates, count);
-	for (int i = 0; i < count; i++) {
-		candidates->indexes[first + i] = indexes->at[i];
-		candidates->nodes[first + i] = nodes[indexes->at[i]];
-	}
+	memcpy(candidates->indexes + first, from, count * sizeof(int));
+	to = candidates->nodes + first;
+	for (int i = 0; i < count; i++)
+		to[i] = nodes[from[i]];
 	add_runs(candidates, count, traits);
 }
 

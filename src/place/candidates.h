@@ -17,6 +17,7 @@ struct candidates {
 	arena_t *arena;
 	const model_t *model;
 	const topology_t *topology;
+	const topology_t *fabric; /* of blocks, if it has nodes; or NULL */
 	const request_t *request;
 	budget_t *budget; /* or NULL */
 	int *indexes;
@@ -32,8 +33,11 @@ struct candidates {
 	bool cheapest_types;
 	int64_t below; /* if not 0, only nodes that cost less are used */
 
+	bool ignores_weight;
+	const membership_t *shunned; /* if set, its members are not used */
+
 	/* What tells nodes apart. */
-	const membership_t *sorts[3 * MOST_DEMANDS + 2];
+	const membership_t *sorts[3 * MOST_DEMANDS + 3];
 	int sort_count;
 };
 

@@ -60,7 +60,14 @@ static void blame_topology(candidates_t *bare, const shape_t *shape, int nodes,
 	placement_t placement;
 	char limit[64] = "within the block limits";
 
-	if (shape->max_leaves && bare->topology->kind == TOPOLOGY_TREE)
+	if (shape->max_leaves && bare->fabric)
+		snprintf(limit, sizeof(limit),
+			 "within the block limits and on %d leaves",
+			 shape->max_leaves);
+	else if (bare->fabric)
+		snprintf(limit, sizeof(limit),
+			 "within the block limits and under one switch");
+	else if (shape->max_leaves && bare->topology->kind == TOPOLOGY_TREE)
 		snprintf(limit, sizeof(limit), "on %d leaves",
 			 shape->max_leaves);
 	else if (bare->topology->kind == TOPOLOGY_TREE)

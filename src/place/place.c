@@ -48,6 +48,13 @@ static int monotone_floor(const placing_t *placing, int nodes, int step)
 	return block_class_floor(topology, nodes);
 }
 
+static int tight_floor(const shape_t *shape, int nodes, int step)
+{
+	return shape->tight
+		       ? round_up(tight_step(shape->tight, nodes)->nodes, step)
+		       : 0;
+}
+
 /* Required nodes and MODE_1 layers can make a job too small to be legal. */
 static int fewest_that_fit(placing_t *placing, int low, int high, int step)
 {
@@ -70,6 +77,8 @@ static int most_that_fit(placing_t *placing, int low, int high, int step)
 	     first = false) {
 		int floor = MAX(low, monotone_floor(placing, high, step)), fits;
 
+		floor = MAX(floor,
+			    tight_floor(placing->supply.shape, high, step));
 		if (placing_search(placing, high, high, true))
 			return high;
 		if (!(fits = fewest_that_fit(placing, floor, high, step))) {
@@ -210,7 +219,8 @@ static bool run_stages(placing_t *placing)
 	if (!bound_node_count(placing))
 		return false;
 	grow_node_count(placing);
-	choose_weight(placing);
+	if (!placing->supply.candidates->ignores_weight)
+		choose_weight(placing);
 	return choose_nodes(placing);
 }
 
@@ -275,26 +285,40 @@ static bool belongs_in_blocks(const candidates_t *candidates)
 	return has_candidate;
 }
 
-static bool search_topology(candidates_t *candidates, const shape_t *shape,
-			    const int64_t *room, bool any,
-			    placement_t *placement)
+static bool place_in_tree(candidates_t *candidates, const shape_t *shape,
+			  const int64_t *room, bool any, placement_t *placement)
 {
-	const topology_t *topology = candidates->topology;
 	shape_t alone = *shape;
 
-	*placement = (placement_t) { 0 };
-	if (!topology || topology->kind == TOPOLOGY_BLOCK)
-		return place_within(candidates, shape, room,
-				    topology && belongs_in_blocks(candidates)
-					    ? topology
-					    : NULL,
-				    any, placement);
-	if (place_within(candidates, shape, room, topology, any, placement))
+	if (place_within(candidates, shape, room, candidates->topology, any,
+			 placement))
 		return true;
 	/* A node under no switch is a fabric by itself. */
 	alone.want_nodes = alone.max_nodes = 1;
 	return shape->min_nodes <= 1 &&
 	       place_within(candidates, &alone, room, NULL, any, placement);
+}
+
+static bool search_topology(candidates_t *candidates, const shape_t *shape,
+			    const int64_t *room, bool any,
+			    placement_t *placement)
+{
+	const topology_t *topology = candidates->topology;
+	candidates_t outside;
+
+	*placement = (placement_t) { 0 };
+	if (topology && topology->kind == TOPOLOGY_TREE)
+		return place_in_tree(candidates, shape, room, any, placement);
+	if (topology && belongs_in_blocks(candidates))
+		return place_within(candidates, shape, room, topology, any,
+				    placement);
+	if (!topology || !candidates->fabric)
+		return place_within(candidates, shape, room, NULL, any,
+				    placement);
+	outside = *candidates;
+	outside.topology = candidates->fabric;
+	outside.shunned = &topology->members;
+	return place_in_tree(&outside, shape, room, any, placement);
 }
 
 static bool fails_without_topology(const candidates_t *candidates,

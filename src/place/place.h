@@ -25,16 +25,50 @@ typedef enum {
 	STYLE_CONSECUTIVE, /* in the caller's numbering; takes no topology */
 } style_t;
 
+typedef enum {
+	TIGHT_NO,
+	TIGHT_SWITCH, /* counts levels of switches, from 1 for a leaf */
+	TIGHT_LEAVES, /* counts leaves, or base blocks */
+} tight_kind_t;
+
+#define MOST_TIGHT_STEPS 32
+
+/* A job of at least so many nodes may spread over so many levels or leaves. */
+typedef struct {
+	int nodes;
+	int most;
+} tight_step_t;
+
+/* The largest job comes first, and the last step is for any count. With no step
+ * it limits nothing. */
+typedef struct {
+	tight_kind_t kind;
+	int count;
+	tight_step_t steps[MOST_TIGHT_STEPS];
+} tight_limit_t;
+
+/* The step for a count of nodes. The limit must have one. */
+static inline const tight_step_t *tight_step(const tight_limit_t *limit,
+					     int nodes)
+{
+	const tight_step_t *step = limit->steps;
+
+	while (step->nodes > nodes)
+		step++;
+	return step;
+}
+
 typedef struct {
 	int min_nodes;
 	int want_nodes; /* the top of a range */
 	int max_nodes; /* above want_nodes only to meet needs */
 	uint64_t tres_needed[PLACE_TRES];
 	style_t style;
-	int max_leaves; /* 0: any number */
+	int max_leaves; /* of a tree or a fabric; 0: any number */
 	int segment; /* 0: none */
 	bool spread_segments;
 	bool consolidate_segments;
+	const tight_limit_t *tight; /* NULL, or with a step */
 } shape_t;
 
 typedef struct {
@@ -103,6 +137,13 @@ typedef enum {
 /* Whether place_job() would succeed, at less cost. */
 place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room);
+
+/*
+ * Sets the steps of a limit, whose kind is given, to the tightest that the job
+ * can be on these candidates, whatever their weights.
+ */
+void place_measure(const candidates_t *candidates, const shape_t *shape,
+		   const int64_t *room, tight_limit_t *limit);
 
 /* Whether every candidate is in a layer of one of the request's resources. */
 bool candidates_are_within(const candidates_t *candidates, int layer);

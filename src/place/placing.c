@@ -18,6 +18,30 @@ bool placing_may_go_on(placing_t *placing)
 	return may;
 }
 
+static goal_t goal_for(const shape_t *shape, int least, int most, bool any)
+{
+	goal_t goal = { least, most, INT_MAX, .any = any };
+
+	if (shape->tight && shape->tight->kind == TIGHT_LEAVES)
+		goal.max_leaves = tight_step(shape->tight, least)->most;
+	else if (shape->tight)
+		goal.max_levels = tight_step(shape->tight, least)->most;
+	return goal;
+}
+
+static void search_switches(placing_t *placing)
+{
+	const supply_t *supply = &placing->supply;
+
+	if (supply->shape->max_leaves)
+		placing->goal.max_leaves = MIN(placing->goal.max_leaves,
+					       supply->shape->max_leaves);
+	placing->top = search_tree(&placing->search, &placing->goal);
+	if (placing->top != NONE)
+		placing->reach.level =
+			supply->topology->units[placing->top].level;
+}
+
 static bool search_once(placing_t *placing, int least, int most, bool any)
 {
 	supply_t *supply = &placing->supply;
@@ -26,8 +50,9 @@ static bool search_once(placing_t *placing, int least, int most, bool any)
 	search_t *search = &placing->search;
 	goal_t *goal = &placing->goal;
 
-	*goal = (goal_t) { least, most, INT_MAX, .any = any };
+	*goal = goal_for(shape, least, most, any);
 	placing->top = NONE;
+	placing->reach = (reach_t) { 0 };
 	/* Half, so that one search cannot spoil all those after it. */
 	search->allowed = budget->steps / 2;
 	supply->steps = 0;
@@ -41,13 +66,11 @@ static bool search_once(placing_t *placing, int least, int most, bool any)
 		search_set_range(search, 0, 1);
 		search_scope(search);
 	} else if (supply->topology->kind == TOPOLOGY_TREE) {
-		goal->max_leaves =
-			shape->max_leaves ? shape->max_leaves : INT_MAX;
-		placing->top = search_tree(search, goal);
-	} else if (shape->segment) {
-		search_segments(search, goal);
+		search_switches(placing);
+	} else if (supply->candidates->fabric) {
+		placing->reach = search_fabric(search, goal);
 	} else {
-		search_blocks(search, goal, 0, supply->leaf_count);
+		search_segments(search, goal);
 	}
 	budget->steps -= supply->steps + supply->leaf_count;
 	return search->best.found;

@@ -3,7 +3,7 @@
 #ifndef STRATA_PLACE_PLACING_H
 #define STRATA_PLACE_PLACING_H
 
-#include "place/search.h"
+#include "place/fabric.h"
 
 typedef struct {
 	supply_t supply;
@@ -13,7 +13,8 @@ typedef struct {
 	solution_t witness; /* of the last search that found one */
 	int witness_skip;
 	goal_t goal; /* of the last search */
-	int top; /* the switch that it found, or NONE */
+	int top; /* the switch that it found in a tree, or NONE */
+	reach_t reach; /* of what it found; a tree's leaves are not counted */
 } placing_t;
 
 /* Searches the usable runs as they are ranked; the result is search.best. */

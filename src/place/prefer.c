@@ -9,7 +9,7 @@
 typedef struct {
 	placing_t *placing;
 	solution_t kept;
-	int level;
+	reach_t reach;
 	int cost;
 	bool *usable; /* by run, before any narrowing */
 	int tries;
@@ -48,13 +48,6 @@ static int cost_of(const supply_t *supply, const solution_t *solution)
 	return cost;
 }
 
-static int level_of(const placing_t *placing)
-{
-	return placing->top == NONE
-		       ? 0
-		       : placing->supply.topology->units[placing->top].level;
-}
-
 static void try_layer(choice_t *choice, const resource_t *resource, int layer)
 {
 	placing_t *placing = choice->placing;
@@ -68,7 +61,8 @@ static void try_layer(choice_t *choice, const resource_t *resource, int layer)
 			choice->usable[i] &&
 			ints_has(layers_of(supply, resource, i), layer);
 	if (!placing_search(placing, placing->least, placing->most, false) ||
-	    level_of(placing) > choice->level ||
+	    placing->reach.level > choice->reach.level ||
+	    placing->reach.leaves > choice->reach.leaves ||
 	    solution_compare(supply, found, &choice->kept) > 0 ||
 	    (cost = cost_of(supply, found)) >= choice->cost)
 		return;
@@ -124,7 +118,7 @@ void prefer_layers(placing_t *placing)
 {
 	supply_t *supply = &placing->supply;
 	const request_t *request = supply->candidates->request;
-	choice_t choice = { .placing = placing, .level = level_of(placing) };
+	choice_t choice = { .placing = placing, .reach = placing->reach };
 
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];

@@ -58,14 +58,21 @@ static int enclosing(const topology_t *topology, int leaf, int level)
 static void sort_by_surroundings(const supply_t *supply, entry_t *leaves,
 				 int count, int level)
 {
-	int64_t *sums = xcalloc(supply->leaf_count, sizeof(*sums));
+	bool are_apart = false;
+	int64_t *sums;
 
 	for (int i = 0; i < count; i++) {
-		int leaf = leaves[i].item;
-
-		leaves[i].key = enclosing(supply->topology, leaf, level);
+		leaves[i].key =
+			enclosing(supply->topology, leaves[i].item, level);
+		are_apart |= leaves[i].key != leaves[0].key;
+	}
+	if (!are_apart)
+		return;
+	sums = xcalloc(supply->leaf_count, sizeof(*sums));
+	for (int i = 0; i < count; i++) {
 		if (leaves[i].key != NONE)
-			sums[leaves[i].key] += supply->leaves[leaf].supply;
+			sums[leaves[i].key] +=
+				supply->leaves[leaves[i].item].supply;
 	}
 	for (int i = 0; i < count; i++)
 		leaves[i].key = leaves[i].key == NONE ? 0 : sums[leaves[i].key];
@@ -96,4 +103,25 @@ void rank_leaves(supply_t *supply)
 		supply->leaves[leaves[rank].item].rank = rank;
 	}
 	xfree(leaves);
+}
+
+ranking_t ranking_save(const supply_t *supply)
+{
+	ranking_t ranking = { xcalloc(supply->leaf_count, sizeof(leaf_t)),
+			      supply->ranked.count };
+
+	memcpy(ranking.leaves, supply->leaves,
+	       supply->leaf_count * sizeof(leaf_t));
+	return ranking;
+}
+
+void ranking_restore(supply_t *supply, const ranking_t *ranking)
+{
+	memcpy(supply->leaves, ranking->leaves,
+	       supply->leaf_count * sizeof(leaf_t));
+	supply->ranked.count = ranking->count;
+	for (int leaf = 0; leaf < supply->leaf_count; leaf++) {
+		if (supply->leaves[leaf].rank != NONE)
+			supply->ranked.at[supply->leaves[leaf].rank] = leaf;
+	}
 }

@@ -8,4 +8,14 @@
 /* Measures and ranks the leaves by what is usable and not taken. */
 void rank_leaves(supply_t *supply);
 
+typedef struct {
+	leaf_t *leaves; /* the caller xfrees them */
+	int count;
+} ranking_t;
+
+/* Ranking again would not bring one back: the runs may have been narrowed
+ * since. */
+ranking_t ranking_save(const supply_t *supply);
+void ranking_restore(supply_t *supply, const ranking_t *ranking);
+
 #endif

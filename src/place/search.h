@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The state of a search, which the stages share. From the outside in they are
- * tree.h or block.h, scope.h, tighten.h and cover.h. None fails: a result is a
- * solution's found. All memory is the supply's arena.
+ * fabric.h, tree.h or block.h, scope.h, tighten.h and cover.h. None fails: a
+ * result is a solution's found. All memory is the supply's arena.
  */
 #ifndef STRATA_PLACE_SEARCH_H
 #define STRATA_PLACE_SEARCH_H
@@ -19,6 +19,7 @@ typedef struct {
 	int least; /* nodes, with those taken before the search */
 	int most;
 	int max_leaves;
+	int max_levels; /* of switches; 0: any number */
 	int segment; /* each leaf gives a multiple of this, if it is not 0 */
 	bool one_segment_a_block;
 	bool partial; /* one large segment: the job's other rules wait */

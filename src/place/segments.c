@@ -6,11 +6,6 @@
 #include "place/rank.h"
 #include "place/scope.h"
 
-typedef struct {
-	leaf_t *leaves;
-	int count;
-} ranking_t;
-
 static int enclosing_span(const supply_t *supply, int nodes)
 {
 	const topology_t *topology = supply->topology;
@@ -77,29 +72,6 @@ static int required_nodes(const supply_t *supply)
 	return count;
 }
 
-/* Ranking again would not do: the caller may have narrowed the runs since. */
-static ranking_t save_ranking(const supply_t *supply)
-{
-	ranking_t ranking = { xcalloc(supply->leaf_count, sizeof(leaf_t)),
-			      supply->ranked.count };
-
-	memcpy(ranking.leaves, supply->leaves,
-	       supply->leaf_count * sizeof(leaf_t));
-	return ranking;
-}
-
-static void restore_ranking(supply_t *supply, ranking_t *ranking)
-{
-	memcpy(supply->leaves, ranking->leaves,
-	       supply->leaf_count * sizeof(leaf_t));
-	supply->ranked.count = ranking->count;
-	for (int leaf = 0; leaf < supply->leaf_count; leaf++) {
-		if (supply->leaves[leaf].rank != NONE)
-			supply->ranked.at[supply->leaves[leaf].rank] = leaf;
-	}
-	xfree(ranking->leaves);
-}
-
 /* Leaves the supply ranked as it was found. */
 static void one_by_one(search_t *search, const goal_t *goal, int first,
 		       int span, solution_t *result)
@@ -107,7 +79,7 @@ static void one_by_one(search_t *search, const goal_t *goal, int first,
 	supply_t *supply = search->supply;
 	bool *usable = xcalloc(supply->run_count, sizeof(bool));
 	int segment = supply->shape->segment;
-	ranking_t ranking = save_ranking(supply);
+	ranking_t ranking = ranking_save(supply);
 	solution_t whole = { 0 };
 
 	for (int i = 0; i < supply->run_count; i++)
@@ -129,13 +101,15 @@ static void one_by_one(search_t *search, const goal_t *goal, int first,
 		solution_capture(&whole, supply, 0);
 	supply_undo(supply, 0);
 	narrow(supply, usable, false);
-	restore_ranking(supply, &ranking);
+	ranking_restore(supply, &ranking);
+	xfree(ranking.leaves);
 	if (whole.found) {
 		solution_replay(&whole, supply);
 		solution_capture(&whole, supply, 0);
 		supply_undo(supply, 0);
 	}
-	if (solution_beats(supply, &whole, result))
+	if (whole.leaves <= goal->max_leaves &&
+	    solution_beats(supply, &whole, result))
 		solution_copy(result, &whole, supply);
 	xfree(usable);
 }
@@ -219,12 +193,12 @@ static void search_large(search_t *search, const goal_t *goal, int span)
 void search_segments(search_t *search, const goal_t *goal)
 {
 	const supply_t *supply = search->supply;
-	int span = enclosing_span(supply, goal->least);
+	int segment = supply->shape->segment;
 
-	if (supply->shape->segment <= supply->topology->sizes[0])
-		search_small(search, goal, span);
-	else if (supply->shape->segment == goal->least)
-		search_blocks(search, goal, 0, supply->leaf_count);
+	if (segment && segment <= supply->topology->sizes[0])
+		search_small(search, goal, enclosing_span(supply, goal->least));
+	else if (segment && segment != goal->least)
+		search_large(search, goal, enclosing_span(supply, goal->least));
 	else
-		search_large(search, goal, span);
+		search_blocks(search, goal, 0, supply->leaf_count);
 }

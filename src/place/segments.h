@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Jobs in segments. Segments that fit a base block only round what each block
- * yields. Larger ones are placed one by one, and then improved by enumeration.
+ * A job on blocks, in one segment or more. Segments that fit a base block only
+ * round what each block yields. Larger ones are placed one by one, and then
+ * improved by enumeration.
  */
 #ifndef STRATA_PLACE_SEGMENTS_H
 #define STRATA_PLACE_SEGMENTS_H

@@ -60,6 +60,10 @@ static bool make_run(supply_t *supply, price_list_t *list,
 				.leaves = &only_leaf,
 				.worth = 1,
 				.usable = true };
+	if (candidates->shunned &&
+	    membership_class(candidates->shunned,
+			     node_of(candidates, node_run)))
+		return false;
 	if (candidates->topology) {
 		const ints_t *leaves =
 			membership_sets(&candidates->topology->members,
@@ -180,7 +184,6 @@ static void weigh_layers(supply_t *supply, int demand)
 
 static int compare_merits(const usable_run_t *a, const usable_run_t *b)
 {
-
 	if (a->worth != b->worth)
 		return ORDER(b->worth, a->worth);
 	if (a->price != b->price)

@@ -23,7 +23,8 @@ int search_tree(search_t *search, const goal_t *goal)
 	     i++) {
 		const unit_t *unit = &topology->units[topology->scopes.at[i]];
 
-		if (top != NONE && unit->level > topology->units[top].level)
+		if ((top != NONE && unit->level > topology->units[top].level) ||
+		    (goal->max_levels && unit->level >= goal->max_levels))
 			break;
 		if (!leaves_may_suffice(search, &unit->leaves))
 			continue;

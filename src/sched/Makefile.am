@@ -41,5 +41,11 @@ libcore_la_SOURCES += \
 	src/sched/shed.h \
 	src/sched/skip.c \
 	src/sched/skip.h \
+	src/sched/tight.c \
+	src/sched/tight.h \
+	src/sched/tight_option.c \
+	src/sched/tight_option.h \
+	src/sched/tight_words.c \
+	src/sched/tight_words.h \
 	src/sched/will_run.c \
 	src/sched/will_run.h

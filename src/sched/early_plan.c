@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/early_plan.h"
 
-#include "sched/forecast.h"
 #include "sched/plan.h"
+#include "sched/tight.h"
 
 /* Jobs ahead in the queue, beyond which planning is left to backfill. */
 #define MOST_AHEAD 8
@@ -48,11 +48,13 @@ static bool plan_again(sched_t *sched, const sched_job_t *job, picker_t *picker,
 {
 	window_t window = { pick_not_before(picker, job, NODES_UP, now, 0),
 			    .avoid_plans = true };
-	bool found, cut_short;
+	tight_note_t note = tight_note(job, now);
+	bool found, cut_short = false;
 	pick_t pick;
 
 	pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_UP, now);
-	found = window.start && forecast_start(&pick, &window, &cut_short) &&
+	found = window.start &&
+		tight_forecast(&pick, &window, &cut_short, &note) &&
 		plan_is_in_reach(sched, pick.result.start, now);
 	if (found) {
 		claim_t draft = plan_draft(&pick, pick.result.start);
@@ -81,7 +83,7 @@ static void renew(sched_t *sched, const sched_job_t *job, bool holds_nodes,
 }
 
 void early_plan_update(sched_t *sched, const sched_job_t *job, picker_t *picker,
-		       bool waits_for_layer, time_t now)
+		       bool holds_nodes, time_t now)
 {
 	const claim_t *own = ledger_find(sched->ledger, CLAIM_PLANNED, job->id);
 	bool is_here = own && own->plan.queue == job->queue;
@@ -93,6 +95,6 @@ void early_plan_update(sched_t *sched, const sched_job_t *job, picker_t *picker,
 	/* Backfill knows more of the nodes, and will drop its own. */
 	if (!stands && is_here && !own->plan.by_backfill)
 		plan_drop(sched, job->id, 0);
-	renew(sched, job, waits_for_layer,
+	renew(sched, job, holds_nodes,
 	      stands ? now + sched->config.plan_lifetime : 0);
 }

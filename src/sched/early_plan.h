@@ -11,6 +11,6 @@
 
 /* Makes, renews or drops the plan of a job that has just been refused. */
 void early_plan_update(sched_t *sched, const sched_job_t *job, picker_t *picker,
-		       bool waits_for_layer, time_t now);
+		       bool holds_nodes, time_t now);
 
 #endif

@@ -165,9 +165,12 @@ static bool search_times(timeline_t *line)
 
 bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short)
 {
-	timeline_t line = { arena_create(), pick, window };
+	timeline_t line = { NULL, pick, window };
 	bool found;
 
+	if (!pick->job->request.count)
+		return pick_between(&line, window->start, window->end);
+	line.arena = arena_create();
 	line.freed = preempt_all_holders(pick, line.arena);
 	list_times(&line);
 	if (line.count > 2) {
@@ -176,7 +179,7 @@ bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short)
 		line.bars = bars_find(line.arena, pick, &view);
 	}
 	found = search_times(&line);
-	*cut_short = line.cut_short;
+	*cut_short |= line.cut_short;
 	arena_destroy(line.arena);
 	return found;
 }

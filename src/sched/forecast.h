@@ -13,7 +13,7 @@ typedef struct {
 
 /*
  * Returns whether it found a start; the pick then has its time, nodes and room.
- * It is the earliest, unless *cut_short is set: after some tries the search
+ * It is the earliest, unless it sets *cut_short: after some tries the search
  * takes ever larger steps, and with no budget left goes to the last time.
  */
 bool forecast_start(pick_t *pick, const window_t *window, bool *cut_short);

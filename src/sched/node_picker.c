@@ -7,6 +7,7 @@ typedef struct {
 	node_picker_t *picker;
 	const pick_args_t *args;
 	bool *usable; /* by index */
+	shape_t shape;
 } node_query_t;
 
 static bool is_in_scope(const whole_node_t *node, pick_scope_t scope)
@@ -78,8 +79,8 @@ static time_t find_start(const node_query_t *query)
 		    (!args->end || free_at <= MAX(args->end, args->start)))
 			times[count++] = (entry_t) { free_at, 1 };
 	}
-	start = earliest_start(times, count, &picker->shape, args->room,
-			       free_by, query);
+	start = earliest_start(times, count, &query->shape, args->room, free_by,
+			       query);
 	xfree(times);
 	return start;
 }
@@ -91,15 +92,18 @@ static bool place_at(node_picker_t *picker, const node_query_t *query,
 	candidates_t *candidates = free_by(query, when);
 	placement_t placement;
 
+	if (args->measure)
+		place_measure(candidates, &query->shape, args->room,
+			      args->measure);
 	result->refused =
-		!place_job(candidates, &picker->shape, args->room, &placement);
+		!place_job(candidates, &query->shape, args->room, &placement);
 	for (int i = 0; i < placement.indexes.count; i++)
 		ints_push(picker->arena, &result->nodes,
 			  placement.indexes.at[i]);
 	ints_sort(&result->nodes);
 	result->portions = pick_sort_portions(picker->arena, &placement);
 	if (result->refused && args->explain) {
-		place_explain(candidates, &picker->shape, args->room,
+		place_explain(candidates, &query->shape, args->room,
 			      &result->refusal);
 		result->refusal.proven = !placement.cut_short;
 	}
@@ -111,10 +115,12 @@ static bool pick(picker_t *base, const pick_args_t *args, pick_result_t *result)
 {
 	node_picker_t *picker = (node_picker_t *) base;
 	node_query_t query = { picker, args,
-			       xcalloc(picker->node_count + 1, sizeof(bool)) };
+			       xcalloc(picker->node_count + 1, sizeof(bool)),
+			       picker->shape };
 	bool found;
 
 	*result = (pick_result_t) { 0 };
+	query.shape.tight = args->tight;
 	for (int i = 0; i < picker->node_count; i++)
 		query.usable[i] = is_in_scope(&picker->nodes[i], args->scope);
 	for (int i = 0; i < args->excluded.count; i++)

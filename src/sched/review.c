@@ -3,6 +3,7 @@
 
 #include "sched/backfill.h"
 #include "sched/plan.h"
+#include "sched/tight.h"
 
 bool sched_has_plans(const sched_t *sched)
 {
@@ -80,4 +81,5 @@ void sched_forget_plans(sched_t *sched, uint32_t job_id)
 	if (sched->turn.job_id == job_id)
 		backfill_close_turn(sched, false);
 	plan_drop(sched, job_id, 0);
+	tight_forget(sched);
 }

@@ -19,6 +19,28 @@ static bool find_nodes(pick_t *pick, run_verdict_t *verdict)
 				    preempt_for_room(pick, &verdict->victims));
 }
 
+static bool find_nodes_again(pick_t *pick, run_verdict_t *verdict)
+{
+	xfree(verdict->victims.at);
+	verdict->victims.count = 0;
+	pick->args.explain = false;
+	return find_nodes(pick, verdict);
+}
+
+/* After a loose try has succeeded. */
+static bool find_tight_nodes(pick_t *pick, run_verdict_t *verdict)
+{
+	if (!tight_note_loose(pick, pick->now, &verdict->tight))
+		return true;
+	tight_restrict(pick, &verdict->tight);
+	if (find_nodes_again(pick, verdict))
+		return true;
+	pick->args.tight = NULL;
+	/* Backfill would kill the components that it has already started. */
+	return pick->job->cycle && pick->job->het_job_id &&
+	       find_nodes_again(pick, verdict);
+}
+
 /* What the victims give up is kept for this job. */
 static void plan_preemption(pick_t *pick)
 {
@@ -108,15 +130,20 @@ void sched_run_now(sched_t *sched, const sched_job_t *job, picker_t *picker,
 {
 	pick_t pick;
 
-	*verdict = (run_verdict_t) { .kind = RUN_NOW };
+	*verdict = (run_verdict_t) { .kind = RUN_NOW,
+				     .tight = tight_note(job, now) };
 	pick_init(&pick, sched, job, picker, PICK_NOW, NODES_OFFERED, now);
 	if (!find_nodes(&pick, verdict))
 		verdict->kind = judge_refusal(&pick, verdict);
+	else if (!find_tight_nodes(&pick, verdict))
+		verdict->kind = WAIT_FOR_TIGHT;
 	else if (job->request.count &&
 		 (verdict->victims.count || pick.result.victims.count))
 		plan_preemption(&pick);
 	pick_clear(&pick);
 	if (verdict->kind != RUN_NOW && job->request.count && !job->cycle)
 		early_plan_update(sched, job, picker,
-				  verdict->kind == WAIT_FOR_LAYER, now);
+				  verdict->kind == WAIT_FOR_LAYER ||
+					  verdict->kind == WAIT_FOR_TIGHT,
+				  now);
 }

@@ -3,14 +3,14 @@
 #ifndef STRATA_SCHED_RUN_NOW_H
 #define STRATA_SCHED_RUN_NOW_H
 
-#include "sched/picker.h"
-#include "sched/sched.h"
+#include "sched/tight.h"
 
 typedef enum {
 	RUN_NOW, /* on the picker's last nodes, once any victims are gone */
 	WAIT_FOR_NODES, /* or else it can never run */
 	WAIT_FOR_LAYER, /* jobs behind it may pass, if they delay no plan */
 	WAIT_FOR_PLAN, /* the nodes that it could have are planned */
+	WAIT_FOR_TIGHT, /* it could start, on nodes that are too far apart */
 } run_kind_t;
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
 	bool refused; /* if so, refusal says why it waits */
 	refusal_t refusal;
 	uint32_t planned_for; /* WAIT_FOR_PLAN: the job ahead */
+	tight_note_t tight;
 } run_verdict_t;
 
 /* Charges nothing. A job that waits, or preempts, may get a plan. */

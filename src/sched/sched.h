@@ -9,6 +9,7 @@
 
 #include "ledger/room.h"
 #include "sched/node_space.h"
+#include "sched/tight_option.h"
 
 /* Slurm's SchedulerParameters; times are in seconds. */
 typedef struct {
@@ -19,7 +20,19 @@ typedef struct {
 	bool bf_topopt_enable; /* backfill weighs several tries, and may take
 				  any */
 	time_t plan_lifetime; /* of a plan that nothing renews */
+	tight_option_t tight; /* strata_tight */
+	time_t max_switch_wait;
 } sched_config_t;
+
+/* A job's wait for a tight place; see tight.h. */
+typedef struct {
+	tight_option_t option;
+	time_t latest; /* a bounded wait ends by then, unless it is 0 */
+	time_t since; /* when it could first start loosely, or will; or 0 */
+	bool is_inherited; /* that is from a task of its array that has started
+			    */
+	bool has_one_queue;
+} tight_wait_t;
 
 typedef struct {
 	uint32_t id;
@@ -48,6 +61,7 @@ typedef struct {
 			*/
 	bool is_reserved; /* in this cycle */
 
+	tight_wait_t tight;
 	request_t request; /* with its defaults, and only what binds */
 } sched_job_t;
 
@@ -81,6 +95,18 @@ typedef struct {
 	time_t end;
 } reserved_t;
 
+/* Of the job that was asked about last. Private to tight.c. */
+typedef struct {
+	uint32_t job_id;
+	uint64_t queue;
+	int min_nodes;
+	int max_nodes;
+	time_t made;
+	tight_limit_t limit;
+	time_t cycle; /* these two once it has had a loose start in its turn */
+	uint32_t turn;
+} measured_t;
+
 typedef struct {
 	const model_t *model;
 	sched_config_t config;
@@ -88,6 +114,8 @@ typedef struct {
 	uint64_t releases; /* counts the jobs that have ended or shrunk */
 	turn_t turn;
 	reserved_t reserved;
+	measured_t measured;
+	time_t next_bound; /* when a wait for a tight place next ends, or 0 */
 	time_t reviewed; /* when all plans last were, or 0 */
 	time_t early_second; /* and the early forecasts made in it */
 	int early_forecasts;

@@ -2,7 +2,6 @@
 #include "sched/will_run.h"
 
 #include "sched/backfill.h"
-#include "sched/forecast.h"
 #include "sched/plan.h"
 #include "sched/skip.h"
 
@@ -18,22 +17,16 @@ static void note_for_backfill(const pick_t *pick)
 			plan_is_in_reach(pick->sched, start, pick->now));
 }
 
-static will_run_t find_start(pick_t *pick, const window_t *window)
+static void find_start(pick_t *pick, const window_t *window, will_run_t *answer)
 {
 	const sched_job_t *job = pick->job;
-	will_run_t answer = { 0 };
 
-	pick->args.start = window->start;
-	pick->args.end = window->end;
-	if (job->request.count
-		    ? !forecast_start(pick, window, &answer.cut_short)
-		    : !pick_nodes(pick))
-		return answer;
-	answer.start = pick->result.start;
+	if (!tight_forecast(pick, window, &answer->cut_short, &answer->tight))
+		return;
+	answer->start = pick->result.start;
 	if (job->request.count && job->cycle)
 		note_for_backfill(pick);
-	skip_note_answer(pick->sched, job, &pick->result.nodes, answer.start);
-	return answer;
+	skip_note_answer(pick->sched, job, &pick->result.nodes, answer->start);
 }
 
 will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
@@ -44,7 +37,7 @@ will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
 	window_t window = { pick_not_before(picker, job, NODES_OFFERED,
 					    MAX(start, now), end),
 			    end };
-	will_run_t answer = { 0 };
+	will_run_t answer = { .tight = tight_note(job, now) };
 	pick_t pick;
 
 	if (job->request.count && job->cycle)
@@ -52,7 +45,7 @@ will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
 	if (window.start) {
 		pick_init(&pick, sched, job, picker, PICK_FUTURE, NODES_OFFERED,
 			  now);
-		answer = find_start(&pick, &window);
+		find_start(&pick, &window, &answer);
 		pick_clear(&pick);
 	}
 	if (!answer.start)

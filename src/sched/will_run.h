@@ -3,13 +3,13 @@
 #ifndef STRATA_SCHED_WILL_RUN_H
 #define STRATA_SCHED_WILL_RUN_H
 
-#include "sched/picker.h"
-#include "sched/sched.h"
+#include "sched/tight.h"
 
 typedef struct {
 	time_t start; /* on the picker's last nodes; 0 if it found none */
 	time_t skip_to; /* if so, where backfill should try next, or 0 */
 	bool cut_short; /* the search passed over some earlier times */
+	tight_note_t tight;
 } will_run_t;
 
 /*

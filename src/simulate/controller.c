@@ -7,6 +7,7 @@
 
 #include "compat/limit_reservation.h"
 #include "ledger/licence.h"
+#include "ledger/record.h"
 #include "ledger/record_meter.h"
 #include "src/common/hostlist.h"
 #include "src/common/slurm_protocol_defs.h"
@@ -272,6 +273,22 @@ bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
 		return lost(controller, "show a job that it stopped");
 	*was_shed =
 		record_read_shed(jobs->job_array->system_comment).at == when;
+	slurm_free_job_info_msg(jobs);
+	return true;
+}
+
+bool controller_tight_waits(controller_t *controller,
+			    void (*each)(void *context, uint32_t id),
+			    void *context)
+{
+	job_info_msg_t *jobs;
+
+	if (slurm_load_jobs(0, &jobs, SHOW_ALL))
+		return lost(controller, "show its jobs");
+	for (uint32_t i = 0; i < jobs->record_count; i++) {
+		if (record_awaits_tight(jobs->job_array[i].system_comment))
+			each(context, COMPAT_JOB_ID(&jobs->job_array[i]));
+	}
 	slurm_free_job_info_msg(jobs);
 	return true;
 }

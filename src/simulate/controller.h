@@ -23,6 +23,11 @@ bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
 bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
 			 bool *was_shed);
 
+/* Calls each for every job that says it waits for a tight place. */
+bool controller_tight_waits(controller_t *controller,
+			    void (*each)(void *context, uint32_t id),
+			    void *context);
+
 /* The limit's times are the controller's. */
 bool controller_limit(controller_t *controller, const limit_t *limit);
 

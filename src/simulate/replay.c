@@ -21,6 +21,8 @@ typedef struct {
 	bool is_running; /* as the tally has it */
 	stint_t stint;
 	time_t ramps; /* when its draw next rises, or 0 */
+	bool has_waited; /* for a tight place */
+	time_t waits_since;
 } live_job_t;
 
 typedef struct {
@@ -127,6 +129,22 @@ static void note_state(void *context, uint32_t id, run_state_t state)
 		job->state = state;
 }
 
+static void note_tight_wait(void *context, uint32_t id)
+{
+	replay_t *replay = context;
+	live_job_t *job =
+		bsearch(&id, replay->jobs, replay->count, sizeof(*job), by_id);
+
+	if (!job)
+		return;
+	if (!job->has_waited)
+		job->waits_since = replay->now;
+	job->has_waited = true;
+	replay->result->longest_tight_wait =
+		MAX(replay->result->longest_tight_wait,
+		    replay->now - job->waits_since);
+}
+
 static bool start(replay_t *replay, live_job_t *job)
 {
 	grant_t grant;
@@ -137,6 +155,7 @@ static bool start(replay_t *replay, live_job_t *job)
 	xfree(grant.comment);
 	job->ramps = tally_ramp(replay->tally, &job->stint, replay->now);
 	job->is_running = true;
+	job->has_waited = false;
 	replay->running++;
 	replay->last_event = replay->now;
 	return true;
@@ -223,7 +242,10 @@ static bool run_cycle(replay_t *replay)
 	replay->result->cycles++;
 	replay->result->scheduler_cpu +=
 		(double) (backfill->cpu_nanoseconds - before) / 1e9;
-	return follow_controller(replay);
+	return follow_controller(replay) &&
+	       (!replay->scenario->is_tight ||
+		controller_tight_waits(replay->controller, note_tight_wait,
+				       replay));
 }
 
 /* The next step at which anything can happen, or 0. */

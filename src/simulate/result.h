@@ -16,6 +16,7 @@ typedef struct {
 	const history_t *history;
 	const model_t *model; /* with its topologies indexed */
 	bool stock;
+	bool is_tight; /* it has strata_tight */
 	time_t step;
 	time_t until; /* or 0 */
 	time_t ramp; /* for so long at first, a job draws less */
@@ -81,6 +82,11 @@ typedef struct {
 	waits_t waits;
 	waits_t by_size[SIZE_CLASSES];
 	double leaves; /* used over needed; 0 with no topology */
+	int spanning; /* jobs on several base blocks or leaves, where there is a
+			 tree */
+	int below_top; /* those of them that are under a lower switch than the
+			  highest */
+	time_t longest_tight_wait;
 	int cycles;
 	double scheduler_cpu;
 	double curve[POINTS]; /* the share of the nodes in use */

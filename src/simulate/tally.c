@@ -4,6 +4,7 @@
 #include "ledger/record.h"
 #include "ledger/room.h"
 #include "model/rates.h"
+#include "model/topology.h"
 #include "util/sort.h"
 
 /* Until it ramps up, a job draws one of these. */
@@ -102,6 +103,32 @@ request_t tally_request(const model_t *model, const past_job_t *job)
 	return request;
 }
 
+/* Blocks with no fabric go by the file's first tree, so that the two can be
+ * compared. */
+static const topology_t *tree_of(const model_t *model,
+				 const topology_t *topology)
+{
+	const topology_t *tree = topology_switches(topology);
+
+	for (int i = 0; !tree && i < model->topology_count; i++)
+		tree = topology_switches(&model->topologies[i]);
+	return tree;
+}
+
+static void count_level(tally_t *tally, const grant_t *grant)
+{
+	const topology_t *tree =
+		tree_of(tally->scenario->model, grant->topology);
+	int lowest = tree ? topology_lowest_switch(tree, &grant->nodes) : NONE;
+
+	tally->result->spanning += !!tree;
+	tally->result->below_top +=
+		lowest != NONE &&
+		tree->units[lowest].level <
+			tree->units[tree->scopes.at[tree->scopes.count - 1]]
+				.level;
+}
+
 static void count_leaves(tally_t *tally, const grant_t *grant)
 {
 	const topology_t *topology = grant->topology;
@@ -123,6 +150,8 @@ static void count_leaves(tally_t *tally, const grant_t *grant)
 	ints_to_set(&used);
 	tally->leaves_used += used.count;
 	tally->leaves_needed += needed;
+	if (used.count > 1)
+		count_level(tally, grant);
 	xfree(used.at);
 }
 

@@ -127,17 +127,24 @@ static int by_value(const void *a, const void *b)
 
 static void sort_by_insertion(ints_t *list)
 {
-	for (int i = 1; i < list->count; i++) {
-		for (int at = i; at && list->at[at - 1] > list->at[at]; at--)
-			SWAP(list->at[at - 1], list->at[at]);
+	int *values = list->at;
+
+	for (int i = 1, count = list->count; i < count; i++) {
+		int value = values[i], at = i;
+
+		for (; at && values[at - 1] > value; at--)
+			values[at] = values[at - 1];
+		values[at] = value;
 	}
 }
 
 /* Most lists are short, or sorted already. */
 void ints_sort(ints_t *list)
 {
-	if (list->count <= SHORT_LIST)
+	if (list->count <= SHORT_LIST) {
 		sort_by_insertion(list);
+		return;
+	}
 	for (int i = 1; i < list->count; i++) {
 		if (list->at[i - 1] > list->at[i]) {
 			qsort(list->at, list->count, sizeof(int), by_value);

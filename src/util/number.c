@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "util/number.h"
 
+#include "src/common/parse_time.h"
+
 number_fault_t number_parse(const char *text, int64_t most, int64_t *value)
 {
 	int64_t sum = 0;
@@ -16,4 +18,18 @@ number_fault_t number_parse(const char *text, int64_t most, int64_t *value)
 	}
 	*value = sum;
 	return NUMBER_OK;
+}
+
+int number_parse_time(const char *text)
+{
+	int seconds;
+
+	/* Slurm's reader overflows. */
+	for (const char *c = text; *c; c++) {
+		if (strspn(c, "0123456789") >
+		    (c == text && !strchr(c, '-') ? 5 : 4))
+			return NONE;
+	}
+	seconds = time_str2secs(text);
+	return seconds < 0 ? NONE : seconds;
 }

@@ -18,6 +18,7 @@ from hunt import hunt
 from meter import meter_16k
 from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report,
                  report_rounds, select, stage, turns)
+from tightness import tightness
 
 WHOLE = "--exclusive"
 HOOKS = ("select_g_init", "topology_g_build_config", "select_g_node_init", "select_g_reconfigure")
@@ -53,6 +54,16 @@ def block_6k() -> None:
             cluster.start_job(f"{WHOLE} --segment=1 -N{len(firsts)} -x "
                               + hostlist(sorted(set(range(site.count)) - set(firsts))))
         selection_row(clusters, "A block job that does not fit, 6k", f"{WHOLE} -N16", 10, 1, False)
+
+
+def fabric_6k() -> None:
+    """Stock has the blocks alone."""
+    for shape, leaf in (("a block on each leaf", LEAF), ("4 blocks on each leaf", 4 * LEAF),
+                        ("each block on 4 leaves", LEAF // 4)):
+        with controllers(Site(6000, "block", fabric_leaf=leaf)) as clusters:
+            selection_row(clusters, f"16 whole nodes, fabric with {shape}, 6k", f"{WHOLE} -N16", 10)
+            selection_row(clusters, "The same, 128 in segments of 16",
+                          f"{WHOLE} -N128 --segment=16", 1, jobs=2)
 
 
 def shared_nodes_6k() -> None:
@@ -220,8 +231,8 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, rates_6k, meter_16k,
-                                      growth, hunt]:
+    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, fabric_6k, rates_6k,
+                                      meter_16k, tightness, growth, hunt]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

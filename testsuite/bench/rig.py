@@ -35,6 +35,21 @@ class Site:
     leaf_cap: int = 10000  # of each of those
     stock_has_layers: bool = True
     rates: str = ""  # that key of power
+    fabric_leaf: int = 0  # if set, Strata's blocks are on a tree with leaves of so many nodes
+
+    def fabric(self) -> str:
+        def units(noun: str, size: int) -> list[str]:
+            return [f'{{{noun}: u{i // size}, '
+                    f'nodes: "n[{i:05}-{min(i + size, self.count) - 1:05}]"}}'
+                    for i in range(0, self.count, size)]
+
+        leaves, width = units("switch", self.fabric_leaf), 16 * LEAF // self.fabric_leaf
+        pods = [f'{{switch: p{i // width}, children: "u[{i}-{min(i + width, len(leaves)) - 1}]"}}'
+                for i in range(0, len(leaves), width)]
+        switches = [*leaves, *pods, f'{{switch: top, children: "p[0-{len(pods) - 1}]"}}']
+        return ("- {topology: racks, fabric: net, block: {block_sizes: [16, 64, 256], blocks: ["
+                + ",\n  ".join(units("block", LEAF)) + "]}}\n- {topology: net, tree: {switches: ["
+                + ",\n  ".join(switches) + "]}}\n")
 
     def files(self) -> dict[str, str]:
         leaves = [f"n[{i:05}-{i + LEAF - 1:05}]" for i in range(0, self.count, LEAF)]
@@ -83,6 +98,8 @@ def controllers(site: Site, with_stock: bool = True) -> Iterator[list[Cluster]]:
             is_stock, files = not strata and not RELEASED, site.files()
             if is_stock and not site.stock_has_layers:
                 del files["resources.yaml"]
+            if strata and site.fabric_leaf:
+                files["topology.yaml"] = site.fabric()
             cluster = Cluster(
                 nodes=site.nodes(), topology=site.topology, files=files, strata=not is_stock,
                 slurmd=False, checked=False,

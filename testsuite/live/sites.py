@@ -108,3 +108,40 @@ def rated(resources=RATES, **options):
                 node_options={"gpu[1-4]": gpu, "cpu[1-4]": "Sockets=2 CoresPerSocket=4"}
                 ) | options | dict(files=files | options.get("files", {}),
                                    settings={"GresTypes": "gpu"} | options.get("settings", {}))
+
+
+def units(noun, size, prefix):
+    return "".join(
+        f'      - {{{noun}: {prefix}{i // size}, nodes: "n[{i:02}-{i + size - 1:02}]"}}\n'
+        for i in range(0, 16, size))
+
+
+def pods(leaf=4):
+    """n[00-15] in leaves of that size, under two pods of 8."""
+    half = 8 // leaf
+    return ("- topology: net\n  tree:\n    switches:\n" + units("switch", leaf, "s")
+            + f'      - {{switch: p0, children: "s[0-{half - 1}]"}}\n'
+              f'      - {{switch: p1, children: "s[{half}-{2 * half - 1}]"}}\n'
+              '      - {switch: top, children: "p[0-1]"}\n')
+
+
+def racks(sizes="4", key="  fabric: net\n"):
+    """The same nodes in base blocks of 4."""
+    return (f"- topology: racks\n{key}  block:\n    block_sizes: [{sizes}]\n    blocks:\n"
+            + units("block", 4, "b"))
+
+
+def sixteen(topologies, scheduler="", **options):
+    """n[00-15], with no slurmd."""
+    parameters = ("bf_interval=1,sched_interval=1,batch_sched_delay=0,sched_min_interval=0,"
+                  f"requeue_delay=1,{scheduler}")
+    return dict(nodes="n[00-15]", slurmd=False) | options | dict(
+        topology="block" if topologies.startswith("- topology: racks") else "tree",
+        files={"topology.yaml": topologies} | options.get("files", {}),
+        settings={"SchedulerParameters": parameters} | options.get("settings", {}))
+
+
+def power(*layers):
+    """A file with a layer for each hostlist and count."""
+    return {"resources.yaml": "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
+        f'    - {{nodes: ["{nodes}"], count: {count}}}\n' for nodes, count in layers)}

@@ -316,3 +316,14 @@ def test_a_limit_is_tried_on_the_history(tmp_path):
     for wrong, message in [("--limit=power/hal:5", "no layer"), ("--limit=5", "write it as"),
                            ("--limit=power/hall:9kW", "only lower"), ("--shed", "give one")]:
         assert message in simulate(drawing(1000, 4), wrong, tmp_path).stderr
+
+
+def test_waits_for_tightness_are_counted(tmp_path):
+    """Two jobs spoil both leaves for five hours. The third could start loosely at once."""
+    queue = f"{HEADER}\n1000|18000|300|3\n1000|18000|300|2\n1060|600|10|3\n9000|60|1|1\n"
+    (tight := tmp_path / "tight").mkdir()
+    write(tight, SITE | {"slurm.conf": SITE["slurm.conf"]
+                         + "SchedulerParameters=strata_tight=leaves@60\n"})
+    keys = "longest_tight_wait", "wait_mean", "below_top_switch"
+    assert [pick(run, *keys) for run in runs(queue, write(tmp_path, SITE), tight)] == [
+        [None, 10, 0], [3000, 910, 0]]

@@ -7,8 +7,9 @@ SPANK_PLUGIN(user, 1)
 
 int slurm_spank_init_post_opt(spank_t spank, int count, char **arguments)
 {
-	if (!spank_remote(spank) && count == 1)
-		spank_job_control_setenv(spank, arguments[0],
-					 "n2 gpu=100000000", 1);
+	if (!spank_remote(spank) && count)
+		spank_job_control_setenv(
+			spank, arguments[0],
+			count > 1 ? arguments[1] : "n2 gpu=100000000", 1);
 	return 0;
 }

@@ -33,4 +33,5 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_rates_config.c \
 	testsuite/unit/test_request.c \
 	testsuite/unit/test_sched.c \
-	testsuite/unit/test_skip.c
+	testsuite/unit/test_skip.c \
+	testsuite/unit/test_tight.c

@@ -23,31 +23,34 @@ static void deal_nodes(instance_t *in, uint64_t *seed)
 {
 	bool in_order = CHANCE(50), strays = CHANCE(15);
 
-	in->leaf_count = in->unit_count =
+	in->own.leaf_count = in->own.unit_count =
 		1 + PICK(in->kind == O_BLOCK ? O_LEAVES : 6);
 	for (int i = 0; i < in->node_count; i++) {
 		if (!strays || CHANCE(80))
-			in->nodes[in_order ? i * in->leaf_count / in->node_count
-					   : PICK(in->leaf_count)] |= 1U << i;
+			in->own.nodes[in_order ? i * in->own.leaf_count /
+							 in->node_count
+					       : PICK(in->own.leaf_count)] |=
+				1U << i;
 	}
 }
 
 static void generate_tree(instance_t *in, uint64_t *seed)
 {
-	set_t orphans = (1U << in->leaf_count) - 1;
+	set_t orphans = (1U << in->own.leaf_count) - 1;
 	bool several_parents = CHANCE(30);
 
 	for (int extra = CHANCE(25) ? 1 + PICK(5) : 0; extra; extra--)
-		in->nodes[PICK(in->leaf_count)] |= 1U << PICK(in->node_count);
+		in->own.nodes[PICK(in->own.leaf_count)] |=
+			1U << PICK(in->node_count);
 	for (int left = PICK(5); left >= 0; left--) {
 		set_t children =
-			random_set(in->unit_count, left ? 45 : 90, seed) &
+			random_set(in->own.unit_count, left ? 45 : 90, seed) &
 			(several_parents ? ~0U : orphans);
 
 		if (!children)
 			continue;
-		orphans = (orphans & ~children) | 1U << in->unit_count;
-		in->children[in->unit_count++] = children;
+		orphans = (orphans & ~children) | 1U << in->own.unit_count;
+		in->own.children[in->own.unit_count++] = children;
 	}
 }
 
@@ -60,6 +63,15 @@ static void generate_sizes(instance_t *in, uint64_t *seed)
 					    << (1 + PICK(2));
 }
 
+static void generate_fabric(instance_t *in, uint64_t *seed)
+{
+	instance_t tree = { in->node_count, O_TREE };
+
+	deal_nodes(&tree, seed);
+	generate_tree(&tree, seed);
+	in->fabric = tree.own;
+}
+
 static bool nest(set_t a, set_t b)
 {
 	return !(a & b) || !(a & ~b) || !(b & ~a);
@@ -67,7 +79,7 @@ static bool nest(set_t a, set_t b)
 
 static bool nests_with_topology(const instance_t *in, set_t layer)
 {
-	for (int unit = 0; unit < in->unit_count; unit++) {
+	for (int unit = 0; unit < in->own.unit_count; unit++) {
 		if (!nest(layer, oracle_under(in, unit)))
 			return false;
 		for (int i = 0; i < in->size_count; i++) {
@@ -99,21 +111,21 @@ static set_t propose_layer(const instance_t *in, uint64_t *seed)
 {
 	set_t layer = 0, all = (1U << in->node_count) - 1;
 
-	switch (PICK(in->unit_count ? 5 : 2)) {
+	switch (PICK(in->own.unit_count ? 5 : 2)) {
 	case 0:
 		return random_set(in->node_count, 20 + PICK(50), seed);
 	case 1:
 		return (all >> PICK(in->node_count)) &
 		       (all << PICK(in->node_count));
 	case 2:
-		return oracle_under(in, PICK(in->unit_count));
+		return oracle_under(in, PICK(in->own.unit_count));
 	case 3:
-		return in->nodes[PICK(in->leaf_count)] &
+		return in->own.nodes[PICK(in->own.leaf_count)] &
 		       random_set(in->node_count, 60, seed);
 	default:
-		for (int i = PICK(in->leaf_count), left = 2 + PICK(3);
-		     i < in->leaf_count && left; i++, left--)
-			layer |= in->nodes[i];
+		for (int i = PICK(in->own.leaf_count), left = 2 + PICK(3);
+		     i < in->own.leaf_count && left; i++, left--)
+			layer |= in->own.nodes[i];
 		return layer;
 	}
 }
@@ -162,13 +174,18 @@ void generate_cluster(instance_t *instance, family_t family, uint64_t *seed)
 	*instance =
 		(instance_t) { .node_count = CHANCE(70) ? O_NODES - PICK(3)
 							: 1 + PICK(O_NODES) };
-	instance->kind = CHANCE(10) ? O_FLAT : CHANCE(50) ? O_TREE : O_BLOCK;
+	instance->kind = family == FABRIC ? O_BLOCK
+			 : CHANCE(10)	  ? O_FLAT
+			 : CHANCE(50)	  ? O_TREE
+					  : O_BLOCK;
 	if (instance->kind != O_FLAT)
 		deal_nodes(instance, seed);
 	if (instance->kind == O_TREE)
 		generate_tree(instance, seed);
 	if (instance->kind == O_BLOCK)
 		generate_sizes(instance, seed);
+	if (family == FABRIC)
+		generate_fabric(instance, seed);
 	for (int i = 0; family >= RATES && i < instance->node_count; i++)
 		instance->type[i] = i && CHANCE(50)   ? instance->type[i - 1]
 				    : i && CHANCE(10) ? O_TYPES
@@ -286,7 +303,9 @@ void generate_job(instance_t *instance, family_t family, uint64_t *seed)
 					     seed);
 	}
 	instance->max_leaves =
-		instance->kind == O_TREE && CHANCE(15) ? 1 + PICK(3) : 0;
+		(instance->kind == O_TREE || family == FABRIC) && CHANCE(15)
+			? 1 + PICK(3)
+			: 0;
 	instance->spread = instance->segment && CHANCE(25);
 	instance->consolidate = instance->segment && CHANCE(25);
 	instance->consecutive = instance->kind == O_FLAT && CHANCE(40);
@@ -301,18 +320,47 @@ static void add_names(char **text, const char *prefix, set_t set)
 	}
 }
 
+static void add_units(char **text, const o_tree_t *units, const char *noun)
+{
+	for (int i = 0; i < units->unit_count; i++) {
+		bool is_leaf = i < units->leaf_count;
+
+		xstrfmtcat(*text, "    - {%s: u%d, %s: \"", noun, i,
+			   is_leaf ? "nodes" : "children");
+		add_names(text, is_leaf ? "n" : "u",
+			  is_leaf ? units->nodes[i] : units->children[i]);
+		xstrcat(*text, "\"}\n");
+	}
+}
+
+static char *fabric_text(const instance_t *instance)
+{
+	char *text = xstrdup(
+		"- topology: racks\n  fabric: net\n  block:\n    block_sizes: [");
+
+	for (int i = 0; i < instance->size_count; i++)
+		xstrfmtcat(text, "%s%d", i ? "," : "", instance->sizes[i]);
+	xstrcat(text, "]\n    blocks:\n");
+	add_units(&text, &instance->own, "block");
+	xstrcat(text, "- topology: net\n  tree:\n    switches:\n");
+	add_units(&text, &instance->fabric, "switch");
+	return text;
+}
+
 char *topology_text(const instance_t *instance)
 {
 	char *text = NULL;
 
-	for (int i = 0; i < instance->unit_count; i++) {
+	if (instance->fabric.unit_count)
+		return fabric_text(instance);
+	for (int i = 0; i < instance->own.unit_count; i++) {
 		xstrfmtcat(text, "%sName=u%d %s=",
 			   instance->kind == O_TREE ? "Switch" : "Block", i,
-			   i < instance->leaf_count ? "Nodes" : "Switches");
-		if (i < instance->leaf_count)
-			add_names(&text, "n", instance->nodes[i]);
+			   i < instance->own.leaf_count ? "Nodes" : "Switches");
+		if (i < instance->own.leaf_count)
+			add_names(&text, "n", instance->own.nodes[i]);
 		else
-			add_names(&text, "u", instance->children[i]);
+			add_names(&text, "u", instance->own.children[i]);
 		xstrcat(text, "\n");
 	}
 	for (int i = 0; i < instance->size_count; i++)

@@ -10,6 +10,7 @@ typedef enum {
 	INSIDE_PROMISE,
 	CROSSING_LAYERS,
 	UNEQUAL_NODES,
+	FABRIC, /* inside the promise, but for best fit */
 	RATES, /* inside the promise too */
 	CROSSING_RATES,
 	UNEVEN_TASKS,
@@ -22,7 +23,8 @@ typedef enum {
 void generate_cluster(instance_t *instance, family_t family, uint64_t *seed);
 void generate_job(instance_t *instance, family_t family, uint64_t *seed);
 
-/* Node i is n<i>, and layer j of resource i is r<i>/l<j>. To be xfreed. */
+/* The topology is a topology.yaml on a fabric, and otherwise a topology.conf.
+ * Node i is n<i>, and layer j of resource i is r<i>/l<j>. To be xfreed. */
 char *topology_text(const instance_t *instance);
 char *resources_text(const instance_t *instance);
 char *job_text(const instance_t *instance);

@@ -23,6 +23,7 @@ int main(void)
 	add_check_tests(suite);
 	add_sched_tests(suite);
 	add_queue_tests(suite);
+	add_tight_tests(suite);
 	add_skip_tests(suite);
 	add_history_tests(suite);
 	runner = srunner_create(suite);

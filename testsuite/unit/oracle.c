@@ -11,10 +11,11 @@
 
 static set_t leaves_under(const instance_t *in, int unit)
 {
-	set_t leaves = unit < in->leaf_count ? 1U << unit : 0;
+	set_t leaves = unit < in->own.leaf_count ? 1U << unit : 0;
 
 	for (int i = 0; i < unit; i++)
-		leaves |= HAS(in->children[unit], i) ? leaves_under(in, i) : 0;
+		leaves |= HAS(in->own.children[unit], i) ? leaves_under(in, i)
+							 : 0;
 	return leaves;
 }
 
@@ -22,8 +23,8 @@ static set_t nodes_on(const instance_t *in, set_t leaves)
 {
 	set_t nodes = 0;
 
-	for (int i = 0; i < in->leaf_count; i++)
-		nodes |= HAS(leaves, i) ? in->nodes[i] : 0;
+	for (int i = 0; i < in->own.leaf_count; i++)
+		nodes |= HAS(leaves, i) ? in->own.nodes[i] : 0;
 	return nodes;
 }
 
@@ -37,7 +38,7 @@ static int height(const instance_t *in, int unit)
 	int most = 0;
 
 	for (int i = 0; i < unit; i++) {
-		if (HAS(in->children[unit], i) && height(in, i) >= most)
+		if (HAS(in->own.children[unit], i) && height(in, i) >= most)
 			most = height(in, i) + 1;
 	}
 	return most;
@@ -47,9 +48,9 @@ set_t oracle_block(const instance_t *instance, int size, int at)
 {
 	set_t nodes = 0;
 
-	for (int i = 0; i < instance->leaf_count; i++)
+	for (int i = 0; i < instance->own.leaf_count; i++)
 		nodes |= i / (size / instance->sizes[0]) == at
-				 ? instance->nodes[i]
+				 ? instance->own.nodes[i]
 				 : 0;
 	return nodes;
 }
@@ -58,7 +59,7 @@ static int blocks_touched(const instance_t *in, int size, set_t chosen)
 {
 	int count = 0;
 
-	for (int at = 0; at < in->leaf_count; at++)
+	for (int at = 0; at < in->own.leaf_count; at++)
 		count += !!(oracle_block(in, size, at) & chosen);
 	return count;
 }
@@ -86,8 +87,8 @@ static set_t whole_blocks(const instance_t *in, set_t chosen)
 {
 	set_t nodes = 0;
 
-	for (int i = 0; i < in->leaf_count; i++)
-		nodes |= in->nodes[i] & chosen ? in->nodes[i] : 0;
+	for (int i = 0; i < in->own.leaf_count; i++)
+		nodes |= in->own.nodes[i] & chosen ? in->own.nodes[i] : 0;
 	return nodes;
 }
 
@@ -259,7 +260,7 @@ static bool obeys_blocks(const instance_t *in, set_t chosen)
 
 static bool obeys_tree(const instance_t *in, set_t chosen)
 {
-	for (int unit = 0; unit < in->unit_count; unit++) {
+	for (int unit = 0; unit < in->own.unit_count; unit++) {
 		set_t under = leaves_under(in, unit);
 
 		if (chosen & ~nodes_on(in, under))
@@ -274,6 +275,27 @@ static bool obeys_tree(const instance_t *in, set_t chosen)
 	}
 	return !nodes_on(in, ~0U) ||
 	       (COUNT(chosen) == 1 && !(chosen & nodes_on(in, ~0U)));
+}
+
+/* The same job, with the fabric as its topology. */
+static instance_t on_fabric(const instance_t *in)
+{
+	instance_t tree = *in;
+
+	tree.kind = O_TREE;
+	tree.own = in->fabric;
+	tree.fabric = (o_tree_t) { 0 };
+	return tree;
+}
+
+static bool obeys_fabric(const instance_t *in, set_t chosen)
+{
+	instance_t tree;
+
+	if (!in->fabric.unit_count)
+		return true;
+	tree = on_fabric(in);
+	return obeys_tree(&tree, chosen);
 }
 
 /* A job takes more nodes than it wants only for the sake of its CPUs. */
@@ -311,7 +333,8 @@ bool oracle_is_legal(const instance_t *instance, set_t chosen)
 		return !((chosen + (chosen & -chosen)) & chosen);
 	if (instance->kind == O_TREE)
 		return obeys_tree(instance, chosen);
-	return instance->kind == O_FLAT || obeys_blocks(instance, chosen);
+	return instance->kind == O_FLAT || (obeys_blocks(instance, chosen) &&
+					    obeys_fabric(instance, chosen));
 }
 
 static int supply_of(const instance_t *in, int leaf, int weight)
@@ -321,7 +344,7 @@ static int supply_of(const instance_t *in, int leaf, int weight)
 
 	for (int i = 0; i < in->node_count; i++)
 		usable |= (set_t) (in->weight[i] <= weight) << i;
-	usable &= in->candidates & in->nodes[leaf];
+	usable &= in->candidates & in->own.nodes[leaf];
 	EACH_SUBSET(nodes, usable)
 	{
 		if (COUNT(nodes) > most && within_all_caps(in, nodes))
@@ -342,6 +365,7 @@ int oracle_compare(const grade_t *a, const grade_t *b, bool with_best_fit)
 	order = order ? order : a->weight - b->weight;
 	order = order ? order : a->level - b->level;
 	order = order ? order : a->leaves - b->leaves;
+	order = order ? order : a->fabric_leaves - b->fabric_leaves;
 	for (int i = 0; with_best_fit && !order && i < a->leaves; i++)
 		order = a->supplies[i] - b->supplies[i];
 	return order;
@@ -352,16 +376,14 @@ static void grade_covers(const instance_t *in, set_t chosen, set_t under,
 {
 	EACH_SUBSET(leaves, under)
 	{
-		grade_t grade = {
-			best->fewer_nodes, best->weight, level, 0, { 0 }
-		};
+		grade_t grade = { best->fewer_nodes, best->weight, level };
 
 		if ((chosen & ~nodes_on(in, leaves)) ||
 		    (in->kind == O_TREE && in->max_leaves &&
 		     COUNT(leaves) > in->max_leaves) ||
 		    (level == best->level && COUNT(leaves) > best->leaves))
 			continue;
-		for (int i = 0; i < in->leaf_count; i++) {
+		for (int i = 0; i < in->own.leaf_count; i++) {
 			if (HAS(leaves, i))
 				grade.supplies[grade.leaves++] =
 					supply_of(in, i, grade.weight);
@@ -391,21 +413,41 @@ static grade_t grade_nodes(const instance_t *in, set_t chosen)
 	return grade;
 }
 
-grade_t oracle_grade(const instance_t *instance, set_t chosen)
+static grade_t grade_own(const instance_t *instance, set_t chosen)
 {
 	grade_t grade = grade_nodes(instance, chosen);
 	set_t touched = 0;
 
-	for (int i = 0; i < instance->leaf_count; i++)
-		touched |= (set_t) !!(instance->nodes[i] & chosen) << i;
+	for (int i = 0; i < instance->own.leaf_count; i++)
+		touched |= (set_t) !!(instance->own.nodes[i] & chosen) << i;
 	if (instance->kind == O_BLOCK)
 		grade_covers(instance, chosen, touched, 0, &grade);
 	for (int unit = 0;
-	     instance->kind == O_TREE && unit < instance->unit_count; unit++) {
+	     instance->kind == O_TREE && unit < instance->own.unit_count;
+	     unit++) {
 		if (height(instance, unit) <= grade.level)
 			grade_covers(instance, chosen,
 				     leaves_under(instance, unit) & touched,
 				     height(instance, unit), &grade);
+	}
+	return grade;
+}
+
+grade_t oracle_grade(const instance_t *instance, set_t chosen)
+{
+	grade_t grade = grade_own(instance, chosen), switches;
+	instance_t tree;
+
+	if (!instance->fabric.unit_count)
+		return grade;
+	tree = on_fabric(instance);
+	switches = grade_own(&tree, chosen);
+	if (!job_is_in_blocks(instance))
+		return switches;
+	/* One node is as tight under no switch as under any. */
+	if (COUNT(chosen) > 1 && switches.level < O_UNITS) {
+		grade.level = switches.level;
+		grade.fabric_leaves = switches.leaves;
 	}
 	return grade;
 }
@@ -434,4 +476,43 @@ set_t oracle_best(const instance_t *instance)
 		}
 	}
 	return found;
+}
+
+void oracle_spread(const instance_t *instance, set_t chosen, int *levels,
+		   int *leaves)
+{
+	grade_t grade = oracle_grade(instance, chosen);
+	instance_t tree =
+		instance->fabric.unit_count && !job_is_in_blocks(instance)
+			? on_fabric(instance)
+			: *instance;
+
+	*levels = grade.level < O_UNITS ? grade.level + 1 : 1;
+	*leaves = grade.level < O_UNITS ? grade.leaves : 1;
+	/* Where leaves overlap, a higher switch may have fewer. */
+	for (int unit = 0; tree.kind == O_TREE && unit < tree.own.unit_count;
+	     unit++) {
+		EACH_SUBSET(some, leaves_under(&tree, unit))
+		{
+			if (COUNT(some) < *leaves &&
+			    !(chosen & ~nodes_on(&tree, some)))
+				*leaves = COUNT(some);
+		}
+	}
+}
+
+void oracle_tightest(const instance_t *instance, int *levels, int *leaves)
+{
+	EACH_SUBSET(chosen, instance->candidates)
+	{
+		int nodes = COUNT(chosen), own_levels, own_leaves;
+
+		if (!oracle_is_legal(instance, chosen))
+			continue;
+		oracle_spread(instance, chosen, &own_levels, &own_leaves);
+		if (!levels[nodes] || own_levels < levels[nodes])
+			levels[nodes] = own_levels;
+		if (!leaves[nodes] || own_leaves < leaves[nodes])
+			leaves[nodes] = own_leaves;
+	}
 }

@@ -34,16 +34,21 @@ typedef struct {
 } o_resource_t;
 
 typedef struct {
+	int leaf_count; /* the first units are the leaves or base blocks */
+	int unit_count;
+	set_t nodes[O_LEAVES];
+	set_t children[O_UNITS]; /* of units with lower numbers */
+} o_tree_t;
+
+typedef struct {
 	int node_count;
 	enum {
 		O_FLAT,
 		O_TREE,
 		O_BLOCK
 	} kind;
-	int leaf_count; /* the first units are the leaves or base blocks */
-	int unit_count;
-	set_t nodes[O_LEAVES];
-	set_t children[O_UNITS]; /* of units with lower numbers */
+	o_tree_t own;
+	o_tree_t fabric; /* of blocks, if it has units */
 	int sizes[5];
 	int size_count;
 	int resource_count;
@@ -66,6 +71,7 @@ typedef struct {
 	int weight;
 	int level;
 	int leaves;
+	int fabric_leaves;
 	int supplies[O_LEAVES]; /* of those leaves, the largest first */
 } grade_t;
 
@@ -85,6 +91,16 @@ grade_t oracle_grade(const instance_t *instance, set_t chosen);
 set_t oracle_best(const instance_t *instance);
 
 int oracle_compare(const grade_t *a, const grade_t *b, bool with_best_fit);
+
+/*
+ * For each count of nodes, the fewest levels of switches and the fewest leaves
+ * or base blocks of any legal set; 0 where there is none.
+ */
+void oracle_tightest(const instance_t *instance, int *levels, int *leaves);
+
+/* The same for one legal set. */
+void oracle_spread(const instance_t *instance, set_t chosen, int *levels,
+		   int *leaves);
 
 /* The nodes under a unit, and those of aligned block number at of a size. */
 set_t oracle_under(const instance_t *instance, int unit);

@@ -61,6 +61,7 @@ void add_planted_tests(Suite *suite);
 void add_check_tests(Suite *suite);
 void add_sched_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
+void add_tight_tests(Suite *suite);
 void add_skip_tests(Suite *suite);
 void add_history_tests(Suite *suite);
 

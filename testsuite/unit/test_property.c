@@ -13,9 +13,11 @@ static const struct {
 		       [CROSSING_RATES] = { 1e-2, 1e-2 },
 		       [UNEVEN_TASKS] = { 2e-2, 2.5e-2 } };
 
+#define WORSE_FIT 1e-2
+
 typedef struct {
 	family_t family;
-	long instances, fitting, refused, loose;
+	long instances, fitting, refused, loose, worse_fit;
 } score_t;
 
 typedef struct {
@@ -29,7 +31,7 @@ typedef struct {
 
 static bool is_promised(family_t family)
 {
-	return family == INSIDE_PROMISE || family == RATES;
+	return family == INSIDE_PROMISE || family == FABRIC || family == RATES;
 }
 
 static void state_problem(problem_t *problem)
@@ -177,11 +179,14 @@ static void judge(const instance_t *in, set_t chosen, score_t *score)
 	wanted = oracle_grade(in, best);
 	if (oracle_compare(&got, &wanted,
 			   score->family != UNEQUAL_NODES &&
+				   score->family != FABRIC &&
 				   score->family != UNEVEN_TASKS) > 0) {
 		score->loose++;
 		if (is_promised(score->family))
 			give_up(in, "not the tightest", chosen, best);
 	}
+	score->worse_fit += score->family == FABRIC &&
+			    oracle_compare(&got, &wanted, true) > 0;
 }
 
 static void try_job(const instance_t *instance, model_t *model, score_t *score)
@@ -218,39 +223,51 @@ static void try_job(const instance_t *instance, model_t *model, score_t *score)
 	candidates_destroy(candidates);
 }
 
+static model_t *load_instance(const instance_t *instance)
+{
+	char *topology = topology_text(instance),
+	     *resources = resources_text(instance);
+	model_t *model =
+		load_good(instance->fabric.unit_count
+				  ? (texts_t) { NULL, topology, resources }
+				  : (texts_t) { topology, NULL, resources });
+
+	xfree(topology);
+	xfree(resources);
+	return model;
+}
+
 START_TEST(agrees_with_exhaustive_search)
 {
 	static const char *const names[] = {
-		"inside the promise", "crossing layers",
-		"unequal nodes",      "rates",
-		"rates that cross",   "uneven tasks"
+		"inside the promise", "crossing layers", "unequal nodes",
+		"blocks on a fabric", "rates",		 "rates that cross",
+		"uneven tasks"
 	};
 	uint64_t seed = setting("STRATA_SEED", 1);
-	long count = setting("STRATA_INSTANCES", 40000) / (_i < RATES ? 1 : 2);
+	long count = setting("STRATA_INSTANCES", 40000) / (_i < FABRIC ? 1 : 2);
 	score_t score = { .family = _i };
 
 	while (score.instances < count) {
 		instance_t instance;
-		char *topology, *resources;
 		model_t *model;
 
 		generate_cluster(&instance, score.family, &seed);
-		topology = topology_text(&instance);
-		resources = resources_text(&instance);
-		model = load_good(
-			(texts_t) { .conf = topology, .resources = resources });
+		model = load_instance(&instance);
 		for (int i = 0; i < JOBS_PER_CLUSTER; i++) {
 			generate_job(&instance, score.family, &seed);
 			try_job(&instance, model, &score);
 		}
 		model_destroy(model);
-		xfree(topology);
-		xfree(resources);
 	}
 	printf("%s: %ld instances, %ld fit, 0 illegal, %ld refused that fit, "
 	       "%ld not tightest\n",
 	       names[_i], score.instances, score.fitting, score.refused,
 	       score.loose);
+	if (_i == FABRIC)
+		printf("  and %ld not the best fit\n", score.worse_fit);
+	ck_assert_int_le(score.worse_fit,
+			 within_chance(score.fitting, WORSE_FIT));
 	ck_assert_int_gt(score.fitting, count / 4);
 	ck_assert_int_le(score.refused,
 			 within_chance(score.fitting, missed[_i].refused));
@@ -259,11 +276,117 @@ START_TEST(agrees_with_exhaustive_search)
 }
 END_TEST
 
+/* The most nodes that are as tight as the limit asks, or 0. */
+static int most_within(const tight_limit_t *limit, const int *tightest)
+{
+	int nodes = O_NODES;
+
+	while (nodes && (!tightest[nodes] ||
+			 tightest[nodes] > tight_step(limit, nodes)->most))
+		nodes--;
+	return nodes;
+}
+
+/* A size gets the tightest limit of those from it on: a larger one would do as
+ * well. */
+static void check_limit(const instance_t *in, const tight_limit_t *limit)
+{
+	int tightest[2][O_NODES + 1] = { 0 }, least = INT_MAX;
+
+	oracle_tightest(in, tightest[0], tightest[1]);
+	for (int nodes = O_NODES; nodes; nodes--) {
+		int own = tightest[limit->kind == TIGHT_LEAVES][nodes];
+
+		least = own ? MIN(least, own) : least;
+		if (own && tight_step(limit, nodes)->most != least)
+			give_up(in, "a wrong limit",
+				tight_step(limit, nodes)->most, least);
+	}
+}
+
+/* Returns whether the limit made a difference. */
+static bool check_tight_placement(problem_t *problem,
+				  const tight_limit_t *limit)
+{
+	const instance_t *in = problem->instance;
+	candidates_t *candidates = make_offer(problem);
+	int tightest[2][O_NODES + 1] = { 0 }, spread[2],
+				  which = limit->kind == TIGHT_LEAVES, nodes;
+	placement_t placement;
+
+	oracle_tightest(in, tightest[0], tightest[1]);
+	nodes = most_within(limit, tightest[which]);
+	problem->shape.tight = limit;
+	if (place_job(candidates, &problem->shape, problem->room, &placement)) {
+		oracle_spread(in, validate(problem, &placement), &spread[0],
+			      &spread[1]);
+		if (spread[which] >
+		    tight_step(limit, placement.nodes.count)->most)
+			give_up(in, "over its limit", spread[which], 0);
+	}
+	if (placement.nodes.count != nodes)
+		give_up(in, "not the most nodes within its limit",
+			placement.nodes.count, nodes);
+	candidates_destroy(candidates);
+	return nodes != __builtin_popcount(oracle_best(in));
+}
+
+/* Measures on all the candidates, and places on some. */
+static bool try_tight_job(instance_t *in, model_t *model, uint64_t *seed)
+{
+	problem_t problem = { .instance = in, .model = model };
+	tight_limit_t limit = { TIGHT_SWITCH + random_below(seed, 2) };
+	candidates_t *candidates;
+
+	in->max_leaves = in->min_cpus = 0;
+	in->min_nodes = MIN(in->min_nodes, 1 + random_below(seed, O_NODES));
+	in->max_nodes = in->want_nodes;
+	state_problem(&problem);
+	candidates = make_offer(&problem);
+	place_measure(candidates, &problem.shape, problem.room, &limit);
+	candidates_destroy(candidates);
+	if (!limit.count)
+		return false;
+	check_limit(in, &limit);
+	for (int i = 0; i < 3; i++)
+		in->candidates &=
+			~(1U << random_below(seed, O_NODES)) | in->required;
+	return check_tight_placement(&problem, &limit);
+}
+
+START_TEST(tight_limits_agree_with_exhaustive_search)
+{
+	uint64_t seed = setting("STRATA_SEED", 1);
+	family_t family = _i ? FABRIC : INSIDE_PROMISE;
+	long count = setting("STRATA_INSTANCES", 40000) / 8, bound = 0;
+
+	for (long done = 0; done < count; done += JOBS_PER_CLUSTER) {
+		instance_t instance;
+		model_t *model;
+
+		generate_cluster(&instance, family, &seed);
+		model = load_instance(&instance);
+		for (int i = 0; i < JOBS_PER_CLUSTER; i++) {
+			generate_job(&instance, family, &seed);
+			bound += try_tight_job(&instance, model, &seed);
+		}
+		model_destroy(model);
+	}
+	printf("tight limits: %ld instances, %ld in which the limit binds\n",
+	       count, bound);
+	ck_assert_int_gt(bound, count / 250);
+}
+END_TEST
+
 void add_property_tests(Suite *suite)
 {
 	tcase_add_loop_test(add_case(suite, "property"),
 			    agrees_with_exhaustive_search, INSIDE_PROMISE,
-			    RATES);
+			    FABRIC);
+	tcase_add_loop_test(add_case(suite, "property_fabric"),
+			    agrees_with_exhaustive_search, FABRIC, RATES);
+	tcase_add_loop_test(add_case(suite, "property_tight"),
+			    tight_limits_agree_with_exhaustive_search, 0, 2);
 	tcase_add_loop_test(add_case(suite, "property_rates"),
 			    agrees_with_exhaustive_search, RATES, FAMILIES);
 }
