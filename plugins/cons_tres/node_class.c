@@ -94,11 +94,41 @@ static bool begin_run(sorter_t *sorter, class_run_t run, int index,
 	return run.class != NONE;
 }
 
-/* This is the one loop of a selection that reads every candidate's record. */
+/*
+ * How many candidates, from one on, are unused and like those of the run. Most
+ * are, and a loop that calls and stores nothing takes half the time.
+ */
+static int count_unused(const sorter_t *sorter, int first, uint64_t key,
+			uint64_t weight)
+{
+	node_record_t *const *nodes = node_record_table_ptr;
+	const bitstr_t *unused = sorter->usage ? sorter->usage->unused : NULL;
+	const int *indexes = sorter->samples->indexes.at;
+	int at = first, end = sorter->samples->indexes.count - FETCH_AHEAD;
+
+	for (; at < end; at++) {
+		unsigned index = indexes[at];
+		const node_record_t *node = nodes[index],
+				    *ahead = nodes[indexes[at + FETCH_AHEAD]];
+
+		if (!node || !ahead || sorter->hashes[index] != key ||
+		    (unused &&
+		     !(bits_word(unused, (int) (index / 64)) >> index % 64 &
+		       1)) ||
+		    weight_of(node, sorter->planning) != weight)
+			break;
+		weight_fetch(ahead, sorter->planning);
+	}
+	return at - first;
+}
+
+/* The one pass of a selection that reads every candidate's record. */
 static bool find_runs(sorter_t *sorter)
 {
 	sample_state_t *samples = sorter->samples;
 	const ints_t indexes = samples->indexes;
+	bool is_plain =
+		bits_layout_is_known && !sorter->required && !samples->free_at;
 	uint64_t run_key = 0;
 	class_run_t *run = NULL;
 
@@ -122,7 +152,13 @@ static bool find_runs(sorter_t *sorter)
 		if (run && key == run_key && own.weight == run->weight &&
 		    own.free_at == run->free_at &&
 		    own.required == run->required) {
-			run->count++;
+			int more = is_plain && is_unused(sorter, index)
+					   ? count_unused(sorter, i + 1, key,
+							  own.weight)
+					   : 0;
+
+			run->count += 1 + more;
+			i += more;
 			continue;
 		}
 		if (!begin_run(sorter, own, index, key))

@@ -103,14 +103,16 @@ void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end)
 
 void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge)
 {
-	bool differs = false;
+	for (int i = 0; i < charge->count; i++) {
+		debit_t *debit = &claim->charge.at[i];
+		int64_t amount = charge->at[i].amount;
 
-	for (int i = 0; i < charge->count; i++)
-		differs |= charge->at[i].amount != claim->charge.at[i].amount;
-	if (differs) {
-		unbook(ledger, claim);
-		SWAP(claim->charge.at, charge->at);
-		book(ledger, claim);
+		if (amount == debit->amount)
+			continue;
+		releases_set_amount(ledger->releases[debit->layer],
+				    &claim->releases[i], amount);
+		ledger->used[debit->layer] += amount - debit->amount;
+		debit->amount = amount;
 	}
 	charge_clear(charge);
 }

@@ -26,11 +26,14 @@ static int64_t number_after(const char *data, const char *key, int64_t most)
 
 void record_add_meter(char **record, const meter_note_t *note)
 {
-	xstrfmtcat(*record, METER_MARK "peak=%d claim=%" PRId64, note->peak,
-		   note->claim);
-	if (note->draw != NONE)
-		xstrfmtcat(*record, " draw=%" PRId64, note->draw);
-	xstrcat(*record, "}");
+	char text[96];
+
+	snprintf(text, sizeof(text),
+		 note->draw == NONE ? METER_MARK "peak=%d claim=%" PRId64 "}"
+				    : METER_MARK "peak=%d claim=%" PRId64
+						 " draw=%" PRId64 "}",
+		 note->peak, note->claim, note->draw);
+	xstrcat(*record, text);
 }
 
 bool record_read_meter(const char *comment, meter_note_t *note)

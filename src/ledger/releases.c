@@ -69,6 +69,16 @@ release_t *releases_remove(release_t *root, const release_t *release)
 	return summed(root);
 }
 
+void releases_set_amount(release_t *root, release_t *release, int64_t amount)
+{
+	int64_t change = amount - release->amount;
+
+	for (; root != release; root = root->below[is_later(release, root)])
+		root->sum += change;
+	release->sum += change;
+	release->amount = amount;
+}
+
 int64_t releases_after(const release_t *root, time_t time)
 {
 	int64_t sum = 0;

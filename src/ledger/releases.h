@@ -24,6 +24,9 @@ struct release {
 release_t *releases_add(release_t *root, release_t *release);
 release_t *releases_remove(release_t *root, const release_t *release);
 
+/* Of one that was added. */
+void releases_set_amount(release_t *root, release_t *release, int64_t amount);
+
 /* What is still held at a time: the sum of those after it. */
 int64_t releases_after(const release_t *root, time_t time);
 

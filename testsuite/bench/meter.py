@@ -17,7 +17,9 @@ RATES = (f'  rates: [{{nodes: ["n[00000-{NODES - 1}]"], idle: 200, per_node: 700
 
 def meter_row(title: str, jobs: int) -> None:
     settings = METER | {"AcctGatherNodeFreq": str(PERIOD), "MaxJobCount": str(2 * NODES),
-                        "MaxArraySize": str(NODES + 1)}
+                        "MaxArraySize": str(NODES + 1),
+                        "SchedulerParameters": "bf_interval=-1,batch_sched_delay=0,"
+                                               f"sched_interval=1,default_queue_depth={NODES}"}
     site = Site(NODES, None, 1000 * NODES, {"settings": settings}, False, leaf_cap=16000,
                 rates=RATES)
     with controllers(site, with_stock=False) as (cluster,):
@@ -26,7 +28,7 @@ def meter_row(title: str, jobs: int) -> None:
                         *os.environ["STRATA_SLURM_INCLUDES"].split(),
                         TOP / "testsuite/bench/readings.c"], check=True)
         cluster.submit(f"--exclusive -N{NODES // jobs} --array=1-{jobs}")
-        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs", LONG)
+        wait_for(lambda: cluster.log().count("Allocate") >= jobs, "the running jobs", LONG)
         cluster.daemon_env["LD_PRELOAD"] = str(library)
         cluster.restart()
         time.sleep(PERIOD)

@@ -21,8 +21,9 @@ def waiting(option: str) -> dict[str, str]:
 
 
 def units(noun: str, size: int) -> str:
-    return "".join(f'      - {{{noun}: {noun[0]}{i // size}, nodes: "n[{i:04}-{i + size - 1:04}]"}}\n'
-                   for i in range(0, NODES, size))
+    return "".join(
+        f'      - {{{noun}: {noun[0]}{i // size}, nodes: "n[{i:04}-{i + size - 1:04}]"}}\n'
+        for i in range(0, NODES, size))
 
 
 def racks(key: str) -> dict[str, str]:

@@ -271,7 +271,8 @@ def test_no_user_can_give_a_node_its_limits(make, tmp_path, enforced):
         settings={"Prolog": "@FOLDER@/prolog"} | ({} if enforced else {"PrologFlags": ""}),
         files={"plugstack.conf": f"required {spank} STRATA_CUT_1\n",
                "prolog": "#!/bin/sh\nenv | grep -c ^SPANK_STRATA_CUT >>@FOLDER@/seen; exit 0\n"})
-    assert cluster.run(f"srun -w n2 --gres=gpu:4 cat {cluster.path('n2', hwmon(0))}") == "700000000\n"
+    limit = cluster.path("n2", hwmon(0))
+    assert cluster.run(f"srun -w n2 --gres=gpu:4 cat {limit}") == "700000000\n"
     assert (cluster.folder / "seen").read_text() == ("0\n" if enforced else "1\n")
 
 

@@ -305,8 +305,9 @@ def test_a_grid_event_is_kept_from_its_start_to_its_end(make_cluster):
                  f"[{{layer_name: hall, nodes: ['{nodes}'], count: 95kW}}]}}\n")
     meter = f"@FOLDER@/hardware/$SLURMD_NODENAME/{POWER_FILE}"
     script = f"#!/bin/sh\necho %d W >{meter}.new && mv {meter}.new {meter}\n"
-    cluster = make_cluster(**metered(nodes=nodes, idle=2000, settings={"Epilog": "@FOLDER@/rest"}, files={
-        "strata-resources.yaml": resources, "work": script % 9400, "rest": script % 2000}))
+    files = {"strata-resources.yaml": resources, "work": script % 9400, "rest": script % 2000}
+    cluster = make_cluster(**metered(
+        nodes=nodes, idle=2000, settings={"Epilog": "@FOLDER@/rest"}, files=files))
 
     def draw():
         return sum(cluster.get(node, POWER_FILE) for node in expand(nodes))
