@@ -26,14 +26,12 @@ static int64_t number_after(const char *data, const char *key, int64_t most)
 
 void record_add_meter(char **record, const meter_note_t *note)
 {
-	char text[96];
+	char draw[32] = "";
 
-	snprintf(text, sizeof(text),
-		 note->draw == NONE ? METER_MARK "peak=%d claim=%" PRId64 "}"
-				    : METER_MARK "peak=%d claim=%" PRId64
-						 " draw=%" PRId64 "}",
-		 note->peak, note->claim, note->draw);
-	xstrcat(*record, text);
+	if (note->draw != NONE)
+		snprintf(draw, sizeof(draw), " draw=%" PRId64, note->draw);
+	xstrfmtcat(*record, METER_MARK "peak=%d claim=%" PRId64 "%s}",
+		   note->peak, note->claim, draw);
 }
 
 bool record_read_meter(const char *comment, meter_note_t *note)
