@@ -103,13 +103,36 @@ live_tests() {
 		-n "$LIVE_WORKERS" "$TOP/testsuite/live" "$@"
 }
 
-check_live() {
+# Unpacked and not installed, since Debian 12 has it with a server that would start.
+unpack_promtool() {
+	local package=prometheus
+
+	if [ -x "$STRATA_PROMTOOL" ]; then
+		return
+	fi
+	if apt-cache show promtool 2>/dev/null | grep -q .; then
+		package=promtool
+	fi
+	rm -rf "$BUILD/promtool"
+	mkdir -p "$BUILD/promtool"
+	cd "$BUILD/promtool" || return
+	apt-get -q download "$package" || { as_root apt-get -q update && apt-get -q download "$package"; }
+	dpkg-deb -x ./*.deb .
+}
+
+provide_live_tools() {
 	provide_released
+	export STRATA_PROMTOOL=$BUILD/promtool/usr/bin/promtool
+	stage "Getting Debian's promtool" unpack_promtool
+}
+
+check_live() {
+	provide_live_tools
 	count_tests "live tests" live_tests "$@"
 }
 
 check_sanitized_live() {
-	provide_released
+	provide_live_tools
 	stage "Building Strata with sanitizers" build_sanitized
 	STRATA_PREFIX=$WORK/sanitized/root \
 		STRATA_PRELOAD=$(cc -print-file-name=libasan.so) \

@@ -49,7 +49,7 @@ configure_slurm() {
 	mkdir -p "$SLURM_BUILD"
 	cd "$SLURM_BUILD" || return
 	"$SLURM_SOURCE/configure" --prefix="$SLURM_PREFIX" \
-		--enable-multiple-slurmd --disable-slurmrestd --disable-sview \
+		--enable-multiple-slurmd --disable-sview \
 		--disable-x11 --disable-static --disable-dependency-tracking \
 		--without-hdf5 --without-lua --without-pmix
 }

@@ -29,3 +29,7 @@ libstrata_la_SOURCES += \
 	plugins/compat/threads.h \
 	plugins/compat/weak.h \
 	plugins/compat/weight.h
+
+strata_SOURCES += \
+	plugins/compat/topology_reply.c \
+	plugins/compat/topology_reply.h

@@ -12,6 +12,9 @@
 /* Whether Slurm parses the YAML files itself, before any plugin can. */
 #define COMPAT_SLURM_READS_YAML CLIENT_SINCE_2511
 
+/* Whether it has plugins for rings and tori. */
+#define COMPAT_HAS_RINGS (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0))
+
 /* Whether --resources comes from Strata's SPANK plugin. */
 #define COMPAT_NEEDS_SPANK (!CLIENT_SINCE_2511)
 
@@ -19,10 +22,16 @@
 #define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
 #define COMPAT_NODE_TOPOLOGY(node) ((node)->topology_str)
 #define COMPAT_PARTITION_TOPOLOGY(partition) ((partition)->topology_name)
+#define COMPAT_TOPOINFO_UNPACK topology_g_topoinfo_unpack
+#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply, NULL)
+#define COMPAT_SELECT(flag) SELECT_##flag
 #else
 #define COMPAT_JOB_ID(job) ((job)->job_id)
 #define COMPAT_NODE_TOPOLOGY(node) NULL
 #define COMPAT_PARTITION_TOPOLOGY(partition) NULL
+#define COMPAT_TOPOINFO_UNPACK topology_g_topology_unpack
+#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply)
+#define COMPAT_SELECT(flag) CR_##flag
 #endif
 
 /* A job, as an argument of libslurm's calls. */

@@ -3,8 +3,6 @@
 
 #include <pthread.h>
 
-#include "config/config.h"
-
 typedef struct {
 	arena_t *arena;
 	int *ids; /* by Slurm's index */
@@ -69,9 +67,14 @@ static model_t *read_files(diags_t *diags)
 	};
 	model_t *model;
 
-	if (running_in_slurmctld())
+	if (running_in_slurmctld()) {
 		config_choose_resources(&files, own, resources);
-	model = config_load(&files, diags);
+		files.sources = sources_create(arena);
+	}
+	if ((model = config_load(&files, diags)) && files.sources) {
+		xfree(site.snapshot.at);
+		site.snapshot = snapshot_write(&files);
+	}
 	xfree(own);
 	xfree(conf);
 	xfree(yaml);

@@ -8,10 +8,12 @@
 #define STRATA_TOPOLOGY_SITE_H
 
 #include "compat/compat.h"
+#include "config/snapshot.h"
 #include "model/topology.h"
 
 typedef struct {
 	model_t *model;
+	snapshot_t snapshot; /* of that, in slurmctld */
 	bool select_loaded;
 	bool submit_loaded;
 	bool topology_loaded[TOPOLOGY_FOREIGN]; /* by kind */

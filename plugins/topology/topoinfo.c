@@ -16,6 +16,7 @@ typedef struct {
 struct topoinfo {
 	topoinfo_row_t *at;
 	uint32_t count;
+	snapshot_t snapshot; /* follows the rows, where only strata looks */
 };
 
 static char *known_nodes(const ints_t *nodes)
@@ -106,6 +107,11 @@ topoinfo_t *topoinfo_describe(const topology_t *topology)
 {
 	topoinfo_t *rows = xmalloc(sizeof(*rows));
 
+	rows->snapshot.size = site.snapshot.size;
+	if (site.snapshot.size)
+		rows->snapshot.at =
+			memcpy(xmalloc(site.snapshot.size), site.snapshot.at,
+			       site.snapshot.size);
 	if (!topology)
 		return rows;
 	rows->at = xcalloc(2 * topology->unit_count + MOST_BLOCK_SIZES,
@@ -145,8 +151,10 @@ void strata_topoinfo_free(topoinfo_t *rows)
 		xfree(rows->at[i].nodes);
 		xfree(rows->at[i].children);
 	}
-	if (rows)
+	if (rows) {
 		xfree(rows->at);
+		xfree(rows->snapshot.at);
+	}
 	xfree(rows);
 }
 
@@ -156,10 +164,9 @@ void strata_topoinfo_pack(topology_kind_t kind, const topoinfo_t *rows,
 	bool is_tree = kind == TOPOLOGY_TREE;
 	bool sized = !is_tree && compat_rows_have_size(protocol);
 
-	if (kind == TOPOLOGY_FLAT)
-		return;
-	pack32(rows->count, buffer);
-	for (uint32_t i = 0; i < rows->count; i++) {
+	if (kind != TOPOLOGY_FLAT)
+		pack32(rows->count, buffer);
+	for (uint32_t i = 0; kind != TOPOLOGY_FLAT && i < rows->count; i++) {
 		const topoinfo_row_t *row = &rows->at[i];
 
 		if (sized)
@@ -174,6 +181,8 @@ void strata_topoinfo_pack(topology_kind_t kind, const topoinfo_t *rows,
 		if (sized)
 			pack32(row->figure, buffer);
 	}
+	if (rows->snapshot.size)
+		packmem(rows->snapshot.at, rows->snapshot.size, buffer);
 }
 
 static int unpack_row(topoinfo_row_t *row, bool is_tree, bool sized,

@@ -1,12 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 strata_SOURCES += \
+	src/cli/block_levels.c \
+	src/cli/block_levels.h \
 	src/cli/charges.c \
 	src/cli/charges.h \
 	src/cli/check.c \
+	src/cli/check_files.c \
+	src/cli/check_files.h \
+	src/cli/choice.c \
+	src/cli/choice.h \
 	src/cli/command.h \
 	src/cli/draws.c \
 	src/cli/draws.h \
+	src/cli/foresee.c \
+	src/cli/foresee.h \
+	src/cli/in_force.c \
+	src/cli/in_force.h \
+	src/cli/job_id.c \
+	src/cli/job_id.h \
 	src/cli/limit.c \
 	src/cli/limit_options.c \
 	src/cli/limit_options.h \
@@ -45,4 +57,6 @@ strata_SOURCES += \
 	src/cli/view.c \
 	src/cli/view.h \
 	src/cli/what_if.c \
-	src/cli/why.c
+	src/cli/why.c \
+	src/cli/windows.c \
+	src/cli/windows.h

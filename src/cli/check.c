@@ -2,6 +2,7 @@
 /* strata check: every fault in a folder, or in some files. */
 #include <sys/stat.h>
 
+#include "cli/check_files.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/settings.h"
@@ -60,23 +61,31 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 		files->conf_use =
 			config_conf_use(settings->topology_plugin.value);
 	}
-	if (settings && whole_folder)
+	if (settings && whole_folder) {
 		*files = config_files_in(settings->folder, files->conf_use,
 					 arena);
+		check_file_names(settings->folder, files, diags);
+	}
 	files->topology_elsewhere =
 		!whole_folder && !files->topology_conf && !files->topology_yaml;
 	files->slurm_names = settings ? &settings->slurm_names : NULL;
+	files->sources = sources_create(arena);
 	model = config_load(files, diags);
-	if (settings)
+	if (settings) {
 		settings_check(settings, model, diags);
+		check_file_modes(files->sources, settings->slurm_user.value,
+				 diags);
+	}
 	if (settings && model && settings->nodes.count)
 		config_check_nodes(model, &settings->nodes, diags);
 	if (!whole_folder && files->resources_yaml &&
 	    !is_own_resources(files->resources_yaml))
 		files->stock_resources = files->resources_yaml;
-	if (model)
+	if (model) {
+		config_check_intent(model, diags);
 		config_check_stock_forms(
 			files, settings && COMPAT_SLURM_READS_YAML, diags);
+	}
 	model_destroy(model);
 }
 
@@ -84,6 +93,8 @@ static void check_folder(arena_t *arena, const char *folder, diags_t *diags)
 {
 	inputs_t inputs = inputs_in(arena, folder);
 
+	if (!inputs.slurm_conf)
+		check_file_names(folder, &inputs.files, diags);
 	if (inputs.slurm_conf || inputs.files.topology_conf ||
 	    inputs.files.topology_yaml || inputs.files.resources_yaml)
 		check_inputs(arena, &inputs, true, diags);
@@ -117,19 +128,22 @@ static void check_files(const command_t *command, diags_t *diags)
 
 static void print_json(const diags_t *diags)
 {
-	json_object *report = report_create(), *faults;
+	json_object *report = report_create(), *faults, *notes;
 
 	put_number(report, "errors", diags->errors);
 	put_number(report, "warnings", diags->warnings);
 	faults = put_list(report, "faults");
+	notes = put_list(report, "notes");
 	for (int i = 0; i < diags->count; i++) {
 		const diag_t *diag = &diags->at[i];
-		json_object *fault = append_object(faults);
+		json_object *fault =
+			append_object(diag->is_note ? notes : faults);
 
 		put_text(fault, "file", diag->where.file);
 		put_number(fault, "line", diag->where.line);
-		put_text(fault, "severity",
-			 diag->is_error ? "error" : "warning");
+		if (!diag->is_note)
+			put_text(fault, "severity",
+				 diag->is_error ? "error" : "warning");
 		put_text(fault, "message", diag->text);
 	}
 	report_print(report);

@@ -36,6 +36,10 @@ typedef struct {
 	const char *busy;
 	const char *nodes;
 	const char *resources;
+	const char *resource;
+	const char *layer;
+	const char *depth;
+	const char *fullest;
 	const char *segment;
 	const char *switches;
 	const char *tight;

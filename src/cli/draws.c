@@ -101,15 +101,29 @@ int draws_print(const command_t *command, const view_t *view)
 	return STATUS_OK;
 }
 
+static int count_over(const draw_row_t *rows, int count)
+{
+	int over = 0;
+
+	while (over < count && rows[over].ratio > 1)
+		over++;
+	return over;
+}
+
+int draws_count_overdrafts(const view_t *view)
+{
+	draw_row_t *rows = ARENA_NEW(view->arena, draw_row_t, view->job_count);
+
+	return count_over(rows, list_rows(view, rows));
+}
+
 void draws_print_overdrafts(const view_t *view)
 {
 	const char *unit =
 		view->model->resources[view->model->meter.resource].unit;
 	draw_row_t *rows = ARENA_NEW(view->arena, draw_row_t, view->job_count);
-	int count = list_rows(view, rows), over = 0;
+	int over = count_over(rows, list_rows(view, rows));
 
-	while (over < count && rows[over].ratio > 1)
-		over++;
 	for (int i = 0; i < MIN(over, OVERDRAFTS_SHOWN); i++)
 		printf("  Job %u draws %s, and is charged %s.\n",
 		       rows[i].job->id,

@@ -13,4 +13,7 @@ int draws_print(const command_t *command, const view_t *view);
  */
 void draws_print_overdrafts(const view_t *view);
 
+/* How many jobs draw more than their charges. The model has a meter. */
+int draws_count_overdrafts(const view_t *view);
+
 #endif

@@ -182,7 +182,7 @@ int command_limit(const command_t *command)
 
 	if (status)
 		return status;
-	if (!(view = view_open(command)))
+	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
 	if (command->list)
 		limit_report_list(command, view);

@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include "cli/live_jobs.h"
-#include "cli/output.h"
+#include "cli/windows.h"
 #include "compat/client.h"
 #include "ledger/licence.h"
 #include "model/move.h"
-#include "src/common/read_config.h"
 #include "src/common/slurm_protocol_defs.h"
 
 static bool unreachable(const char *what)
@@ -65,9 +64,11 @@ static bool read_layers(view_t *view)
 	}
 	slurm_free_license_info_msg(rows);
 	if (found < view->model->layer_count)
-		fail(STATUS_FAULT,
-		     "slurmctld lacks %d of the layers in resources.yaml; switch Strata on, or run scontrol reconfigure",
-		     view->model->layer_count - found);
+		fail(STATUS_FAULT, "slurmctld lacks %d of the layers %s",
+		     view->model->layer_count - found,
+		     view->is_in_force
+			     ? "that it had a moment ago; try again"
+			     : "in resources.yaml; switch Strata on, or run scontrol reconfigure");
 	return found == view->model->layer_count;
 }
 
@@ -85,6 +86,8 @@ static void read_node(view_t *view, const node_info_t *node)
 		.is_down = IS_NODE_DOWN(node) || IS_NODE_FUTURE(node) ||
 			   IS_NODE_DRAIN(node) || IS_NODE_NO_RESPOND(node) ||
 			   (node->node_state & NODE_STATE_RES),
+		.is_out = IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) ||
+			  IS_NODE_FAIL(node) || IS_NODE_NO_RESPOND(node),
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
 		.weight = node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
@@ -102,11 +105,13 @@ static void read_node(view_t *view, const node_info_t *node)
 				places);
 }
 
-static bool read_nodes(view_t *view)
+static bool read_nodes(view_t *view, node_sight_t sight)
 {
 	node_info_msg_t *nodes;
 
-	if (slurm_load_node(0, &nodes, SHOW_DETAIL | SHOW_MIXED)) {
+	if (slurm_load_node(0, &nodes,
+			    SHOW_DETAIL | SHOW_MIXED |
+				    (sight == SEE_ALL_NODES ? SHOW_ALL : 0))) {
 		view->nodes_hidden = errno == ESLURM_ACCESS_DENIED;
 		return view->nodes_hidden || unreachable("nodes");
 	}
@@ -123,8 +128,7 @@ static bool read_jobs(view_t *view)
 {
 	job_info_msg_t *jobs;
 
-	if (slurm_load_jobs(0, &jobs,
-			    view->model->meter.resource == NONE ? 0 : SHOW_ALL))
+	if (slurm_load_jobs(0, &jobs, SHOW_ALL))
 		return unreachable("jobs");
 	live_add_jobs(view, jobs);
 	slurm_free_job_info_msg(jobs);
@@ -136,18 +140,16 @@ static void read_reservation(view_t *view, const reserve_info_t *reservation)
 	charge_t charge = { 0 };
 
 	charge_add_reserved(view->model, reservation->licenses, &charge);
-	for (int i = 0; i < charge.count; i++)
-		view->layers[charge.at[i].layer].reserved +=
-			charge.at[i].amount;
 	*ARENA_PUSH(view->arena, view->reservations, view->reservation_count) =
 		(reservation_t) { arena_strdup(view->arena, reservation->name),
-				  view_keep(view, &charge) };
+				  view_keep(view, &charge),
+				  reservation->start_time,
+				  reservation->end_time };
 }
 
 static bool read_reservations(view_t *view)
 {
 	reserve_info_msg_t *all;
-	time_t now = time(NULL);
 
 	if (slurm_load_reservations(0, &all))
 		return unreachable("reservations");
@@ -156,36 +158,46 @@ static bool read_reservations(view_t *view)
 		limit_t limit = { .start = one->start_time,
 				  .end = one->end_time };
 
-		if (now >= one->end_time)
+		if (view->now >= one->end_time)
 			continue;
 		if (limit_read(view->model, one->comment, &limit))
 			*ARENA_PUSH(view->arena, view->limits,
 				    view->limit_count) = (named_limit_t) {
 				arena_strdup(view->arena, one->name), limit
 			};
-		else if (one->start_time <= now)
+		else
 			read_reservation(view, one);
 	}
 	slurm_free_reservation_info_msg(all);
+	windows_find(view, view->now);
 	return true;
 }
 
-/* Slurm does not say when it hides something. */
-static void note_privacy(view_t *view)
+/* Slurm does not say when it hides jobs, but its settings do. */
+static bool read_settings(view_t *view)
 {
-	bool is_slurm = !getuid() || getuid() == slurm_conf.slurm_user_id;
+	slurm_conf_t *conf;
 
-	view->jobs_hidden =
-		!is_slurm && (slurm_conf.private_data & PRIVATE_DATA_JOBS);
-	view->kill_wait = slurm_conf.kill_wait;
+	if (slurm_load_ctl_conf(0, &conf))
+		return unreachable("settings");
+	view->jobs_hidden = getuid() && getuid() != conf->slurm_user_id &&
+			    (conf->private_data & PRIVATE_DATA_JOBS);
+	view->kill_wait = conf->kill_wait;
+	view->grain = conf->select_type_param & COMPAT_SELECT(SOCKET)
+			      ? BY_SOCKET
+		      : conf->select_type_param & COMPAT_SELECT(CPU) ? BY_CPU
+								     : BY_CORE;
+	view->is_least_loaded = conf->select_type_param & COMPAT_SELECT(LLN);
+	if (conf->topology_param)
+		view->topology_param =
+			arena_strdup(view->arena, conf->topology_param);
+	slurm_free_ctl_conf(conf);
+	return true;
 }
 
-bool live_read(view_t *view)
+bool live_read(view_t *view, node_sight_t sight)
 {
-	bool complete;
-
-	complete = read_layers(view) && read_nodes(view) && read_jobs(view) &&
-		   read_reservations(view);
-	note_privacy(view);
-	return complete;
+	return read_settings(view) && read_layers(view) &&
+	       read_nodes(view, sight) && read_jobs(view) &&
+	       read_reservations(view);
 }

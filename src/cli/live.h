@@ -7,7 +7,7 @@
 
 /* Asks the controller, through libslurm, which must have been started. Returns
  * false after saying why. */
-bool live_read(view_t *view);
+bool live_read(view_t *view, node_sight_t sight);
 
 /* What the layer's row says now, or NONE. */
 int64_t live_capacity(const model_t *model, int layer);

@@ -96,11 +96,19 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job,
 		.has_nodes = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
 			     IS_JOB_COMPLETING(job),
 		.is_completing = IS_JOB_COMPLETING(job),
+		.is_suspended = IS_JOB_SUSPENDED(job),
 		.is_preemptable = job->preemptable_time,
 		.leader =
 			job->het_job_id ? job->het_job_id : COMPAT_JOB_ID(job),
 		.priority = job->priority,
 		.cpus = job->num_cpus,
+		.nodes = job->num_nodes,
+		.time_limit = job->time_limit < NO_VAL
+				      ? 60 * (time_t) job->time_limit
+				      : 0,
+		.licences = IS_JOB_PENDING(job) && job->licenses
+				    ? arena_strdup(view->arena, job->licenses)
+				    : NULL,
 		.start = job->start_time,
 		.end = job->end_time,
 		.reservation = job->resv_name ? arena_strdup(view->arena,
@@ -131,6 +139,9 @@ static void find_holders(view_t *view)
 				&view->layers[job->charge.at[i].layer];
 
 			usage->charged += job->charge.at[i].amount;
+			if (job->end < view->now && !job->is_completing &&
+			    !job->is_suspended)
+				usage->overrun += job->held.at[i].amount;
 			*ARENA_PUSH(view->arena, usage->holders,
 				    usage->holder_count) =
 				(holder_t) { job, job->held.at[i].amount };
@@ -144,6 +155,23 @@ static void find_holders(view_t *view)
 	}
 }
 
+/* A job that is held is not waiting for the layer, whatever it last met. */
+static void count_waiting(view_t *view, const job_t *job)
+{
+	wait_t wait;
+
+	if (!job->pending || !job->priority ||
+	    !record_read_wait(view->model, job->comment, &wait))
+		return;
+	if (wait.at_layer) {
+		view->layers[wait.shortfall.layer].waiting_jobs++;
+		view->layers[wait.shortfall.layer].waiting_demand +=
+			wait.shortfall.need;
+	}
+	xfree(wait.text);
+	xfree(wait.terms);
+}
+
 void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
 {
 	int64_t *room =
@@ -155,4 +183,6 @@ void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
 		view->jobs[view->job_count++] =
 			read_job(view, &jobs->job_array[i], room);
 	find_holders(view);
+	for (int i = 0; i < view->job_count; i++)
+		count_waiting(view, &view->jobs[i]);
 }

@@ -18,16 +18,22 @@ static const subcommand_t subcommands[] = {
 	  "Usage: strata check [--strict] [--json] [DIR | FILE...]\n"
 	  "Finds faults in the configuration. Needs no controller.\n\n"
 	  "  --strict  fail on warnings too\n" },
-	{ "show", command_show, "cvpB", 0,
-	  "Usage: strata show [--config DIR | --jobs] [--json | --svg | --prometheus]\n"
+	{ "show", command_show, "cvpBotydf", 0,
+	  "Usage: strata show [OPTION...] [--json | --svg | --prometheus]\n"
 	  "Draws the switches, blocks and layers, with their use.\n\n"
-	  "  --config DIR  read DIR, and ask no controller\n"
-	  "  --jobs        rank running jobs by measured over charged\n"
-	  "  --svg         write a picture\n"
-	  "  --prometheus  write metrics for each layer\n" },
+	  "  --resource NAME  only this resource\n"
+	  "  --topology NAME  only this topology\n"
+	  "  --layer NAME     only this layer, switch or block, and those inside\n"
+	  "  --depth COUNT    only so many levels\n"
+	  "  --fullest COUNT  only so many of each resource's fullest layers\n"
+	  "  --config DIR     read DIR, and ask no controller\n"
+	  "  --jobs           rank running jobs by measured over charged\n"
+	  "  --svg            write a picture\n"
+	  "  --prometheus     write metrics\n" },
 	{ "why", command_why, "", 1,
 	  "Usage: strata why [--json] JOBID\n"
-	  "Says which limit holds a job, who holds it and when it frees.\n" },
+	  "Says which limit holds a job, who holds it and when it frees.\n"
+	  "JOBID is as squeue prints it, such as 12, 12_3 or 12+1.\n" },
 	{ "place", command_place, "cbNrgwtTCG", 0,
 	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
 	  "Says where a job would run now and what it would pay, or what stops it.\n"
@@ -81,6 +87,10 @@ static const struct option options[] = {
 	{ "busy", required_argument, NULL, 'b' },
 	{ "nodes", required_argument, NULL, 'N' },
 	{ "resources", required_argument, NULL, 'r' },
+	{ "resource", required_argument, NULL, 'o' },
+	{ "layer", required_argument, NULL, 'y' },
+	{ "depth", required_argument, NULL, 'd' },
+	{ "fullest", required_argument, NULL, 'f' },
 	{ "segment", required_argument, NULL, 'g' },
 	{ "switches", required_argument, NULL, 'w' },
 	{ "topology", required_argument, NULL, 't' },
@@ -131,7 +141,9 @@ static void take_option(command_t *command, int letter)
 		['e'] = &command->step,	    ['U'] = &command->until,
 		['L'] = &command->limit,    ['F'] = &command->from,
 		['D'] = &command->duration, ['R'] = &command->ramp,
-		['T'] = &command->tight,
+		['T'] = &command->tight,    ['o'] = &command->resource,
+		['y'] = &command->layer,    ['d'] = &command->depth,
+		['f'] = &command->fullest,
 	};
 
 	if (flags[letter])

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/open.h"
 
+#include "cli/in_force.h"
 #include "cli/live.h"
 #include "cli/output.h"
 #include "cli/settings.h"
-#include "compat/client.h"
 #include "model/topology.h"
 
 static model_t *load_without_slurm_conf(const char *folder, diags_t *diags)
@@ -19,18 +19,16 @@ static model_t *load_without_slurm_conf(const char *folder, diags_t *diags)
 	return NULL;
 }
 
-static model_t *load(const command_t *command, settings_t **settings)
+static model_t *load(arena_t *arena, const char *folder, settings_t **settings)
 {
-	arena_t *arena = command->arena;
-	const char *folder = command->config;
-	const char *path = folder ? config_if_present(arena_printf(
-					    arena, "%s/slurm.conf", folder))
-				  : settings_default_path();
+	const char *path =
+		config_if_present(arena_printf(arena, "%s/slurm.conf", folder));
 	diags_t *diags = diags_create();
 	model_t *model;
 
 	if (path) {
 		*settings = settings_read(arena, path, diags);
+		settings_refuse_copy(*settings, diags);
 		model = diags->errors ? NULL
 				      : settings_load_model(*settings, diags);
 	} else {
@@ -57,36 +55,48 @@ static void add_configured_nodes(view_t *view, const settings_t *settings)
 	}
 }
 
-static grain_t grain_in(const settings_t *settings)
+static void take_settings(view_t *view, const settings_t *settings)
 {
-	const char *parameters =
+	const char *select =
 		settings ? settings->select_parameters.value : NULL;
 
-	if (xstrcasestr(parameters, "CR_Socket"))
-		return BY_SOCKET;
-	return xstrcasestr(parameters, "CR_CPU") ? BY_CPU : BY_CORE;
+	view->grain = xstrcasestr(select, "CR_Socket") ? BY_SOCKET
+		      : xstrcasestr(select, "CR_CPU")  ? BY_CPU
+						       : BY_CORE;
+	view->is_least_loaded = xstrcasestr(select, "CR_LLN");
+	view->topology_param = settings ? settings->topology_param.value : NULL;
+	add_configured_nodes(view, settings);
 }
 
-view_t *view_open(const command_t *command)
+static view_t *open_folder(arena_t *arena, const char *folder)
 {
 	settings_t *settings = NULL;
-	model_t *model = load(command, &settings);
-	view_t *view;
+	model_t *model = load(arena, folder, &settings);
+	view_t *view = model ? view_create(arena, model) : NULL;
 
-	if (!model)
-		return NULL;
-	view = view_create(command->arena, model);
-	view->live = !command->config;
-	view->grain = grain_in(settings);
-	if (view->live)
-		slurm_init(NULL);
-	if (view->live && !live_read(view)) {
-		view_close(view);
-		return NULL;
-	}
-	if (!view->live || view->nodes_hidden)
-		add_configured_nodes(view, settings);
-	for (int i = 0; i < model->topology_count; i++)
-		topology_index(&model->topologies[i], model->nodes.count);
+	if (view)
+		take_settings(view, settings);
+	return view;
+}
+
+static view_t *open_live(arena_t *arena, node_sight_t sight)
+{
+	view_t *view = in_force_open(arena);
+
+	if (!view || live_read(view, sight))
+		return view;
+	view_close(view);
+	return NULL;
+}
+
+view_t *view_open(const command_t *command, node_sight_t sight)
+{
+	view_t *view = command->config
+			       ? open_folder(command->arena, command->config)
+			       : open_live(command->arena, sight);
+
+	for (int i = 0; view && i < view->model->topology_count; i++)
+		topology_index(&view->model->topologies[i],
+			       view->model->nodes.count);
 	return view;
 }

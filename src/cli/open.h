@@ -9,6 +9,6 @@
  * Live, unless the command has --config. Returns NULL after saying why;
  * otherwise the caller closes the view.
  */
-view_t *view_open(const command_t *command);
+view_t *view_open(const command_t *command, node_sight_t sight);
 
 #endif

@@ -15,8 +15,10 @@ static outline_row_t *add_row(const view_t *view, section_t *section,
 				 .nodes = nodes, .capacity = nodes.count };
 	if (section->count > 1 && row[-1].depth < depth)
 		row[-1].has_children = true;
-	for (int i = 0; i < nodes.count; i++)
+	for (int i = 0; i < nodes.count; i++) {
 		row->used += view->nodes[nodes.at[i]].busy;
+		row->down += view->nodes[nodes.at[i]].is_out;
+	}
 	if (view->nodes_hidden)
 		row->used = NONE;
 	return row;
@@ -132,6 +134,9 @@ static section_t topology_section(const view_t *view,
 		add_blocks(view, &section, topology,
 			   MAX(topology->size_count - 1, 0), 0,
 			   topology->unit_count, 0);
+	if (!is_tree && !view->nodes_hidden)
+		section.level_count =
+			block_levels(view, topology, &section.levels);
 	return section;
 }
 
@@ -176,6 +181,12 @@ static void add_layers(const view_t *view, section_t *section,
 		row->usage = &view->layers[id];
 		row->capacity = row->usage->capacity;
 		row->used = row->usage->used;
+		/* Jobs that are hidden may all be inside the reservations. */
+		row->unspent =
+			view->jobs_hidden
+				? MAX(row->usage->reserved - row->used, 0)
+				: row->usage->unspent;
+		row->over = MAX(row->used + row->unspent - row->capacity, 0);
 		row->gross = gross_of(view, id);
 		add_layers(view, section, inside, first, &inside[id - first],
 			   depth + 1);
@@ -227,15 +238,21 @@ outline_t outline_build(const view_t *view)
 
 double row_fullness(const outline_row_t *row)
 {
-	if (row->used <= 0)
+	int64_t taken = row->used + row->unspent;
+
+	if (taken <= 0)
 		return 0;
-	return row->capacity ? (double) row->used / (double) row->capacity : 2;
+	return row->capacity ? (double) taken / (double) row->capacity : 2;
 }
 
 const char *row_figures(arena_t *arena, const outline_row_t *row)
 {
 	if (row->used == NONE)
 		return arena_printf(arena, "? of %" PRId64, row->capacity);
+	if (row->down && !row->layer)
+		return arena_printf(arena,
+				    "%" PRId64 " of %" PRId64 ", %d down",
+				    row->used, row->capacity, row->down);
 	if (row->capacity == UNLIMITED)
 		return arena_printf(arena, "%s, no cap",
 				    amount_text(row->used, row->unit).text);

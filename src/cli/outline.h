@@ -3,7 +3,7 @@
 #ifndef STRATA_CLI_OUTLINE_H
 #define STRATA_CLI_OUTLINE_H
 
-#include "cli/view.h"
+#include "cli/block_levels.h"
 
 /* A layer's figures as the site's meter would show them: with base and idle. */
 typedef struct {
@@ -20,6 +20,10 @@ typedef struct {
 	ints_t nodes;
 	int64_t capacity; /* a switch's or block's is its nodes */
 	int64_t used; /* NONE if it is not known */
+	int down; /* of the nodes that are used */
+	int64_t unspent; /* of what reservations set aside, as far as is known
+			  */
+	int64_t over; /* by how much that and used pass capacity */
 	const layer_t *layer; /* these two are NULL in a topology */
 	const layer_use_t *usage;
 	const char *unit; /* or NULL */
@@ -34,6 +38,8 @@ typedef struct {
 	outline_row_t *rows; /* each before those inside it */
 	int count;
 	int unmetered; /* nodes; NONE unless it is live and has the meter */
+	block_level_t *levels; /* of blocks, if their nodes can be seen */
+	int level_count;
 } section_t;
 
 typedef struct {
@@ -43,7 +49,8 @@ typedef struct {
 
 outline_t outline_build(const view_t *view);
 
-/* The share of the row that is used, which is above 1 if it is over. */
+/* The share of the row that is used or reserved, which is above 1 if it is
+ * over. */
 double row_fullness(const outline_row_t *row);
 
 /* Such as "charged 9 kW, measured 7 kW, limit 10 kW"; empty with no meter and
@@ -62,6 +69,6 @@ const char *section_meter_remark(arena_t *arena, const section_t *section);
 void outline_print_text(const view_t *view, const outline_t *outline);
 void outline_print_json(const view_t *view, const outline_t *outline);
 void outline_print_svg(const view_t *view, const outline_t *outline);
-void outline_print_metrics(const outline_t *outline);
+void outline_print_metrics(const view_t *view, const outline_t *outline);
 
 #endif

@@ -72,7 +72,7 @@ void print_diags(diags_t *diags, FILE *stream)
 		const char *line =
 			plain(diags->arena, diag_format(diags, diag));
 
-		if (stream == stdout)
+		if (stream == stdout && !diag->is_note)
 			line = painted(diags->arena,
 				       diag->is_error ? RED : YELLOW, line);
 		fprintf(stream, "%s\n", line);

@@ -11,6 +11,8 @@
 #include "ledger/licence.h"
 
 #define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
+#define CONFIGLESS_CACHE "/conf-cache"
+#define TOPOLOGY "topology/"
 #define SPANK_PLUGIN "spank_strata.so"
 
 extern char *default_slurm_config_file;
@@ -49,6 +51,8 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 		{ "SelectType", &settings->select_type },
 		{ "SelectTypeParameters", &settings->select_parameters },
 		{ "TopologyPlugin", &settings->topology_plugin },
+		{ "TopologyParam", &settings->topology_param },
+		{ "SlurmUser", &settings->slurm_user },
 		{ "AcctGatherEnergyType", &settings->energy_type },
 		{ "AcctGatherNodeFreq", &settings->node_freq },
 		{ "PrologFlags", &settings->prolog_flags },
@@ -147,6 +151,17 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 	return settings;
 }
 
+void settings_refuse_copy(const settings_t *settings, diags_t *diags)
+{
+	char *folder = realpath(settings->folder, NULL);
+
+	if (folder && !strcmp(strrchr(folder, '/'), CONFIGLESS_CACHE))
+		diag_error(
+			diags, (where_t) { settings->folder, 0 },
+			"this is slurmd's copy on a configless node, to which Slurm sends no resources.yaml; use the controller's folder");
+	free(folder);
+}
+
 model_t *settings_load_model(const settings_t *settings, diags_t *diags)
 {
 	config_files_t files = config_files_in(
@@ -204,6 +219,49 @@ static void check_submit_plugins(const setting_t *setting, diags_t *diags)
 	}
 	diag_error(diags, setting->where,
 		   "JobSubmitPlugins lacks strata; add it");
+}
+
+/* Slurm takes these for no topology. */
+static bool is_no_topology(const char *plugin)
+{
+	return !plugin || xstrcasestr(plugin, "none") ||
+	       !strcasecmp(plugin, "topology/default") ||
+	       (CLIENT_SINCE_2511 && !strcasecmp(plugin, "default"));
+}
+
+/* From 25.11, Slurm loads the plugins of topology.yaml in its place. */
+static void check_topology_plugin(const settings_t *settings, diags_t *diags)
+{
+	const setting_t *setting = &settings->topology_plugin;
+	const char *kind =
+		is_no_topology(setting->value) ? NULL : setting->value;
+
+	if (!kind ||
+	    (COMPAT_SLURM_READS_YAML &&
+	     has_file(diags->arena, settings->folder, "topology.yaml")))
+		return;
+	if (strncmp(kind, TOPOLOGY, strlen(TOPOLOGY)) != 0 ||
+	    !has_file(diags->arena, SLURM_PLUGINS,
+		      arena_printf(diags->arena, "topology_%s.so",
+				   kind + strlen(TOPOLOGY))))
+		diag_error(
+			diags, setting->where,
+			"Slurm " SLURM_VERSION_STRING
+			" has no plugin %.80s; use topology/tree or topology/block",
+			kind);
+}
+
+/* 24.11 has only the default topology in use. */
+static void check_rings(const model_t *model, diags_t *diags)
+{
+	for (int i = 0; !COMPAT_HAS_RINGS && i < model->topology_count; i++) {
+		if (model->topologies[i].kind == TOPOLOGY_FOREIGN &&
+		    (COMPAT_SLURM_READS_YAML || i == model->default_topology))
+			diag_error(
+				diags, model->topologies[i].where,
+				"Slurm " SLURM_VERSION_STRING
+				" has no rings or tori; make this a tree, blocks or flat");
+	}
 }
 
 static void check_licences(const setting_t *setting, const model_t *model,
@@ -269,6 +327,8 @@ void settings_check(const settings_t *settings, const model_t *model,
 
 	check_plugin_dir(&settings->plugin_dir, diags);
 	check_submit_plugins(&settings->submit_plugins, diags);
+	check_topology_plugin(settings, diags);
+	settings_refuse_copy(settings, diags);
 	if (select->value && strcasecmp(select->value, "select/cons_tres") != 0)
 		diag_error(
 			diags, select->where,
@@ -280,6 +340,7 @@ void settings_check(const settings_t *settings, const model_t *model,
 		diag_warning(
 			diags, settings->topology_plugin.where,
 			"topology.conf is not in use; set TopologyPlugin to topology/tree or topology/block, or remove the file");
+	check_rings(model, diags);
 	needs_check(model,
 		    &(needed_settings_t) { settings->energy_type.value,
 					   settings->node_freq.value,

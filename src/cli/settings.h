@@ -17,6 +17,8 @@ typedef struct {
 	setting_t submit_plugins;
 	setting_t select_type;
 	setting_t topology_plugin;
+	setting_t topology_param;
+	setting_t slurm_user;
 	setting_t licences;
 	setting_t plugstack;
 	setting_t select_parameters;
@@ -38,6 +40,10 @@ const char *folder_of(arena_t *arena, const char *path);
 
 /* The result lives in the arena. */
 settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags);
+
+/* Reports a configless node's copy, beside which the other files are missing.
+ */
+void settings_refuse_copy(const settings_t *settings, diags_t *diags);
 
 /* The files beside it, as slurmctld reads them; NULL if they have errors. */
 model_t *settings_load_model(const settings_t *settings, diags_t *diags);

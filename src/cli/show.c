@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata show, and its text and JSON. */
 #include "cli/charges.h"
+#include "cli/choice.h"
 #include "cli/draws.h"
 #include "cli/open.h"
-#include "cli/outline.h"
+#include "cli/windows.h"
 #include "util/amount.h"
 
 #define BAR 20
 #define HOLDERS_SHOWN 3
+#define WINDOWS_SHOWN 10
 
 static const char *bar_of(arena_t *arena, const outline_row_t *row)
 {
@@ -29,7 +31,7 @@ static void print_notes(arena_t *arena, const outline_row_t *row)
 	const char *gross = row_gross_figures(arena, row);
 	const layer_use_t *usage = row->usage;
 
-	if (row->used > row->capacity)
+	if (row->over)
 		printf("  OVER");
 	if (row->layer->disabled)
 		printf("  disabled");
@@ -50,6 +52,9 @@ static void print_notes(arena_t *arena, const outline_row_t *row)
 		       amount_text(usage->holders[i].amount, row->unit).text);
 	if (usage->holder_count > HOLDERS_SHOWN)
 		printf(", and %d more", usage->holder_count - HOLDERS_SHOWN);
+	if (usage->waiting_jobs)
+		printf("  %" PRId64 " waiting for %s", usage->waiting_jobs,
+		       amount_text(usage->waiting_demand, row->unit).text);
 }
 
 static const char *remarks_on(const view_t *view, const section_t *section)
@@ -62,6 +67,57 @@ static const char *remarks_on(const view_t *view, const section_t *section)
 			    leader == resource ? "" : leader->name,
 			    resource->observe ? ", only observed" : "",
 			    section_meter_remark(view->arena, section));
+}
+
+static void print_levels(const section_t *section)
+{
+	for (int i = 0; i < section->level_count; i++) {
+		const block_level_t *level = &section->levels[i];
+
+		if (level->free_blocks == NONE)
+			printf("  In all: ");
+		else
+			printf("  Blocks of %d: %d free, ", level->size,
+			       level->free_blocks);
+		printf("room for a job of %d node%s\n", level->largest_job,
+		       level->largest_job == 1 ? "" : "s");
+	}
+}
+
+/* Those that have not begun, on the layers that are shown. */
+static int list_coming(const view_t *view, const outline_t *outline,
+		       const layer_window_t ***coming)
+{
+	bool *is_shown = ARENA_NEW(view->arena, bool, view->model->layer_count);
+	int count = 0;
+
+	for (const section_t *section = outline->sections;
+	     section < outline->sections + outline->count; section++) {
+		for (int i = 0; section->resource && i < section->count; i++)
+			is_shown[section->rows[i].usage - view->layers] = true;
+	}
+	*coming = ARENA_NEW(view->arena, const layer_window_t *,
+			    view->window_count);
+	for (int i = 0; i < view->window_count; i++) {
+		if (view->windows[i].start > view->now &&
+		    is_shown[view->windows[i].layer])
+			(*coming)[count++] = &view->windows[i];
+	}
+	return count;
+}
+
+static void print_coming(const view_t *view, const outline_t *outline)
+{
+	const layer_window_t **coming;
+	int count = list_coming(view, outline, &coming);
+
+	if (count)
+		printf("\n%s\n", painted(view->arena, BOLD, "Coming"));
+	for (int i = 0; i < MIN(count, WINDOWS_SHOWN); i++)
+		printf("  %s.\n", window_text(view, coming[i]));
+	if (count > WINDOWS_SHOWN)
+		printf("  %d more follow; see --json.\n",
+		       count - WINDOWS_SHOWN);
 }
 
 static void print_section(const view_t *view, const section_t *section)
@@ -87,6 +143,7 @@ static void print_section(const view_t *view, const section_t *section)
 			print_notes(arena, row);
 		putchar('\n');
 	}
+	print_levels(section);
 	if (section->unmetered != NONE)
 		draws_print_overdrafts(view);
 }
@@ -100,6 +157,7 @@ void outline_print_text(const view_t *view, const outline_t *outline)
 			putchar('\n');
 		print_section(view, &outline->sections[i]);
 	}
+	print_coming(view, outline);
 }
 
 static void put_row(const view_t *view, json_object *object,
@@ -114,6 +172,8 @@ static void put_row(const view_t *view, json_object *object,
 	put_number(object, "used", row->used == NONE ? UNLIMITED : row->used);
 	if (!row->layer) {
 		put_text(object, "kind", row->is_block ? "block" : "switch");
+		put_number(object, "down",
+			   row->used == NONE ? UNLIMITED : row->down);
 		return;
 	}
 	put_number(object, "base", row->layer->base);
@@ -125,6 +185,11 @@ static void put_row(const view_t *view, json_object *object,
 		   row->gross.measured == NONE ? UNLIMITED
 					       : row->gross.measured);
 	put_number(object, "limit", row->gross.limit);
+	put_number(object, "over", row->over);
+	put_number(object, "waiting_jobs",
+		   view->jobs_hidden ? UNLIMITED : row->usage->waiting_jobs);
+	put_number(object, "waiting_demand",
+		   view->jobs_hidden ? UNLIMITED : row->usage->waiting_demand);
 	put_flag(object, "disabled", row->layer->disabled);
 	holders = put_list(object, "holders");
 	for (int i = 0; i < row->usage->holder_count; i++)
@@ -144,13 +209,46 @@ static void put_resource(const view_t *view, json_object *object,
 	put_flag(object, "observe", resource->observe);
 }
 
+static void put_topology(json_object *object, const section_t *section)
+{
+	json_object *levels = put_list(object, "levels");
+
+	put_text(object, "fabric", section->fabric);
+	for (int i = 0; i < section->level_count; i++) {
+		const block_level_t *level = &section->levels[i];
+		json_object *entry = append_object(levels);
+
+		put_number(entry, "size", level->size);
+		put_number(entry, "free_blocks",
+			   level->free_blocks == NONE ? UNLIMITED
+						      : level->free_blocks);
+		put_number(entry, "largest_job", level->largest_job);
+	}
+}
+
+static void put_state(json_object *report, const view_t *view,
+		      const outline_t *outline)
+{
+	json_object *files = put_list(report, "files_differing");
+	json_object *windows = put_list(report, "windows");
+	const layer_window_t **coming;
+	int count = list_coming(view, outline, &coming);
+
+	put_flag(report, "live", view->live);
+	put_flag(report, "in_force", view->is_in_force);
+	for (int i = 0; i < view->other_files.count; i++)
+		put_text(append_object(files), "file", view->other_files.at[i]);
+	for (int i = 0; i < count; i++)
+		window_put(windows, view, coming[i]);
+}
+
 void outline_print_json(const view_t *view, const outline_t *outline)
 {
 	json_object *report = report_create();
 	json_object *topologies = put_list(report, "topologies");
 	json_object *resources = put_list(report, "resources");
 
-	put_flag(report, "live", view->live);
+	put_state(report, view, outline);
 	for (int i = 0; i < outline->count; i++) {
 		const section_t *section = &outline->sections[i];
 		json_object *object = append_object(
@@ -163,7 +261,7 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 		if (section->resource)
 			put_resource(view, object, section);
 		else
-			put_text(object, "fabric", section->fabric);
+			put_topology(object, section);
 		rows = put_list(object, section->resource ? "layers" : "units");
 		for (int j = 0; j < section->count; j++)
 			put_row(view, append_object(rows), &section->rows[j]);
@@ -171,39 +269,45 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 	report_print(report);
 }
 
-static void print_outline(const command_t *command, const view_t *view)
+static int print_outline(const command_t *command, const choice_t *choice,
+			 const view_t *view)
 {
 	outline_t outline = outline_build(view);
 
+	if (!choice_apply(choice, &outline))
+		return STATUS_FAULT;
 	if (command->json)
 		outline_print_json(view, &outline);
 	else if (command->svg)
 		outline_print_svg(view, &outline);
 	else if (command->prometheus)
-		outline_print_metrics(&outline);
+		outline_print_metrics(view, &outline);
 	else
 		outline_print_text(view, &outline);
+	return STATUS_OK;
 }
 
 int command_show(const command_t *command)
 {
-	int status = STATUS_OK;
+	choice_t choice;
 	view_t *view;
+	int status;
 
 	if (command->json + command->svg + command->prometheus > 1)
 		return fail(STATUS_USAGE,
 			    "give one of --json, --svg and --prometheus");
+	if (!choice_read(command, &choice))
+		return STATUS_USAGE;
 	if (command->by_jobs &&
-	    (command->svg || command->prometheus || command->config))
-		return fail(
-			STATUS_USAGE,
-			"--jobs asks the controller, and writes text or --json");
-	if (!(view = view_open(command)))
+	    (command->svg || command->prometheus || command->config ||
+	     choice.resource || choice.topology || choice.layer ||
+	     choice.depth || choice.fullest))
+		return fail(STATUS_USAGE,
+			    "--jobs takes no other option but --json");
+	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
-	if (command->by_jobs)
-		status = draws_print(command, view);
-	else
-		print_outline(command, view);
+	status = command->by_jobs ? draws_print(command, view)
+				  : print_outline(command, &choice, view);
 	view_close(view);
 	return status;
 }

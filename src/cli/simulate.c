@@ -122,11 +122,11 @@ static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
 		folder ? arena_printf(runs->arena, "%s/slurm.conf", folder)
 		       : settings_default_path();
 	const settings_t *settings = settings_read(runs->arena, path, diags);
-	model_t *model =
-		diags->errors ? NULL : settings_load_model(settings, diags);
 	replayed_t *run;
+	model_t *model;
 
-	if (!model)
+	settings_refuse_copy(settings, diags);
+	if (diags->errors || !(model = settings_load_model(settings, diags)))
 		return;
 	for (int i = 0; i < model->topology_count; i++)
 		topology_index(&model->topologies[i], model->nodes.count);

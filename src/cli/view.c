@@ -24,7 +24,8 @@ view_t *view_create(arena_t *arena, model_t *model)
 {
 	view_t *view = ARENA_NEW(arena, view_t, 1);
 
-	*view = (view_t) { arena, model };
+	*view = (view_t) { arena, model, .other_files.arena = arena,
+			   .now = time(NULL) };
 	presence_of(view, NONE);
 	view->layers = ARENA_NEW(arena, layer_use_t, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++)

@@ -25,11 +25,15 @@ typedef struct {
 	bool pending;
 	bool has_nodes;
 	bool is_completing;
+	bool is_suspended;
 	bool is_preemptable;
 	bool is_metered; /* so it has the meter's note */
 	uint32_t leader; /* of a heterogeneous job; otherwise its own id */
 	uint32_t priority;
 	uint32_t cpus;
+	uint32_t nodes; /* the fewest, if pending */
+	time_t time_limit; /* or 0 */
+	const char *licences; /* of a pending job, or NULL */
 	time_t start; /* expected, if pending; or 0 */
 	time_t end;
 	const char *reservation; /* or NULL */
@@ -45,12 +49,27 @@ typedef struct {
 	int64_t amount;
 } holder_t;
 
+/* What a reservation or a limit takes from one layer. */
+typedef struct {
+	const char *reservation;
+	int layer;
+	time_t start;
+	time_t end; /* or 0 */
+	int64_t amount;
+	int64_t limit; /* its count; NONE for a reservation */
+} layer_window_t;
+
 typedef struct {
 	int64_t capacity;
 	int64_t used;
 	int64_t charged; /* to the visible jobs */
 	int64_t measured; /* with idle; NONE without a meter */
 	int64_t reserved; /* now; jobs inside a reservation are also in used */
+	int64_t unspent; /* of that, what no visible job draws on */
+	int64_t overrun; /* held past time limits */
+	int64_t waiting_jobs;
+	int64_t waiting_demand;
+	const layer_window_t *next_window; /* or NULL */
 	holder_t *holders; /* the visible ones, largest first */
 	int holder_count;
 } layer_use_t;
@@ -59,6 +78,7 @@ typedef struct {
 	bool known; /* to Slurm, or to the files if there is no slurm.conf */
 	bool busy; /* or down */
 	bool is_down; /* or drained, or reserved */
+	bool is_out; /* down, drained or not responding */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
 	uint32_t weight;
 	node_line_t hardware;
@@ -66,10 +86,12 @@ typedef struct {
 	const char *gres_used; /* or NULL */
 } presence_t;
 
-/* One that is in force now. */
+/* One that has not ended. */
 typedef struct {
 	const char *name;
 	charge_t charge; /* in the view's arena */
+	time_t start;
+	time_t end;
 } reservation_t;
 
 typedef struct {
@@ -81,7 +103,12 @@ typedef struct {
 	arena_t *arena;
 	model_t *model;
 	bool live;
-	grain_t grain; /* of SelectTypeParameters */
+	bool is_in_force; /* the model is the controller's own */
+	names_t other_files; /* here, that differ from it */
+	grain_t grain; /* these two of SelectTypeParameters */
+	bool is_least_loaded;
+	const char *topology_param; /* or NULL */
+	time_t now;
 	bool nodes_hidden; /* these two by PrivateData */
 	bool jobs_hidden;
 	int kill_wait;
@@ -95,7 +122,14 @@ typedef struct {
 	int reservation_count;
 	named_limit_t *limits; /* that have not ended */
 	int limit_count;
+	layer_window_t *windows; /* of both, earliest first */
+	int window_count;
 } view_t;
+
+typedef enum {
+	SEE_USABLE_NODES,
+	SEE_ALL_NODES, /* those of hidden partitions too */
+} node_sight_t;
 
 /* An empty cluster in the arena. The view owns the model until it is closed. */
 view_t *view_create(arena_t *arena, model_t *model);

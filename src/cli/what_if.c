@@ -5,6 +5,7 @@
 #include "cli/portion.h"
 #include "cli/prices.h"
 #include "config/reader.h"
+#include "model/topology.h"
 #include "sched/node_picker.h"
 #include "sched/run_now.h"
 #include "sched/running.h"
@@ -151,6 +152,8 @@ static void fill_ledger(const view_t *view, ledger_t *ledger)
 	for (int i = 0; i < view->reservation_count; i++) {
 		const reservation_t *reservation = &view->reservations[i];
 
+		if (reservation->start > view->now)
+			continue;
 		add_claim(ledger, CLAIM_RESERVED, i + 1, i + 1,
 			  &reservation->charge);
 		for (const job_t *job = view->jobs;
@@ -202,6 +205,50 @@ static void list_nodes(question_t *question)
 			sorted.at[i], node->weight,
 			.is_hidden = !portion_is_free(&question->portion, node)
 		};
+	}
+}
+
+static bool has_candidate_in(const question_t *question,
+			     const topology_t *blocks)
+{
+	for (int i = 0; i < question->node_count; i++) {
+		if (membership_class(&blocks->members, question->nodes[i].id))
+			return true;
+	}
+	return false;
+}
+
+/* As the controller does, for a job with no other options. */
+static void choose_method(question_t *question)
+{
+	const view_t *view = question->view;
+	const topology_t *topology = question->topology;
+	bool asks =
+		question->shape.max_leaves || question->job.tight.option.kind;
+
+	if (topology && topology->kind == TOPOLOGY_BLOCK) {
+		if (!question->node_count ||
+		    has_candidate_in(question, topology))
+			return;
+		topology = topology->fabric;
+	}
+	if (view->is_least_loaded || !topology_switches(topology) ||
+	    (!asks && xstrcasestr(view->topology_param, "TopoOptional")))
+		topology = NULL;
+	else if (xstrcasestr(view->topology_param, "Dragonfly"))
+		question->shape.style = STYLE_SCATTERED;
+	question->topology = topology;
+}
+
+static void note_doubts(const view_t *view)
+{
+	for (int i = 0; view->jobs_hidden && i < view->model->layer_count;
+	     i++) {
+		if (!view->layers[i].reserved)
+			continue;
+		fail(STATUS_OK,
+		     "note: PrivateData hides which jobs draw on reservations, so there may be more room");
+		return;
 	}
 }
 
@@ -289,6 +336,8 @@ static int answer(question_t *question, bool json)
 	job->max_nodes = question->shape.max_nodes;
 	fill_ledger(view, sched->ledger);
 	list_nodes(question);
+	choose_method(question);
+	note_doubts(view);
 	node_picker_init(&picker, view->model, question->topology,
 			 &question->shape, question->nodes,
 			 question->node_count);
@@ -323,7 +372,7 @@ int command_place(const command_t *command)
 			"write --cpus-per-node COUNT and --gpus-per-node [TYPE:]COUNT, with whole numbers above 0");
 	if (!read_tight(command, &question.job.tight.option))
 		return STATUS_USAGE;
-	if (!(question.view = view_open(command)))
+	if (!(question.view = view_open(command, SEE_USABLE_NODES)))
 		return STATUS_FAULT;
 	if (question.view->nodes_hidden)
 		fail(STATUS_FAULT,

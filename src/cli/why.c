@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata why: the controller's reason for a wait, and who is behind it. */
 #include "cli/charges.h"
+#include "cli/foresee.h"
+#include "cli/job_id.h"
 #include "cli/open.h"
 #include "cli/prices.h"
-#include "ledger/record.h"
+#include "cli/windows.h"
 #include "util/amount.h"
-#include "util/number.h"
 
 #define HOLDERS_SHOWN 10
 
@@ -51,6 +52,32 @@ static void study_layer(reason_t *reason)
 	reason->unseen = MAX(reason->unseen, 0);
 }
 
+/* A window on its layer that the job would meet, if it started now. */
+static bool is_in_the_way(const view_t *view, const reason_t *reason,
+			  const layer_window_t *window)
+{
+	const job_t *job = reason->job;
+
+	return window->layer == reason->wait.shortfall.layer &&
+	       xstrcmp(window->reservation, job->reservation) != 0 &&
+	       (!job->time_limit ||
+		window->start < view->now + job->time_limit);
+}
+
+static void print_ahead(const view_t *view, const reason_t *reason)
+{
+	for (int i = 0, shown = 0;
+	     i < view->window_count && shown < HOLDERS_SHOWN; i++) {
+		if (!is_in_the_way(view, reason, &view->windows[i]))
+			continue;
+		printf("%s.\n", window_text(view, &view->windows[i]));
+		shown++;
+	}
+	if (reason->wait.planned_for)
+		printf("Job %u, ahead of it, has a plan for some of the layer.\n",
+		       reason->wait.planned_for);
+}
+
 static void print_layer(const view_t *view, const reason_t *reason)
 {
 	const layer_use_t *usage = reason->usage;
@@ -79,6 +106,7 @@ static void print_layer(const view_t *view, const reason_t *reason)
 	if (reason->set_aside)
 		printf("Another %s is kept for reservations or for jobs ahead of it.\n",
 		       amount_text(reason->set_aside, unit).text);
+	print_ahead(view, reason);
 	if (reason->frees)
 		printf("By their time limits, enough is free at %s.\n",
 		       time_text(view->arena, reason->frees));
@@ -118,8 +146,9 @@ static void print_text(const view_t *view, const reason_t *reason)
 		return;
 	}
 	printf("Job %u waits (%s): %s.\n", job->id, job->reason,
-	       reason->wait.text ? reason->wait.text
-				 : "no switch, block or layer holds it");
+	       reason->wait.text
+		       ? reason->wait.text
+		       : "no switch, block or layer is known to hold it");
 	print_prices(view, reason->prices, reason->price_count);
 	if (reason->wait.at_layer)
 		print_layer(view, reason);
@@ -150,12 +179,17 @@ static void print_json(const view_t *view, const reason_t *reason)
 		json_object *limit =
 			put_limit(report, view->model, &reason->wait.shortfall);
 		json_object *holders = put_list(limit, "holders");
+		json_object *windows = put_list(limit, "windows");
 
 		for (int i = 0; i < reason->usage->holder_count; i++)
 			put_holder(holders, &reason->usage->holders[i]);
 		put_number(limit, "unseen", reason->unseen);
 		put_number(limit, "set_aside", reason->set_aside);
 		put_time(limit, "frees", reason->frees);
+		for (int i = 0; i < view->window_count; i++) {
+			if (is_in_the_way(view, reason, &view->windows[i]))
+				window_put(windows, view, &view->windows[i]);
+		}
 	}
 	report_print(report);
 }
@@ -168,6 +202,8 @@ static void explain(const command_t *command, const view_t *view,
 
 	if (job->pending)
 		record_read_wait(view->model, job->comment, &reason.wait);
+	if (job->pending && !reason.wait.text)
+		foresee_wait(view, job, &reason.wait);
 	if (reason.wait.at_layer) {
 		reason.usage = &view->layers[reason.wait.shortfall.layer];
 		study_layer(&reason);
@@ -190,14 +226,17 @@ int command_why(const command_t *command)
 {
 	const job_t *job = NULL;
 	view_t *view;
-	int64_t id;
+	job_name_t name;
+	uint32_t id;
 
 	if (!command->operand_count ||
-	    number_parse(command->operands[0], UINT32_MAX, &id))
-		return fail(STATUS_USAGE,
-			    "why needs a job's number, as in squeue -O JobID");
-	if (!(view = view_open(command)))
+	    !job_name_read(command->operands[0], &name))
+		return fail(
+			STATUS_USAGE,
+			"why needs a job as squeue prints it, such as 12, 12_3 or 12+1");
+	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
+	id = job_name_find(&name);
 	for (int i = 0; i < view->job_count; i++) {
 		if (view->jobs[i].id == id)
 			job = &view->jobs[i];
@@ -206,6 +245,6 @@ int command_why(const command_t *command)
 		explain(command, view, job);
 	view_close(view);
 	return job ? STATUS_OK
-		   : fail(STATUS_FAULT,
-			  "there is no job %" PRId64 " that you can see", id);
+		   : fail(STATUS_FAULT, "there is no job %s that you can see",
+			  command->operands[0]);
 }

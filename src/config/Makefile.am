@@ -12,7 +12,10 @@ libcore_la_SOURCES += \
 	src/config/diag.h \
 	src/config/document.c \
 	src/config/document.h \
+	src/config/foreign.c \
+	src/config/foreign.h \
 	src/config/forms.c \
+	src/config/intent.c \
 	src/config/item.c \
 	src/config/keyvalue.c \
 	src/config/keyvalue.h \
@@ -29,6 +32,10 @@ libcore_la_SOURCES += \
 	src/config/resources.c \
 	src/config/slurm_names.c \
 	src/config/slurm_names.h \
+	src/config/snapshot.c \
+	src/config/snapshot.h \
+	src/config/sources.c \
+	src/config/sources.h \
 	src/config/topology_build.c \
 	src/config/topology_build.h \
 	src/config/topology_conf.c \

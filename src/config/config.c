@@ -56,6 +56,7 @@ model_t *config_load(const config_files_t *files, diags_t *diags)
 	model_t *model = NULL;
 
 	reader.slurm_names = files->slurm_names;
+	reader.sources = files->sources;
 	if (files->topology_yaml) {
 		read_topology_yaml(&reader, files->topology_yaml);
 	} else if (files->topology_conf && files->conf_use != CONF_UNUSED) {

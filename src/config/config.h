@@ -5,6 +5,7 @@
 
 #include "config/diag.h"
 #include "config/slurm_names.h"
+#include "config/sources.h"
 
 typedef enum {
 	CONF_UNUSED, /* no TopologyPlugin: topology.conf is not read */
@@ -23,6 +24,7 @@ typedef struct {
 	conf_use_t conf_use;
 	bool topology_elsewhere; /* resources.yaml is being checked alone */
 	const slurm_names_t *slurm_names; /* NULL without a slurm.conf */
+	sources_t *sources; /* NULL, or gets or gives the texts */
 } config_files_t;
 
 /* The path, or NULL if there is certainly no such file. */
@@ -52,9 +54,13 @@ model_t *config_load(const config_files_t *files, diags_t *diags);
 void config_check_nodes(const model_t *model, const names_t *cluster,
 			diags_t *diags);
 
+/* Warns of, or notes, what loads but may not be what was meant. */
+void config_check_intent(const model_t *model, diags_t *diags);
+
 /*
  * Reports forms that Strata reads, but that stop Slurm's parser from 25.11.
- * Unless Slurm has that parser, it only warns of units.
+ * Unless Slurm has that parser, it only warns of units. Rings and tori are
+ * checked in any case.
  */
 void config_check_stock_forms(const config_files_t *files, bool has_parser,
 			      diags_t *diags);

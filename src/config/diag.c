@@ -37,10 +37,9 @@ static char *printable(arena_t *arena, const char *text)
 	return copy;
 }
 
-static void add(diags_t *diags, bool is_error, where_t where,
-		const char *format, va_list args)
+static void add(diags_t *diags, int *seen, where_t where, const char *format,
+		va_list args)
 {
-	int *seen = is_error ? &diags->errors : &diags->warnings;
 	char text[LONGEST_TEXT];
 
 	if (++*seen > MOST_KEPT + 1)
@@ -52,7 +51,9 @@ static void add(diags_t *diags, bool is_error, where_t where,
 		vsnprintf(text, sizeof(text), format, args);
 	where.file = printable(diags->arena, where.file);
 	*ARENA_PUSH(diags->arena, diags->at, diags->count) =
-		(diag_t) { is_error, where, printable(diags->arena, text) };
+		(diag_t) { seen == &diags->errors, where,
+			   printable(diags->arena, text),
+			   seen == &diags->notes };
 }
 
 void diag_error(diags_t *diags, where_t where, const char *format, ...)
@@ -60,7 +61,7 @@ void diag_error(diags_t *diags, where_t where, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	add(diags, true, where, format, args);
+	add(diags, &diags->errors, where, format, args);
 	va_end(args);
 }
 
@@ -69,7 +70,16 @@ void diag_warning(diags_t *diags, where_t where, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	add(diags, false, where, format, args);
+	add(diags, &diags->warnings, where, format, args);
+	va_end(args);
+}
+
+void diag_note(diags_t *diags, where_t where, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add(diags, &diags->notes, where, format, args);
 	va_end(args);
 }
 
@@ -93,7 +103,10 @@ const char *diag_format(diags_t *diags, const diag_t *diag)
 {
 	return arena_printf(diags->arena, "%s:%d: %s: %s", diag->where.file,
 			    MAX(diag->where.line, 1),
-			    diag->is_error ? "error" : "warning", diag->text);
+			    diag->is_error  ? "error"
+			    : diag->is_note ? "note"
+					    : "warning",
+			    diag->text);
 }
 
 const char *diag_suggest(diags_t *diags, const char *word,

@@ -9,6 +9,7 @@ typedef struct {
 	bool is_error;
 	where_t where; /* line 0: the file as a whole */
 	const char *text; /* what is wrong; how to mend it */
+	bool is_note; /* less than a warning */
 } diag_t;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
 	int count;
 	int errors;
 	int warnings;
+	int notes;
 } diags_t;
 
 diags_t *diags_create(void);
@@ -25,6 +27,8 @@ void diags_destroy(diags_t *diags);
 void diag_error(diags_t *diags, where_t where, const char *format, ...)
 	PRINTF(3, 4);
 void diag_warning(diags_t *diags, where_t where, const char *format, ...)
+	PRINTF(3, 4);
+void diag_note(diags_t *diags, where_t where, const char *format, ...)
 	PRINTF(3, 4);
 
 /* Orders the faults by file and line. */

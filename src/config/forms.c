@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Looks at the form of a YAML file: its kind, and what Slurm would stop on. */
-#include "config/document.h"
+#include "config/foreign.h"
 
 #define STOPS "Slurm's own parser stops on "
 #define RENAME "name the file " OWN_RESOURCES
@@ -8,6 +8,7 @@
 typedef struct {
 	diags_t *diags;
 	bool has_parser;
+	reader_t *reader; /* of the file at hand */
 } forms_t;
 
 static const item_t *value_of(const item_t *map, const char *key)
@@ -73,6 +74,10 @@ static void check_topology(const forms_t *forms, const item_t *topology)
 	const item_t *block = value_of(topology, "block");
 	const item_t *sizes = value_of(block, "block_sizes");
 
+	foreign_check_rings(forms->reader, value_of(topology, "ring"));
+	foreign_check_tori(forms->reader, value_of(topology, "torus3d"));
+	if (!forms->has_parser)
+		return;
 	check_units(diags, value_of(value_of(topology, "tree"), "switches"));
 	check_units(diags, value_of(block, "blocks"));
 	if (sizes && sizes->kind == ITEM_SCALAR && strchr(sizes->text, ','))
@@ -80,8 +85,7 @@ static void check_topology(const forms_t *forms, const item_t *topology)
 			   STOPS "block_sizes as a string; write a list");
 }
 
-static void check_file(const char *path, const forms_t *forms,
-		       bool may_be_empty,
+static void check_file(const char *path, forms_t *forms, bool may_be_empty,
 		       void (*check_entry)(const forms_t *, const item_t *))
 {
 	diags_t *diags = forms->diags;
@@ -96,9 +100,12 @@ static void check_file(const char *path, const forms_t *forms,
 	if (reader.alias.line && forms->has_parser)
 		diag_error(diags, reader.alias,
 			   STOPS "YAML aliases; write the values out");
+	diags_destroy(reader.diags);
+	reader.diags = diags;
+	forms->reader = &reader;
 	for (int i = 0; i < length_of(root); i++)
 		check_entry(forms, root->at[i]);
-	diags_destroy(reader.diags);
+	forms->reader = NULL;
 	reader_close(&reader);
 }
 
@@ -107,8 +114,9 @@ void config_check_stock_forms(const config_files_t *files, bool has_parser,
 {
 	forms_t forms = { diags, has_parser };
 
-	if (files->topology_yaml && has_parser)
-		check_file(files->topology_yaml, &forms, false, check_topology);
+	if (files->topology_yaml)
+		check_file(files->topology_yaml, &forms, !has_parser,
+			   check_topology);
 	if (files->stock_resources)
 		check_file(files->stock_resources, &forms, true,
 			   check_resource);

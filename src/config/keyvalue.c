@@ -2,7 +2,6 @@
 #include "config/keyvalue.h"
 
 #include <ctype.h>
-#include <glob.h>
 
 #define BLANKS " \t\f\v"
 #define DEEPEST_INCLUDE 8
@@ -14,6 +13,7 @@ typedef struct {
 	void *context;
 	int depth;
 	int files;
+	const char *cluster; /* ClusterName, once it has been read */
 } lexer_t;
 
 static bool read_file(lexer_t *lexer, const char *path, where_t asked);
@@ -90,6 +90,8 @@ static void read_statement(lexer_t *lexer, const char *text, where_t where)
 				pair->key);
 			return;
 		}
+		if (!strcasecmp(pair->key, "ClusterName"))
+			lexer->cluster = pair->value;
 	}
 	if (statement.count)
 		lexer->each(lexer->context, &statement);
@@ -110,11 +112,30 @@ static const char *include_path(arena_t *arena, const char *name,
 	return arena_printf(arena, "%.*s%.*s", folder, includer, length, name);
 }
 
+/* Slurm puts the cluster's name, in lower case, for %c. */
+static const char *with_cluster(const lexer_t *lexer, const char *name)
+{
+	const char *mark = lexer->cluster ? strstr(name, "%c") : NULL;
+	char *result;
+
+	if (!mark)
+		return name;
+	result = arena_printf(lexer->reader->scratch, "%.*s%s%s",
+			      (int) (mark - name), name, lexer->cluster,
+			      mark + 2);
+	for (size_t i = 0; i < strlen(lexer->cluster); i++)
+		result[mark - name + i] =
+			(char) tolower((unsigned char) lexer->cluster[i]);
+	return result;
+}
+
 static void include(lexer_t *lexer, const char *name, where_t where)
 {
 	arena_t *arena = lexer->reader->model->arena;
-	const char *path = include_path(arena, name, where.file);
-	glob_t found = { 0 };
+	const char *path =
+		include_path(arena, with_cluster(lexer, name), where.file);
+	const char **found = NULL;
+	int count;
 
 	if (lexer->depth == DEEPEST_INCLUDE || lexer->files > MOST_FILES) {
 		diag_error(
@@ -125,14 +146,12 @@ static void include(lexer_t *lexer, const char *name, where_t where)
 		return;
 	}
 	lexer->depth++;
-	if (strchr(name, '*') && !glob(path, 0, NULL, &found)) {
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			read_file(lexer, arena_strdup(arena, found.gl_pathv[i]),
-				  where);
-	} else {
+	count = strchr(name, '*') ? reader_glob(lexer->reader, path, &found)
+				  : 0;
+	for (int i = 0; i < count; i++)
+		read_file(lexer, found[i], where);
+	if (!count)
 		read_file(lexer, path, where);
-	}
-	globfree(&found);
 	lexer->depth--;
 }
 

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,7 +37,7 @@ static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
 	return NULL;
 }
 
-char *reader_text(reader_t *reader, const char *path, where_t asked)
+static char *read_file(reader_t *reader, const char *path, where_t asked)
 {
 	/* O_NONBLOCK: opening a FIFO must not hang the controller. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -61,6 +63,59 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 	}
 	text_normalise(text);
 	return text;
+}
+
+static bool has_all_texts(const reader_t *reader)
+{
+	return reader->sources && reader->sources->is_complete;
+}
+
+char *reader_text(reader_t *reader, const char *path, where_t asked)
+{
+	const char *kept;
+	char *text;
+
+	if (!has_all_texts(reader)) {
+		if ((text = read_file(reader, path, asked)) && reader->sources)
+			sources_add(reader->sources, path, text);
+		return text;
+	}
+	if ((kept = sources_find(reader->sources, path)))
+		return arena_strdup(reader->scratch, kept);
+	diag_error(reader->diags, asked, "slurmctld did not send %s", path);
+	return NULL;
+}
+
+static int by_path(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *) left,
+		      *(const char *const *) right);
+}
+
+int reader_glob(reader_t *reader, const char *pattern, const char ***paths)
+{
+	arena_t *arena = reader->model->arena;
+	const char *const *at = NULL;
+	glob_t found = { 0 };
+	int count = 0, known = 0;
+
+	if (has_all_texts(reader)) {
+		at = reader->sources->paths.at;
+		known = reader->sources->paths.count;
+	} else if (!glob(pattern, GLOB_NOSORT, NULL, &found)) {
+		at = (const char *const *) found.gl_pathv;
+		known = (int) found.gl_pathc;
+	}
+	for (int i = 0; i < known; i++) {
+		if (found.gl_pathc ||
+		    !fnmatch(pattern, at[i], FNM_PATHNAME | FNM_PERIOD))
+			*ARENA_PUSH(arena, *paths, count) =
+				arena_strdup(arena, at[i]);
+	}
+	globfree(&found);
+	if (count)
+		qsort((void *) *paths, count, sizeof(**paths), by_path);
+	return count;
 }
 
 bool reader_may_index(reader_t *reader, int64_t entries, where_t where)

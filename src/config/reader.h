@@ -18,6 +18,7 @@ typedef struct {
 	diags_t *diags;
 	arena_t *scratch;
 	const slurm_names_t *slurm_names; /* or NULL */
+	sources_t *sources; /* or NULL */
 	int64_t names_left;
 	int64_t bytes_left;
 	int64_t indexed_left;
@@ -36,6 +37,10 @@ void reader_close(reader_t *reader);
  * A failure is reported at the place that asked for the file, and gives NULL.
  */
 char *reader_text(reader_t *reader, const char *path, where_t asked);
+
+/* The paths that match a pattern, sorted, in the model's memory. Returns how
+ * many. */
+int reader_glob(reader_t *reader, const char *pattern, const char ***paths);
 
 /* Spends so many entries. Returns false, and reports it once, if there are
  * none. */

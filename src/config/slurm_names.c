@@ -15,6 +15,13 @@ slurm_names_t slurm_names_create(arena_t *arena)
 				 .gres.arena = arena };
 }
 
+void slurm_names_add_hostname(slurm_names_t *names, const char *hostname,
+			      int node)
+{
+	if (names_add(&names->hostnames, hostname) == names->node_of.count)
+		ints_push(names->nodes.arena, &names->node_of, node);
+}
+
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 			   const char *hostnames)
 {
@@ -26,11 +33,9 @@ void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 	    hosts_expand(nodes, &names->nodes, &node_ids, &allowance) ||
 	    hosts_expand(hostnames, &hosts, &host_ids, &allowance))
 		return;
-	for (int i = 0; i < node_ids.count && i < host_ids.count; i++) {
-		if (names_add(&names->hostnames, hosts.at[host_ids.at[i]]) ==
-		    names->node_of.count)
-			ints_push(hosts.arena, &names->node_of, node_ids.at[i]);
-	}
+	for (int i = 0; i < node_ids.count && i < host_ids.count; i++)
+		slurm_names_add_hostname(names, hosts.at[host_ids.at[i]],
+					 node_ids.at[i]);
 }
 
 void slurm_names_add_gres(slurm_names_t *names, const char *text)

@@ -20,6 +20,10 @@ slurm_names_t slurm_names_create(arena_t *arena);
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 			   const char *hostnames);
 
+/* The node is one of nodes. A hostname keeps its first. */
+void slurm_names_add_hostname(slurm_names_t *names, const char *hostname,
+			      int node);
+
 /* Adds those of GresTypes, or of a node's Gres=. The text may be NULL. */
 void slurm_names_add_gres(slurm_names_t *names, const char *text);
 

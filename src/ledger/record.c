@@ -70,7 +70,11 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 	const shortfall_t *shortfall = &wait->shortfall;
 	const awaited_t *tight = &wait->tight;
 	char *text = xstrdup_printf(WAITING "%s", wait->text);
+	char plan[32] = "";
 
+	if (wait->planned_for)
+		snprintf(plan, sizeof(plan), " planned_for=%u",
+			 wait->planned_for);
 	/*
 	 * The sentence may quote a user, and must not pass for more than that.
 	 */
@@ -79,12 +83,12 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 	if (wait->at_layer)
 		xstrfmtcat(text,
 			   DATA " resource=%s layer=%s need=%" PRId64
-				" room=%" PRId64 "}",
+				" room=%" PRId64 "%s}",
 			   model->resources[shortfall->resource].name,
 			   model->layers[shortfall->layer].name,
-			   shortfall->need, MAX(shortfall->room, 0));
+			   shortfall->need, MAX(shortfall->room, 0), plan);
 	else if (wait->planned_for)
-		xstrfmtcat(text, DATA " planned_for=%u}", wait->planned_for);
+		xstrfmtcat(text, DATA "%s}", plan);
 	else if (tight->levels || tight->leaves)
 		xstrfmtcat(text, TIGHT "%s=%d until=%" PRId64 "}",
 			   tight->levels ? "levels" : "leaves",

@@ -22,7 +22,8 @@ typedef struct {
 	char *text; /* a sentence for people */
 	bool at_layer; /* if so, the shortfall is set */
 	shortfall_t shortfall;
-	uint32_t planned_for; /* the job whose plan has its nodes, or 0 */
+	uint32_t planned_for; /* the job whose plan has its nodes or some of
+				 that layer, or 0 */
 	char *terms; /* of the price on its dearest node, or NULL */
 	int price;
 	awaited_t tight;

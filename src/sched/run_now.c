@@ -70,6 +70,28 @@ static uint32_t first_plan_on(const pick_t *pick, const viewpoint_t *view)
 	return first ? first->owner : 0;
 }
 
+/* The first job ahead whose plan takes from the layer that refused this one. */
+static uint32_t first_plan_in_layer(const pick_t *pick, int layer)
+{
+	const ledger_t *ledger = pick->sched->ledger;
+	viewpoint_t view =
+		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+	const claim_t *first = NULL;
+
+	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
+		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
+
+		if ((first && claim->start >= first->start) ||
+		    !claim_is_in_view(&view, claim))
+			continue;
+		for (int j = 0; j < claim->charge.count; j++) {
+			if (claim->charge.at[j].layer == layer)
+				first = claim;
+		}
+	}
+	return first ? first->owner : 0;
+}
+
 /* Tries once more on all nodes, for the true reason. Returns the job ahead. */
 static uint32_t find_plan_in_the_way(pick_t *pick)
 {
@@ -113,11 +135,14 @@ static run_kind_t judge_refusal(pick_t *pick, run_verdict_t *verdict)
 		return WAIT_FOR_PLAN;
 	verdict->refused = pick->result.refused;
 	verdict->refusal = pick->result.refusal;
-	if (pick_lacked_room(pick))
-		return job->is_new && is_over_a_cap(pick, false,
-						    &verdict->refusal)
-			       ? WAIT_FOR_NODES
-			       : WAIT_FOR_LAYER;
+	if (pick_lacked_room(pick)) {
+		if (job->is_new &&
+		    is_over_a_cap(pick, false, &verdict->refusal))
+			return WAIT_FOR_NODES;
+		verdict->planned_for = first_plan_in_layer(
+			pick, verdict->refusal.shortfall.layer);
+		return WAIT_FOR_LAYER;
+	}
 	if (job->is_new || !job->request.count ||
 	    !is_over_a_cap(pick, true, &verdict->refusal))
 		return WAIT_FOR_NODES;

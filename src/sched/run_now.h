@@ -18,7 +18,8 @@ typedef struct {
 	ints_t victims; /* besides the picker's; the caller xfrees the array */
 	bool refused; /* if so, refusal says why it waits */
 	refusal_t refusal;
-	uint32_t planned_for; /* WAIT_FOR_PLAN: the job ahead */
+	uint32_t planned_for; /* the job ahead, whose plan has its nodes or its
+				 layer */
 	tight_note_t tight;
 } run_verdict_t;
 

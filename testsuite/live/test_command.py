@@ -40,7 +40,9 @@ def test_help_and_usage(name):
     assert strata(name, "--nonsense")[0] == 2
 
 
-@pytest.mark.parametrize("words", ["", "frob", "why", "why 1_2", "place", "place -N0",
+@pytest.mark.parametrize("words", ["", "frob", "why", "why 1_x", "why 1+",
+                                   "show --depth 0", "show --jobs --depth 1",
+                                   "place", "place -N0",
                                    "place -N4-2", "show --svg --json", "show x", "check --svg"])
 def test_wrong_usage(words):
     assert strata(*words.split())[0] == 2
@@ -197,3 +199,57 @@ def test_a_file_within_the_limits_loads_in_2_gb_or_is_refused(tmp_path, loads, f
     status, text = strata("check", write(tmp_path, files()), preexec_fn=lambda: resource.setrlimit(
         resource.RLIMIT_AS, (2 << 30, 2 << 30)))
     assert (status, "too large to index" in text) == ((0, False) if loads else (1, True)), text
+
+
+@pytest.mark.parametrize("files, message", [
+    ({"slurm.conf": SETTINGS.replace("topology/tree", "topology/hypercube")}, "has no plugin"),
+    ({"slurm.conf": SETTINGS.replace("topology/tree", "tree")}, "has no plugin tree"),
+    ({"resources.yaml": None, "resources.yml": POWER}, "yml:1: error: .*name it resources.yaml"),
+    ({"resources.yaml": None, "Resources.yaml": POWER}, "name it resources.yaml"),
+])
+def test_what_would_not_start_or_not_cap_is_an_error(tmp_path, files, message):
+    status, text = strata("check", write(tmp_path, {n: t for n, t in (SOUND | files).items() if t}))
+    assert status == 1 and re.search(message, text), text
+
+
+@pytest.mark.parametrize("user, mode, status", [
+    ("nobody", 0o640, 1), ("65534", 0o600, 1), ("nobody", 0o644, 0), ("root", 0o600, 0),
+    ("absent", 0o600, 0)])
+def test_file_must_be_readable_by_slurm_user(tmp_path, user, mode, status):
+    write(tmp_path, SOUND | {"slurm.conf": f"{SETTINGS}SlurmUser={user}\n"})
+    (tmp_path / "resources.yaml").chmod(mode)
+    found, text = strata("check", tmp_path)
+    assert found == status == ("resources.yaml:1: error: SlurmUser nobody may not" in text)
+
+
+def test_node_in_the_hall_and_in_no_rack_is_a_warning(tmp_path):
+    status, text = strata("check", "--strict", write(
+        tmp_path, SOUND | {"resources.yaml": POWER.replace("05-08", "05-07")}))
+    assert status == 1 and "warning: power/hall has node08 in none of the layers" in text
+
+
+@pytest.mark.parametrize("files, message", [
+    ({"topology.conf": TREE.rsplit("Switch", 2)[0]}, "no switch is above all"),
+    ({"topology.conf": TREE.replace("05-08", "04-08")}, "several leaves have node04"),
+    ({"resources.yml": POWER}, "nothing reads"),
+])
+def test_notes_do_not_fail_strict(tmp_path, files, message):
+    status, text = strata("check", "--strict", write(tmp_path, SOUND | files))
+    assert status == 0 and f"note: {message}" in text, text
+    report = json.loads(strata("check", "--json", tmp_path)[1])
+    assert (report["faults"], len(report["notes"])) == ([], 1)
+
+
+@pytest.mark.parametrize("options, names", [
+    ("--depth 1", "top hall"), ("--resource power", "hall r1 r2"), ("--layer s2", "s2"),
+    ("--layer power/r2", "r2"), ("--topology default --depth 2", "top s1 s2"),
+    ("--layer hall --fullest 2", "hall r1"), ("--fullest 1", "hall"),
+    ("--layer r9", None), ("--resource water", None), ("--topology power", None)])
+def test_show_takes_a_choice(tmp_path, options, names):
+    status, text = strata("show", "--json", "--config", write(tmp_path, SOUND), *options.split())
+    if not names:
+        assert status == 1 and options.split()[1] in text
+        return
+    report = json.loads(text)
+    assert [row["name"] for section in report["topologies"] + report["resources"]
+            for row in section.get("units") or section["layers"]] == names.split()
