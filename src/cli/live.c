@@ -75,21 +75,27 @@ static bool read_layers(view_t *view)
 static void read_node(view_t *view, const node_info_t *node)
 {
 	const char *places = COMPAT_NODE_TOPOLOGY(node);
+	bool is_asleep =
+		IS_NODE_POWERED_DOWN(node) || IS_NODE_POWERING_DOWN(node);
+	/* Slurm gives jobs to nodes that sleep or wake, though they are silent.
+	 */
+	bool is_out = IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) ||
+		      IS_NODE_FAIL(node) ||
+		      (IS_NODE_NO_RESPOND(node) && !is_asleep &&
+		       !IS_NODE_POWERING_UP(node));
 	bool is_closed =
-		IS_NODE_DRAIN(node) || IS_NODE_COMPLETING(node) ||
-		IS_NODE_NO_RESPOND(node) ||
+		is_out || IS_NODE_COMPLETING(node) ||
+		IS_NODE_POWERING_DOWN(node) ||
 		(node->node_state & (NODE_STATE_RES | NODE_STATE_BLOCKED));
 
 	*view_node(view, node->name) = (presence_t) {
 		.known = true,
 		.busy = !IS_NODE_IDLE(node) || is_closed,
-		.is_down = IS_NODE_DOWN(node) || IS_NODE_FUTURE(node) ||
-			   IS_NODE_DRAIN(node) || IS_NODE_NO_RESPOND(node) ||
+		.is_down = is_out || IS_NODE_FUTURE(node) ||
 			   (node->node_state & NODE_STATE_RES),
-		.is_out = IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) ||
-			  IS_NODE_FAIL(node) || IS_NODE_NO_RESPOND(node),
+		.is_out = is_out,
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
-		.weight = node->weight,
+		.weight = (uint64_t) is_asleep << 32 | node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
 			      node->cores, node->threads,
 			      node->gres ? arena_strdup(view->arena, node->gres)

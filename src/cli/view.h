@@ -80,7 +80,7 @@ typedef struct {
 	bool is_down; /* or drained, or reserved */
 	bool is_out; /* down, drained or not responding */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
-	uint32_t weight;
+	uint64_t weight; /* a node that must be woken is the heaviest */
 	node_line_t hardware;
 	int cpus_used;
 	const char *gres_used; /* or NULL */

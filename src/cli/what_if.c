@@ -279,10 +279,13 @@ static void print_placement(question_t *question, sched_t *sched,
 	if (report) {
 		put_text(report, "nodes", hosts);
 		put_number(report, "node_count", nodes.count);
+		put_flag(report, "exact", question->topology);
 		put_charge(report, model, &charge);
 		put_prices(report, question->view, prices, price_count);
 	} else {
 		printf("It fits on %s.\n", hosts);
+		if (!question->topology)
+			puts("No topology guides it, so Slurm may prefer other nodes.");
 		print_charge(model, &charge);
 		print_prices(question->view, prices, price_count);
 	}

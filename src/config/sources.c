@@ -33,6 +33,7 @@ static char *without_comments(arena_t *arena, const char *text)
 			quote = *text;
 		*end++ = *text;
 	}
+	*end = '\0';
 	return copy;
 }
 

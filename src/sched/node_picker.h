@@ -7,7 +7,7 @@
 
 typedef struct {
 	int id; /* the model's, or NONE */
-	uint32_t weight;
+	uint64_t weight;
 	time_t free_at; /* 0 if it is idle */
 	bool is_down;
 	bool is_hidden; /* from NODES_OFFERED */

@@ -91,4 +91,5 @@ def test_topology_plugins_get_the_same_verdict(make_cluster):
     cluster.files["topology.yaml"] = RINGS.replace("n[", "node[")
     assert verdicts(cluster) == (VERSION >= (26, 5),) * 2
     del cluster.files["topology.yaml"]
+    (cluster.folder / "topology.yaml").unlink()
     assert verdicts(cluster) == (True, True)

@@ -221,14 +221,17 @@ def test_place_equals_the_controller_on_random_states(make_cluster, pytestconfig
     cluster = make_cluster(**sixteen(topology, files={"strata-resources.yaml": resources},
                                      settings={"TopologyParam": parameter}))
     reserve(cluster, 300)
-    running = [cluster.start_job("--exclusive --reservation=grid --resources=power:200")]
+    running = {cluster.start_job("--exclusive --reservation=grid --resources=power:200"): 200}
     verdicts = set()
     for _ in range(pytestconfig.getoption("rounds") or 25):
         if len(running) > 2 and rng.random() < 0.5:
-            cluster.cancel(running.pop(rng.randrange(len(running))))
+            cluster.cancel(ended := rng.choice(list(running)))
             cluster.wait_released()
-        if rng.random() < 0.2:
-            cluster.attempt(f"scontrol update node=n{rng.randrange(16):02} reason=fan "
+            del running[ended]
+        wait_for(lambda: cluster.used()["power/hall"] == sum(running.values()), "the rows")
+        # Slurm would requeue a job whose node is drained while it boots.
+        if rng.random() < 0.2 and (idle := cluster.run("sinfo -h -t idle -o %N").split()):
+            cluster.attempt(f"scontrol update node={rng.choice(expand(idle[0]))} reason=fan "
                             f"state={rng.choice(['drain', 'undrain'])}")
         options = (f"-N{rng.choice([1, 2, 3, 5, 6, '2-5'])} "
                    f"--resources=power:{rng.choice([20, 100, 160])}")
@@ -236,8 +239,11 @@ def test_place_equals_the_controller_on_random_states(make_cluster, pytestconfig
         job = cluster.submit(f"--exclusive {options}")
         verdicts.add(answer["fits"])
         if answer["fits"]:
-            assert cluster.nodes_of(job) == expand(answer["nodes"]), options
-            running.append(job)
+            nodes = cluster.nodes_of(job)
+            assert len(nodes) == answer["node_count"], options
+            assert nodes == expand(answer["nodes"]) or not answer["exact"], options
+            assert answer["exact"] == (parameter != "TopoOptional")
+            running[job] = len(nodes) * int(options.split(":")[1])
         else:
             assert cluster.waits(job), options
             cluster.cancel(job)

@@ -40,8 +40,8 @@ def test_configless_node_and_client_see_what_the_controller_does(make_cluster):
         settings={"SlurmctldParameters": "enable_configless"}, slurmd=True, nodes="n[00-07]"))
     assert cluster.run("srun -N2 --resources=power:100 echo hi") == "hi\nhi\n"
     cluster.wait_released()
-    cluster.start_job("-N2 --resources=power:100")
-    job = cluster.submit("-N4 --resources=power:100")
+    cluster.start_job("-w n[04-05] --resources=power:150")
+    job = cluster.submit("-N3 --exclusive --resources=power:100 -x n[04-07]")
     wait_for(lambda: "waiting" in cluster.comment(job), "the reason")
     cluster.expected_start(job)
     assert not (cluster.folder / "spool/n00/conf-cache/resources.yaml").exists()
@@ -51,7 +51,7 @@ def test_configless_node_and_client_see_what_the_controller_does(make_cluster):
             assert (result.returncode, result.stderr) == (0, ""), (words, where)
             assert (result.stdout.split("Slurm expects")[0]
                     == cluster.run(f"strata {words}").split("Slurm expects")[0]), (words, where)
-    assert "200 of 500" in client(cluster, "server", "show").stdout
+    assert "300 of 500" in client(cluster, "server", "show").stdout
     assert "racks (block" in client(cluster, "cache", "show").stdout
     for words in ("check", "simulate --jobs /dev/null",
                   f"show --config {cluster.folder}/spool/n00/conf-cache"):

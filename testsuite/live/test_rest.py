@@ -2,7 +2,6 @@
 """Jobs that come through a real slurmrestd."""
 import http.client
 import json
-import re
 import socket
 
 import pytest
@@ -22,8 +21,9 @@ def rest(make_cluster):
     cluster.spawn("slurmrestd", "sh", "-c",
                   f"exec {' '.join(become)} slurmrestd -a rest_auth/local -s slurmctld "
                   f"unix:{folder}/socket 2>slurmrestd.log")
-    wait_for(lambda: (folder / "socket").exists() or print(cluster.log("slurmrestd")), "slurmrestd")
-    return cluster
+    wait_for((folder / "socket").exists, "slurmrestd", 20)
+    yield cluster
+    print(cluster.log("slurmrestd"))
 
 
 def call(cluster, method, path, body=None):
@@ -53,7 +53,8 @@ def test_job_is_charged_and_its_wait_has_a_reason(rest):
 
 @pytest.mark.parametrize("licences, nodes, reason", [
     ("power:1000", 5, "needs 5000 of power in layer hall"), ("power:lots", 1, "lots")])
-def test_refusal_keeps_its_reason(rest, licences, nodes, reason):
+def test_refusal_has_its_reason_in_the_log(rest, licences, nodes, reason):
+    """Slurm's library logs a plugin's message, and gives slurmrestd only the number."""
     reply = submit(rest, licences, nodes)
-    assert reply["errors"] and not rest.jobs()
-    assert re.search(reason, json.dumps(reply)), reply
+    assert reply["errors"][0]["error"] == "Invalid license specification" and not rest.jobs()
+    assert reason in rest.log("slurmrestd")

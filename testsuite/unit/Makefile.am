@@ -29,6 +29,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_planted.c \
 	testsuite/unit/test_price.c \
 	testsuite/unit/test_property.c \
+	testsuite/unit/test_snapshot.c \
 	testsuite/unit/test_queues.c \
 	testsuite/unit/test_rates_config.c \
 	testsuite/unit/test_request.c \

@@ -19,6 +19,7 @@ int main(void)
 	add_ledger_tests(suite);
 	add_place_tests(suite);
 	add_property_tests(suite);
+	add_snapshot_tests(suite);
 	add_planted_tests(suite);
 	add_check_tests(suite);
 	add_sched_tests(suite);

@@ -57,6 +57,7 @@ void add_request_tests(Suite *suite);
 void add_ledger_tests(Suite *suite);
 void add_place_tests(Suite *suite);
 void add_property_tests(Suite *suite);
+void add_snapshot_tests(Suite *suite);
 void add_planted_tests(Suite *suite);
 void add_check_tests(Suite *suite);
 void add_sched_tests(Suite *suite);
