@@ -10,10 +10,10 @@ static const struct {
 	double refused, loose;
 } missed[FAMILIES] = { [CROSSING_LAYERS] = { 0.0014e-2, 0.004e-2 },
 		       [UNEQUAL_NODES] = { 0.053e-2, 0.38e-2 },
-		       [CROSSING_RATES] = { 1e-2, 1e-2 },
-		       [UNEVEN_TASKS] = { 2e-2, 2.5e-2 } };
+		       [CROSSING_RATES] = { 0.12e-2, 0.054e-2 },
+		       [UNEVEN_TASKS] = { 1.4e-2, 1.9e-2 } };
 
-#define WORSE_FIT 1e-2
+#define WORSE_FIT 1.4e-2
 
 typedef struct {
 	family_t family;
