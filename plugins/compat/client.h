@@ -34,13 +34,15 @@
 #define COMPAT_SELECT(flag) CR_##flag
 #endif
 
-/* A job, as an argument of libslurm's calls. */
+/* A job, as an argument of libslurm's calls; and one of those. */
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
 #define COMPAT_JOB(id)                                                         \
 	((slurm_step_id_t) {                                                   \
 		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
+#define COMPAT_FREE_CONF slurm_free_conf
 #else
 #define COMPAT_JOB(id) (id)
+#define COMPAT_FREE_CONF slurm_free_ctl_conf
 #endif
 
 static inline int compat_cpus_used(const node_info_t *node)

@@ -197,7 +197,7 @@ static bool read_settings(view_t *view)
 	if (conf->topology_param)
 		view->topology_param =
 			arena_strdup(view->arena, conf->topology_param);
-	slurm_free_ctl_conf(conf);
+	COMPAT_FREE_CONF(conf);
 	return true;
 }
 
