@@ -10,8 +10,7 @@
 #include "src/common/pack.h"
 
 int topology_g_init(void);
-int COMPAT_TOPOINFO_UNPACK(dynamic_plugin_data_t **rows, buf_t *buffer,
-			   uint16_t protocol);
+int COMPAT_TOPOINFO_UNPACK(void **rows, buf_t *buffer, uint16_t protocol);
 
 static arena_t *reply_arena;
 static snapshot_t last_reply;
@@ -21,8 +20,7 @@ int topology_g_init(void)
 	return SLURM_SUCCESS;
 }
 
-int COMPAT_TOPOINFO_UNPACK(dynamic_plugin_data_t **rows, buf_t *buffer,
-			   uint16_t protocol)
+int COMPAT_TOPOINFO_UNPACK(void **rows, buf_t *buffer, uint16_t protocol)
 {
 	(void) protocol;
 	*rows = NULL;
