@@ -34,15 +34,18 @@
 #define COMPAT_SELECT(flag) CR_##flag
 #endif
 
-/* A job, as an argument of libslurm's calls; and one of those. */
+/* A job, as an argument of libslurm's calls; and how two of their results are
+ * freed. */
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
 #define COMPAT_JOB(id)                                                         \
 	((slurm_step_id_t) {                                                   \
 		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
 #define COMPAT_FREE_CONF slurm_free_conf
+#define COMPAT_FREE_RESV_NAME(name) xfree(name)
 #else
 #define COMPAT_JOB(id) (id)
 #define COMPAT_FREE_CONF slurm_free_ctl_conf
+#define COMPAT_FREE_RESV_NAME(name) free(name)
 #endif
 
 static inline int compat_cpus_used(const node_info_t *node)

@@ -28,7 +28,7 @@ static inline int limit_reserve(const model_t *model, const limit_t *limit,
 	desc.end_time = limit->end;
 	name = slurm_create_reservation(&desc);
 	error = name ? 0 : errno;
-	free(name);
+	COMPAT_FREE_RESV_NAME(name);
 	xfree(desc.name);
 	xfree(desc.comment);
 	xfree(desc.licenses);

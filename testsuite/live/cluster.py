@@ -358,8 +358,8 @@ class Cluster:
     def jobs(self, which: str = "") -> dict[int, dict[str, str]]:
         keys = ["JobArrayID", "State", "Reason", "NodeList", "Licenses", "StartTime", "EndTime",
                 "Priority", "JobID"]
-        text = self.run(f"squeue -h -t all {which} -O " + ",".join(f"{k}:0|" for k in keys))
-        rows = [dict(zip(keys, line.split("|"))) for line in text.splitlines()]
+        text = self.run(f"squeue -h -t all {which} -O " + ",".join(f"{k}:0^" for k in keys))
+        rows = [dict(zip(keys, line.split("^"))) for line in text.splitlines()]
         return {int(row["JobID"]): row for row in rows}
 
     def job(self, job: int) -> dict[str, str]:

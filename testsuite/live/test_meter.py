@@ -144,9 +144,11 @@ def test_no_reading_means_the_charge_or_the_last_claim(make_cluster, fault):
     assert [row["measured"] for row in draws(cluster)] == [None, None]
     cluster.draw("n[1-2]", 200)
     for node in ("n1", "n2"):
-        if fault == "dead":
+        # Slurm polls a silent node again only after a ping, in minutes, or a registration.
+        if fault == "hung":
+            cluster.kill_node(node)
+        if fault in ("hung", "dead"):
             cluster.start_node(node)
-        cluster.children[node].send_signal(signal.SIGCONT)
     wait_shown(cluster, used=110 + 600, unmetered=0)
 
 
@@ -270,9 +272,10 @@ def test_a_shed_job_is_not_trusted_again(make_cluster):
     wait_for(lambda: shed(cluster) == [ramping], "the victim")
     cluster.draw("n[1-2]", 100)
     cluster.cancel(other)
-    cluster.wait_state(ramping, "PENDING")
+    wait_for(lambda: "Restarts=1" in cluster.run(f"scontrol show job {ramping}"), "the requeue")
+    cluster.wait_released()
     time.sleep(2)  # The node still refuses the credentials of that second.
-    cluster.run(f"scontrol update job={ramping} StartTime=now")
+    cluster.attempt(f"scontrol update job={ramping} StartTime=now")  # It may have started.
     cluster.nodes_of(ramping)
     time.sleep(4 + 3 * PERIOD)
     assert shown(cluster)["used"] == 400

@@ -30,7 +30,7 @@ def with_key(line, resources=RATES):
 def leave(cluster, layer, room):
     """Reserves all of a layer but so much."""
     capacity = cluster.layers()[layer][0]
-    cluster.run("scontrol create reservation=rest start=now duration=600 users=nobody "
+    cluster.run("scontrol create reservation=rest start=now duration=600 users=daemon "
                 f"flags=license_only licenses={layer}:{capacity - room}")
 
 

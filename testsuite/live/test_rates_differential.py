@@ -67,7 +67,7 @@ def starts_within(cluster, options, cost):
     capacity = {layer: total for layer, (total, _) in cluster.layers().items()}
     racks = ",".join(f"{layer}:{capacity[layer] - cost[layer]}" for layer in capacity
                      if "rack" in layer)
-    cluster.run("scontrol create reservation=rest start=now duration=600 users=nobody "
+    cluster.run("scontrol create reservation=rest start=now duration=600 users=daemon "
                 f"flags=license_only licenses={racks}")
     again = run_once(cluster, options)
     wait_for(lambda: not cluster.attempt("scontrol delete reservation=rest").returncode, "its end")

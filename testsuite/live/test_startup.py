@@ -205,7 +205,7 @@ def test_vanished_resource_holds_its_jobs_and_loses_nothing(make_cluster):
 
 def test_plugins_export_only_their_entry_points():
     hooks = ("init", "fini", "plugin_", "select_p_", "topology_p_", "job_submit", "job_modify",
-             "supports_exclusive_topo", "slurm_spank_", "spank_plugin_")
+             "supports_exclusive_topo", "slurm_spank_", "spank_plugin_", "prep_p_")
     libraries = {
         "libstrata.so": ("strata_", "part_list", "idle_node_bitmap"),
         "libstrata_replay.so": ("bind", "connect", "gethostname", "pthread_cond_timedwait", "time")}

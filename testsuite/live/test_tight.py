@@ -99,7 +99,7 @@ def test_never_waits_for_what_an_idle_partition_lacks(make_cluster, obstacle):
     if obstacle == "drain":
         cluster.run("scontrol update nodename=n[00,04,08,12] state=drain reason=test")
     if obstacle == "reservation":
-        cluster.run("scontrol create reservation=r start=now+20minutes duration=99 users=nobody "
+        cluster.run("scontrol create reservation=r start=now+20minutes duration=99 users=daemon "
                     "nodes=n[00,04,08,12]")
     options = {"cap": "--resources=power:1", "partition": "-p odd", "required": "-w n[00,15]"}
     assert leaves(cluster.nodes_of(cluster.submit(f"{FOUR} {options.get(obstacle, '')}"))) == 2

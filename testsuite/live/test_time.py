@@ -114,7 +114,7 @@ def test_only_operators_reserve_and_never_more_than_the_layer(make_cluster):
     with pytest.raises(Rejected):
         reserve(cluster, "power/r1:301")
     with pytest.raises(Rejected, match="Invalid user|denied"):
-        cluster.run("scontrol create reservation start=now duration=9 users=nobody "
+        cluster.run("scontrol create reservation start=now duration=9 users=daemon "
                     "flags=license_only licenses=power/r1:1", user="nobody")
     reserve(cluster, "power:450")
     assert cluster.waits(cluster.submit("--resources=power:51")) == "Licenses"

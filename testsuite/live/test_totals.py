@@ -87,6 +87,8 @@ def test_the_total_is_never_what_runs_out(start):
 def test_group_limits_count_total_watts_through_a_restart(start):
     cluster = start()
     cluster.add_qos("lab", f"GrpTRES={TOTAL}=2000")
+    cluster.restart()  # 26.05 cannot start again before it has once saved its usage.
+    cluster.wait_for_nodes()
     first = cluster.start_job("--qos=lab -N2 --gres=gpu:1")
     waiting = cluster.submit("--qos=lab -N2 --gres=gpu:1")
     assert cluster.waits(waiting) == "QOSGrpLicense"
@@ -195,14 +197,14 @@ def test_running_jobs_survive_a_roll_back(start, way_back):
 
 def test_an_operator_sheds_and_accounting_has_the_requeue(start):
     cluster = start()
-    cluster.run("sacctmgr -i add user nobody account=root adminlevel=operator")
+    cluster.run("sacctmgr -i add user daemon account=root adminlevel=operator")
     job = cluster.start_job("-w gpu1 --exclusive")
-    wait_for(lambda: not cluster.attempt("strata limit power/hall 5kW --shed", "nobody").returncode,
+    wait_for(lambda: not cluster.attempt("strata limit power/hall 5kW --shed", "daemon").returncode,
              "the controller to know the operator")
     cluster.wait_state(job, "PENDING")
     wait_for(lambda: "REQUEUED" in cluster.run(f"sacct -nXPD -j {job} -o state"), "sacct")
     assert row(cluster)[1] == 0
     cluster.restart()
     assert "has shed" in cluster.run("strata limit --list")
-    cluster.run("strata limit --clear power/hall", "nobody")
+    cluster.run("strata limit --clear power/hall", "daemon")
     assert not re.findall(r"error: .*resv.*", cluster.log("slurmdbd"))

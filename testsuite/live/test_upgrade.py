@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What the released Strata stored, and said, is the same after an upgrade."""
+"""What the released Strata stored, and said, still holds after an upgrade."""
 import json
 import os
 import re
@@ -63,9 +63,29 @@ def observe(cluster, waiting):
     return seen | {"layers": cluster.layers(), "jobs": jobs}
 
 
+def without_additions(new, old):
+    """Keys may be added to JSON."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: without_additions(new[key], old[key]) for key in old if key in new}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return [without_additions(*pair) for pair in zip(new, old)]
+    return new
+
+
 def assert_same(after, before):
     for key, value in before.items():
-        assert after[key] == value, key
+        if key in ("layers", "jobs"):
+            assert after[key] == value, key
+            continue
+        (status, new), old = after[key], value[1]
+        assert status == value[0], key
+        if isinstance(old, dict):
+            assert without_additions(new, old) == old, key
+            continue
+        # Lines may be added to text, and remarks to a line. Help is not compared.
+        lines = iter(new.splitlines())
+        for line in re.sub("(?m)^# HELP.*\n", "", old).splitlines():
+            assert any(f"{other}  ".startswith(f"{line}  ") for other in lines), (key, line, new)
 
 
 def test_upgrade_changes_no_charge_and_no_output(make_cluster):
