@@ -78,7 +78,7 @@ method_t method_for(const job_options_t *options, const topology_t *given,
 						(uint32_t) shape->max_nodes));
 	if (method.selector == SELECTOR_PLAIN && options->contiguous)
 		shape->style = STYLE_CONSECUTIVE;
-	if (method.selector != SELECTOR_TOPOLOGY)
+	if (method.selector != SELECTOR_TOPOLOGY || !topology)
 		return method;
 	method.topology = topology;
 	if (topology->kind == TOPOLOGY_BLOCK) {

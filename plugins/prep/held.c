@@ -11,7 +11,7 @@
 typedef struct {
 	device_list_t devices;
 	char *cuts; /* this node's pairs, each after a space; or NULL */
-} holding_t;
+} held_job_t;
 
 static char *cuts_for_node(const job_env_t *job)
 {
@@ -34,7 +34,7 @@ static char *cuts_for_node(const job_env_t *job)
 	return found;
 }
 
-static int64_t cut_for(const holding_t *holding, const char *name,
+static int64_t cut_for(const held_job_t *holding, const char *name,
 		       const char *type)
 {
 	char *key = xstrdup_printf(" %s%s%s=", name, type ? ":" : "",
@@ -47,7 +47,7 @@ static int64_t cut_for(const holding_t *holding, const char *name,
 			     : MIN(MAX(cut, 0), MOST_CUT);
 }
 
-static void add(holding_t *holding, device_t device)
+static void add(held_job_t *holding, device_t device)
 {
 	device_list_t *devices = &holding->devices;
 
@@ -107,7 +107,7 @@ static int64_t cpus_if_whole(bitstr_t *held, const int *packages, int package)
 }
 
 /* A package of several dies has a zone for each. */
-static void add_packages(holding_t *holding, bitstr_t *held)
+static void add_packages(held_job_t *holding, bitstr_t *held)
 {
 	int *packages = xcalloc(bit_size(held), sizeof(int)), zones[MOST_ZONES];
 	int64_t per_cpu = cut_for(holding, "cpu", NULL);
@@ -135,9 +135,9 @@ static void add_packages(holding_t *holding, bitstr_t *held)
 device_list_t held_devices(const job_env_t *job, slurm_cred_t *credential,
 			   bool in_any_case)
 {
-	holding_t holding = { .cuts = node_is_told_by_controller(credential)
-					      ? cuts_for_node(job)
-					      : NULL };
+	held_job_t holding = { .cuts = node_is_told_by_controller(credential)
+					       ? cuts_for_node(job)
+					       : NULL };
 	bitstr_t *cpus;
 
 	if (!holding.cuts && !in_any_case)

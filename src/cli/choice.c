@@ -18,12 +18,12 @@ static bool read_count(const char *option, const char *text, int *count)
 	return true;
 }
 
-bool choice_read(const command_t *command, choice_t *choice)
+bool choice_read(const command_t *command, show_choice_t *choice)
 {
 	const char *slash = command->layer ? strchr(command->layer, '/') : NULL;
 
-	*choice = (choice_t) { command->resource, command->topology,
-			       command->layer };
+	*choice = (show_choice_t) { command->resource, command->topology,
+				    command->layer };
 	if (slash && !command->resource && !command->topology) {
 		choice->resource = arena_strndup(command->arena, command->layer,
 						 slash - command->layer);
@@ -33,7 +33,7 @@ bool choice_read(const command_t *command, choice_t *choice)
 	       read_count("--fullest", command->fullest, &choice->fullest);
 }
 
-static bool is_chosen(const choice_t *choice, const section_t *section)
+static bool is_chosen(const show_choice_t *choice, const section_t *section)
 {
 	if (choice->resource || choice->topology)
 		return !xstrcmp(section->name, section->resource
@@ -106,7 +106,7 @@ static void keep_fullest(section_t *section, int most)
 	}
 }
 
-bool choice_apply(const choice_t *choice, outline_t *outline)
+bool choice_apply(const show_choice_t *choice, outline_t *outline)
 {
 	int count = 0;
 

@@ -11,10 +11,10 @@ typedef struct {
 	const char *layer; /* or a switch or block */
 	int depth; /* these two are 0 for all */
 	int fullest;
-} choice_t;
+} show_choice_t;
 
 /* These return false after saying why. */
-bool choice_read(const command_t *command, choice_t *choice);
-bool choice_apply(const choice_t *choice, outline_t *outline);
+bool choice_read(const command_t *command, show_choice_t *choice);
+bool choice_apply(const show_choice_t *choice, outline_t *outline);
 
 #endif

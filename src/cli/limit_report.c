@@ -160,8 +160,8 @@ void limit_report_new(const command_t *command, const view_t *view,
 		json_object *object = append_object(list);
 
 		put_number(object, "job", victims[i].id);
-		put_text(object, "name", holder.job->name);
-		put_text(object, "user", holder.job->user);
+		put_text(object, "name", holder.job ? holder.job->name : NULL);
+		put_text(object, "user", holder.job ? holder.job->user : NULL);
 		put_number(object, "amount", holder.amount);
 	}
 	report_print(report);

@@ -95,7 +95,7 @@ static void read_node(view_t *view, const node_info_t *node)
 			   (node->node_state & NODE_STATE_RES),
 		.is_out = is_out,
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
-		.weight = (uint64_t) is_asleep << 32 | node->weight,
+		.weight = (is_asleep ? UINT64_C(1) << 32 : 0) | node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
 			      node->cores, node->threads,
 			      node->gres ? arena_strdup(view->arena, node->gres)

@@ -269,7 +269,7 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 	report_print(report);
 }
 
-static int print_outline(const command_t *command, const choice_t *choice,
+static int print_outline(const command_t *command, const show_choice_t *choice,
 			 const view_t *view)
 {
 	outline_t outline = outline_build(view);
@@ -289,7 +289,7 @@ static int print_outline(const command_t *command, const choice_t *choice,
 
 int command_show(const command_t *command)
 {
-	choice_t choice;
+	show_choice_t choice;
 	view_t *view;
 	int status;
 

@@ -102,28 +102,28 @@ typedef struct {
 typedef struct {
 	arena_t *arena;
 	model_t *model;
+	names_t other_files; /* here, that differ from the controller's */
+	time_t now;
 	bool live;
 	bool is_in_force; /* the model is the controller's own */
-	names_t other_files; /* here, that differ from it */
-	grain_t grain; /* these two of SelectTypeParameters */
-	bool is_least_loaded;
-	const char *topology_param; /* or NULL */
-	time_t now;
 	bool nodes_hidden; /* these two by PrivateData */
 	bool jobs_hidden;
+	bool is_least_loaded; /* these two of SelectTypeParameters */
+	grain_t grain;
 	int kill_wait;
+	const char *topology_param; /* or NULL */
 	int unmetered; /* nodes */
+	int node_count;
 	layer_use_t *layers;
 	presence_t *nodes; /* by the model's id */
-	int node_count;
 	job_t *jobs;
 	int job_count;
-	reservation_t *reservations;
 	int reservation_count;
+	reservation_t *reservations;
 	named_limit_t *limits; /* that have not ended */
 	int limit_count;
-	layer_window_t *windows; /* of both, earliest first */
 	int window_count;
+	layer_window_t *windows; /* of those two, earliest first */
 } view_t;
 
 typedef enum {

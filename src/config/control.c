@@ -21,7 +21,7 @@ static time_t read_trust(reader_t *reader, const item_t *item)
 	const char *text = item_text(reader, item, "trust_after");
 	int seconds;
 
-	if (!text)
+	if (!item || !text)
 		return 0;
 	if ((seconds = number_parse_time(text)) > 0)
 		return seconds;
@@ -37,7 +37,8 @@ static int read_margin(reader_t *reader, const item_t *item)
 	const char *text = item_text(reader, item, "margin");
 	int percent = DEFAULT_MARGIN;
 
-	if (text && (!amount_parse_share(text, &percent) || percent == NONE))
+	if (item && text &&
+	    (!amount_parse_share(text, &percent) || percent == NONE))
 		diag_error(
 			reader->diags, item->where,
 			"margin is \"%.40s\"; write a whole number from 0%% to 100%%, with the sign",

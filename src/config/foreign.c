@@ -40,8 +40,9 @@ static int count_nodes(family_check_t *check, const item_t *item)
 	const char *text = item_text(check->reader, item, "nodes");
 	ints_t ids = { 0 };
 
-	return text && reader_names(check->reader, text, item->where,
-				    &check->nodes, &ids)
+	return item && text &&
+			       reader_names(check->reader, text, item->where,
+					    &check->nodes, &ids)
 		       ? ids.count
 		       : NONE;
 }
@@ -139,7 +140,7 @@ static void check_regions(family_check_t *check, const item_t *regions,
 	int count = item_length(check->reader, regions, "regions");
 	box_t *boxes = ARENA_NEW(check->reader->scratch, box_t, count);
 
-	for (int i = 0; i < count; i++) {
+	for (int i = 0; regions && i < count; i++) {
 		int other = 0;
 
 		boxes[i] = read_region(check, regions->at[i], size);

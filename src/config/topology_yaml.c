@@ -169,7 +169,7 @@ void read_topology_yaml(reader_t *reader, const char *path)
 	for (int i = 0; i < reader->model->topology_count; i++) {
 		const char *name = item_text(reader, fabrics[i], "fabric");
 
-		if (name)
+		if (fabrics[i] && name)
 			build_fabric(reader, &reader->model->topologies[i],
 				     name, fabrics[i]->where);
 	}

@@ -247,7 +247,7 @@ static int watts_of(const sacct_t *sacct, const past_job_t *job)
 				 ? 0
 				 : value_of(sacct, COLUMN_ENERGY, value_count,
 					    "1800000");
-	int64_t watts = joules / job->nodes / MAX(job->run, 1);
+	int64_t watts = joules / MAX(job->nodes, 1) / MAX(job->run, 1);
 
 	return watts <= MOST_WATTS ? (int) watts : 0;
 }

@@ -253,7 +253,7 @@ static void share_out(meter_t *meter, metered_node_t *node, time_t from,
 	     stake = stake->next, jobs--) {
 		bool is_free = !weights;
 
-		stake->draw = (int) (is_free ? draw / jobs
+		stake->draw = (int) (is_free ? draw / MAX(jobs, 1)
 					     : draw * stake->price / weights);
 		draw -= stake->draw;
 		weights -= stake->price;

@@ -82,9 +82,10 @@ def assert_same(after, before):
         if isinstance(old, dict):
             assert without_additions(new, old) == old, key
             continue
-        # Lines may be added to text, and remarks to a line. Help is not compared.
+        # Lines may be added to text, and remarks to a line. Help and bars are not compared.
+        new, old = (re.sub(r"# HELP.*\n|\[[#.]+\]", "", text) for text in (new, old))
         lines = iter(new.splitlines())
-        for line in re.sub("(?m)^# HELP.*\n", "", old).splitlines():
+        for line in old.splitlines():
             assert any(f"{other}  ".startswith(f"{line}  ") for other in lines), (key, line, new)
 
 

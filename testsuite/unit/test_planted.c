@@ -17,12 +17,12 @@ typedef enum {
 	NO_TOPOLOGY,
 	ON_TREE,
 	ON_BLOCKS
-} fabric_t;
+} planted_fabric_t;
 
 /* Misses are bounded in thousandths; doc/placement.md has the measured ones. */
 static const struct {
 	const char *name;
-	fabric_t fabric;
+	planted_fabric_t fabric;
 	int families;
 	bool scattered; /* each layer is made of strips from anywhere */
 	bool limits_leaves;
@@ -41,7 +41,7 @@ static const struct {
 	{ "three scattered, tree", ON_TREE, 3, true, false, 892 },
 };
 
-static char *topology_for(fabric_t fabric)
+static char *topology_for(planted_fabric_t fabric)
 {
 	char *text = NULL;
 
@@ -90,7 +90,7 @@ static void add_family(char **text, int number, int size, uint64_t *seed)
 	}
 }
 
-static model_t *load_site(fabric_t fabric, int families, uint64_t *seed)
+static model_t *load_site(planted_fabric_t fabric, int families, uint64_t *seed)
 {
 	static const int sizes[] = { 32, 48, 24 };
 	char *conf = topology_for(fabric), *resources = NULL;
@@ -122,7 +122,7 @@ static void open_site(planted_t *planted, model_t *model)
 }
 
 /* Blocks must be whole to obey rule 2; elsewhere a leaf gives any part. */
-static void plant(planted_t *planted, fabric_t fabric, uint64_t *seed)
+static void plant(planted_t *planted, planted_fabric_t fabric, uint64_t *seed)
 {
 	int share = 10 + random_below(seed, 60),
 	    spare = 30 + random_below(seed, 71);
