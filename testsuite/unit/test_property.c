@@ -13,7 +13,7 @@ static const struct {
 		       [CROSSING_RATES] = { 0.12e-2, 0.054e-2 },
 		       [UNEVEN_TASKS] = { 1.4e-2, 1.9e-2 } };
 
-#define WORSE_FIT 1.4e-2
+#define WORSE_FIT 1.3e-2
 
 typedef struct {
 	family_t family;
