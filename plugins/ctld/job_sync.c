@@ -252,16 +252,30 @@ static void review_holders(time_t now)
 	state.reviewed = now;
 }
 
-void job_sync(void)
+static void settle_changes(void)
 {
-	if (!state.sched)
-		return;
-	review_holders(time(NULL));
 	settle_watched();
 	if (reservations_sync(state.sched->ledger))
 		licenses_set_totals();
 	show_use();
 	check_ledger(state.sched->ledger);
+}
+
+void job_sync(void)
+{
+	if (!state.sched)
+		return;
+	review_holders(time(NULL));
+	settle_changes();
+}
+
+void job_sync_briefly(void)
+{
+	if (state.sched &&
+	    ledger_count(state.sched->ledger, CLAIM_HELD) > REVIEWS_A_SECOND)
+		settle_changes();
+	else
+		job_sync();
 }
 
 bool job_sync_is_due(void)

@@ -20,6 +20,9 @@ sched_t *job_sync_sched(void);
 /* Brings the ledger up to date. */
 void job_sync(void);
 
+/* The same, but leaves a long review of end times to the next decision. */
+void job_sync_briefly(void);
+
 /* Whether that may have something to do. Needs no lock of Slurm's. */
 bool job_sync_is_due(void);
 

@@ -117,7 +117,7 @@ static void wake_schedulers(void)
 
 static void do_chores(void)
 {
-	do_chore(job_sync_is_due, for_jobs, job_sync);
+	do_chore(job_sync_is_due, for_jobs, job_sync_briefly);
 	follow_meter();
 	do_chore(shedding_is_due_for_limits, SHEDDING_LOCKS,
 		 shedding_for_limits);
