@@ -160,6 +160,15 @@ class Storm:
         self.cancel_victims(before)
         self.done["shed"] = len(shed(cluster))
 
+    def fill_the_rated_layers(self):
+        """The storm's own jobs come near those caps only by chance."""
+        self.calm()
+        jobs = [self.cluster.start_job(f"-p high -t1 --priority=9999 -w {node} "
+                                       f"--resources=watts:{watts}")
+                for node, watts in (("node01", 60), ("node09", 40))]
+        self.audit()
+        self.cluster.cancel(*jobs)
+
     def shed_for_a_limit(self):
         cluster, before = self.cluster, len(shed(self.cluster))
         job = cluster.start_job("-t1 --priority=9999 -w node05 --resources=power:400")
@@ -370,6 +379,7 @@ def test_soak(make_cluster, pytestconfig):
         if storm.done["jobs"] * kills >= total * (storm.done["kills"] + 0.5):
             storm.move_the_limit(lift=True)
             storm.preempt()
+            storm.fill_the_rated_layers()
             storm.shed_for_a_limit()
             storm.surge()
             storm.fail_a_reconfigure()
