@@ -134,10 +134,14 @@ def test_sreport_gives_watt_seconds_and_the_clusters_capacity(start):
     assert f"{TOTAL}=12000" in cluster.run("sacctmgr -nP show cluster format=tres%200")
     span = [time.strftime("%FT%H:00:00", time.localtime(time.time() + hours * 3600))
             for hours in (-1, 2)]
-    cluster.run(f"sacctmgr -i rollup {span[0]} {span[1]}")
-    report = cluster.run(f"sreport -nP -t seconds -T {TOTAL} cluster AccountUtilizationByUser "
-                         f"start={span[0]} end={span[1]} format=login,used")
-    assert f"root|{1010 * seconds}" in report.split()
+
+    def report():
+        cluster.run(f"sacctmgr -i rollup {span[0]} {span[1]}")
+        return cluster.run(f"sreport -nP -t seconds -T {TOTAL} cluster AccountUtilizationByUser "
+                           f"start={span[0]} end={span[1]} format=login,used").split()
+
+    # A roll-up just after the job's end can come out empty.
+    assert f"root|{1010 * seconds}" in wait_for(report, "sreport")
 
 
 def test_the_total_follows_a_shrink_an_update_and_a_requeue(start):
