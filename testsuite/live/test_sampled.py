@@ -46,6 +46,19 @@ def forecast(cluster, options):
     return match and (int(match[1]), expand(match[2]))
 
 
+def forecasts(clusters, options):
+    """The sampled and the full search's, or nothing where the second gave up.
+
+    cons_tres leaves off looking ahead after two seconds by the clock, which a busy machine uses up.
+    """
+    quick, began = forecast(clusters[0], options), time.monotonic()
+    slow = forecast(clusters[1], options)
+    if quick and not slow and time.monotonic() - began >= 2:
+        return None, None
+    assert bool(quick) == bool(slow), options
+    return quick, slow
+
+
 def run_batch(cluster, batch):
     """Lets one pass of the scheduler over each partition start what it can."""
     partitions = ("all", "narrow")
@@ -80,8 +93,7 @@ def test_sampled_equals_full_search(make_cluster, pytestconfig, topology, unit):
         assert placed[0] == placed[1], batch
         for _ in range(10):
             options = random_job(rng, topology)
-            quick, slow = (forecast(cluster, options) for cluster in clusters)
-            assert bool(quick) == bool(slow), options
+            quick, slow = forecasts(clusters, options)
             # Slurm's own search steps through time coarsely, so it may be later.
             assert not quick or quick[0] <= slow[0] + 30, options
     assert short.log().count("Strata: settled") >= 20
@@ -150,8 +162,7 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
             rng.choice([f"-N{n}", f"-N{n}", f"-N{n}-{2 * n + 4}:2"]),
             rng.choice(shares + ["--exclusive", "--ntasks-per-node=4"]),
             rng.choice(["", "", "-L power:90", f"-w n{rng.randrange(192):03}", "--switches=2@60"])])
-        quick, slow = (forecast(cluster, options) for cluster in clusters)
-        assert bool(quick) == bool(slow), options
+        quick, slow = forecasts(clusters, options)
         # The jobs' ends are 600 s apart, and the two clusters started theirs in turn.
         assert not quick or quick[0] <= slow[0] + 290, options
         # With a list of sizes, the full search can run out of budget.
