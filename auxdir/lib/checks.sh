@@ -50,7 +50,7 @@ tidy() {
 	local other=topology_2411.c
 
 	if [ -e "$STRATA_PREFIX/lib/slurm-strata/topology_default.so" ]; then
-		other=topology_2511.c
+		other=topology_2505.c
 	fi
 	files_named '*.c' src plugins | grep -v "$other" |
 		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \

@@ -21,7 +21,11 @@ build_released() {
 	touch "$folder/built"
 }
 
+# It does not build against 25.05.
 provide_released() {
+	if "$SLURM_PREFIX/sbin/slurmctld" -V | grep -q ' 25\.05\.'; then
+		return
+	fi
 	stage "Building the released Strata" build_released
 	export STRATA_RELEASED=$WORK/released-$RELEASED/root
 }

@@ -26,14 +26,14 @@ AC_DEFUN([STRATA_SLURM], [
     [where that Slurm is installed (default: /usr)])
 
   _STRATA_SLURM_FILE([$SLURM_SOURCE/src/plugins/topology/common/eval_nodes.c],
-    [--with-slurm-source must be the source of Slurm 24.11, 25.11 or 26.05])
+    [--with-slurm-source must be the source of Slurm 24.11, 25.05, 25.11 or 26.05])
   AC_MSG_CHECKING([Slurm's version])
   slurm_meta () { sed -n "s/^ *$[]1:@<:@^0-9@:>@*//p" "$SLURM_SOURCE/META"; }
   SLURM_SERIES=`slurm_meta Major`.`slurm_meta Minor`
   SLURM_VERSION=$SLURM_SERIES.`slurm_meta Micro`
   AC_MSG_RESULT([$SLURM_VERSION])
-  AS_CASE([$SLURM_SERIES], [24.11|25.11|26.05], [],
-    [AC_MSG_ERROR([Slurm $SLURM_VERSION is not supported; use 24.11, 25.11 or 26.05])])
+  AS_CASE([$SLURM_SERIES], [24.11|25.05|25.11|26.05], [],
+    [AC_MSG_ERROR([Slurm $SLURM_VERSION is not supported; use 24.11, 25.05, 25.11 or 26.05])])
   AC_SUBST([SLURM_VERSION])
   AM_CONDITIONAL([SLURM_2411], [test "$SLURM_SERIES" = 24.11])
 

@@ -27,6 +27,7 @@ libstrata_la_SOURCES += \
 	plugins/compat/stock.h \
 	plugins/compat/stock_usage.h \
 	plugins/compat/threads.h \
+	plugins/compat/version.h \
 	plugins/compat/weak.h \
 	plugins/compat/weight.h
 

@@ -7,36 +7,43 @@
 
 #include "slurm/slurm.h"
 
-#define CLIENT_SINCE_2511 (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0))
+#include "compat/version.h"
 
 /* Whether Slurm parses the YAML files itself, before any plugin can. */
-#define COMPAT_SLURM_READS_YAML CLIENT_SINCE_2511
+#define COMPAT_SLURM_READS_YAML SLURM_SINCE(25, 5)
+
+/* Whether that parser knows MODE_3. */
+#define COMPAT_SLURM_READS_MODE_3 SLURM_SINCE(25, 11)
 
 /* Whether it has plugins for rings and tori. */
-#define COMPAT_HAS_RINGS (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0))
+#define COMPAT_HAS_RINGS SLURM_SINCE(26, 5)
 
 /* Whether --resources comes from Strata's SPANK plugin. */
-#define COMPAT_NEEDS_SPANK (!CLIENT_SINCE_2511)
+#define COMPAT_NEEDS_SPANK (!SLURM_SINCE(25, 11))
 
-#if CLIENT_SINCE_2511
-#define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
+#if SLURM_SINCE(25, 5)
 #define COMPAT_NODE_TOPOLOGY(node) ((node)->topology_str)
 #define COMPAT_PARTITION_TOPOLOGY(partition) ((partition)->topology_name)
-#define COMPAT_TOPOINFO_UNPACK topology_g_topoinfo_unpack
 #define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply, NULL)
+#else
+#define COMPAT_NODE_TOPOLOGY(node) NULL
+#define COMPAT_PARTITION_TOPOLOGY(partition) NULL
+#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply)
+#endif
+
+#if SLURM_SINCE(25, 11)
+#define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
+#define COMPAT_TOPOINFO_UNPACK topology_g_topoinfo_unpack
 #define COMPAT_SELECT(flag) SELECT_##flag
 #else
 #define COMPAT_JOB_ID(job) ((job)->job_id)
-#define COMPAT_NODE_TOPOLOGY(node) NULL
-#define COMPAT_PARTITION_TOPOLOGY(partition) NULL
 #define COMPAT_TOPOINFO_UNPACK topology_g_topology_unpack
-#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply)
 #define COMPAT_SELECT(flag) CR_##flag
 #endif
 
 /* A job, as an argument of libslurm's calls; and how two of their results are
  * freed. */
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#if SLURM_SINCE(26, 5)
 #define COMPAT_JOB(id)                                                         \
 	((slurm_step_id_t) {                                                   \
 		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
@@ -50,7 +57,7 @@
 
 static inline int compat_cpus_used(const node_info_t *node)
 {
-#if CLIENT_SINCE_2511
+#if SLURM_SINCE(25, 5)
 	return node->alloc_cpus;
 #else
 	uint16_t cpus = 0;

@@ -71,7 +71,7 @@ int compat_test_node(topology_eval_t *eval, int index)
 
 const char *compat_topology_name(const part_record_t *part)
 {
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 	if (part && part->topology_name && *part->topology_name)
 		return part->topology_name;
 #else
@@ -150,12 +150,12 @@ int compat_no_fit_error(const job_record_t *job)
 
 bool compat_spread_is_unsafe(bool gres_per_job)
 {
-	return gres_per_job && !SLURM_SINCE(25, 11);
+	return gres_per_job && !SLURM_SINCE(25, 5);
 }
 
 bool compat_leaves_as_written(void)
 {
-	return !SLURM_SINCE(25, 11);
+	return !SLURM_SINCE(25, 5);
 }
 
 bool compat_rows_have_size(uint16_t protocol)

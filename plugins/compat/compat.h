@@ -5,6 +5,7 @@
 
 #include "util/base.h"
 
+#include "compat/version.h"
 #include "compat/weak.h"
 #include "src/common/core_array.h"
 #include "src/common/job_resources.h"
@@ -20,16 +21,11 @@
 
 #include "place/place.h"
 
-#define SLURM_SINCE(major, minor)                                              \
-	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
-
 #if SLURM_SINCE(25, 11)
 #define COMPAT_LLN SELECT_LLN
 #define COMPAT_MEMORY SELECT_MEMORY
 #define COMPAT_CORE SELECT_CORE
 #define COMPAT_SOCKET SELECT_SOCKET
-#define COMPAT_FLAT_PLUGIN "topology/flat"
-#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
 typedef void compat_fini_t;
 #define COMPAT_FINI_RESULT
 #else
@@ -37,10 +33,16 @@ typedef void compat_fini_t;
 #define COMPAT_MEMORY CR_MEMORY
 #define COMPAT_CORE CR_CORE
 #define COMPAT_SOCKET CR_SOCKET
-#define COMPAT_FLAT_PLUGIN "topology/default"
-#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
 typedef int compat_fini_t;
 #define COMPAT_FINI_RESULT SLURM_SUCCESS
+#endif
+
+#if SLURM_SINCE(25, 5)
+#define COMPAT_FLAT_PLUGIN "topology/flat"
+#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
+#else
+#define COMPAT_FLAT_PLUGIN "topology/default"
+#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
 #endif
 
 /* Whether an option list such as SchedulerParameters has this word in it. */

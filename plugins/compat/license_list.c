@@ -6,7 +6,7 @@ licenses_t *compat_new_row(const char *name, int serial)
 	licenses_t *row = xmalloc(sizeof(*row));
 
 	row->name = xstrdup(name);
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 	/* Slurm numbers its own rows upward from 0. */
 	row->id.lic_id = NO_VAL16 - 1 - serial;
 	row->id.hres_id = NO_VAL16;
@@ -19,7 +19,7 @@ licenses_t *compat_new_row(const char *name, int serial)
 /* On 24.11, backfill reverses the list. */
 static void add_row(licenses_t *row, bool first_for_backfill)
 {
-	if (first_for_backfill == SLURM_SINCE(25, 11))
+	if (first_for_backfill == SLURM_SINCE(25, 5))
 		list_prepend(cluster_license_list, row);
 	else
 		list_append(cluster_license_list, row);
@@ -47,7 +47,7 @@ licenses_t *compat_new_entry(const licenses_t *row)
 {
 	licenses_t *entry = compat_new_row(row->name, 0);
 
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 	entry->id = row->id;
 #endif
 	return entry;
@@ -55,7 +55,7 @@ licenses_t *compat_new_entry(const licenses_t *row)
 
 void compat_settle_licence_choice(job_record_t *job)
 {
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 	licenses_t *first =
 		job->license_list ? list_peek(job->license_list) : NULL;
 
@@ -71,7 +71,7 @@ void compat_settle_licence_choice(job_record_t *job)
 
 char **compat_licences_allocated(job_record_t *job)
 {
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 	return &job->licenses_allocated;
 #else
 	(void) job;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * From 25.11 on, slurmctld has layered resources of its own. It reads
+ * From 25.05 on, slurmctld has layered resources of its own. It reads
  * resources.yaml a second time just after select_p_node_init(), and builds on
  * that reading alone. If it finds no file then, its own code has nothing to
  * validate, refuse or charge, and start-up goes on as it does on 24.11.
  */
 #include "compat/compat.h"
 
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 
 #include "ledger/licence.h"
 #include "ledger/record.h"

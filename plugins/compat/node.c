@@ -11,7 +11,7 @@
 
 uint32_t node_job_id(const job_env_t *job)
 {
-#if CLIENT_SINCE_2511
+#if SLURM_SINCE(25, 11)
 	return job->step_id.job_id;
 #else
 	return job->jobid;

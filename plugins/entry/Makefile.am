@@ -2,12 +2,12 @@
 
 strata_LTLIBRARIES += spank_strata.la
 
-# The plugin for no topology has another name from 25.11 on.
+# The plugin for no topology has another name from 25.05 on.
 if SLURM_2411
 TOPOLOGY_SOURCES += plugins/entry/topology_2411.c
 strata_LTLIBRARIES += topology_default.la
 else
-TOPOLOGY_SOURCES += plugins/entry/topology_2511.c
+TOPOLOGY_SOURCES += plugins/entry/topology_2505.c
 strata_LTLIBRARIES += topology_flat.la
 endif
 

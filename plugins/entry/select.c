@@ -12,7 +12,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	X(int, job_ready, (job_record_t * job), (job))                         \
 	X(int, job_resume, (job_record_t * job, bool held), (job, held))
 
-#if SLURM_SINCE(25, 11)
+#if SLURM_SINCE(25, 5)
 #define FORWARDED(X) IN_EVERY_VERSION(X)
 #else
 #define FORWARDED(X)                                                           \

@@ -4,16 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <slurm/slurm_version.h>
 #include <slurm/spank.h>
 
 #include "compat/spank_env.h"
+#include "compat/version.h"
 
 /* Slurm hands an option down to nested commands in this, and its name. */
 #define INHERITED "_SLURM_SPANK_OPTION_strata_"
 
-#define OPTION_COUNT                                                           \
-	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0) ? 1 : 2)
+#define OPTION_COUNT (SLURM_SINCE(25, 11) ? 1 : 2)
 
 SPANK_PLUGIN(strata, 1)
 

@@ -49,6 +49,14 @@ static const char **role_of(inputs_t *inputs, const char *path)
 	return &inputs->files.topology_yaml;
 }
 
+static stock_parser_t stock_parser(void)
+{
+	if (!COMPAT_SLURM_READS_YAML)
+		return STOCK_PARSER_NONE;
+	return COMPAT_SLURM_READS_MODE_3 ? STOCK_PARSER_ALL_MODES
+					 : STOCK_PARSER_TWO_MODES;
+}
+
 static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 			 diags_t *diags)
 {
@@ -84,7 +92,8 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 	if (model) {
 		config_check_intent(model, diags);
 		config_check_stock_forms(
-			files, settings && COMPAT_SLURM_READS_YAML, diags);
+			files, settings ? stock_parser() : STOCK_PARSER_NONE,
+			diags);
 	}
 	model_destroy(model);
 }

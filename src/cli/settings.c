@@ -226,10 +226,10 @@ static bool is_no_topology(const char *plugin)
 {
 	return !plugin || xstrcasestr(plugin, "none") ||
 	       !strcasecmp(plugin, "topology/default") ||
-	       (CLIENT_SINCE_2511 && !strcasecmp(plugin, "default"));
+	       (SLURM_SINCE(25, 5) && !strcasecmp(plugin, "default"));
 }
 
-/* From 25.11, Slurm loads the plugins of topology.yaml in its place. */
+/* From 25.05, Slurm loads the plugins of topology.yaml in its place. */
 static void check_topology_plugin(const settings_t *settings, diags_t *diags)
 {
 	const setting_t *setting = &settings->topology_plugin;

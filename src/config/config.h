@@ -57,13 +57,20 @@ void config_check_nodes(const model_t *model, const names_t *cluster,
 /* Warns of, or notes, what loads but may not be what was meant. */
 void config_check_intent(const model_t *model, diags_t *diags);
 
+/* What reads the YAML files in Slurm itself. */
+typedef enum {
+	STOCK_PARSER_NONE,
+	STOCK_PARSER_TWO_MODES,
+	STOCK_PARSER_ALL_MODES
+} stock_parser_t;
+
 /*
- * Reports forms that Strata reads, but that stop Slurm's parser from 25.11.
+ * Reports forms that Strata reads, but that stop Slurm's parser from 25.05.
  * Unless Slurm has that parser, it only warns of units. Rings and tori are
  * checked in any case.
  */
-void config_check_stock_forms(const config_files_t *files, bool has_parser,
-			      diags_t *diags);
+void config_check_stock_forms(const config_files_t *files,
+			      stock_parser_t parser, diags_t *diags);
 
 /* Whether a YAML file of any name is a resources.yaml. */
 bool config_has_resources(const char *path);

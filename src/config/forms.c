@@ -7,7 +7,7 @@
 
 typedef struct {
 	diags_t *diags;
-	bool has_parser;
+	stock_parser_t parser;
 	reader_t *reader; /* of the file at hand */
 } forms_t;
 
@@ -29,7 +29,7 @@ static int length_of(const item_t *list)
 static void check_number(const forms_t *forms, const item_t *item)
 {
 	if (item && item->text && item->text[strspn(item->text, "-0123456789")])
-		(forms->has_parser ? diag_error : diag_warning)(
+		(forms->parser ? diag_error : diag_warning)(
 			forms->diags, item->where,
 			STOPS "%.40s, from Slurm 25.05 on; " RENAME,
 			item->text);
@@ -41,15 +41,25 @@ static void check_entries(const forms_t *forms, const item_t *entries)
 		check_number(forms, value_of(entries->at[i], "value"));
 }
 
+static void check_mode(const forms_t *forms, const item_t *mode)
+{
+	if (forms->parser == STOCK_PARSER_TWO_MODES && mode &&
+	    !xstrcasecmp(mode->text, "MODE_3"))
+		diag_warning(
+			forms->diags, mode->where,
+			"Slurm 25.05 logs an error for MODE_3, and without Strata takes it for a plain licence; " RENAME);
+}
+
 static void check_resource(const forms_t *forms, const item_t *resource)
 {
 	const item_t *layers = value_of(resource, "layers");
 
+	check_mode(forms, value_of(resource, "mode"));
 	check_entries(forms, value_of(resource, "variables"));
 	for (int i = 0; i < length_of(layers); i++) {
 		check_number(forms, value_of(layers->at[i], "count"));
 		check_entries(forms, value_of(layers->at[i], "base"));
-		if (forms->has_parser && !value_of(layers->at[i], "nodes"))
+		if (forms->parser && !value_of(layers->at[i], "nodes"))
 			diag_error(
 				forms->diags, layers->at[i]->where,
 				STOPS
@@ -76,7 +86,7 @@ static void check_topology(const forms_t *forms, const item_t *topology)
 
 	foreign_check_rings(forms->reader, value_of(topology, "ring"));
 	foreign_check_tori(forms->reader, value_of(topology, "torus3d"));
-	if (!forms->has_parser)
+	if (!forms->parser)
 		return;
 	check_units(diags, value_of(value_of(topology, "tree"), "switches"));
 	check_units(diags, value_of(block, "blocks"));
@@ -97,7 +107,7 @@ static void check_file(const char *path, forms_t *forms, bool may_be_empty,
 		diag_error(diags, root->where,
 			   STOPS
 			   "a file that defines nothing; remove the file");
-	if (reader.alias.line && forms->has_parser)
+	if (reader.alias.line && forms->parser)
 		diag_error(diags, reader.alias,
 			   STOPS "YAML aliases; write the values out");
 	diags_destroy(reader.diags);
@@ -109,13 +119,13 @@ static void check_file(const char *path, forms_t *forms, bool may_be_empty,
 	reader_close(&reader);
 }
 
-void config_check_stock_forms(const config_files_t *files, bool has_parser,
-			      diags_t *diags)
+void config_check_stock_forms(const config_files_t *files,
+			      stock_parser_t parser, diags_t *diags)
 {
-	forms_t forms = { diags, has_parser };
+	forms_t forms = { diags, parser };
 
 	if (files->topology_yaml)
-		check_file(files->topology_yaml, &forms, !has_parser,
+		check_file(files->topology_yaml, &forms, !parser,
 			   check_topology);
 	if (files->stock_resources)
 		check_file(files->stock_resources, &forms, true,

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
+#include "compat/client.h"
 #include "config/config.h"
 
 #define KEY_BYTES 128
@@ -159,6 +160,22 @@ static bool put_clock(folder_t *folder, bool steps_poll)
 	return init_thread(&clock->backfill) && init_thread(&clock->poll);
 }
 
+/* Stock 25.05 would take MODE_3 for a plain licence, so it is not shown that.
+ */
+static bool put_resources(const folder_t *folder, const allowed_t *allowed,
+			  const model_t *model)
+{
+	bool is_misread = false;
+
+	for (int i = 0; i < model->resource_count; i++)
+		is_misread |= !COMPAT_SLURM_READS_MODE_3 &&
+			      model->resources[i].mode == MODE_3;
+	if (is_misread && !allowed->own_resources)
+		return put_file(folder, OWN_RESOURCES, allowed->resources_yaml);
+	return put_file(folder, "resources.yaml", allowed->resources_yaml) &&
+	       put_file(folder, OWN_RESOURCES, allowed->own_resources);
+}
+
 bool folder_create(folder_t *folder, const allowed_t *allowed,
 		   const scenario_t *scenario)
 {
@@ -173,8 +190,7 @@ bool folder_create(folder_t *folder, const allowed_t *allowed,
 	       put_file(folder, "gres.conf", allowed->gres_conf) &&
 	       put_file(folder, "topology.conf", allowed->topology_conf) &&
 	       put_file(folder, "topology.yaml", allowed->topology_yaml) &&
-	       put_file(folder, "resources.yaml", allowed->resources_yaml) &&
-	       put_file(folder, OWN_RESOURCES, allowed->own_resources);
+	       put_resources(folder, allowed, scenario->model);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind,

@@ -12,7 +12,7 @@ int main(void)
 	int rc;
 
 	slurm_init(NULL);
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
 	rc = slurm_load_topo(&topology, NULL);
 #else
 	rc = slurm_load_topo(&topology);

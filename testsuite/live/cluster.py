@@ -43,6 +43,14 @@ def slurm_version() -> tuple[int, int]:
 
 VERSION = slurm_version()
 
+# Slurm 25.05's own parser does not know that mode.
+MODE_3_FILE = "strata-resources.yaml" if VERSION == (25, 5) else "resources.yaml"
+
+
+def as_a_site_names_them(files: dict[str, str]) -> dict[str, str]:
+    return {MODE_3_FILE if name == "resources.yaml" and "MODE_3" in text else name: text
+            for name, text in files.items()}
+
 
 def wait_for(condition: Callable[[], T], what: str, seconds: float = PATIENCE) -> T:
     deadline = time.monotonic() + seconds
@@ -128,6 +136,7 @@ class Cluster:
         self.folder.chmod(0o755)
         self.files = dict(self.files)
         self.port = next(_PORTS)
+        self.written: set[str] = set()  # files of resources
         self.expected_up = False
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH"))}
@@ -212,7 +221,11 @@ class Cluster:
         if self.gpus:
             files |= {f"gpu{i}": "" for i in range(self.gpus)}
             files["gres.conf"] = f"Name=gpu File={self.folder}/gpu[0-{self.gpus - 1}]\n"
-        for name, text in (files | self.files).items():
+        files |= as_a_site_names_them(self.files)
+        for name in self.written - set(files):
+            (self.folder / name).unlink(missing_ok=True)
+        self.written = {name for name in files if name.endswith("resources.yaml")}
+        for name, text in files.items():
             path = self.folder / name
             draft = path.with_name(f".{name}")
             draft.write_text(text.replace("@FOLDER@", str(self.folder)))

@@ -22,6 +22,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "since(major, minor): needs that Slurm or a later one")
+    config.addinivalue_line("markers", "released: needs a Slurm that the released Strata supports")
     config.addinivalue_line("markers", "real: needs --real")
 
 
@@ -29,6 +30,8 @@ def unmet_need(config, item):
     for mark in item.iter_markers("since"):
         if VERSION < mark.args:
             return "Slurm {}.{:02}".format(*mark.args)
+    if item.get_closest_marker("released") and VERSION == (25, 5):
+        return "the released Strata"
     return "--real" if item.get_closest_marker("real") and not config.getoption("real") else None
 
 

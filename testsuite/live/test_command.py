@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cluster import PREFIX, STOCK, STRATA, TOP, VERSION
+from cluster import MODE_3_FILE, PREFIX, STOCK, STRATA, TOP, VERSION
 from sites import BLOCKS, POWER, TREE
 
 EXAMPLE = TOP / "doc/example"
 SETTINGS = (f"PluginDir={STRATA}:{STOCK}\nJobSubmitPlugins=lua,strata\n"
             "TopologyPlugin=topology/tree\nNodeName=DEFAULT CPUs=4\nNodeName=node[01-08]\n")
-SOUND = {"slurm.conf": SETTINGS, "topology.conf": TREE, "resources.yaml": POWER,
+SOUND = {"slurm.conf": SETTINGS, "topology.conf": TREE, MODE_3_FILE: POWER,
          "plugstack.conf": f"required {STRATA}/spank_strata.so\n"}
 
 
@@ -65,9 +65,9 @@ def test_sound_folder(tmp_path):
     ("slurm.conf", SETTINGS.replace("08", "07"), 0, "does not know node08"),
     ("topology.conf", BLOCKS, 1, "topology.conf:1: error"),
     ("topology.conf", TREE + "SwitchName=x Switches=y\nSwitchName=y Switches=x\n", 1, "x.*y"),
-    ("resources.yaml", "# nothing\n", 1, "resources.yaml:1: error: the file is empty"),
-    ("resources.yaml", "[]\n", 0, "nothing is capped"),
-    ("resources.yaml", POWER.replace("500", "1k"), 1, "resources.yaml:7: error: .*1k"),
+    (MODE_3_FILE, "# nothing\n", 1, "resources.yaml:1: error: the file is empty"),
+    (MODE_3_FILE, "[]\n", 0, "nothing is capped"),
+    (MODE_3_FILE, POWER.replace("500", "1k"), 1, "resources.yaml:7: error: .*1k"),
 ])
 def test_faults_are_found(tmp_path, name, text, status, message):
     found, output = strata("check", write(tmp_path, SOUND | {name: text}))
@@ -83,8 +83,9 @@ def test_faults_are_found(tmp_path, name, text, status, message):
     ("topology.yaml", '- {topology: t, tree: {switches: [{switch: s, nodes: ["node[01-08]"]}]}}\n'),
 ])
 def test_forms_that_stop_newer_slurm(tmp_path, name, text):
-    status, output = strata("check", write(tmp_path, SOUND | {name: text}))
-    assert bool(status) == ("own parser stops" in output) == (VERSION >= (25, 11)), output
+    files = {each: content for each, content in SOUND.items() if each != MODE_3_FILE}
+    status, output = strata("check", write(tmp_path, files | {name: text}))
+    assert bool(status) == ("own parser stops" in output) == (VERSION >= (25, 5)), output
 
 
 def test_spank_is_missed_only_where_it_is_needed(tmp_path):
@@ -204,8 +205,8 @@ def test_a_file_within_the_limits_loads_in_2_gb_or_is_refused(tmp_path, loads, f
 @pytest.mark.parametrize("files, message", [
     ({"slurm.conf": SETTINGS.replace("topology/tree", "topology/hypercube")}, "has no plugin"),
     ({"slurm.conf": SETTINGS.replace("topology/tree", "tree")}, "has no plugin tree"),
-    ({"resources.yaml": None, "resources.yml": POWER}, "yml:1: error: .*name it resources.yaml"),
-    ({"resources.yaml": None, "Resources.yaml": POWER}, "name it resources.yaml"),
+    ({MODE_3_FILE: None, "resources.yml": POWER}, "yml:1: error: .*name it resources.yaml"),
+    ({MODE_3_FILE: None, "Resources.yaml": POWER}, "name it resources.yaml"),
 ])
 def test_what_would_not_start_or_not_cap_is_an_error(tmp_path, files, message):
     status, text = strata("check", write(tmp_path, {n: t for n, t in (SOUND | files).items() if t}))
@@ -217,14 +218,14 @@ def test_what_would_not_start_or_not_cap_is_an_error(tmp_path, files, message):
     ("absent", 0o600, 0)])
 def test_file_must_be_readable_by_slurm_user(tmp_path, user, mode, status):
     write(tmp_path, SOUND | {"slurm.conf": f"{SETTINGS}SlurmUser={user}\n"})
-    (tmp_path / "resources.yaml").chmod(mode)
+    (tmp_path / MODE_3_FILE).chmod(mode)
     found, text = strata("check", tmp_path)
     assert found == status == ("resources.yaml:1: error: SlurmUser nobody may not" in text)
 
 
 def test_node_in_the_hall_and_in_no_rack_is_a_warning(tmp_path):
     status, text = strata("check", "--strict", write(
-        tmp_path, SOUND | {"resources.yaml": POWER.replace("05-08", "05-07")}))
+        tmp_path, SOUND | {MODE_3_FILE: POWER.replace("05-08", "05-07")}))
     assert status == 1 and "warning: power/hall has node08 in none of the layers" in text
 
 

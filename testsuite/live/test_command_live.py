@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from cluster import expand, wait_for
+from cluster import MODE_3_FILE, expand, wait_for
 from sites import FULL, POWER, hall, pods, racks, site, sixteen
 
 
@@ -77,7 +77,7 @@ def test_lowered_cap_shows_as_over_and_stale_files_are_noticed(make_cluster):
     cluster.files["resources.yaml"] = POWER.replace("500", "350")
     assert cluster.reconfigure()
     assert "400 of 350  OVER" in cluster.run("strata show")
-    (cluster.folder / "resources.yaml").write_text(POWER.replace("hall", "room"))
+    (cluster.folder / MODE_3_FILE).write_text(POWER.replace("hall", "room"))
     assert "scontrol reconfigure" in cluster.attempt("strata show").stderr
 
 

@@ -117,7 +117,7 @@ def test_tasks_go_in_the_order_of_the_leaves(make_cluster):
     assert [line.split()[1] for line in lines] == ["n01", "n03", "n00", "n02"]
 
 
-@pytest.mark.since(25, 11)
+@pytest.mark.since(25, 5)
 def test_a_node_that_moves_in_the_fabric_is_placed_there(make_cluster):
     cluster = make_cluster(**sixteen(FABRIC))
     occupy(cluster, "n[00,02,04,06,08,10,12]")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cluster import Cluster, wait_for
+from cluster import MODE_3_FILE, Cluster, wait_for
 from sites import BLOCKS, POWER, TREE, hall, racks, site, sixteen
 
 
@@ -61,9 +61,9 @@ def test_configless_node_and_client_see_what_the_controller_does(make_cluster):
 
 
 @pytest.mark.parametrize("name, text", [
-    ("resources.yaml", POWER + '    - {layer_name: new, nodes: ["node01"], count: 5}\n'),
-    ("resources.yaml", POWER.replace("500", "5OO")),
-    ("resources.yaml", POWER.replace("300", "200")),
+    (MODE_3_FILE, POWER + '    - {layer_name: new, nodes: ["node01"], count: 5}\n'),
+    (MODE_3_FILE, POWER.replace("500", "5OO")),
+    (MODE_3_FILE, POWER.replace("300", "200")),
     ("strata-resources.yaml", POWER.replace("hall", "room")),
     ("topology.conf", BLOCKS),
     ("topology.yaml", "- {topology: oops"),
@@ -85,7 +85,7 @@ def test_an_edit_changes_nothing_but_a_note(make_cluster, name, text):
 def test_a_comment_is_no_difference(make_cluster):
     cluster = make_cluster(**site(resources=f"# secret-1\n{POWER}".replace(
         "MODE_3", "MODE_3  # secret-2"), slurmd=False))
-    (cluster.folder / "resources.yaml").write_text(f"# other\n{POWER}")
+    (cluster.folder / MODE_3_FILE).write_text(f"# other\n{POWER}")
     assert cluster.attempt("strata show").stderr == ""
 
 
@@ -107,6 +107,7 @@ def test_includes_and_hostnames_reach_the_command(make_cluster):
     assert cluster.run("strata check") == "0 errors, 0 warnings\n"
 
 
+@pytest.mark.released
 def test_released_controller_is_shown_by_the_files_and_says_so(make_cluster):
     cluster = make_cluster(**hall(), prefix=Path(os.environ["STRATA_RELEASED"]), checked=False)
     cluster.use_command(Cluster.prefix)

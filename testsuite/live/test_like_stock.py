@@ -51,7 +51,7 @@ def assert_same(clusters, command):
 @pytest.mark.parametrize("kind", SITES)
 def test_show_topology(pair, kind):
     clusters = pair(kind, slurmd=False)
-    filters = (["s1", "b2", "node03", "node[01,03]", "nothing"] if VERSION < (25, 11) else
+    filters = (["s1", "b2", "node03", "node[01,03]", "nothing"] if VERSION < (25, 5) else
                ["unit=s1", "unit=b2", "node=node03", "node=node[01,03]", "unit=nothing"])
     everything = assert_same(clusters, "scontrol show topology")
     assert ("Nodes=" in everything) == (kind != "none")

@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What only Slurm 25.11 and later have."""
+"""What only Slurm 25.05 and later have."""
 import json
 import re
 import signal
 
 import pytest
 
-from cluster import Refused, Rejected, expand, wait_for
-from sites import POWER, RESOURCES, site
+from cluster import MODE_3_FILE, VERSION, Refused, Rejected, expand, wait_for
+from sites import LINKS, POWER, RESOURCES, SEATS, site
 
-pytestmark = pytest.mark.since(25, 11)
+pytestmark = pytest.mark.since(25, 5)
 
 SEVERAL = """\
 - topology: net
@@ -38,6 +38,7 @@ def blocks_of(nodes):
     return sorted((int(node[-2:]) - 1) // 4 + 1 for node in nodes)
 
 
+@pytest.mark.since(25, 11)
 def test_native_jobs_are_charged_by_strata_and_the_reverse(make_cluster):
     native = re.sub(r"layer_name: \w+, ", "", RESOURCES)
     cluster = make_cluster(**site(resources=native, strata=False))
@@ -63,8 +64,30 @@ def test_native_jobs_are_charged_by_strata_and_the_reverse(make_cluster):
     assert cluster.waits(waiting) and cluster.job(waiting)["Licenses"] == "power:100"
 
 
+def test_native_jobs_of_the_first_two_modes_keep_their_charges(make_cluster):
+    native = re.sub(r"layer_name: \w+, ", "", SEATS + LINKS)
+    cluster = make_cluster(**site(resources=native, strata=False))
+    first = cluster.start_job("-w node01 -L seat:2")
+    cluster.start_job("-w node02 -L seat:1,link:2")
+    cluster.cancel(first)
+    cluster.strata = True
+    cluster.restart()
+    assert cluster.used() == {"seat/node[01-08]": 1, "link/node[01-04]": 2, "link/node[01-08]": 2}
+
+
+def test_mode_3_in_slurms_own_file_is_capped_and_warned_of_on_25_05(make_cluster):
+    cluster = make_cluster(**site(resources=POWER, slurmd=False))
+    cluster.stop_controller()
+    (cluster.folder / MODE_3_FILE).rename(cluster.folder / "resources.yaml")
+    cluster.start_controller()
+    cluster.start_job("-N5 --resources=power:full")
+    assert cluster.waits(cluster.submit("--resources=power:full")) == "Licenses"
+    warned = "warning: Slurm 25.05 logs an error" in cluster.run("strata check")
+    assert warned == ('Unknown flag "MODE_3"' in cluster.log()) == (VERSION == (25, 5))
+
+
 def test_native_reservation_stops_start_up_and_is_kept(make_cluster):
-    cluster = make_cluster(**site(strata=False))
+    cluster = make_cluster(**site(resources=LINKS, strata=False))
     cluster.run("scontrol create reservation=old start=now duration=60 users=root "
                 "flags=license_only licenses=link(node[01-04]):2")
     cluster.stop_controller()
@@ -167,6 +190,7 @@ def test_dynamic_node_joins_an_empty_block_and_its_layer(make_cluster):
     assert cluster.used() == {"power/r2": 100, "power/hall": 100}
 
 
+@pytest.mark.since(25, 11)
 def test_node_is_still_in_its_block_after_powering_down(make_cluster):
     cluster = make_cluster(**site("block", slurmd=False, settings={
         "SuspendProgram": "/bin/true", "ResumeProgram": "/bin/true", "SuspendTime": "9999",
@@ -182,6 +206,7 @@ def test_node_is_still_in_its_block_after_powering_down(make_cluster):
     assert cluster.nodes_of(cluster.submit("-N4 -w node[01-03]")) == expand("node[01-04]")
 
 
+@pytest.mark.since(25, 11)
 def test_segment_options(make_cluster):
     cluster = make_cluster(**SIXTEEN)
     cluster.start_job("--exclusive -w node[01-04]")
@@ -200,6 +225,7 @@ def test_segment_options(make_cluster):
     assert len(cluster.nodes_of(job + 1)) == 12
 
 
+@pytest.mark.since(25, 11)
 def test_segments_reach_the_imex_plugin_and_survive_a_switch_to_stock(make_cluster):
     cluster = make_cluster(**SIXTEEN | {"slurmd": True}, settings={
         "SwitchType": "switch/nvidia_imex", "DebugFlags": "Switch", "SlurmctldDebug": "verbose"})
@@ -228,4 +254,6 @@ def test_bad_move_is_refused(make_cluster):
     cluster = make_cluster(**site("block", slurmd=False))
     with pytest.raises(Rejected):
         cluster.run("scontrol update nodename=node01 topology=default:b9")
-    assert "Nodes=node[01-04]" in cluster.run("scontrol show topology")
+    # To undo a move, 25.05 takes the node out of every topology.
+    kept = "node[02-04]" if VERSION == (25, 5) else "node[01-04]"
+    assert f"Nodes={kept}" in cluster.run("scontrol show topology")

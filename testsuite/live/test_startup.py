@@ -231,7 +231,6 @@ def test_requests_outlast_a_roll_back_that_lists_them_as_licences(make_cluster):
     waiting = cluster.submit("--hold -N3 --resources=power:full")
     before = cluster.used()
     cluster.strata = False
-    (cluster.folder / "resources.yaml").unlink()
     del cluster.files["resources.yaml"]
     cluster.settings = {"Licenses": "power:1000000"}
     cluster.restart()

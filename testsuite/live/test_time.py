@@ -149,7 +149,7 @@ def test_text_in_a_reservation_is_no_request(make_cluster):
     wait_for(lambda: "layer r1, which has room for 0" in cluster.comment(job), "the reason")
 
 
-@pytest.mark.since(25, 11)
+@pytest.mark.since(25, 5)
 @pytest.mark.parametrize("limit", ["60", "UNLIMITED"])
 def test_time_min_job_ends_before_a_plan(make_cluster, limit):
     """Slurm 24.11's backfill leaves such a job at its least time."""

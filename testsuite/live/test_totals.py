@@ -95,7 +95,8 @@ def test_group_limits_count_total_watts_through_a_restart(start):
     cluster.wait_until_saved()
     cluster.restart(signal.SIGKILL)
     cluster.wait_for_nodes()
-    assert cluster.waits(cluster.submit("--qos=lab --gres=gpu:2")) == "QOSGrpLicense"
+    assert cluster.waits(rival := cluster.submit("--qos=lab --gres=gpu:2")) == "QOSGrpLicense"
+    cluster.cancel(rival)
     cluster.start_job("--qos=lab --resources=power:990")
     assert row(cluster)[1] == 2000
     cluster.cancel(first)
@@ -132,16 +133,16 @@ def test_sreport_gives_watt_seconds_and_the_clusters_capacity(start):
     wait_for(lambda: "COMPLETED" in cluster.run(f"sacct -nXP -j {job} -o state"), "the end")
     seconds = int(cluster.run(f"sacct -nXP -j {job} -o elapsedraw"))
     assert f"{TOTAL}=12000" in cluster.run("sacctmgr -nP show cluster format=tres%200")
-    span = [time.strftime("%FT%H:00:00", time.localtime(time.time() + hours * 3600))
-            for hours in (-1, 2)]
-
-    def report():
-        cluster.run(f"sacctmgr -i rollup {span[0]} {span[1]}")
-        return cluster.run(f"sreport -nP -t seconds -T {TOTAL} cluster AccountUtilizationByUser "
-                           f"start={span[0]} end={span[1]} format=login,used").split()
-
-    # A roll-up just after the job's end can come out empty.
-    assert f"root|{1010 * seconds}" in wait_for(report, "sreport")
+    now = time.time()
+    hours = [time.strftime("%FT%H:00:00", time.localtime(now + ahead * 3600))
+             for ahead in (-1, 0, 1)]
+    cluster.run(f"sacctmgr -i rollup {hours[0]} {hours[-1]}")
+    # sreport rounds a future end to the nearest hour from now, but reports at least one hour.
+    report = "".join(
+        cluster.run(f"sreport -nP -t seconds -T {TOTAL} cluster AccountUtilizationByUser "
+                    f"start={first} end={last} format=login,used")
+        for first, last in zip(hours, hours[1:]))
+    assert sum(map(int, re.findall(r"root\|(\d+)", report))) == 1010 * seconds
 
 
 def test_the_total_follows_a_shrink_an_update_and_a_requeue(start):
@@ -166,7 +167,7 @@ def test_the_total_follows_a_shrink_an_update_and_a_requeue(start):
     wait_recorded(cluster, job, [4152, 2112, 4152])
 
 
-@pytest.mark.since(25, 11)
+@pytest.mark.since(25, 5)
 def test_a_choice_of_licences_keeps_the_total(start):
     cluster = start()
     cluster.start_job("--licenses=cad:2 -w cpu1")
@@ -178,7 +179,8 @@ def test_a_choice_of_licences_keeps_the_total(start):
         cluster.restart()
 
 
-@pytest.mark.parametrize("way_back", ["untracked", "released", "stock"])
+@pytest.mark.parametrize("way_back", [
+    "untracked", pytest.param("released", marks=pytest.mark.released), "stock"])
 def test_running_jobs_survive_a_roll_back(start, way_back):
     cluster = start()
     job = cluster.start_job("--licenses=cad:2 -w gpu1 --gres=gpu:1")

@@ -5,6 +5,8 @@ import os
 import re
 from pathlib import Path
 
+import pytest
+
 from cluster import PREFIX, wait_for
 from sites import RESOURCES, site
 
@@ -89,6 +91,7 @@ def assert_same(after, before):
             assert any(f"{other}  ".startswith(f"{line}  ") for other in lines), (key, line, new)
 
 
+@pytest.mark.released
 def test_upgrade_changes_no_charge_and_no_output(make_cluster):
     released = Path(os.environ["STRATA_RELEASED"])
     cluster = make_cluster(**site(

@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The topology entry points of Slurm 25.11 and 26.05. Each topology's private
+ * The topology entry points from Slurm 25.05 on. Each topology's private
  * context is Slurm's own record of it, which has its name.
  */
 #include "entry/topology.h"
 
 #include "src/common/slurm_protocol_pack.h"
 #include "src/common/strnatcmp.h"
+
+#if SLURM_SINCE(25, 11)
+#define TOPOINFO(name) topology_p_topoinfo_##name
+#else
+#define TOPOINFO(name) topology_p_topology_##name
+#endif
 
 const uint32_t plugin_id = PLUGIN_ID;
 const bool supports_exclusive_topo = PLUGIN_KIND == TOPOLOGY_BLOCK;
@@ -73,17 +79,6 @@ int topology_p_add_rm_node(node_record_t *node, char *unit,
 				    context->config);
 }
 
-void topology_p_get_topology_str(node_record_t *node, char **text,
-				 topology_ctx_t *context)
-{
-	char *path = strata_topology_path(context->name, node);
-
-	if (path)
-		xstrfmtcat(*text, "%s%s:%s", *text ? "," : "", context->name,
-			   path);
-	xfree(path);
-}
-
 int topology_p_eval_nodes(topology_eval_t *eval)
 {
 	return strata_topology_choose(name_of(eval->tctx), eval);
@@ -134,25 +129,25 @@ uint32_t topology_p_get_fragmentation(bitstr_t *available, void *context)
 	return strata_topology_fragmentation(name_of(context), available);
 }
 
-int topology_p_topoinfo_free(void *rows)
+int TOPOINFO(free)(void *rows)
 {
 	strata_topoinfo_free(rows);
 	return SLURM_SUCCESS;
 }
 
-int topology_p_topoinfo_pack(void *rows, buf_t *buffer, uint16_t protocol)
+int TOPOINFO(pack)(void *rows, buf_t *buffer, uint16_t protocol)
 {
 	strata_topoinfo_pack(PLUGIN_KIND, rows, buffer, protocol);
 	return SLURM_SUCCESS;
 }
 
-int topology_p_topoinfo_unpack(void **rows, buf_t *buffer, uint16_t protocol)
+int TOPOINFO(unpack)(void **rows, buf_t *buffer, uint16_t protocol)
 {
 	return strata_topoinfo_unpack(PLUGIN_KIND, (topoinfo_t **) rows, buffer,
 				      protocol);
 }
 
-int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
+int TOPOINFO(print)(void *rows, char *nodes, char *unit, char **out)
 {
 	*out = strata_topoinfo_print(PLUGIN_KIND, rows, nodes, unit);
 	if (*out || PLUGIN_KIND == TOPOLOGY_FLAT)
@@ -165,6 +160,19 @@ int topology_p_topoinfo_print(void *rows, char *nodes, char *unit, char **out)
 	else
 		error("No topology information available");
 	return SLURM_SUCCESS;
+}
+
+#if SLURM_SINCE(25, 11)
+
+void topology_p_get_topology_str(node_record_t *node, char **text,
+				 topology_ctx_t *context)
+{
+	char *path = strata_topology_path(context->name, node);
+
+	if (path)
+		xstrfmtcat(*text, "%s%s:%s", *text ? "," : "", context->name,
+			   path);
+	xfree(path);
 }
 
 /* For blocks, a job's private data points to its list of segments. */
@@ -228,6 +236,8 @@ int topology_p_jobinfo_get(topology_jobinfo_type_t type, list_t **segments,
 	*(list_t **) data = *segments;
 	return SLURM_SUCCESS;
 }
+
+#endif
 
 #if SLURM_SINCE(26, 5)
 
