@@ -14,6 +14,12 @@ typedef struct {
 	int most;
 } asking_t;
 
+typedef struct {
+	time_t start;
+	bitstr_t *nodes; /* NULL until a size has fitted */
+	int size;
+} earliest_t;
+
 static pick_counts_t counts;
 
 /* Every search overwrites these. */
@@ -21,6 +27,21 @@ static void offer_again(const asking_t *asking, const job_test_args_t *call)
 {
 	call->job->details->pn_min_memory = asking->memory;
 	bit_copybits(call->nodes, asking->offered);
+}
+
+/*
+ * While it looks for victims, cons_tres takes a required node that is
+ * completing for free. It may then choose nodes with no victim on them, and lay
+ * out nothing.
+ */
+static int search_in_full(const job_test_args_t *call)
+{
+	int rc = stock_test(call);
+
+	if (rc == SLURM_SUCCESS && call->mode == SELECT_MODE_RUN_NOW &&
+	    call->victims && !*call->victims && !call->job->job_resrcs)
+		return ESLURM_NODES_BUSY;
+	return rc;
 }
 
 static int search(const asking_t *asking, const job_test_args_t *call)
@@ -39,7 +60,7 @@ static int search(const asking_t *asking, const job_test_args_t *call)
 		return narrow_test(call, context);
 	}
 	counts.full++;
-	return stock_test(call);
+	return search_in_full(call);
 }
 
 static int search_or_preempt(const asking_t *asking,
@@ -83,31 +104,52 @@ static int search_largest(const asking_t *asking, const job_test_args_t *call)
 	return search_size(asking, *call, asking->least);
 }
 
-/* The size that can start first: in blocks, that need not be the smallest. */
+/* If the size can start by end, it becomes the best. */
+static void improve(const asking_t *asking, const job_test_args_t *call,
+		    int size, time_t end, earliest_t *best)
+{
+	will_run_data_t window = { call->window->start, end };
+	job_test_args_t sooner = *call;
+
+	sooner.window = &window;
+	if (search_size(asking, sooner, size) != SLURM_SUCCESS ||
+	    (best->nodes && call->job->start_time > end))
+		return;
+	FREE_NULL_BITMAP(best->nodes);
+	*best = (earliest_t) { MAX(call->job->start_time,
+				   asking->context->start),
+			       bit_copy(call->nodes), size };
+}
+
+/*
+ * The largest of the sizes that can start first: in blocks, the smallest need
+ * not be among them. A refusal is far cheaper than a placement, so once the
+ * smallest that fits has given a time to beat, the rest go from the largest
+ * down.
+ */
 static int search_earliest(const asking_t *asking, const job_test_args_t *call)
 {
 	const pick_context_t *context = asking->context;
-	will_run_data_t window = *call->window;
-	job_test_args_t sooner = *call;
-	bitstr_t *best = NULL;
+	earliest_t best = { call->window->end };
+	int low = asking->least;
 
-	sooner.window = &window;
-	for (int size = asking->least;
-	     size <= asking->most &&
-	     (size == asking->least || !budget_is_spent(context->budget));
-	     size++) {
-		if (search_size(asking, sooner, size) != SLURM_SUCCESS ||
-		    (best && call->job->start_time > window.end))
-			continue;
-		window.end = MAX(call->job->start_time, context->start);
-		FREE_NULL_BITMAP(best);
-		best = bit_copy(call->nodes);
+	do
+		improve(asking, call, low, best.start, &best);
+	while (!best.nodes && ++low <= asking->most &&
+	       !budget_is_spent(context->budget));
+	for (int size = asking->most;
+	     size > low && !budget_is_spent(context->budget); size--) {
+		bool must_be_sooner = size < best.size;
+
+		if (must_be_sooner && best.start <= context->start)
+			break;
+		improve(asking, call, size, best.start - must_be_sooner, &best);
 	}
-	if (!best)
+	if (!best.nodes)
 		return SLURM_ERROR;
-	call->job->start_time = window.end;
-	bit_copybits(call->nodes, best);
-	FREE_NULL_BITMAP(best);
+	call->job->start_time = best.start;
+	bit_copybits(call->nodes, best.nodes);
+	FREE_NULL_BITMAP(best.nodes);
 	return SLURM_SUCCESS;
 }
 

@@ -74,3 +74,13 @@ def test_job_that_pays_by_default_preempts_in_another_partition(make_cluster, vi
     low = cluster.start_job(victim)
     cluster.start_job(f"-p high {urgent}")
     assert cluster.job(low)["State"] == "PREEMPTED"
+
+
+def test_a_preemptor_waits_quietly_for_a_node_that_is_being_vacated(make_cluster):
+    """cons_tres counts such a node as free once it has a victim, though it then takes none."""
+    cluster = make_cluster(**tiers("CANCEL", Epilog="@FOLDER@/epilog"))
+    bystander = cluster.start_job("-w node01")
+    cluster.run(f"scancel {cluster.start_job('-w node02')}")
+    urgent = cluster.start_job("-p high -w node02 --resources=power:10")
+    assert cluster.nodes_of(urgent) == ["node02"] and running(cluster, [bystander])
+    assert "failed to set job resources" not in cluster.log()
