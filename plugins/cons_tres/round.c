@@ -51,7 +51,9 @@ static int refuse(const node_avail_t *avail, candidates_t *candidates,
 	pick_context_t *context = avail->context;
 
 	context->refused = true;
-	if (context->explain)
+	/* With no budget, an earlier reason is better than a new one. */
+	if (context->explain &&
+	    (!*context->refusal.text || !budget_is_spent(context->budget)))
 		place_explain(candidates, shape, context->room,
 			      &context->refusal);
 	context->refusal.proven = proven;

@@ -85,7 +85,8 @@ static int most_that_fit(placing_t *placing, int low, int high, int step)
 			high = floor - step;
 			continue;
 		}
-		while (fits + step < high) {
+		while (fits + step < high &&
+		       placing->supply.candidates->budget->steps > 0) {
 			int middle = fits + (high - fits) / step / 2 * step;
 
 			if (placing_search(placing, middle, middle, true))
@@ -321,9 +322,10 @@ static bool search_topology(candidates_t *candidates, const shape_t *shape,
 	return place_in_tree(&outside, shape, room, any, placement);
 }
 
-static bool fails_without_topology(const candidates_t *candidates,
-				   const request_t *request,
-				   const shape_t *shape, const int64_t *room)
+static place_verdict_t test_without_topology(const candidates_t *candidates,
+					     const request_t *request,
+					     const shape_t *shape,
+					     const int64_t *room)
 {
 	candidates_t flat =
 		*candidates; /* runs finer than need be do no harm */
@@ -333,8 +335,9 @@ static bool fails_without_topology(const candidates_t *candidates,
 	flat.topology = NULL;
 	flat.request = request;
 	any_count.want_nodes = shape->max_nodes;
-	return !place_within(&flat, &any_count, room, NULL, true, &placement) &&
-	       !placement.cut_short;
+	if (place_within(&flat, &any_count, room, NULL, true, &placement))
+		return PLACE_FITS;
+	return placement.cut_short ? PLACE_UNDECIDED : PLACE_NO_FIT;
 }
 
 /* An easier question may have the proof that the search did not reach. */
@@ -343,13 +346,17 @@ static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
 {
 	const request_t *request = candidates->request;
 	request_t one = { 1, request->quote };
+	place_verdict_t all =
+		candidates->topology ? test_without_topology(
+					       candidates, request, shape, room)
+				     : PLACE_UNDECIDED;
 
-	if (candidates->topology &&
-	    fails_without_topology(candidates, request, shape, room))
-		return true;
+	if (all != PLACE_UNDECIDED)
+		return all == PLACE_NO_FIT;
 	for (int i = 0; request->count > 1 && i < request->count; i++) {
 		one.at[0] = request->at[i];
-		if (fails_without_topology(candidates, &one, shape, room))
+		if (test_without_topology(candidates, &one, shape, room) ==
+		    PLACE_NO_FIT)
 			return true;
 	}
 	return false;

@@ -51,6 +51,7 @@ void pick_clear(pick_t *pick)
 
 void pick_set_room(pick_t *pick, const viewpoint_t *view)
 {
+	pick->is_screened = false;
 	if (pick->room && view)
 		room_over(pick->sched->ledger, view, pick->room);
 	else if (pick->room)
@@ -129,7 +130,7 @@ bool pick_screen(pick_t *pick)
 	pick_result_t *result = &pick->result;
 
 	result->refused = false;
-	if (!job->request.count || !job->max_nodes)
+	if (!job->request.count || !job->max_nodes || pick->is_screened)
 		return true;
 	list_candidates(pick);
 	result->refused =
@@ -139,7 +140,7 @@ bool pick_screen(pick_t *pick)
 			      &result->refusal);
 		result->refusal.proven = true;
 	}
-	return !result->refused;
+	return pick->is_screened = !result->refused;
 }
 
 charge_t pick_charge(const pick_t *pick)

@@ -18,6 +18,7 @@ typedef struct {
 	pick_result_t result; /* of the last try */
 
 	int64_t *room;
+	bool is_screened; /* that room has passed pick_screen() */
 	candidates_t *screen; /* all the candidates, once they are needed */
 	ints_t candidates;
 	ints_t required;
