@@ -258,3 +258,11 @@ def test_bf_licenses_with_many_layers_keeps_plans_reservations_and_rows(make_clu
     assert cluster.layers()["power/hall"] == (1000, 600)
     assert cluster.layers()["strata/bf_licenses"][1] == 0
     assert cluster.attempt("sbatch -L strata/bf_licenses --wrap=true").returncode
+
+
+def test_the_plugstack_line_suits_every_slurm(make_cluster):
+    line = f"required {STRATA}/spank_strata.so\n"
+    cluster = make_cluster(**site(resources=POWER, files={"plugstack.conf": line}))
+    cluster.start_job("-w node01 --resources=power:full")
+    assert cluster.run("srun -w node05 --resources=power:10 echo ran") == "ran\n"
+    cluster.wait_used({"power/r1": 100, "power/hall": 100})
