@@ -11,6 +11,9 @@
 
 #define BITS_HEADER 2
 
+/* A loop over nodes waits on memory unless it asks for records this early. */
+#define FETCH_AHEAD 16
+
 extern bool bits_layout_is_known;
 
 /* Sets and returns that flag, from a bitmap that Slurm's own calls make. */

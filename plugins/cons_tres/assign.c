@@ -23,8 +23,12 @@ static cores_result_t assign_cores(const node_avail_t *avail,
 	cores_result_t result = CORES_ASSIGNED;
 
 	for (int i = 0; i < indexes->count; i++) {
+		/* Most often, only the chosen nodes were examined. */
 		const node_tres_t *found =
-			node_avail_find(avail, indexes->at[i]);
+			i < avail->count &&
+					avail->tres[i].index == indexes->at[i]
+				? &avail->tres[i]
+				: node_avail_find(avail, indexes->at[i]);
 
 		if (!found || !(cpus[i] = found->traits.tres_avail[0]))
 			result = CORES_TOO_FEW;

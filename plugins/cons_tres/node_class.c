@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/node_class.h"
 
+#include "compat/bitstr.h"
 #include "compat/weight.h"
 #include "cons_tres/node_usage.h"
 
 #define SLOTS (4 * MOST_CLASSES)
-
-/* The loop over nodes waits on memory unless it asks for records this early. */
-#define FETCH_AHEAD 16
 
 typedef struct {
 	sample_state_t *samples;

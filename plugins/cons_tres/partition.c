@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/partition.h"
 
+#include "compat/bitstr.h"
+
+static const node_record_t *node_at(int index)
+{
+	return index < node_record_count ? node_record_table_ptr[index] : NULL;
+}
+
 /* During a pass, avail_node_bitmap also lacks a blocked partition's nodes. */
 bool partition_node_is_up(int index)
 {
-	const node_record_t *node =
-		index < node_record_count ? node_record_table_ptr[index] : NULL;
+	const node_record_t *node = node_at(index);
 
 	if (!node || !bit_test(up_node_bitmap, index) || IS_NODE_DRAIN(node) ||
 	    IS_NODE_FAIL(node))
@@ -16,14 +22,22 @@ bool partition_node_is_up(int index)
 
 static void keep_up(bitstr_t *nodes)
 {
-	bitstr_t *doubtful = bit_copy(nodes);
+	bitstr_t *unavailable = bit_copy(nodes);
+	ints_t doubtful;
 
-	bit_and_not(doubtful, avail_node_bitmap);
-	for (int i = 0; (i = (int) bit_ffs_from_bit(doubtful, i)) >= 0; i++) {
-		if (!partition_node_is_up(i))
-			bit_clear(nodes, i);
+	bit_and_not(unavailable, avail_node_bitmap);
+	doubtful = bits_list(unavailable);
+	for (int i = 0; i < doubtful.count; i++) {
+		const node_record_t *ahead = node_at(
+			doubtful.at[MIN(i + FETCH_AHEAD, doubtful.count - 1)]);
+
+		if (ahead)
+			__builtin_prefetch(&ahead->node_state);
+		if (!partition_node_is_up(doubtful.at[i]))
+			bit_clear(nodes, doubtful.at[i]);
 	}
-	FREE_NULL_BITMAP(doubtful);
+	xfree(doubtful.at);
+	FREE_NULL_BITMAP(unavailable);
 }
 
 static void keep_unreserved(job_record_t *job, bitstr_t *nodes)

@@ -84,14 +84,20 @@ void pick_avoid_plans(pick_t *pick, const viewpoint_t *view, bool all)
 	}
 }
 
+static void list_nodes(pick_t *pick)
+{
+	if (!pick->candidates.at)
+		pick->picker->list_nodes(pick->picker, pick->args.scope,
+					 &pick->candidates, &pick->required);
+}
+
 static void list_candidates(pick_t *pick)
 {
 	picker_t *picker = pick->picker;
 
 	if (pick->screen)
 		return;
-	picker->list_nodes(picker, pick->args.scope, &pick->candidates,
-			   &pick->required);
+	list_nodes(pick);
 	pick->screen = candidates_create(pick->sched->model, NULL,
 					 &pick->job->request);
 	candidates_share_budget(pick->screen, &picker->budget);
@@ -122,6 +128,29 @@ int64_t pick_least_total(pick_t *pick, const demand_t *demand)
 				      MAX(pick->job->min_nodes, 1));
 }
 
+/* Nodes spread evenly over the candidates often fit, which spares a search. */
+static bool spread_nodes_fit(pick_t *pick)
+{
+	const model_t *model = pick->sched->model;
+	const request_t *request = &pick->job->request;
+	ints_t ids = { NULL, MAX(pick->job->min_nodes, 1) };
+	bool fits;
+
+	list_nodes(pick);
+	if (pick->required.count || ids.count > pick->candidates.count ||
+	    request_varies(model, request))
+		return false;
+	ids.at = xmalloc_nz(ids.count * sizeof(int));
+	for (int64_t i = 0; i < ids.count; i++)
+		ids.at[i] = pick->picker->node_ids
+				    [pick->candidates
+					     .at[i * pick->candidates.count /
+						 ids.count]];
+	fits = charge_fits(model, request, &ids, pick->room, NULL);
+	xfree(ids.at);
+	return fits;
+}
+
 /* Every legal placement has a subset that passes this. */
 bool pick_screen(pick_t *pick)
 {
@@ -132,9 +161,11 @@ bool pick_screen(pick_t *pick)
 	result->refused = false;
 	if (!job->request.count || !job->max_nodes || pick->is_screened)
 		return true;
-	list_candidates(pick);
-	result->refused =
-		place_test(pick->screen, &shape, pick->room) == PLACE_NO_FIT;
+	if (!spread_nodes_fit(pick)) {
+		list_candidates(pick);
+		result->refused = place_test(pick->screen, &shape,
+					     pick->room) == PLACE_NO_FIT;
+	}
 	if (result->refused && pick->args.explain) {
 		place_explain(pick->screen, &shape, pick->room,
 			      &result->refusal);
