@@ -139,6 +139,7 @@ void caps_add(supply_t *supply, int demand)
 			if (bill->sum <= supply->room[layer])
 				continue;
 			supply->priced |= differ;
+			supply->demand_of[layer] = (uint8_t) demand;
 			supply->slots[layer] =
 				differ ? supply->room[layer]
 				       : supply->room[layer] / price;

@@ -68,8 +68,10 @@ static bool try_finish(search_t *search)
 {
 	supply_t *supply = search->supply;
 
-	if (supply->nodes < search->goal.least || !supply_meets_needs(supply) ||
-	    supply_unpaid(supply, supply->stack, supply->depth))
+	if (supply->nodes < search->goal.least || !supply_meets_needs(supply))
+		return false;
+	supply->steps += supply->depth / 8;
+	if (supply_unpaid(supply, supply->stack, supply->depth))
 		return false;
 	for (int i = 0; i < supply->required.count; i++) {
 		const usable_run_t *run = &supply->runs[supply->required.at[i]];

@@ -5,12 +5,7 @@
 
 static uint64_t demand_of(const supply_t *supply, int cap)
 {
-	const request_t *request = supply->candidates->request;
-	int resource = supply->candidates->model->layers[cap].resource, at = 0;
-
-	while (request->at[at].resource != resource)
-		at++;
-	return 1ULL << at;
+	return 1ULL << supply->demand_of[cap];
 }
 
 /* A cap that is inside another comes before it. */
@@ -19,32 +14,19 @@ static int64_t width_of(const supply_t *supply, int cap)
 	return (int64_t) supply->runs_in[cap] << 32 | cap;
 }
 
-static int list_caps(const supply_t *supply, const usable_run_t *run,
-		     uint64_t demands, int *caps)
+static void sort_caps(const supply_t *supply, usable_run_t *run)
 {
-	int count = 0;
+	int *caps = run->caps.at;
 
-	for (int i = 0; i < run->caps.count; i++) {
-		int cap = run->caps.at[i], at;
-
-		if (demands != ALL_DEMANDS &&
-		    !(demand_of(supply, cap) & demands))
-			continue;
-		for (at = count++; at && width_of(supply, caps[at - 1]) >
-						 width_of(supply, cap);
-		     at--)
-			caps[at] = caps[at - 1];
-		caps[at] = cap;
+	for (int i = 1; i < run->caps.count; i++) {
+		for (int at = i; at && width_of(supply, caps[at - 1]) >
+					       width_of(supply, caps[at]);
+		     at--) {
+			SWAP(caps[at - 1], caps[at]);
+			if (run->costs)
+				SWAP(run->costs[at - 1], run->costs[at]);
+		}
 	}
-	return count;
-}
-
-int families_list(const supply_t *supply, const usable_run_t *run, int family,
-		  int *caps)
-{
-	return list_caps(
-		supply, run,
-		family ? supply->second_family : ~supply->second_family, caps);
 }
 
 /* Caps nest if, taken by size, each is always followed by the same one. */
@@ -52,21 +34,22 @@ static bool caps_nest(const supply_t *supply, uint64_t demands)
 {
 	int *around =
 		xcalloc(supply->candidates->model->layer_count, sizeof(int));
-	int *caps = xcalloc(supply->most_caps + 1, sizeof(int));
 	bool nest = true;
 
 	for (int i = 0; nest && i < supply->run_count; i++) {
-		int count = list_caps(supply, &supply->runs[i], demands, caps);
+		const ints_t *caps = &supply->runs[i].caps;
 
-		for (int j = 0; j < count; j++) {
-			int outer = j + 1 < count ? caps[j + 1] + 1 : NONE;
+		for (int j = caps->count - 1, outer = NONE; j >= 0; j--) {
+			int cap = caps->at[j];
 
-			nest &= !around[caps[j]] || around[caps[j]] == outer;
-			around[caps[j]] = outer;
+			if (!(demand_of(supply, cap) & demands))
+				continue;
+			nest &= !around[cap] || around[cap] == outer;
+			around[cap] = outer;
+			outer = cap + 1;
 		}
 	}
 	xfree(around);
-	xfree(caps);
 	return nest;
 }
 
@@ -140,10 +123,11 @@ void families_find(supply_t *supply)
 	for (int i = 0; i < supply->run_count; i++) {
 		const ints_t *caps = &supply->runs[i].caps;
 
-		supply->most_caps = MAX(supply->most_caps, caps->count);
 		for (int j = 0; j < caps->count; j++)
 			supply->runs_in[caps->at[j]]++;
 	}
+	for (int i = 0; i < supply->run_count; i++)
+		sort_caps(supply, &supply->runs[i]);
 	supply->families = count_families(supply);
 	supply->crossing = supply->families > 1;
 	for (int i = 0; !supply->crossing && i < supply->leaf_count; i++)

@@ -9,15 +9,15 @@
 
 #include "place/supply.h"
 
-/* Sets the supply's crossing, families and second_family. */
+/* Sets the supply's crossing, families and second_family, and sorts each run's
+ * caps. */
 void families_find(supply_t *supply);
 
-/*
- * Sets caps to those of a run that are in family 0 or 1, innermost first, and
- * returns their number. There must be space for all the run's caps.
- */
-int families_list(const supply_t *supply, const usable_run_t *run, int family,
-		  int *caps);
+/* Returns 0 or 1. */
+static inline int family_of(const supply_t *supply, int cap)
+{
+	return (int) (supply->second_family >> supply->demand_of[cap] & 1);
+}
 
 /* Whether leaves are measured exactly, so that a failure can be a proof. */
 bool families_allow_proof(const supply_t *supply);

@@ -20,60 +20,84 @@ typedef struct {
 	int last;
 	int current; /* the first that may still lead on, in this phase */
 	int level;
+	int cap;
 } vertex_t;
 
-typedef struct {
+/* Its arrays have space for all the supply's runs and caps. */
+typedef struct network {
 	supply_t *supply;
-	arena_t *arena;
 	arc_t *arcs;
 	int arc_count;
 	vertex_t *vertices;
 	int vertex_count;
-	ints_t caps; /* those that have a vertex */
-	int *chain;
+	int *vertex_of; /* by layer, or 0 */
+	int *scratch; /* by vertex */
+	taking_t *takings; /* each count is its run's arc */
+	int taking_count;
+	bool *is_listed; /* by run */
 } network_t;
 
-static int add_vertex(network_t *net)
+static network_t *network_create(supply_t *supply)
 {
-	*ARENA_PUSH(net->arena, net->vertices, net->vertex_count) =
-		(vertex_t) { NONE, NONE };
-	return net->vertex_count - 1;
+	arena_t *arena = supply->arena;
+	network_t *net = ARENA_NEW(arena, network_t, 1);
+	int layers = supply->candidates->model->layer_count, vertices = 2;
+
+	for (int i = 0; supply->runs_in && i < layers; i++)
+		vertices += supply->runs_in[i] > 0;
+	*net = (network_t) {
+		.supply = supply,
+		.arcs = ARENA_NEW(arena, arc_t,
+				  2 * (vertices + supply->run_count)),
+		.vertices = ARENA_NEW(arena, vertex_t, vertices),
+		.vertex_of = ARENA_NEW(arena, int, layers),
+		.scratch = ARENA_NEW(arena, int, vertices),
+		.takings = ARENA_NEW(arena, taking_t, supply->run_count),
+		.is_listed = ARENA_NEW(arena, bool, supply->run_count),
+	};
+	return net;
 }
 
-static void add_arc(network_t *net, int from, int to, int room)
+static int add_vertex(network_t *net, int cap)
 {
-	vertex_t *vertex = &net->vertices[from];
-	int added = net->arc_count;
+	net->vertices[net->vertex_count] =
+		(vertex_t) { NONE, NONE, .cap = cap };
+	return net->vertex_count++;
+}
 
-	*ARENA_PUSH(net->arena, net->arcs, net->arc_count) =
-		(arc_t) { to, room, NONE };
-	if (vertex->first == NONE)
-		vertex->first = added;
-	else
-		net->arcs[vertex->last].next = added;
-	vertex->last = added;
+static void link_arc(arc_t *arcs, vertex_t *from, int arc)
+{
+	*(from->first == NONE ? &from->first : &arcs[from->last].next) = arc;
+	from->last = arc;
 }
 
 static int join(network_t *net, int from, int to, int room)
 {
-	add_arc(net, from, to, room);
-	add_arc(net, to, from, 0);
-	return net->arc_count - 2;
+	arc_t *arcs = net->arcs;
+	vertex_t *vertices = net->vertices;
+	int arc = net->arc_count;
+
+	net->arc_count += 2;
+	arcs[arc] = (arc_t) { to, room, NONE };
+	arcs[arc + 1] = (arc_t) { from, 0, NONE };
+	link_arc(arcs, &vertices[from], arc);
+	link_arc(arcs, &vertices[to], arc + 1);
+	return arc;
 }
 
 /* Returns the vertex of the run's innermost cap in that family. */
 static int add_chain(network_t *net, const usable_run_t *run, int family)
 {
-	supply_t *supply = net->supply;
+	const supply_t *supply = net->supply;
 	int outer = family ? SINK : SOURCE;
 
-	for (int i = families_list(supply, run, family, net->chain) - 1; i >= 0;
-	     i--) {
-		int cap = net->chain[i], *vertex = &supply->vertex_of[cap];
+	for (int i = run->caps.count - 1; i >= 0; i--) {
+		int cap = run->caps.at[i], *vertex = &net->vertex_of[cap];
 
+		if (family_of(supply, cap) != family)
+			continue;
 		if (!*vertex) {
-			*vertex = add_vertex(net);
-			ints_push(net->arena, &net->caps, cap);
+			*vertex = add_vertex(net, cap);
 			join(net, family ? *vertex : outer,
 			     family ? outer : *vertex,
 			     (int) MAX(supply->slots[cap], 0));
@@ -106,7 +130,7 @@ static bool find_levels(network_t *net, int *queue)
 			}
 		}
 	}
-	net->supply->steps += net->arc_count / 4;
+	net->supply->steps += net->arc_count / 2;
 	return net->vertices[SINK].level != NONE;
 }
 
@@ -151,68 +175,62 @@ static int augment(network_t *net, int *path, int most)
 /* Dinic's method. */
 static void maximise(network_t *net, int most)
 {
-	int *scratch = ARENA_NEW(net->arena, int, net->vertex_count);
-
-	while (most > 0 && find_levels(net, scratch)) {
+	while (most > 0 && find_levels(net, net->scratch)) {
 		for (int sent;
-		     most > 0 && (sent = augment(net, scratch, most));)
+		     most > 0 && (sent = augment(net, net->scratch, most));)
 			most -= sent;
 	}
 }
 
-/* Each taking's count is, for now, its run's arc. */
-static int add_runs(network_t *net, const int *leaves, int count,
-		    taking_t **takings)
+static void add_leaf(network_t *net, int leaf)
 {
 	const supply_t *supply = net->supply;
-	bool *seen = supply->overlapping
-			     ? ARENA_NEW(net->arena, bool, supply->run_count)
-			     : NULL;
-	int added = 0;
+	const ints_t *runs = &supply->leaves[leaf].runs;
 
-	for (int i = 0; i < count; i++) {
-		const ints_t *runs = &supply->leaves[leaves[i]].runs;
+	for (int i = 0; i < runs->count; i++) {
+		const usable_run_t *run = &supply->runs[runs->at[i]];
+		int from, arc;
 
-		for (int j = 0; j < runs->count; j++) {
-			const usable_run_t *run = &supply->runs[runs->at[j]];
-			int from, arc;
-
-			if (!run->usable || (seen && seen[runs->at[j]]))
-				continue;
-			if (seen)
-				seen[runs->at[j]] = true;
-			from = add_chain(net, run, 0);
-			arc = join(net, from, add_chain(net, run, 1),
-				   run->node_run->count - run->taken);
-			*ARENA_PUSH(net->arena, *takings, added) =
-				(taking_t) { runs->at[j], leaves[i], arc };
-		}
+		if (!run->usable || net->is_listed[runs->at[i]])
+			continue;
+		net->is_listed[runs->at[i]] = true;
+		from = add_chain(net, run, 0);
+		arc = join(net, from, add_chain(net, run, 1),
+			   run->node_run->count - run->taken);
+		net->takings[net->taking_count++] =
+			(taking_t) { runs->at[i], leaf, arc };
 	}
-	return added;
+}
+
+static void network_clear(network_t *net)
+{
+	for (int i = SINK + 1; i < net->vertex_count; i++)
+		net->vertex_of[net->vertices[i].cap] = 0;
+	for (int i = 0; i < net->taking_count; i++)
+		net->is_listed[net->takings[i].run] = false;
+	net->arc_count = net->vertex_count = net->taking_count = 0;
 }
 
 int flow_take(supply_t *supply, const int *leaves, int count, int most)
 {
-	network_t net = { .supply = supply, .arena = arena_create() };
-	taking_t *takings = NULL;
-	int taken = 0, run_count;
+	network_t *net;
+	int taken = 0;
 
-	if (!supply->vertex_of)
-		supply->vertex_of =
-			ARENA_NEW(supply->arena, int,
-				  supply->candidates->model->layer_count);
-	net.chain = ARENA_NEW(net.arena, int, supply->most_caps);
-	add_vertex(&net);
-	add_vertex(&net);
-	run_count = add_runs(&net, leaves, count, &takings);
-	supply->steps += net.arc_count;
-	if (net.arcs)
-		maximise(&net, most);
-	for (int i = 0; i < run_count; i++)
-		taken += supply_take(supply, takings[i].run, takings[i].leaf,
-				     net.arcs[takings[i].count ^ 1].room);
-	for (int i = 0; i < net.caps.count; i++)
-		supply->vertex_of[net.caps.at[i]] = 0;
-	arena_destroy(net.arena);
+	if (!supply->network)
+		supply->network = network_create(supply);
+	net = supply->network;
+	add_vertex(net, NONE);
+	add_vertex(net, NONE);
+	for (int i = 0; i < count; i++)
+		add_leaf(net, leaves[i]);
+	supply->steps += net->arc_count;
+	maximise(net, most);
+	for (int i = 0; i < net->taking_count; i++) {
+		const taking_t *taking = &net->takings[i];
+
+		taken += supply_take(supply, taking->run, taking->leaf,
+				     net->arcs[taking->count ^ 1].room);
+	}
+	network_clear(net);
 	return taken;
 }

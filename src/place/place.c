@@ -193,8 +193,11 @@ static bool choose_nodes(placing_t *placing)
 {
 	const shape_t *shape = placing->supply.shape;
 
-	if (!placing_search(placing, placing->least, placing->most, false))
+	if (!placing_search(placing, placing->least, placing->most,
+			    shape->any_nodes))
 		return placing_take_witness(placing);
+	if (shape->any_nodes)
+		return true;
 	if (shape->style == STYLE_SCATTERED &&
 	    placing->search.best.leaves > 1 && placing->top != NONE &&
 	    !shape->max_leaves)

@@ -68,6 +68,7 @@ typedef struct {
 	int segment; /* 0: none */
 	bool spread_segments;
 	bool consolidate_segments;
+	bool any_nodes; /* the first that are legal will do, however loose */
 	const tight_limit_t *tight; /* NULL, or with a step */
 } shape_t;
 

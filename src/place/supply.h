@@ -12,7 +12,7 @@
 typedef struct {
 	const node_run_t *node_run;
 	const ints_t *leaves;
-	ints_t caps; /* the MODE_3 layers that may bind */
+	ints_t caps; /* the MODE_3 layers that may bind, innermost first */
 	int *costs; /* of a node, by those caps; NULL if each is 1 */
 	const int *prices; /* by demand; NULL if each is its amount */
 	int64_t price; /* orders the runs */
@@ -67,8 +67,8 @@ typedef struct {
 	uint64_t second_family; /* by demand, if there are two */
 
 	int *runs_in; /* by layer that is a cap */
-	int most_caps; /* of any run */
-	int *vertex_of; /* by layer; flow.c's scratch space */
+	uint8_t *demand_of; /* the same */
+	struct network *network; /* flow.c's scratch space */
 
 	int64_t *slots; /* by layer: what it can still pay, in costs */
 	taking_t *stack;
@@ -76,6 +76,7 @@ typedef struct {
 	int capacity;
 	int nodes;
 	uint64_t got[PLACE_TRES];
+	int tres_count; /* got counts none from this one on: none is needed */
 	int64_t steps; /* of work so far */
 } supply_t;
 

@@ -135,6 +135,7 @@ static void bound_node_count(supply_t *supply)
 		}
 		if (!need)
 			continue;
+		supply->tres_count = tres + 1;
 		supply->unequal |= least < most;
 		supply->fewest = MAX(supply->fewest, nodes_for(need, most));
 		supply->surely = MAX(supply->surely, nodes_for(need, least));
@@ -277,9 +278,12 @@ bool supply_build(supply_t *supply, arena_t *arena,
 	bound_node_count(supply);
 	if (supply->fewest > MIN(supply->node_count, shape->max_nodes))
 		return false;
-	if (capped)
-		supply->slots = ARENA_NEW(arena, int64_t,
-					  candidates->model->layer_count);
+	if (capped) {
+		int layers = candidates->model->layer_count;
+
+		supply->slots = ARENA_NEW(arena, int64_t, layers);
+		supply->demand_of = ARENA_NEW(arena, uint8_t, layers);
+	}
 	for (int i = 0; capped && i < candidates->request->count; i++)
 		weigh_layers(supply, i);
 	sort_runs(supply);

@@ -189,6 +189,24 @@ static void judge(const instance_t *in, set_t chosen, score_t *score)
 			    oracle_compare(&got, &wanted, true) > 0;
 }
 
+/* Loose nodes are legal too, and where the search is exact, as many. */
+static void check_any_nodes(const problem_t *problem, candidates_t *candidates,
+			    set_t tightest, bool is_exact)
+{
+	shape_t shape = problem->shape;
+	placement_t placement;
+	set_t chosen;
+
+	shape.any_nodes = true;
+	chosen = place_job(candidates, &shape, problem->room, &placement)
+			 ? validate(problem, &placement)
+			 : 0;
+	if (is_exact &&
+	    __builtin_popcount(chosen) != __builtin_popcount(tightest))
+		give_up(problem->instance, "any_nodes disagrees", chosen,
+			tightest);
+}
+
 static void try_job(const instance_t *instance, model_t *model, score_t *score)
 {
 	problem_t problem = { .instance = instance, .model = model };
@@ -219,6 +237,8 @@ static void try_job(const instance_t *instance, model_t *model, score_t *score)
 	    (place_test(candidates, &problem.shape, problem.room) ==
 	     PLACE_FITS) != !!chosen)
 		give_up(instance, "place_test() disagrees", chosen, 0);
+	check_any_nodes(&problem, candidates, chosen,
+			is_promised(score->family));
 	judge(instance, chosen, score);
 	candidates_destroy(candidates);
 }
