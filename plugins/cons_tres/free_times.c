@@ -16,10 +16,11 @@ typedef struct {
 } amounts_t;
 
 /* What a running job has of one node. */
-typedef struct {
+typedef struct holding {
 	time_t end;
 	amounts_t amounts;
 	int index;
+	uint32_t job_id;
 } holding_t;
 
 typedef struct {
@@ -109,23 +110,30 @@ static int note_holdings(void *item, void *unused)
 				  : 0,
 			  gres_state_gpus_held(job, i) },
 			nodes.at[i],
+			job->job_id,
 		};
 	xfree(nodes.at);
 	return 0;
 }
 
-static void sort_holdings(void)
+/* Returns them in the arena, the last to end first. */
+static holding_t *sort_holdings(arena_t *arena, const holding_t *holdings)
 {
 	int count = known.holding_count;
-	entry_t *order = ARENA_NEW(known.arena, entry_t, count);
-	holding_t *sorted = ARENA_NEW(known.arena, holding_t, count);
+	entry_t *order = ARENA_NEW(arena, entry_t, count);
+	holding_t *sorted = ARENA_NEW(arena, holding_t, count);
 
 	for (int i = 0; i < count; i++)
-		order[i] = (entry_t) { known.holdings[i].end, i };
+		order[i] = (entry_t) { holdings[i].end, i };
 	sort_entries(order, count);
 	for (int i = 0; i < count; i++)
-		sorted[i] = known.holdings[order[count - 1 - i].item];
-	known.holdings = sorted;
+		sorted[i] = holdings[order[count - 1 - i].item];
+	return sorted;
+}
+
+static int64_t cpus_of(const node_record_t *node)
+{
+	return MAX(node->cpus, node->tot_cores * node->tpc);
 }
 
 static void read_holdings(void)
@@ -135,14 +143,13 @@ static void read_holdings(void)
 	known.arena = arena_create();
 	known.totals = ARENA_NEW(known.arena, amounts_t, node_record_count);
 	for (int i = 0; (node = next_node(&i)); i++) {
-		known.totals[i] = (amounts_t) {
-			MAX(node->cpus, node->tot_cores * node->tpc),
-			(int64_t) node->real_memory, gres_state_gpus_of(node)
-		};
+		known.totals[i] = (amounts_t) { cpus_of(node),
+						(int64_t) node->real_memory,
+						gres_state_gpus_of(node) };
 		known.most_cpus = MAX(known.most_cpus, known.totals[i].cpus);
 	}
 	list_for_each_ro(job_list, note_holdings, NULL);
-	sort_holdings();
+	known.holdings = sort_holdings(known.arena, known.holdings);
 }
 
 /* A job that asks for memory by the GPU has another amount put in its place. */
@@ -185,24 +192,23 @@ static bool covers(const amounts_t *left, const amounts_t *need)
 
 /* Going back in time, the first job that leaves too little is the one to wait
  * for. */
-static void find_times(kept_need_t *kept)
+static void find_times(const holding_t *holdings, const amounts_t *need,
+		       bool whole, time_t *times)
 {
 	size_t size = node_record_count * sizeof(amounts_t);
 	amounts_t *left = memcpy(xmalloc_nz(size), known.totals, size);
 
-	if (!kept->times)
-		kept->times = ARENA_NEW(known.arena, time_t, node_record_count);
 	for (int i = 0; i < node_record_count; i++)
-		kept->times[i] = covers(&left[i], &kept->need) ? 0 : NEVER_FREE;
+		times[i] = covers(&left[i], need) ? 0 : NEVER_FREE;
 	for (int i = 0; i < known.holding_count; i++) {
-		const holding_t *holding = &known.holdings[i];
+		const holding_t *holding = &holdings[i];
 		amounts_t *own = &left[holding->index];
 
 		own->cpus -= holding->amounts.cpus;
 		own->memory -= holding->amounts.memory;
 		own->gpus -= holding->amounts.gpus;
-		if (!kept->times[holding->index] && !covers(own, &kept->need))
-			kept->times[holding->index] = holding->end;
+		if (!times[holding->index] && (whole || !covers(own, need)))
+			times[holding->index] = holding->end;
 	}
 	xfree(left);
 }
@@ -223,33 +229,122 @@ static const time_t *share_times(const job_test_args_t *call)
 	kept = &known.kept[known.next_kept];
 	known.next_kept = (known.next_kept + 1) % KEPT_NEEDS;
 	kept->need = need;
-	find_times(kept);
+	if (!kept->times)
+		kept->times = ARENA_NEW(known.arena, time_t, node_record_count);
+	find_times(known.holdings, &need, false, kept->times);
 	return kept->times;
 }
 
-const time_t *free_times_for(const job_test_args_t *call, bool whole)
+static void forget_if_stale(void)
 {
 	time_t now = time(NULL);
 
 	if (known.read != now)
 		free_times_forget();
 	known.read = now;
-	return whole ? idle_times() : share_times(call);
 }
 
-int free_times_ends(time_t start, time_t end, time_t **ends)
+foresight_t free_times_for(const job_test_args_t *call, bool whole)
+{
+	const time_t *times;
+
+	forget_if_stale();
+	if (whole)
+		return (foresight_t) { idle_times(), true };
+	times = share_times(call);
+	return (foresight_t) { times,
+			       false,
+			       { known.holdings, known.holding_count } };
+}
+
+static int by_job_id(const void *a, const void *b)
+{
+	return ORDER(((const departure_t *) a)->job_id,
+		     ((const departure_t *) b)->job_id);
+}
+
+static holding_t *holdings_after(arena_t *arena, departures_t *early)
+{
+	holding_t *holdings = ARENA_NEW(arena, holding_t, known.holding_count);
+	const departure_t *found = NULL;
+
+	if (early->count)
+		qsort(early->at, early->count, sizeof(departure_t), by_job_id);
+	for (int i = 0; i < known.holding_count; i++) {
+		holdings[i] = known.holdings[i];
+		if (early->count &&
+		    (!i || holdings[i].job_id != holdings[i - 1].job_id))
+			found = bsearch(&(departure_t) { holdings[i].job_id },
+					early->at, early->count,
+					sizeof(departure_t), by_job_id);
+		if (found)
+			holdings[i].end = found->when;
+		else if (early->others_stay)
+			holdings[i].end = NEVER_FREE;
+	}
+	return sort_holdings(arena, holdings);
+}
+
+foresight_t free_times_after(const job_test_args_t *call, departures_t *early,
+			     arena_t *arena)
+{
+	time_t *times = ARENA_NEW(arena, time_t, node_record_count);
+	const holding_t *holdings;
+	amounts_t need;
+
+	forget_if_stale();
+	if (!known.arena)
+		read_holdings();
+	need = need_of(call);
+	holdings = holdings_after(arena, early);
+	find_times(holdings, &need,
+		   call->job->details->whole_node & WHOLE_NODE_REQUIRED, times);
+	return (foresight_t) { times,
+			       false,
+			       { holdings, known.holding_count } };
+}
+
+int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
+		    time_t **ends)
 {
 	int count = 0;
 
-	if (!known.arena)
-		read_holdings();
-	*ends = xmalloc_nz((known.holding_count + 1) * sizeof(time_t));
-	for (int i = known.holding_count - 1; i >= 0; i--) {
-		time_t time = known.holdings[i].end;
+	*ends = xmalloc_nz((holdings->count + 1) * sizeof(time_t));
+	for (int i = holdings->count - 1; i >= 0; i--) {
+		time_t time = holdings->at[i].end;
 
 		if (time > (count ? (*ends)[count - 1] : start) &&
 		    (!end || time <= end))
 			(*ends)[count++] = time;
 	}
 	return count;
+}
+
+uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
+			  time_t when)
+{
+	uint32_t *cpus = xcalloc(node_record_count, sizeof(*cpus));
+	uint32_t task = MAX(job->details->cpus_per_task, 1);
+
+	for (int i = 0; i < node_record_count; i++)
+		cpus[i] = UINT32_MAX;
+	for (int i = 0; i < holdings->count && holdings->at[i].end > when;
+	     i++) {
+		const holding_t *holding = &holdings->at[i];
+		const node_record_t *node =
+			node_record_table_ptr[holding->index];
+		uint32_t *left = &cpus[holding->index];
+
+		if (node)
+			*left = (uint32_t) MAX(MIN(*left, cpus_of(node)) -
+						       holding->amounts.cpus,
+					       0);
+	}
+	/* With threads, cons_tres counts the whole cores that the tasks touch.
+	 */
+	for (int i = 0; task > 1 && i < node_record_count; i++) {
+		if (cpus[i] != UINT32_MAX && node_record_table_ptr[i]->tpc == 1)
+			cpus[i] -= cpus[i] % task;
+	}
+	return cpus;
 }

@@ -10,18 +10,54 @@
 /* The time of a node that is too small even when it is idle. */
 #define NEVER_FREE INT64_MAX
 
-/*
- * By node index; 0 is now. With whole, it is when the node's last job ends.
- * Otherwise CPUs, memory and GPUs are only counted, so it is a lower bound, and
- * only where no core is shared. The array lasts until the next call.
- */
-const time_t *free_times_for(const job_test_args_t *call, bool whole);
+/* What the running jobs have of each node, the last to end first. */
+typedef struct {
+	const struct holding *at;
+	int count;
+} holdings_t;
+
+typedef struct {
+	const time_t *free_at; /* by node index; 0 is now. NULL: not known */
+	bool is_exact; /* the job can have a node just then */
+	holdings_t holdings; /* unless it is exact */
+} foresight_t;
+
+/* A job that leaves before its end; 0 is now. */
+typedef struct {
+	uint32_t job_id;
+	time_t when;
+} departure_t;
+
+typedef struct {
+	departure_t *at;
+	int count;
+	bool others_stay; /* for ever, and not just until their ends */
+} departures_t;
 
 /*
- * After that call: the times after start, and up to end unless that is 0, at
- * which running jobs end. Returns their number; the caller xfrees them.
+ * With whole, each time is when the node's last job ends. Otherwise CPUs,
+ * memory and GPUs are only counted, so it is a lower bound, and only where no
+ * core is shared. It lasts until the next call of this or of
+ * free_times_after().
  */
-int free_times_ends(time_t start, time_t end, time_t **ends);
+foresight_t free_times_for(const job_test_args_t *call, bool whole);
+
+/* Such lower bounds, in the arena, if some jobs leave early. It reorders them.
+ */
+foresight_t free_times_after(const job_test_args_t *call, departures_t *early,
+			     arena_t *arena);
+
+/*
+ * The times after start, and up to end unless that is 0, at which holdings end.
+ * Returns their number; the caller xfrees them.
+ */
+int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
+		    time_t **ends);
+
+/* By node index, the most CPUs that the job could use then. The caller xfrees
+ * it. */
+uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
+			  time_t when);
 
 /* A job has started, ended or changed, or the nodes have. */
 void free_times_forget(void);

@@ -11,17 +11,13 @@
 #include "cons_tres/sample_state.h"
 
 typedef struct {
-	const time_t *free_at; /* as in free_times.h; NULL if it is not known */
-	bool is_exact; /* the job can have a node just then */
-} foresight_t;
-
-typedef struct {
 	const job_record_t *job;
 	const request_t *request;
 	const int64_t *room;
 	budget_t *budget;
 	sample_state_t *samples; /* NULL in the full search */
 	bool planning; /* a will-run test */
+	bool any_nodes; /* only whether it fits matters, and on how many */
 	bool explain;
 	const tight_limit_t *tight; /* these two as in sched/picker.h */
 	tight_limit_t *measure;

@@ -33,6 +33,18 @@ static int test_window(const narrowing_t *narrowing, time_t start, time_t end)
 	return rc;
 }
 
+/* The call has the nodes of the bound, which are tight already. */
+static int test_bound(const narrowing_t *narrowing, time_t start)
+{
+	bool any_nodes = narrowing->context->any_nodes;
+	int rc;
+
+	narrowing->context->any_nodes = true;
+	rc = test_window(narrowing, start, start);
+	narrowing->context->any_nodes = any_nodes;
+	return rc;
+}
+
 /* Offers the nodes that may be free by end, or ever if that is 0. */
 static int test_free(const narrowing_t *narrowing, time_t start, time_t end)
 {
@@ -54,7 +66,10 @@ static int test_by_halves(const narrowing_t *narrowing, time_t start,
 {
 	const job_test_args_t *call = narrowing->call;
 	time_t *ends;
-	int too_early = NONE, fits = free_times_ends(start, end, &ends) - 1;
+	int too_early = NONE,
+	    fits = free_times_ends(&narrowing->context->foresight.holdings,
+				   start, end, &ends) -
+		   1;
 	int rc = fits < 0 ? SLURM_ERROR
 			  : test_free(narrowing, ends[fits], ends[fits]);
 	bitstr_t *chosen = bit_copy(call->nodes);
@@ -113,8 +128,7 @@ int narrow_test(const job_test_args_t *call, pick_context_t *context)
 		rc = test_from(&narrowing, start);
 	} else if (rc == SLURM_SUCCESS) {
 		start = call->job->start_time;
-		if ((rc = test_window(&narrowing, start, start)) !=
-		    SLURM_SUCCESS)
+		if ((rc = test_bound(&narrowing, start)) != SLURM_SUCCESS)
 			rc = test_from(&narrowing, start);
 	}
 	xfree(narrowing.candidates.at);

@@ -112,25 +112,54 @@ static void offer_run(const node_avail_t *avail, candidates_t *candidates,
 	}
 }
 
+/* Splits the run where the CPUs that are left on its nodes differ. */
+static void offer_leftovers(const node_avail_t *avail, candidates_t *candidates,
+			    const ints_t *indexes, traits_t traits,
+			    const uint32_t *cpus)
+{
+	uint32_t when_idle = traits.tres_avail[0];
+
+	for (int first = 0, end = 0; first < indexes->count; first = end) {
+		uint32_t left = cpus[indexes->at[first]];
+
+		while (end < indexes->count && cpus[indexes->at[end]] == left)
+			end++;
+		traits.tres_avail[0] = MIN(when_idle, left);
+		if (left)
+			offer_run(
+				avail, candidates,
+				&(ints_t) { indexes->at + first, end - first },
+				&traits);
+	}
+}
+
 static void offer_runs(const node_avail_t *avail, candidates_t *candidates,
 		       time_t when)
 {
 	const sample_state_t *samples = avail->samples;
+	uint32_t *cpus = samples->holdings
+				 ? free_times_cpus(samples->holdings,
+						   avail->eval->job_ptr, when)
+				 : NULL;
 
 	candidates_reserve(candidates, samples->indexes.count);
 	for (int i = 0; i < samples->run_count; i++) {
 		const class_run_t *run = &samples->runs[i];
 		traits_t traits = avail->tres[run->class].traits;
+		ints_t indexes = { samples->indexes.at + run->first,
+				   run->count };
 
 		if (!traits.tres_avail[0] || run->free_at > when)
 			continue;
 		traits.weight = run->weight;
 		traits.required = run->required;
-		offer_run(avail, candidates,
-			  &(ints_t) { samples->indexes.at + run->first,
-				      run->count },
-			  &traits);
+		if (cpus)
+			offer_leftovers(avail, candidates, &indexes, traits,
+					cpus);
+		else
+			offer_run(avail, candidates, &indexes, &traits);
 	}
+	xfree(cpus);
 }
 
 static void offer_examined(const node_avail_t *avail, candidates_t *candidates)

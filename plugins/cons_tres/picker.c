@@ -5,6 +5,7 @@
 #include "cons_tres/ask.h"
 #include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
+#include "cons_tres/victims.h"
 #include "topology/site.h"
 
 /* On fewer nodes, cons_tres goes through a list of sizes fast enough. */
@@ -109,10 +110,15 @@ static int list_preemptees(picker_t *base, const preemptee_t **jobs)
 
 static const foresight_t *foresight_of(cons_tres_picker_t *picker)
 {
-	if (!picker->has_foreseen) {
-		picker->args->job->details->pn_min_memory = picker->memory;
-		sample_foresee(picker->args, &picker->foresight);
-	}
+	const job_test_args_t *args = picker->args;
+
+	if (picker->has_foreseen)
+		return &picker->foresight;
+	args->job->details->pn_min_memory = picker->memory;
+	if (victims_are_many(args) && sample_can_foresee(args))
+		victims_foresee(args, arena_of(picker), &picker->foresight);
+	else
+		sample_foresee(args, &picker->foresight);
 	picker->has_foreseen = true;
 	return &picker->foresight;
 }
@@ -244,6 +250,7 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				   .room = pick->room,
 				   .budget = &base->budget,
 				   .planning = pick->mode == PICK_FUTURE,
+				   .any_nodes = pick->mode == PICK_EVER,
 				   .explain = pick->explain,
 				   .tight = pick->tight,
 				   .measure = pick->measure };
@@ -285,13 +292,30 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 	};
 }
 
-void cons_tres_picker_take_sizes(cons_tres_picker_t *picker)
+/* Whether cons_tres would go through many sizes for a job with no request. Only
+ * it tries every size after each victim. */
+static bool blocks_refuse_sizes(const job_test_args_t *args)
+{
+	const topology_t *topology =
+		args->job->part_ptr ? site_topology(compat_topology_name(
+					      args->job->part_ptr))
+				    : NULL;
+
+	return topology && topology->kind == TOPOLOGY_BLOCK &&
+	       args->mode != SELECT_MODE_TEST_ONLY &&
+	       !(args->preemptable && list_count(args->preemptable));
+}
+
+void cons_tres_picker_take_sizes(cons_tres_picker_t *picker, bool has_request)
 {
 	job_details_t *details = picker->args->job->details;
 
+	if (!details->job_size_bitmap ||
+	    (!has_request && !blocks_refuse_sizes(picker->args)))
+		return;
 	SWAP(picker->sizes, details->job_size_bitmap);
-	if (picker->sizes && (node_record_count < FEWEST_FOR_SIZES ||
-			      !sample_applies(picker->args)))
+	if (node_record_count < FEWEST_FOR_SIZES ||
+	    !sample_applies(picker->args))
 		SWAP(picker->sizes, details->job_size_bitmap);
 }
 

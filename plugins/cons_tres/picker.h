@@ -41,9 +41,10 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 
 /*
  * Until it finishes, the picker tries each of the job's sizes, which cons_tres
- * would do by examining every node again. Needs the job write lock.
+ * would do by examining every node again. Without a request that pays only in
+ * blocks. Needs the job write lock.
  */
-void cons_tres_picker_take_sizes(cons_tres_picker_t *picker);
+void cons_tres_picker_take_sizes(cons_tres_picker_t *picker, bool has_request);
 
 /*
  * Frees the picker. If accepted, the last pick stays in the job and the

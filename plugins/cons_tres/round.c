@@ -34,14 +34,24 @@ static bool place(const node_avail_t *avail, candidates_t *candidates,
 {
 	job_record_t *job = avail->eval->job_ptr;
 	const int64_t *room = avail->context->room;
-	shape_t narrow = avail->method.shape;
+	shape_t narrow = avail->method.shape, wide = narrow;
 
-	if (limit_leaves(avail, &narrow)) {
+	if (limit_leaves(avail, &narrow) &&
+	    !(wide.any_nodes && wait_is_over(job))) {
 		if (place_job(candidates, &narrow, room, placement))
 			return true;
 		job->best_switch = wait_is_over(job);
+		wide.any_nodes |= !job->best_switch;
 	}
-	return place_job(candidates, &avail->method.shape, room, placement);
+	return place_job(candidates, &wide, room, placement);
+}
+
+/* cons_tres goes down a job's list of sizes by itself. */
+static bool smaller_size_follows(const node_avail_t *avail)
+{
+	bitstr_t *sizes = avail->eval->job_ptr->details->job_size_bitmap;
+
+	return sizes && bit_ffs(sizes) < avail->method.shape.min_nodes;
 }
 
 static int refuse(const node_avail_t *avail, candidates_t *candidates,
@@ -53,7 +63,8 @@ static int refuse(const node_avail_t *avail, candidates_t *candidates,
 	context->refused = true;
 	/* With no budget, an earlier reason is better than a new one. */
 	if (context->explain &&
-	    (!*context->refusal.text || !budget_is_spent(context->budget)))
+	    (!*context->refusal.text || (!budget_is_spent(context->budget) &&
+					 !smaller_size_follows(avail))))
 		place_explain(candidates, shape, context->room,
 			      &context->refusal);
 	context->refusal.proven = proven;
@@ -102,10 +113,19 @@ static candidates_t *free_by(const void *avail, time_t when)
 static time_t later_start(const node_avail_t *avail, const shape_t *shape)
 {
 	const sample_state_t *samples = avail->samples;
-	entry_t *times = xmalloc_nz((samples->run_count + 1) * sizeof(*times));
-	int count = 0, at_once = 0;
-	time_t start = 0;
+	time_t start = 0, *ends = NULL;
+	/* Any job's end may add CPUs to nodes that are in already. */
+	int count = samples->holdings ? free_times_ends(samples->holdings,
+							samples->earliest,
+							samples->latest, &ends)
+				      : 0;
+	entry_t *times =
+		xmalloc_nz((count + samples->run_count + 1) * sizeof(*times));
+	int at_once = 0;
 
+	for (int i = 0; i < count; i++)
+		times[i] = (entry_t) { ends[i], 0 };
+	xfree(ends);
 	for (int i = 0; i < samples->run_count; i++) {
 		const class_run_t *run = &samples->runs[i];
 

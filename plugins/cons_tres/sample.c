@@ -132,6 +132,13 @@ static bool may_preempt(const job_test_args_t *call)
 	return call->preemptable && list_count(call->preemptable);
 }
 
+/* cons_tres turns down the nodes of a job that waits for fewer switches. */
+static bool waits_for_switches(const job_test_args_t *call)
+{
+	return call->mode != SELECT_MODE_TEST_ONLY && call->job->req_switch &&
+	       !call->job->best_switch;
+}
+
 static bool test_now(sample_test_t *test, int *rc)
 {
 	const job_test_args_t *call = test->call;
@@ -145,7 +152,8 @@ static bool test_now(sample_test_t *test, int *rc)
 		return false;
 	if (samples->chosen.count && !samples->assigned)
 		*rc = ask(test, call->mode, call->min_nodes);
-	if (samples->chosen.count)
+	if (samples->chosen.count &&
+	    (*rc == SLURM_SUCCESS || !waits_for_switches(call)))
 		return *rc == SLURM_SUCCESS;
 	/* A refusal that could reject the job is worth a full search. */
 	if (call->mode == SELECT_MODE_TEST_ONLY)
@@ -189,16 +197,18 @@ bool sample_can_wait_for_nodes(const job_test_args_t *call)
 	return sample_applies(call) && waits_only_for_nodes(call);
 }
 
+bool sample_can_foresee(const job_test_args_t *call)
+{
+	return (use == SAMPLE_ALWAYS || node_record_count > FEWEST_SPARED) &&
+	       call->job->job_id && !prefers_busy_nodes && sample_applies(call);
+}
+
 void sample_foresee(const job_test_args_t *call, foresight_t *foresight)
 {
 	*foresight = (foresight_t) { 0 };
-	if (use == SAMPLE_NEVER ||
-	    (use == SAMPLE_IF_FASTER && node_record_count <= FEWEST_SPARED) ||
-	    !call->job->job_id || may_preempt(call) || prefers_busy_nodes ||
-	    !node_class_applies(call))
+	if (may_preempt(call) || !sample_can_foresee(call))
 		return;
-	foresight->is_exact = waits_only_for_nodes(call);
-	foresight->free_at = free_times_for(call, foresight->is_exact);
+	*foresight = free_times_for(call, waits_only_for_nodes(call));
 }
 
 /* A plan starts no job, so what cons_tres has borne out before may stand. */
@@ -225,6 +235,16 @@ static time_t required_free_at(const job_record_t *job, const time_t *free_at)
 	return last;
 }
 
+/* Whether its fewest nodes, with the least of each, leave it short of CPUs. */
+static bool needs_more_than_least(const job_test_args_t *call)
+{
+	const job_details_t *details = call->job->details;
+
+	return !details->overcommit &&
+	       details->min_cpus > (uint64_t) call->min_nodes *
+					   MAX(details->pn_min_cpus, 1);
+}
+
 static bool test_future(sample_test_t *test, int *rc)
 {
 	const job_test_args_t *call = test->call;
@@ -233,6 +253,9 @@ static bool test_future(sample_test_t *test, int *rc)
 	job_record_t *job = call->job;
 
 	result->free_at = test->context->foresight.free_at;
+	if (test->context->foresight.holdings.count &&
+	    needs_more_than_least(call))
+		result->holdings = &test->context->foresight.holdings;
 	result->earliest = test->context->start;
 	result->latest =
 		MAX(window && window->end ? window->end : NEVER_FREE - 1,

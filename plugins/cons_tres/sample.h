@@ -39,7 +39,11 @@ bool sample_applies(const job_test_args_t *call);
 /* Whether sample_test() can serve the call with exact times for the nodes. */
 bool sample_can_wait_for_nodes(const job_test_args_t *call);
 
-/* What counts can say of a will-run call, whatever its nodes and window. */
+/* Whether counts may narrow the search for the job's future start. */
+bool sample_can_foresee(const job_test_args_t *call);
+
+/* What counts can say of a will-run call, whatever its nodes and window,
+ * if it preempts nobody. */
 void sample_foresee(const job_test_args_t *call, foresight_t *foresight);
 
 #endif

@@ -7,7 +7,7 @@
 #ifndef STRATA_CONS_TRES_SAMPLE_STATE_H
 #define STRATA_CONS_TRES_SAMPLE_STATE_H
 
-#include "compat/compat.h"
+#include "cons_tres/free_times.h"
 
 /* More classes than this, and examining a sample of each would save little. */
 #define MOST_CLASSES 512
@@ -31,6 +31,7 @@ typedef struct {
 	bool as_if_idle;
 	const time_t
 		*free_at; /* if set, by index: it starts once they are free */
+	const holdings_t *holdings; /* if set, they limit each node's CPUs */
 	time_t earliest;
 	time_t latest;
 

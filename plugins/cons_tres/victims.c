@@ -3,6 +3,7 @@
 
 #include "compat/bitstr.h"
 #include "cons_tres/free_times.h"
+#include "cons_tres/narrow.h"
 #include "cons_tres/sample.h"
 #include "util/sort.h"
 
@@ -22,20 +23,25 @@ typedef struct {
 	arena_t *arena;
 	victim_t *at; /* the first to go first */
 	int count;
-	time_t *free_at; /* by node: now, plus the victims that must go for it
-			  */
+	foresight_t ranks; /* by node: now, plus the victims that must go */
 	time_t now;
 	const job_test_args_t *call;
 	pick_context_t *context;
 	bitstr_t *offered;
 	bitstr_t *chosen;
+	bool is_confirmed; /* cons_tres has found that those do */
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
 
+typedef struct {
+	arena_t *arena;
+	departures_t *early;
+	time_t when;
+} leaver_t;
+
 bool victims_are_many(const job_test_args_t *call)
 {
-	return call->mode == SELECT_MODE_RUN_NOW && call->victims &&
-	       call->preemptable &&
+	return call->preemptable &&
 	       (int64_t) list_count(call->preemptable) * node_record_count >=
 		       LEAST_WORK &&
 	       sample_applies(call) && !sample_needs_licences(call->job);
@@ -75,8 +81,9 @@ static int add_victim(void *item, void *context)
 
 /* The search for a future start then finds the fewest victims from the front.
  */
-static void rank_nodes(const victims_t *victims)
+static void rank_nodes(victims_t *victims)
 {
+	time_t *free_at = ARENA_NEW(victims->arena, time_t, node_record_count);
 	int *leaving = xcalloc(node_record_count, sizeof(int));
 	const node_record_t *node;
 
@@ -84,20 +91,56 @@ static void rank_nodes(const victims_t *victims)
 		const ints_t *nodes = &victims->at[rank].nodes;
 
 		for (int i = 0; i < nodes->count; i++) {
-			victims->free_at[nodes->at[i]] =
-				victims->now + 1 + rank;
+			free_at[nodes->at[i]] = victims->now + 1 + rank;
 			leaving[nodes->at[i]]++;
 		}
 	}
 	for (int i = 0; (node = next_node(&i)); i++) {
 		if (leaving[i] < node->run_job_cnt + node->sus_job_cnt)
-			victims->free_at[i] = NEVER_FREE;
+			free_at[i] = NEVER_FREE;
 	}
 	xfree(leaving);
+	victims->ranks = (foresight_t) { free_at, true };
 }
 
-/* For a job of whole nodes. Returns how many must go, or NONE. */
-static int find_by_ranks(const victims_t *victims, bool *answered)
+static int add_departure(void *item, void *context)
+{
+	const leaver_t *leaver = context;
+
+	*ARENA_PUSH(leaver->arena, leaver->early->at, leaver->early->count) =
+		(departure_t) { ((job_record_t *) item)->job_id, leaver->when };
+	return 0;
+}
+
+static int add_departures(void *item, void *leaver)
+{
+	job_record_t *job = item;
+
+	if (job->het_job_list)
+		list_for_each_ro(job->het_job_list, add_departure, leaver);
+	else
+		add_departure(job, leaver);
+	return 0;
+}
+
+/* The same for a job that shares nodes, where the ranks are lower bounds. */
+static void rank_shares(victims_t *victims)
+{
+	departures_t early = { .others_stay = true };
+
+	for (int rank = 0; rank < victims->count; rank++)
+		add_departures(victims->at[rank].job,
+			       &(leaver_t) { victims->arena, &early,
+					     victims->now + 1 + rank });
+	victims->ranks =
+		free_times_after(victims->call, &early, victims->arena);
+}
+
+/*
+ * Returns how many must go, or NONE. Unless the ranks are exact, that is a
+ * lower bound. It leaves the nodes that it found in the call.
+ */
+static int find_by_ranks(victims_t *victims, bool is_exact, bool *answered)
 {
 	job_test_args_t call = *victims->call;
 	pick_context_t *context = victims->context;
@@ -105,16 +148,17 @@ static int find_by_ranks(const victims_t *victims, bool *answered)
 
 	call.preemptable = NULL;
 	call.window = &(will_run_data_t) { 0, victims->now + victims->count };
-	context->foresight = (foresight_t) { victims->free_at, true };
+	call.job->details->pn_min_memory = victims->memory;
 	context->start = victims->now;
-	rank_nodes(victims);
+	(is_exact ? rank_nodes : rank_shares)(victims);
+	context->foresight = victims->ranks;
 	bit_copybits(call.nodes, victims->offered);
-	*answered = sample_test(&call, context, &rc);
+	*answered =
+		(is_exact ? sample_test : sample_bound)(&call, context, &rc);
 	context->foresight = (foresight_t) { 0 };
-	if (!*answered || rc != SLURM_SUCCESS)
-		return NONE;
-	bit_copybits(victims->chosen, call.nodes);
-	return (int) (call.job->start_time - victims->now);
+	return *answered && rc == SLURM_SUCCESS
+		       ? (int) (call.job->start_time - victims->now)
+		       : NONE;
 }
 
 static int overlap(const victim_t *victim, bitstr_t *nodes)
@@ -158,24 +202,88 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 	return fits;
 }
 
-/* For any job. With no budget left, the nodes are chosen among too many
- * victims. */
-static int find_by_halves(const victims_t *victims, int enough)
+/* The same on all the nodes that their ranks allow. */
+static bool fits_anywhere(const victims_t *victims, int count)
 {
-	int too_few = 0;
+	bitstr_t *nodes = bit_copy(victims->offered);
+	bool fits;
 
-	if (!fits_without(victims, enough, victims->offered))
+	for (int i = 0; i < node_record_count; i++) {
+		if (victims->ranks.free_at[i] > victims->now + count)
+			bit_clear(nodes, i);
+	}
+	fits = (uint32_t) bit_set_count(nodes) >=
+		       MAX(victims->call->min_nodes, 1) &&
+	       fits_without(victims, count, nodes);
+	FREE_NULL_BITMAP(nodes);
+	return fits;
+}
+
+/* With no budget left, the nodes are chosen among too many victims. */
+static int find_by_halves(const victims_t *victims, int too_few, int enough)
+{
+	if (!fits_anywhere(victims, enough))
 		return NONE;
+	victims->context->explain = false;
 	while (too_few + 1 < enough &&
 	       !budget_is_spent(victims->context->budget)) {
 		int middle = (too_few + enough) / 2;
 
-		if (fits_without(victims, middle, victims->offered))
+		if (fits_anywhere(victims, middle))
 			enough = middle;
 		else
 			too_few = middle;
 	}
 	return enough;
+}
+
+/* Whether the nodes that the ranks gave do. They are tight already, and a
+ * refusal needs no reason. */
+static bool bound_fits(const victims_t *victims, int count)
+{
+	pick_context_t *context = victims->context;
+	bitstr_t *nodes = bit_copy(victims->call->nodes);
+	bool explain = context->explain, any_nodes = context->any_nodes, fits;
+
+	context->explain = false;
+	context->any_nodes = true;
+	fits = fits_without(victims, count, nodes);
+	context->explain = explain;
+	context->any_nodes = any_nodes;
+	FREE_NULL_BITMAP(nodes);
+	return fits;
+}
+
+/* For any job. Where the bound's own nodes do, no other is examined. */
+static int find_from_bound(victims_t *victims, int enough)
+{
+	bool answered;
+	int count = find_by_ranks(victims, false, &answered);
+
+	if (answered && count == NONE)
+		return NONE;
+	/* Another order of the victims has spared none. */
+	if (victims->is_confirmed && count >= enough)
+		return enough;
+	if (count <= 0 || count > enough || !bound_fits(victims, count))
+		count = find_by_halves(victims, MAX(count - 1, 0), enough);
+	victims->is_confirmed |= count != NONE;
+	return count;
+}
+
+/* Returns how many from the front must go, or NONE; sets the chosen nodes. */
+static int find_fewest(victims_t *victims, int enough)
+{
+	bool answered = false;
+	int count = sample_can_wait_for_nodes(victims->call)
+			    ? find_by_ranks(victims, true, &answered)
+			    : NONE;
+
+	if (count != NONE) {
+		bit_copybits(victims->chosen, victims->call->nodes);
+		victims->is_confirmed = false;
+	}
+	return answered ? count : find_from_bound(victims, enough);
 }
 
 /* The last that had to go comes first; then those with most of the chosen
@@ -209,14 +317,11 @@ static int choose_nodes(victims_t *victims)
 {
 	long reorders = compat_option_value(slurm_conf.preempt_params,
 					    "reorder_count=", DEFAULT_REORDERS);
-	bool by_ranks = sample_can_wait_for_nodes(victims->call);
 	int count = victims->count;
 
 	for (int pass = 0;; pass++) {
-		int fewer = by_ranks ? find_by_ranks(victims, &by_ranks) : NONE;
+		int fewer = find_fewest(victims, count);
 
-		if (!by_ranks)
-			fewer = find_by_halves(victims, count);
 		if (fewer == NONE)
 			return pass ? count : NONE;
 		count = fewer;
@@ -233,13 +338,15 @@ static int confirm(const victims_t *victims, int count)
 {
 	list_t *jobs = victims_on(victims, count, victims->chosen);
 	bool fits = list_count(jobs) &&
-		    fits_without(victims, count, victims->chosen);
+		    (victims->is_confirmed ||
+		     fits_without(victims, count, victims->chosen));
 
 	FREE_NULL_LIST(jobs);
 	if (!fits)
 		return ESLURM_NODES_BUSY;
 	FREE_NULL_LIST(*victims->call->victims);
 	*victims->call->victims = victims_on(victims, count, victims->chosen);
+	bit_copybits(victims->call->nodes, victims->chosen);
 	return SLURM_SUCCESS;
 }
 
@@ -247,21 +354,60 @@ int victims_test(const job_test_args_t *call, pick_context_t *context)
 {
 	victims_t victims = { arena_create(),
 			      .now = time(NULL),
-			      call,
-			      context,
-			      bit_copy(call->nodes),
-			      bit_copy(call->nodes),
-			      call->job->details->pn_min_memory };
+			      .call = call,
+			      .context = context,
+			      .offered = bit_copy(call->nodes),
+			      .chosen = bit_copy(call->nodes),
+			      .memory = call->job->details->pn_min_memory };
 	time_t start = call->job->start_time;
+	bool explain = context->explain;
 	int count, rc;
 
-	victims.free_at = ARENA_NEW(victims.arena, time_t, node_record_count);
 	list_for_each_ro(call->preemptable, add_victim, &victims);
 	count = victims.count ? choose_nodes(&victims) : NONE;
 	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
 	call->job->start_time = start;
+	context->explain = explain;
 	FREE_NULL_BITMAP(victims.offered);
 	FREE_NULL_BITMAP(victims.chosen);
 	arena_destroy(victims.arena);
+	return rc;
+}
+
+void victims_foresee(const job_test_args_t *call, arena_t *arena,
+		     foresight_t *foresight)
+{
+	departures_t early = { 0 };
+
+	list_for_each_ro(call->preemptable, add_departures,
+			 &(leaver_t) { arena, &early, 0 });
+	*foresight = free_times_after(call, &early, arena);
+}
+
+static int list_if_in_the_way(void *item, void *context)
+{
+	const job_test_args_t *call = context;
+	job_record_t *job = item;
+
+	if (job->node_bitmap && bit_overlap_any(call->nodes, job->node_bitmap))
+		list_append(*call->victims, job);
+	return 0;
+}
+
+int victims_test_future(const job_test_args_t *call, pick_context_t *context)
+{
+	job_test_args_t unlisted = *call;
+	int rc;
+
+	/* cons_tres would add to the list at each try that succeeds. */
+	unlisted.victims = NULL;
+	rc = narrow_test(&unlisted, context);
+	if (rc == SLURM_SUCCESS && call->victims) {
+		FREE_NULL_LIST(*call->victims);
+		*call->victims = list_create(NULL);
+		unlisted.victims = call->victims;
+		list_for_each_ro(call->preemptable, list_if_in_the_way,
+				 &unlisted);
+	}
 	return rc;
 }

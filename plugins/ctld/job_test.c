@@ -158,10 +158,7 @@ static int test_afresh(sched_t *sched, const job_test_args_t *args)
 		job_quote(args->job, &test.quote);
 		test.picker.quote = test.job.request.quote = &test.quote;
 	}
-	/* Without layers, the first size that cons_tres examines nearly always
-	 * fits. */
-	if (test.job.request.count)
-		cons_tres_picker_take_sizes(&test.picker);
+	cons_tres_picker_take_sizes(&test.picker, test.job.request.count);
 	if (args->mode == SELECT_MODE_RUN_NOW)
 		return run_now(&test);
 	return args->mode == SELECT_MODE_WILL_RUN

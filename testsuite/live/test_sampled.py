@@ -158,9 +158,10 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
     later = 0
     for _ in range(10 * (pytestconfig.getoption("rounds") or 6)):
         n = rng.choice([1, 2, 6, 14, 30])
+        by_nodes = (rng.choice([f"-N{n} ", f"-N{n} ", f"-N{n}-{2 * n + 4}:2 "])
+                    + rng.choice(shares + ["--exclusive", "--ntasks-per-node=4"]))
         options = " ".join([
-            rng.choice([f"-N{n}", f"-N{n}", f"-N{n}-{2 * n + 4}:2"]),
-            rng.choice(shares + ["--exclusive", "--ntasks-per-node=4"]),
+            rng.choice(4 * [by_nodes] + [f"-n{9 * n}", f"-n{n} -c3", f"-N{n} -n{3 * n}"]),
             rng.choice(["", "", "-L power:90", f"-w n{rng.randrange(192):03}", "--switches=2@60"])])
         quick, slow = forecasts(clusters, options)
         # The jobs' ends are 600 s apart, and the two clusters started theirs in turn.
@@ -171,22 +172,65 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
     assert later >= 20
 
 
-@pytest.mark.parametrize("options", ["-N24 --exclusive", "-N24 --ntasks-per-node=3",
-                                     "-N2 -w n[100,190] --exclusive", "-N8 -L power:100"])
-def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, options):
-    clusters = pair(make_cluster, "tree", SCHEDULER + ",default_queue_depth=500", settings={
-        "PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"}, lines=[
-        "PartitionName=all Nodes=ALL Default=YES",
-        "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+def preempting_pair(make_cluster, topology):
+    return pair(
+        make_cluster, topology, SCHEDULER + ",default_queue_depth=500,bf_window_linear=1",
+        settings={"PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"},
+        lines=["PartitionName=all Nodes=ALL Default=YES",
+               "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+
+
+@pytest.mark.parametrize("options, needed", [
+    ("-N24 --exclusive", 24), ("-N24 --ntasks-per-node=3", 24), ("-N8 -L power:100", 31),
+    ("-N2 -w n[100,190] --exclusive", 2), ("-n222", 10), ("-n20 -c2", 10), ("-N24 -n48", 8)])
+def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, options, needed):
     victims = []
-    for cluster in clusters:
+    for cluster in preempting_pair(make_cluster, "tree"):
         cluster.submit("--array=1-192 --ntasks-per-node=3 -N1 -L power:26")
         wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
         cluster.start_job(f"-p high {options}")
         victims.append(192 - len(cluster.run("squeue -h -r -p all -t R,CF").splitlines()))
-    needed = {"-N24": 24, "-N2": 2, "-N8": 31}[options.split()[0]]
     assert needed <= victims[0] <= victims[1]
     assert victims[0] == needed or "power" in options
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_a_preemptors_start_among_many_victims_is_that_of_the_full_search(
+        make_cluster, pytestconfig, topology):
+    """Each node has a job to preempt, one that must end by itself, or both."""
+    rng = random.Random(pytestconfig.getoption("seed"))
+    clusters = preempting_pair(make_cluster, topology)
+    minutes = rng.sample(range(20, 4000, 10), 36)
+    for cluster in clusters:
+        for i, limit in zip(range(0, 144, 4), minutes):
+            cluster.submit(f"-p high -N4 -w n[{i:03}-{i + 3:03}] -t{limit} "
+                           f"--ntasks-per-node={1 if i < 96 else 3} -L power:10")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the jobs that stay")
+        cluster.submit("--array=1-96 -N1 -n3 -x n[096-191] -t9000 -L power:5")
+        cluster.submit("--array=1-48 -N1 -n4 -x n[000-143] -t9000")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the jobs to preempt")
+    before, later = clusters[0].searches()[1], 0
+    for _ in range(5 * (pytestconfig.getoption("rounds") or 6)):
+        n = rng.choice([2, 30, 56, 64, 150])
+        options = "-p high " + rng.choice([
+            f"-N{n} --exclusive", f"-N{n} --ntasks-per-node=3", f"-N{n} --ntasks-per-node=4",
+            f"-n{4 * n}"]) + rng.choice(["", " -L power:20"])
+        quick, slow = forecasts(clusters, options)
+        assert not quick or quick[0] == pytest.approx(slow[0], abs=290), options
+        later += bool(quick) and quick[0] > time.time() + 600
+    assert later >= 5
+    assert clusters[0].searches()[1] - before <= 10
+
+
+def test_a_forecast_names_victims_only_if_the_job_needs_them(make_cluster):
+    for cluster in preempting_pair(make_cluster, "tree"):
+        cluster.submit("--array=1-192 --ntasks-per-node=3 -N1")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+        for tasks, victims in (1, 0), (2, 12):
+            said = cluster.attempt(
+                f"sbatch --test-only --wrap=true -p high -N12 --ntasks-per-node={tasks}").stderr
+            assert "to start at" in said
+            assert len(re.findall(r"\d+", "".join(re.findall("Preempts: (.*)", said)))) == victims
 
 
 def test_a_licence_is_reclaimed_among_many_victims(make_cluster):
@@ -209,6 +253,29 @@ def test_a_list_of_sizes_gets_the_largest_that_the_cap_allows(make_cluster):
         assert cluster.waits(waiting := cluster.submit("-N20-70:20 -L power:60"))
         cluster.cancel(job)
         assert len(cluster.nodes_of(waiting)) == 60
+
+
+@pytest.mark.parametrize("request_", ["", "-L power:10"])
+def test_a_long_list_of_sizes_gets_the_largest_that_the_blocks_allow(make_cluster, request_):
+    """Each block of 32 has 20 nodes free. Up to 64 nodes must fit in two, and 65 in three."""
+    for cluster in pair(make_cluster, "block"):
+        cluster.start_job("--exclusive -t100 -N72 --segment=3 -w n["
+                          + ",".join(f"{i:03}-{i + 2:03}" for i in range(0, 192, 8)) + "]")
+        options = f"--exclusive -N3-190:2 {request_}"
+        start, nodes = forecast(cluster, options)
+        assert start < time.time() + 60
+        assert len(nodes) == len(cluster.nodes_of(cluster.start_job(options))) == 39
+
+
+def test_a_wait_for_switches_is_settled_from_samples(make_cluster):
+    cluster = make_cluster(nodes="n[000-191]", topology="tree", slurmd=False, settings=VERBOSE,
+                           files={"topology.conf": TOPOLOGIES["tree"]})
+    job = cluster.submit("-N12 --switches=1@4:00")
+    assert cluster.waits(job)
+    assert f"Strata: settled JobId={job} from" in cluster.log()
+    assert cluster.searches()[1] == 0
+    cluster.run(f"scontrol update job={job} switches=1@0:01")
+    assert len(cluster.nodes_of(job)) == 12
 
 
 def test_backfill_skips_tries_that_must_fail(make_cluster):
