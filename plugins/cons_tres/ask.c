@@ -127,6 +127,7 @@ static int search_size(const asking_t *asking, job_test_args_t call, int size)
 static bool range_helps(const asking_t *asking, const job_test_args_t *call)
 {
 	return !call->job->gres_list_req &&
+	       !budget_is_spent(asking->context->budget) &&
 	       bit_set_count_range(asking->sizes, asking->least,
 				   asking->most + 1) >= FEWEST_FOR_RANGE;
 }
@@ -171,7 +172,8 @@ static bool any_larger_fits(const asking_t *asking, job_test_args_t call)
 
 	call.preemptable = NULL;
 	context->explain = false;
-	if (asking->most > asking->least)
+	if (asking->most > asking->least &&
+	    (is_final || !budget_is_spent(context->budget)))
 		fits = search_size(asking, call, asking->most) == SLURM_SUCCESS;
 	if (!fits && !is_final && range_helps(asking, &call))
 		size = MIN(size, search_range(asking, call));

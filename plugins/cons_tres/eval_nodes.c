@@ -127,7 +127,7 @@ static method_t method_of(topology_eval_t *eval, const pick_context_t *context,
 	method = method_for(&options, site_topology(name),
 			    usable ? usable : eval->node_map);
 	method.shape.tight = context->tight;
-	method.shape.any_nodes = context->any_nodes;
+	method.shape.any_nodes = context->any_nodes || context->confirming;
 	cores_needs(job, &method.shape);
 	FREE_NULL_BITMAP(usable);
 	return method;

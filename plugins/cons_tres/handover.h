@@ -23,6 +23,9 @@ typedef struct {
 	tight_limit_t *measure;
 	foresight_t foresight; /* if planning */
 	time_t start; /* the same: the earliest that is wanted */
+	ints_t foreseen; /* the last nodes found from foresight, as placed; the
+			    picker's to free */
+	bool confirming; /* cons_tres is offered just those */
 
 	/* The topology plugin's answer. */
 	arena_t *arena; /* created for the portions, if need be; the picker's to

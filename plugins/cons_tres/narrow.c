@@ -33,18 +33,6 @@ static int test_window(const narrowing_t *narrowing, time_t start, time_t end)
 	return rc;
 }
 
-/* The call has the nodes of the bound, which are tight already. */
-static int test_bound(const narrowing_t *narrowing, time_t start)
-{
-	bool any_nodes = narrowing->context->any_nodes;
-	int rc;
-
-	narrowing->context->any_nodes = true;
-	rc = test_window(narrowing, start, start);
-	narrowing->context->any_nodes = any_nodes;
-	return rc;
-}
-
 /* Offers the nodes that may be free by end, or ever if that is 0. */
 static int test_free(const narrowing_t *narrowing, time_t start, time_t end)
 {
@@ -128,7 +116,10 @@ int narrow_test(const job_test_args_t *call, pick_context_t *context)
 		rc = test_from(&narrowing, start);
 	} else if (rc == SLURM_SUCCESS) {
 		start = call->job->start_time;
-		if ((rc = test_bound(&narrowing, start)) != SLURM_SUCCESS)
+		context->confirming = true;
+		rc = test_window(&narrowing, start, start);
+		context->confirming = false;
+		if (rc != SLURM_SUCCESS)
 			rc = test_from(&narrowing, start);
 	}
 	xfree(narrowing.candidates.at);

@@ -273,6 +273,7 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 	if (rc == SLURM_SUCCESS)
 		picker->last = *result;
 	arena_destroy(context.arena);
+	xfree(context.foreseen.at);
 	return rc == SLURM_SUCCESS;
 }
 

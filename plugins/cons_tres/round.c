@@ -62,7 +62,7 @@ static int refuse(const node_avail_t *avail, candidates_t *candidates,
 
 	context->refused = true;
 	/* With no budget, an earlier reason is better than a new one. */
-	if (context->explain &&
+	if (context->explain && !context->confirming &&
 	    (!*context->refusal.text || (!budget_is_spent(context->budget) &&
 					 !smaller_size_follows(avail))))
 		place_explain(candidates, shape, context->room,
@@ -181,6 +181,13 @@ static int run_future(const node_avail_t *avail)
 		       : SLURM_ERROR;
 }
 
+/* Those nodes are legal already, unless their prices depend on what is free. */
+static bool keeps_foreseen(const pick_context_t *context)
+{
+	return context->confirming &&
+	       !request_varies(site.model, context->request);
+}
+
 int round_run(node_avail_t *avail)
 {
 	sample_state_t *samples = avail->samples;
@@ -191,8 +198,12 @@ int round_run(node_avail_t *avail)
 
 	if (samples && samples->free_at)
 		return run_future(avail);
-	candidates = node_avail_candidates(avail, 0);
 	avail->context->refused = false;
+	if (keeps_foreseen(avail->context))
+		return assign(avail, &avail->context->foreseen) == SLURM_SUCCESS
+			       ? SLURM_SUCCESS
+			       : SLURM_ERROR;
+	candidates = node_avail_candidates(avail, 0);
 	if (avail->context->measure)
 		place_measure(candidates, &avail->method.shape,
 			      avail->context->room, avail->context->measure);

@@ -273,6 +273,7 @@ static bool test_future(sample_test_t *test, int *rc)
 		job->start_time = result->start;
 		job->total_cpus =
 			MAX(job->details->min_cpus, job->details->min_nodes);
+		SWAP(test->context->foreseen, result->chosen);
 	}
 	return true;
 }

@@ -237,19 +237,16 @@ static int find_by_halves(const victims_t *victims, int too_few, int enough)
 	return enough;
 }
 
-/* Whether the nodes that the ranks gave do. They are tight already, and a
- * refusal needs no reason. */
-static bool bound_fits(const victims_t *victims, int count)
+/* Whether the nodes that the ranks last gave do. */
+static bool foreseen_fit(const victims_t *victims, int count)
 {
-	pick_context_t *context = victims->context;
-	bitstr_t *nodes = bit_copy(victims->call->nodes);
-	bool explain = context->explain, any_nodes = context->any_nodes, fits;
+	bitstr_t *nodes = bit_alloc(bit_size(victims->offered));
+	bool fits;
 
-	context->explain = false;
-	context->any_nodes = true;
+	bits_set_all_of(nodes, &victims->context->foreseen);
+	victims->context->confirming = true;
 	fits = fits_without(victims, count, nodes);
-	context->explain = explain;
-	context->any_nodes = any_nodes;
+	victims->context->confirming = false;
 	FREE_NULL_BITMAP(nodes);
 	return fits;
 }
@@ -265,7 +262,7 @@ static int find_from_bound(victims_t *victims, int enough)
 	/* Another order of the victims has spared none. */
 	if (victims->is_confirmed && count >= enough)
 		return enough;
-	if (count <= 0 || count > enough || !bound_fits(victims, count))
+	if (count <= 0 || count > enough || !foreseen_fit(victims, count))
 		count = find_by_halves(victims, MAX(count - 1, 0), enough);
 	victims->is_confirmed |= count != NONE;
 	return count;
@@ -338,8 +335,7 @@ static int confirm(const victims_t *victims, int count)
 {
 	list_t *jobs = victims_on(victims, count, victims->chosen);
 	bool fits = list_count(jobs) &&
-		    (victims->is_confirmed ||
-		     fits_without(victims, count, victims->chosen));
+		    (victims->is_confirmed || foreseen_fit(victims, count));
 
 	FREE_NULL_LIST(jobs);
 	if (!fits)

@@ -3,6 +3,7 @@
 
 #include "place/block.h"
 #include "place/exhaust.h"
+#include "place/families.h"
 #include "place/rank.h"
 #include "place/scope.h"
 
@@ -177,10 +178,54 @@ static void improve(search_t *search, const goal_t *goal, int span,
 	}
 }
 
+/* What a group of base blocks gives, unless too little to be in any segment. */
+static int64_t useful_supply(const supply_t *supply, int first, groups_t groups)
+{
+	int64_t nodes = 0, others = (int64_t) (groups.most - 1) * groups.span *
+				    supply->topology->sizes[0];
+
+	for (int i = first; i < MIN(first + groups.span, supply->leaf_count);
+	     i++)
+		nodes += supply->leaves[i].supply;
+	return nodes + others >= supply->shape->segment ? nodes : 0;
+}
+
+/* No placement has more nodes, if the leaves are measured exactly. */
+static int64_t most_in_segments(const supply_t *supply)
+{
+	const topology_t *topology = supply->topology;
+	int segment = supply->shape->segment;
+	int home = block_span(topology, block_level(topology, segment));
+	groups_t groups = block_groups(topology, segment);
+	int64_t most = 0;
+
+	/* A base block may have more nodes than its size. */
+	for (int i = 0; i < supply->leaf_count; i++) {
+		if (supply->leaves[i].supply > topology->sizes[0])
+			groups.span = 0;
+	}
+	if (!groups.span)
+		groups = (groups_t) { 1, segment + 1 };
+	for (int first = 0; first < supply->leaf_count; first += home) {
+		int64_t nodes = 0;
+
+		for (int i = first; i < MIN(first + home, supply->leaf_count);
+		     i += groups.span)
+			nodes += useful_supply(supply, i, groups);
+		most += nodes - nodes % segment;
+	}
+	return most;
+}
+
 static void search_large(search_t *search, const goal_t *goal, int span)
 {
 	solution_t result = { 0 };
 
+	if (families_allow_proof(search->supply) &&
+	    most_in_segments(search->supply) < goal->least) {
+		search_begin(search, goal);
+		return;
+	}
 	for (int leaf = 0; leaf < search->supply->leaf_count; leaf += span) {
 		search_set_range(search, leaf, span);
 		if (has_enough(search, goal) &&
