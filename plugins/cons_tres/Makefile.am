@@ -38,5 +38,7 @@ libstrata_la_SOURCES += \
 	plugins/cons_tres/sample_state.h \
 	plugins/cons_tres/shape.c \
 	plugins/cons_tres/shape.h \
+	plugins/cons_tres/sizes.c \
+	plugins/cons_tres/sizes.h \
 	plugins/cons_tres/victims.c \
 	plugins/cons_tres/victims.h

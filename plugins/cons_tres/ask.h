@@ -9,9 +9,12 @@
 #include "compat/stock.h"
 #include "cons_tres/handover.h"
 
-/* stock_test(). sizes has the node counts that the job takes, or is NULL. */
-int ask_test(const job_test_args_t *call, pick_context_t *context,
-	     bitstr_t *sizes);
+/* stock_test(), by another way if there is one. */
+int ask_test(const job_test_args_t *call, pick_context_t *context);
+
+/* The same for a will-run call, of this moment alone and with nobody preempted.
+ */
+int ask_this_moment(const job_test_args_t *call, pick_context_t *context);
 
 /* The picks so far that the sampled search answered, and the full one. */
 typedef struct {

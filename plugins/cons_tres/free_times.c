@@ -40,6 +40,11 @@ typedef struct {
 	int next_kept;
 } free_times_t;
 
+typedef struct departure {
+	uint32_t job_id;
+	time_t when;
+} departure_t;
+
 static free_times_t known;
 
 void free_times_forget(void)
@@ -257,6 +262,27 @@ foresight_t free_times_for(const job_test_args_t *call, bool whole)
 			       { known.holdings, known.holding_count } };
 }
 
+static int add_component(void *job, void *context)
+{
+	departures_t *early = context;
+
+	*ARENA_PUSH(early->arena, early->at, early->count) =
+		(departure_t) { ((job_record_t *) job)->job_id };
+	return 0;
+}
+
+void departures_add(departures_t *early, job_record_t *job, time_t when)
+{
+	int first = early->count;
+
+	if (job->het_job_list)
+		list_for_each_ro(job->het_job_list, add_component, early);
+	else
+		add_component(job, early);
+	while (first < early->count)
+		early->at[first++].when = when;
+}
+
 static int by_job_id(const void *a, const void *b)
 {
 	return ORDER(((const departure_t *) a)->job_id,
@@ -285,9 +311,9 @@ static holding_t *holdings_after(arena_t *arena, departures_t *early)
 	return sort_holdings(arena, holdings);
 }
 
-foresight_t free_times_after(const job_test_args_t *call, departures_t *early,
-			     arena_t *arena)
+foresight_t free_times_after(const job_test_args_t *call, departures_t *early)
 {
+	arena_t *arena = early->arena;
 	time_t *times = ARENA_NEW(arena, time_t, node_record_count);
 	const holding_t *holdings;
 	amounts_t need;

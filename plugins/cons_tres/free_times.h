@@ -22,17 +22,16 @@ typedef struct {
 	holdings_t holdings; /* unless it is exact */
 } foresight_t;
 
-/* A job that leaves before its end; 0 is now. */
+/* Jobs that leave before their ends. */
 typedef struct {
-	uint32_t job_id;
-	time_t when;
-} departure_t;
-
-typedef struct {
-	departure_t *at;
+	arena_t *arena;
+	struct departure *at;
 	int count;
 	bool others_stay; /* for ever, and not just until their ends */
 } departures_t;
+
+/* Adds the job with all its components; a time of 0 is now. */
+void departures_add(departures_t *early, job_record_t *job, time_t when);
 
 /*
  * With whole, each time is when the node's last job ends. Otherwise CPUs,
@@ -42,10 +41,8 @@ typedef struct {
  */
 foresight_t free_times_for(const job_test_args_t *call, bool whole);
 
-/* Such lower bounds, in the arena, if some jobs leave early. It reorders them.
- */
-foresight_t free_times_after(const job_test_args_t *call, departures_t *early,
-			     arena_t *arena);
+/* Such lower bounds if those jobs leave early, in their arena. */
+foresight_t free_times_after(const job_test_args_t *call, departures_t *early);
 
 /*
  * The times after start, and up to end unless that is 0, at which holdings end.

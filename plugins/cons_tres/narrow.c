@@ -125,3 +125,46 @@ int narrow_test(const job_test_args_t *call, pick_context_t *context)
 	xfree(narrowing.candidates.at);
 	return rc;
 }
+
+static int add_preemptee(void *job, void *early)
+{
+	departures_add(early, job, 0);
+	return 0;
+}
+
+foresight_t narrow_foresee_preempting(const job_test_args_t *call,
+				      arena_t *arena)
+{
+	departures_t early = { arena };
+
+	list_for_each_ro(call->preemptable, add_preemptee, &early);
+	return free_times_after(call, &early);
+}
+
+static int list_if_in_the_way(void *item, void *context)
+{
+	const job_test_args_t *call = context;
+	job_record_t *job = item;
+
+	if (job->node_bitmap && bit_overlap_any(call->nodes, job->node_bitmap))
+		list_append(*call->victims, job);
+	return 0;
+}
+
+int narrow_test_preempting(const job_test_args_t *call, pick_context_t *context)
+{
+	job_test_args_t unlisted = *call;
+	int rc;
+
+	/* cons_tres would add to the list at each try that succeeds. */
+	unlisted.victims = NULL;
+	rc = narrow_test(&unlisted, context);
+	if (rc == SLURM_SUCCESS && call->victims) {
+		FREE_NULL_LIST(*call->victims);
+		*call->victims = list_create(NULL);
+		unlisted.victims = call->victims;
+		list_for_each_ro(call->preemptable, list_if_in_the_way,
+				 &unlisted);
+	}
+	return rc;
+}

@@ -13,4 +13,12 @@
  */
 int narrow_test(const job_test_args_t *call, pick_context_t *context);
 
+/* The foresight if all that the job may preempt had ended; in the arena. */
+foresight_t narrow_foresee_preempting(const job_test_args_t *call,
+				      arena_t *arena);
+
+/* narrow_test() with that foresight, which also lists the victims. */
+int narrow_test_preempting(const job_test_args_t *call,
+			   pick_context_t *context);
+
 #endif

@@ -3,8 +3,10 @@
 
 #include "compat/bitstr.h"
 #include "cons_tres/ask.h"
+#include "cons_tres/narrow.h"
 #include "cons_tres/partition.h"
 #include "cons_tres/sample.h"
+#include "cons_tres/sizes.h"
 #include "cons_tres/victims.h"
 #include "topology/site.h"
 
@@ -116,7 +118,8 @@ static const foresight_t *foresight_of(cons_tres_picker_t *picker)
 		return &picker->foresight;
 	args->job->details->pn_min_memory = picker->memory;
 	if (victims_are_many(args) && sample_can_foresee(args))
-		victims_foresee(args, arena_of(picker), &picker->foresight);
+		picker->foresight =
+			narrow_foresee_preempting(args, arena_of(picker));
 	else
 		sample_foresee(args, &picker->foresight);
 	picker->has_foreseen = true;
@@ -173,7 +176,7 @@ static int ask_all_sizes(const job_test_args_t *call, pick_context_t *context)
 	int rc;
 
 	call->job->details->job_size_bitmap = NULL;
-	rc = ask_test(call, context, NULL);
+	rc = ask_test(call, context);
 	call->job->details->job_size_bitmap = sizes;
 	return rc;
 }
@@ -202,8 +205,12 @@ static int ask_cons_tres(cons_tres_picker_t *picker, const pick_args_t *pick,
 	}
 	handover_set(context);
 	call.job->details->pn_min_memory = picker->memory;
-	rc = pick->measure ? ask_all_sizes(&call, context)
-			   : ask_test(&call, context, picker->sizes);
+	if (pick->measure)
+		rc = ask_all_sizes(&call, context);
+	else if (picker->sizes)
+		rc = sizes_test(&call, context, picker->sizes);
+	else
+		rc = ask_test(&call, context);
 	handover_set(NULL);
 	return rc;
 }

@@ -3,7 +3,6 @@
 
 #include "compat/bitstr.h"
 #include "cons_tres/free_times.h"
-#include "cons_tres/narrow.h"
 #include "cons_tres/sample.h"
 #include "util/sort.h"
 
@@ -32,12 +31,6 @@ typedef struct {
 	bool is_confirmed; /* cons_tres has found that those do */
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
-
-typedef struct {
-	arena_t *arena;
-	departures_t *early;
-	time_t when;
-} leaver_t;
 
 bool victims_are_many(const job_test_args_t *call)
 {
@@ -103,42 +96,20 @@ static void rank_nodes(victims_t *victims)
 	victims->ranks = (foresight_t) { free_at, true };
 }
 
-static int add_departure(void *item, void *context)
-{
-	const leaver_t *leaver = context;
-
-	*ARENA_PUSH(leaver->arena, leaver->early->at, leaver->early->count) =
-		(departure_t) { ((job_record_t *) item)->job_id, leaver->when };
-	return 0;
-}
-
-static int add_departures(void *item, void *leaver)
-{
-	job_record_t *job = item;
-
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, add_departure, leaver);
-	else
-		add_departure(job, leaver);
-	return 0;
-}
-
 /* The same for a job that shares nodes, where the ranks are lower bounds. */
 static void rank_shares(victims_t *victims)
 {
-	departures_t early = { .others_stay = true };
+	departures_t early = { victims->arena, .others_stay = true };
 
 	for (int rank = 0; rank < victims->count; rank++)
-		add_departures(victims->at[rank].job,
-			       &(leaver_t) { victims->arena, &early,
-					     victims->now + 1 + rank });
-	victims->ranks =
-		free_times_after(victims->call, &early, victims->arena);
+		departures_add(&early, victims->at[rank].job,
+			       victims->now + 1 + rank);
+	victims->ranks = free_times_after(victims->call, &early);
 }
 
 /*
  * Returns how many must go, or NONE. Unless the ranks are exact, that is a
- * lower bound. It leaves the nodes that it found in the call.
+ * lower bound.
  */
 static int find_by_ranks(victims_t *victims, bool is_exact, bool *answered)
 {
@@ -367,43 +338,5 @@ int victims_test(const job_test_args_t *call, pick_context_t *context)
 	FREE_NULL_BITMAP(victims.offered);
 	FREE_NULL_BITMAP(victims.chosen);
 	arena_destroy(victims.arena);
-	return rc;
-}
-
-void victims_foresee(const job_test_args_t *call, arena_t *arena,
-		     foresight_t *foresight)
-{
-	departures_t early = { 0 };
-
-	list_for_each_ro(call->preemptable, add_departures,
-			 &(leaver_t) { arena, &early, 0 });
-	*foresight = free_times_after(call, &early, arena);
-}
-
-static int list_if_in_the_way(void *item, void *context)
-{
-	const job_test_args_t *call = context;
-	job_record_t *job = item;
-
-	if (job->node_bitmap && bit_overlap_any(call->nodes, job->node_bitmap))
-		list_append(*call->victims, job);
-	return 0;
-}
-
-int victims_test_future(const job_test_args_t *call, pick_context_t *context)
-{
-	job_test_args_t unlisted = *call;
-	int rc;
-
-	/* cons_tres would add to the list at each try that succeeds. */
-	unlisted.victims = NULL;
-	rc = narrow_test(&unlisted, context);
-	if (rc == SLURM_SUCCESS && call->victims) {
-		FREE_NULL_LIST(*call->victims);
-		*call->victims = list_create(NULL);
-		unlisted.victims = call->victims;
-		list_for_each_ro(call->preemptable, list_if_in_the_way,
-				 &unlisted);
-	}
 	return rc;
 }

@@ -17,12 +17,4 @@ bool victims_are_many(const job_test_args_t *call);
  */
 int victims_test(const job_test_args_t *call, pick_context_t *context);
 
-/* sample_foresee() as if all that the job may preempt had ended; in the arena.
- */
-void victims_foresee(const job_test_args_t *call, arena_t *arena,
-		     foresight_t *foresight);
-
-/* narrow_test() with that foresight, which also lists the victims. */
-int victims_test_future(const job_test_args_t *call, pick_context_t *context);
-
 #endif

@@ -172,9 +172,9 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
     assert later >= 20
 
 
-def preempting_pair(make_cluster, topology):
+def preempting_pair(make_cluster, topology, scheduler=SCHEDULER):
     return pair(
-        make_cluster, topology, SCHEDULER + ",default_queue_depth=500,bf_window_linear=1",
+        make_cluster, topology, scheduler + ",default_queue_depth=500,bf_window_linear=1",
         settings={"PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"},
         lines=["PartitionName=all Nodes=ALL Default=YES",
                "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
@@ -231,6 +231,17 @@ def test_a_forecast_names_victims_only_if_the_job_needs_them(make_cluster):
                 f"sbatch --test-only --wrap=true -p high -N12 --ntasks-per-node={tasks}").stderr
             assert "to start at" in said
             assert len(re.findall(r"\d+", "".join(re.findall("Preempts: (.*)", said)))) == victims
+
+
+def test_a_heterogeneous_victim_among_many_frees_all_its_nodes(make_cluster):
+    for cluster in preempting_pair(make_cluster, "tree", "bf_interval=1,batch_sched_delay=0"):
+        cluster.submit("--array=1-190 --ntasks-per-node=3 -N1 -x n[190-191]")
+        cluster.run("sbatch -o /dev/null -t60 -n3 -w n190 : -t60 -n3 -w n191 --wrap=true")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+        options = "-p high -N1 -n2 -w n191"
+        assert forecast(cluster, options)[0] < time.time() + 60
+        assert cluster.nodes_of(cluster.submit(options)) == ["n191"]
+        assert len(cluster.run("squeue -h -r -p all -t R,CF").splitlines()) == 190
 
 
 def test_a_licence_is_reclaimed_among_many_victims(make_cluster):
