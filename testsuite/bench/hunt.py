@@ -119,9 +119,9 @@ def slowest(cluster: Cluster, job: str) -> float:
         answer = next(filter(None, answers), None)
         salloc.kill()
     if answer:
+        cancel = f"scancel {answer[1]}"
         # One selection by Slurm's own selector can outlast MessageTimeout.
-        wait_for(lambda: "timed out" not in cluster.attempt(f"scancel {answer[1]}").stderr,
-                 "the controller", LONG)
+        wait_for(lambda: "timed out" not in cluster.attempt(cancel).stderr, "the controller", LONG)
     return max((ms for _, ms, _ in timings(cluster)), default=0)
 
 
