@@ -5,8 +5,6 @@
 #include "src/plugins/topology/common/common_topo.h"
 #include "cons_tres/cores.h"
 
-#define MOST_POOR_SEGMENTS 8
-
 /* Only Slurm's own selector lays out a list of tasks given node by node. */
 static int assign_arbitrary(topology_eval_t *eval, const ints_t *indexes)
 {

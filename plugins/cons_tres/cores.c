@@ -54,6 +54,7 @@ void cores_needs(const job_record_t *job, shape_t *shape)
 	totals_t totals = totals_of(job);
 
 	shape->tres_needed[0] = job->details->min_cpus;
+	shape->cpus_per_task = MAX(job->details->cpus_per_task, 1);
 	for (int tres = 1; tres < totals.count; tres++)
 		shape->tres_needed[tres] =
 			((gres_job_state_t *) totals.at[tres]->gres_data)

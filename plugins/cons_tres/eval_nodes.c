@@ -47,7 +47,8 @@ static int run_pass(node_avail_t nodes, bool first)
 
 	nodes.eval->first_pass = first;
 	usable = node_avail_examine(&nodes, NULL);
-	if (first && nodes.samples && judge_guess(&nodes, usable))
+	if (first && nodes.samples && !nodes.samples->leaving &&
+	    judge_guess(&nodes, usable))
 		return nodes.samples->rc;
 	return usable ? run_rounds(&nodes) : SLURM_ERROR;
 }
@@ -96,7 +97,8 @@ static int run_samples(const node_avail_t *nodes)
 					     : SLURM_ERROR;
 	samples->rc = run_passes(nodes);
 	samples->examined = true;
-	if (samples->guess && samples->chosen.count && !samples->free_at)
+	if (samples->guess && samples->chosen.count && !samples->free_at &&
+	    !nodes->context->is_rough)
 		return confirm(nodes, true);
 	/* The samples are no allocation, so cons_tres must go no further. */
 	return SLURM_ERROR;
@@ -128,6 +130,8 @@ static method_t method_of(topology_eval_t *eval, const pick_context_t *context,
 			    usable ? usable : eval->node_map);
 	method.shape.tight = context->tight;
 	method.shape.any_nodes = context->any_nodes || context->confirming;
+	method.shape.needs_no_proof =
+		context->planning || (samples && samples->free_at);
 	cores_needs(job, &method.shape);
 	FREE_NULL_BITMAP(usable);
 	return method;

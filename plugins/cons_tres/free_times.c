@@ -374,3 +374,32 @@ uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 	}
 	return cpus;
 }
+
+uint8_t *free_times_leaving(const foresight_t *foresight, time_t when)
+{
+	const holdings_t *holdings = &foresight->holdings;
+	uint8_t *leaving = xcalloc(node_record_count, sizeof(*leaving));
+	struct {
+		int staying;
+		int gone;
+	} *jobs = xcalloc(node_record_count, sizeof(*jobs));
+	const node_record_t *node;
+
+	for (int i = 0; i < holdings->count; i++) {
+		if (holdings->at[i].end > when)
+			jobs[holdings->at[i].index].staying++;
+		else
+			jobs[holdings->at[i].index].gone++;
+	}
+	for (int i = 0; (node = next_node(&i)); i++) {
+		int all = node->run_job_cnt + node->sus_job_cnt;
+
+		if (foresight->is_exact || jobs[i].gone == all)
+			leaving[i] = ALL_LEAVE;
+		else
+			leaving[i] = jobs[i].staying == all ? NONE_LEAVE
+							    : SOME_LEAVE;
+	}
+	xfree(jobs);
+	return leaving;
+}

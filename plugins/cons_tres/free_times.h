@@ -56,6 +56,17 @@ int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
 uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 			  time_t when);
 
+typedef enum {
+	NONE_LEAVE,
+	ALL_LEAVE,
+	SOME_LEAVE, /* or it is not known */
+} leaving_t;
+
+/* By node index, a leaving_t: which of its jobs are gone by then. If the
+ * foresight is exact, only for the nodes that are free by then. The caller
+ * xfrees it. */
+uint8_t *free_times_leaving(const foresight_t *foresight, time_t when);
+
 /* A job has started, ended or changed, or the nodes have. */
 void free_times_forget(void);
 

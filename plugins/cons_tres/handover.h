@@ -10,6 +10,8 @@
 
 #include "cons_tres/sample_state.h"
 
+#define MOST_CHECKED_AT_ONCE 128 /* nodes */
+
 typedef struct {
 	const job_record_t *job;
 	const request_t *request;
@@ -17,7 +19,9 @@ typedef struct {
 	budget_t *budget;
 	sample_state_t *samples; /* NULL in the full search */
 	bool planning; /* a will-run test */
+	bool as_if_idle; /* a test of whether it could ever run */
 	bool any_nodes; /* only whether it fits matters, and on how many */
+	bool is_rough; /* the same, and cons_tres need not check those nodes */
 	bool explain;
 	const tight_limit_t *tight; /* these two as in sched/picker.h */
 	tight_limit_t *measure;
@@ -36,6 +40,13 @@ typedef struct {
 	bool refused; /* by the placer, in the last evaluation */
 	refusal_t refusal; /* if also explain */
 } pick_context_t;
+
+/* Whether cons_tres would take long over them, so that it should check only
+ * the last. */
+static inline bool foreseen_are_many(const pick_context_t *context)
+{
+	return context->foreseen.count > MOST_CHECKED_AT_ONCE;
+}
 
 /* The context stays the caller's; NULL takes it back. */
 void handover_set(pick_context_t *context);

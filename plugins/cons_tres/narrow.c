@@ -28,6 +28,9 @@ static int test_window(const narrowing_t *narrowing, time_t start, time_t end)
 		return SLURM_ERROR;
 	call.window = &window;
 	call.job->details->pn_min_memory = narrowing->memory;
+	if (narrowing->context->confirming &&
+	    sample_confirm(&call, narrowing->context))
+		return SLURM_SUCCESS;
 	if ((rc = stock_test(&call)) == SLURM_SUCCESS)
 		call.job->start_time = MAX(call.job->start_time, start);
 	return rc;
@@ -114,7 +117,8 @@ int narrow_test(const job_test_args_t *call, pick_context_t *context)
 	 * node. */
 	if (!sample_bound(call, context, &rc)) {
 		rc = test_from(&narrowing, start);
-	} else if (rc == SLURM_SUCCESS) {
+	} else if (rc == SLURM_SUCCESS &&
+		   !(context->is_rough && foreseen_are_many(context))) {
 		start = call->job->start_time;
 		context->confirming = true;
 		rc = test_window(&narrowing, start, start);

@@ -2,6 +2,7 @@
 #include "cons_tres/node_class.h"
 
 #include "compat/bitstr.h"
+#include "compat/hash.h"
 #include "compat/weight.h"
 #include "cons_tres/node_usage.h"
 
@@ -74,8 +75,15 @@ static bool is_unused(const sorter_t *sorter, int index)
 
 static uint64_t key_of(const sorter_t *sorter, int index)
 {
-	return is_unused(sorter, index) ? sorter->hashes[index]
-					: node_usage_key(sorter->usage, index);
+	const uint8_t *leaving = sorter->samples->leaving;
+	uint64_t key;
+
+	if (is_unused(sorter, index))
+		return sorter->hashes[index];
+	key = node_usage_key(sorter->usage, index);
+	if (!leaving || leaving[index] == NONE_LEAVE)
+		return key;
+	return hash_add(key, leaving[index] == ALL_LEAVE ? 0 : 1 + index);
 }
 
 /* Returns false if its class would be one too many. */

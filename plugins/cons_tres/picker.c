@@ -257,7 +257,10 @@ static bool pick_nodes(picker_t *base, const pick_args_t *pick,
 				   .room = pick->room,
 				   .budget = &base->budget,
 				   .planning = pick->mode == PICK_FUTURE,
-				   .any_nodes = pick->mode == PICK_EVER,
+				   .as_if_idle = pick->mode == PICK_EVER,
+				   .any_nodes = pick->mode == PICK_EVER ||
+						pick->is_rough,
+				   .is_rough = pick->is_rough,
 				   .explain = pick->explain,
 				   .tight = pick->tight,
 				   .measure = pick->measure };

@@ -36,11 +36,14 @@ static bool place(const node_avail_t *avail, candidates_t *candidates,
 	const int64_t *room = avail->context->room;
 	shape_t narrow = avail->method.shape, wide = narrow;
 
-	if (limit_leaves(avail, &narrow) &&
+	if (limit_leaves(avail, &narrow) && !avail->context->as_if_idle &&
 	    !(wide.any_nodes && wait_is_over(job))) {
 		if (place_job(candidates, &narrow, room, placement))
 			return true;
 		job->best_switch = wait_is_over(job);
+		/* Those nodes would only show that it waits for switches. */
+		if (!job->best_switch && !avail->context->explain)
+			return false;
 		wide.any_nodes |= !job->best_switch;
 	}
 	return place_job(candidates, &wide, room, placement);
@@ -163,6 +166,26 @@ static bool choose_at(const node_avail_t *avail, const shape_t *shape,
 	return found;
 }
 
+static bool choose_later(const node_avail_t *avail, const shape_t *shape)
+{
+	budget_t *budget = avail->context->budget;
+	int64_t before = budget->steps, spent;
+	time_t start = later_start(avail, shape);
+	shape_t any = *shape;
+	bool found;
+
+	if (!start || choose_at(avail, shape, start))
+		return start;
+	/* The search for the time found nodes, but left too few steps to find
+	 * them again. */
+	any.any_nodes = true;
+	spent = before - budget->steps;
+	budget->steps = before;
+	found = choose_at(avail, &any, start);
+	budget->steps -= spent;
+	return found;
+}
+
 /* The scheduler has counted nodes, so the earliest time most often does. */
 static int run_future(const node_avail_t *avail)
 {
@@ -172,11 +195,9 @@ static int run_future(const node_avail_t *avail)
 				!wait_is_over(avail->eval->job_ptr)
 			? &narrow
 			: &avail->method.shape;
-	time_t start;
 
 	return choose_at(avail, shape, avail->samples->earliest) ||
-			       ((start = later_start(avail, shape)) &&
-				choose_at(avail, shape, start))
+			       choose_later(avail, shape)
 		       ? SLURM_SUCCESS
 		       : SLURM_ERROR;
 }
@@ -186,6 +207,32 @@ static bool keeps_foreseen(const pick_context_t *context)
 {
 	return context->confirming &&
 	       !request_varies(site.model, context->request);
+}
+
+/* Whether all the candidates together are enough, going by their samples. */
+static bool all_are_enough(const node_avail_t *avail)
+{
+	const sample_state_t *samples = avail->samples;
+	const shape_t *shape = &avail->method.shape;
+	uint64_t got[PLACE_TRES] = { 0 }, least = UINT32_MAX;
+
+	for (int i = 0; i < samples->run_count; i++) {
+		const class_run_t *run = &samples->runs[i];
+		const uint32_t *each =
+			avail->tres[run->class].traits.tres_avail;
+
+		least = MIN(least, each[0]);
+		for (int tres = 0; tres < PLACE_TRES; tres++)
+			got[tres] += (uint64_t) each[tres] * run->count;
+	}
+	/* Each segment must have its share. */
+	if (shape->segment)
+		got[0] = least * samples->indexes.count;
+	for (int tres = 0; tres < PLACE_TRES; tres++) {
+		if (got[tres] < shape->tres_needed[tres])
+			return false;
+	}
+	return least;
 }
 
 int round_run(node_avail_t *avail)
@@ -199,6 +246,8 @@ int round_run(node_avail_t *avail)
 	if (samples && samples->free_at)
 		return run_future(avail);
 	avail->context->refused = false;
+	if (samples && samples->leaving)
+		return all_are_enough(avail) ? SLURM_SUCCESS : SLURM_ERROR;
 	if (keeps_foreseen(avail->context))
 		return assign(avail, &avail->context->foreseen) == SLURM_SUCCESS
 			       ? SLURM_SUCCESS

@@ -13,6 +13,8 @@
 /* Sampling pays only if it spares cons_tres at least so many nodes. */
 #define FEWEST_SPARED 32
 
+#define MOST_RECHECKED 1024 /* nodes */
+
 typedef struct {
 	const job_test_args_t *call;
 	pick_context_t *context;
@@ -81,21 +83,30 @@ static void make_guess(sample_test_t *test)
 				 &eval, test->context);
 }
 
+static void offer_samples(sample_test_t *test)
+{
+	bitstr_t *nodes = test->call->nodes;
+	bitstr_t *required = test->call->job->details->req_node_bitmap;
+	sample_state_t *samples = &test->samples;
+
+	bit_clear_all(nodes);
+	bits_set_all_of(nodes,
+			&(ints_t) { samples->sample_of, samples->class_count });
+	if (required)
+		bit_or(nodes, required);
+}
+
 /* Shows cons_tres the samples, and the nodes of a guess. */
 static int ask_about_samples(sample_test_t *test, uint16_t mode)
 {
 	const job_test_args_t *call = test->call;
-	bitstr_t *required = call->job->details->req_node_bitmap;
 	sample_state_t *samples = &test->samples;
-	bool lays_out = samples->chosen.count && !samples->free_at;
+	bool lays_out = samples->chosen.count && !samples->free_at &&
+			!test->context->is_rough;
 
-	bit_clear_all(call->nodes);
-	bits_set_all_of(call->nodes,
-			&(ints_t) { samples->sample_of, samples->class_count });
+	offer_samples(test);
 	if (lays_out)
 		bits_set_all_of(call->nodes, &samples->chosen);
-	if (required)
-		bit_or(call->nodes, required);
 	return ask(test, mode, lays_out ? call->min_nodes : 1);
 }
 
@@ -139,6 +150,30 @@ static bool waits_for_switches(const job_test_args_t *call)
 	       !call->job->best_switch;
 }
 
+/* What cons_tres would make of nodes that are like their samples. */
+static int take_on_trust(const job_test_args_t *call)
+{
+	if (waits_for_switches(call))
+		return SLURM_ERROR;
+	if (call->mode == SELECT_MODE_WILL_RUN)
+		call->job->start_time = time(NULL);
+	return SLURM_SUCCESS;
+}
+
+/*
+ * A refusal that could reject the job is worth a full search, unless there are
+ * many nodes, and without the layers it would have fitted.
+ */
+static bool refusal_stands(const sample_test_t *test)
+{
+	const pick_context_t *context = test->context;
+
+	return context->request->count && context->refused &&
+	       (!(context->explain && context->refusal.proven) ||
+		(context->refusal.kind == REFUSED_LAYER &&
+		 test->samples.indexes.count > MOST_RECHECKED));
+}
+
 static bool test_now(sample_test_t *test, int *rc)
 {
 	const job_test_args_t *call = test->call;
@@ -151,14 +186,14 @@ static bool test_now(sample_test_t *test, int *rc)
 	if (!examine(test, call->mode, rc))
 		return false;
 	if (samples->chosen.count && !samples->assigned)
-		*rc = ask(test, call->mode, call->min_nodes);
+		*rc = context->is_rough
+			      ? take_on_trust(call)
+			      : ask(test, call->mode, call->min_nodes);
 	if (samples->chosen.count &&
 	    (*rc == SLURM_SUCCESS || !waits_for_switches(call)))
 		return *rc == SLURM_SUCCESS;
-	/* A refusal that could reject the job is worth a full search. */
 	if (call->mode == SELECT_MODE_TEST_ONLY)
-		return context->request->count && context->refused &&
-		       !(context->explain && context->refusal.proven);
+		return refusal_stands(test);
 	if (may_preempt(call) || !call->job->part_ptr->max_share)
 		return false;
 	return call->mode == SELECT_MODE_RUN_NOW ||
@@ -278,6 +313,29 @@ static bool test_future(sample_test_t *test, int *rc)
 	return true;
 }
 
+/* Only the first that cons_tres examines counts, so that must not be now. */
+static bool test_foreseen(sample_test_t *test, int *rc)
+{
+	job_test_args_t call = *test->call;
+	will_run_data_t window = *call.window;
+	uint8_t *leaving = free_times_leaving(&test->context->foresight,
+					      call.job->start_time);
+
+	test->samples.leaving = leaving;
+	if (sort_nodes(test, SELECT_MODE_WILL_RUN)) {
+		window.start = MAX(window.start, time(NULL) + 1);
+		call.window = &window;
+		call.min_nodes = 1;
+		offer_samples(test);
+		stock_test(&call);
+	}
+	xfree(leaving);
+	bit_copybits(call.nodes, test->candidates);
+	call.job->details->pn_min_memory = test->memory;
+	*rc = test->samples.rc;
+	return test->samples.examined && *rc == SLURM_SUCCESS;
+}
+
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
 				 const pick_context_t *context)
@@ -347,4 +405,13 @@ bool sample_bound(const job_test_args_t *call, pick_context_t *context, int *rc)
 	       !stock_counts_by_partition(call->job) &&
 	       !(call->job->bit_flags & TEST_NOW_ONLY) &&
 	       run_test(call, context, test_future, rc);
+}
+
+bool sample_confirm(const job_test_args_t *call, pick_context_t *context)
+{
+	int rc;
+
+	return (use == SAMPLE_ALWAYS || foreseen_are_many(context)) &&
+	       !request_varies(site.model, context->request) &&
+	       run_test(call, context, test_foreseen, &rc);
 }

@@ -30,6 +30,13 @@ bool sample_test(const job_test_args_t *call, pick_context_t *context, int *rc);
 bool sample_bound(const job_test_args_t *call, pick_context_t *context,
 		  int *rc);
 
+/*
+ * Whether samples show that the foreseen nodes, which call->nodes has, will do
+ * at the job's start time. The call's window and preemptees must free what the
+ * context's holdings say. After false, only cons_tres can tell.
+ */
+bool sample_confirm(const job_test_args_t *call, pick_context_t *context);
+
 /* Whether the job asks for a plain licence, which cons_tres keeps count of. */
 bool sample_needs_licences(const job_record_t *job);
 

@@ -32,6 +32,8 @@ typedef struct {
 	const time_t
 		*free_at; /* if set, by index: it starts once they are free */
 	const holdings_t *holdings; /* if set, they limit each node's CPUs */
+	const uint8_t
+		*leaving; /* if set, the samples are examined at a later time */
 	time_t earliest;
 	time_t latest;
 

@@ -58,13 +58,13 @@ static bool range_helps(const sizing_t *sizing, const job_test_args_t *call)
 static int search_range(const sizing_t *sizing, job_test_args_t call)
 {
 	pick_context_t *context = sizing->context;
-	bool any_nodes = context->any_nodes;
+	bool any_nodes = context->any_nodes, is_rough = context->is_rough;
 	int rc;
 
 	call.min_nodes = sizing->least;
 	call.req_nodes = call.max_nodes = sizing->most;
 	call.victims = NULL;
-	context->any_nodes = true;
+	context->any_nodes = context->is_rough = true;
 	restore_call(sizing, &call);
 	if (call.mode == SELECT_MODE_RUN_NOW) {
 		time_t start = call.job->start_time;
@@ -76,6 +76,7 @@ static int search_range(const sizing_t *sizing, job_test_args_t call)
 		rc = ask_test(&call, context);
 	}
 	context->any_nodes = any_nodes;
+	context->is_rough = is_rough;
 	return rc == SLURM_SUCCESS ? bit_set_count(call.nodes) : 0;
 }
 

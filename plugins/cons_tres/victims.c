@@ -29,6 +29,8 @@ typedef struct {
 	bitstr_t *offered;
 	bitstr_t *chosen;
 	bool is_confirmed; /* cons_tres has found that those do */
+	bool is_trusted; /* they come from a bound that it has not checked */
+	bool doubts_bounds; /* it has turned such nodes down */
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
 
@@ -153,6 +155,19 @@ static list_t *victims_on(const victims_t *victims, int count, bitstr_t *nodes)
 	return jobs;
 }
 
+static bool samples_fit(const victims_t *victims, const job_test_args_t *call,
+			int count)
+{
+	pick_context_t *context = victims->context;
+	bool fits;
+
+	call->job->start_time = victims->now + count;
+	context->foresight = victims->ranks;
+	fits = sample_confirm(call, context);
+	context->foresight = (foresight_t) { 0 };
+	return fits;
+}
+
 /* One test by cons_tres, with the first so many gone. It sets the chosen nodes.
  */
 static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
@@ -167,7 +182,10 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 	call.window = &(will_run_data_t) { 0, 1 };
 	call.job->details->pn_min_memory = victims->memory;
 	bit_copybits(call.nodes, nodes);
-	if ((fits = stock_test(&call) == SLURM_SUCCESS))
+	fits = (victims->context->confirming &&
+		samples_fit(victims, &call, count)) ||
+	       stock_test(&call) == SLURM_SUCCESS;
+	if (fits)
 		bit_copybits(victims->chosen, call.nodes);
 	FREE_NULL_LIST(call.preemptable);
 	return fits;
@@ -230,6 +248,13 @@ static int find_from_bound(victims_t *victims, int enough)
 
 	if (answered && count == NONE)
 		return NONE;
+	victims->is_trusted = count > 0 && !victims->doubts_bounds &&
+			      !victims->is_confirmed &&
+			      foreseen_are_many(victims->context);
+	if (victims->is_trusted) {
+		bit_copybits(victims->chosen, victims->call->nodes);
+		return count;
+	}
 	/* Another order of the victims has spared none. */
 	if (victims->is_confirmed && count >= enough)
 		return enough;
@@ -317,6 +342,27 @@ static int confirm(const victims_t *victims, int count)
 	return SLURM_SUCCESS;
 }
 
+static int choose_and_confirm(victims_t *victims)
+{
+	int count = victims->count ? choose_nodes(victims) : NONE;
+
+	return count == NONE ? SLURM_ERROR : confirm(victims, count);
+}
+
+/* Starts again, with each order's nodes checked, if the bounds were too low. */
+static int find_victims(victims_t *victims)
+{
+	victim_t *in_order = arena_copy(victims->arena, victims->at,
+					victims->count * sizeof(victim_t));
+	int rc = choose_and_confirm(victims);
+
+	if (rc == SLURM_SUCCESS || !victims->is_trusted)
+		return rc;
+	victims->at = in_order;
+	victims->doubts_bounds = true;
+	return choose_and_confirm(victims);
+}
+
 int victims_test(const job_test_args_t *call, pick_context_t *context)
 {
 	victims_t victims = { arena_create(),
@@ -328,11 +374,10 @@ int victims_test(const job_test_args_t *call, pick_context_t *context)
 			      .memory = call->job->details->pn_min_memory };
 	time_t start = call->job->start_time;
 	bool explain = context->explain;
-	int count, rc;
+	int rc;
 
 	list_for_each_ro(call->preemptable, add_victim, &victims);
-	count = victims.count ? choose_nodes(&victims) : NONE;
-	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
+	rc = find_victims(&victims);
 	call->job->start_time = start;
 	context->explain = explain;
 	FREE_NULL_BITMAP(victims.offered);

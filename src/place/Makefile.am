@@ -26,6 +26,8 @@ libcore_la_SOURCES += \
 	src/place/flow_cover.c \
 	src/place/flow_cover.h \
 	src/place/measure.c \
+	src/place/one_by_one.c \
+	src/place/one_by_one.h \
 	src/place/place.c \
 	src/place/place.h \
 	src/place/placing.c \
@@ -36,6 +38,8 @@ libcore_la_SOURCES += \
 	src/place/prefer.h \
 	src/place/priced_cover.c \
 	src/place/priced_cover.h \
+	src/place/range.c \
+	src/place/range.h \
 	src/place/rank.c \
 	src/place/rank.h \
 	src/place/refusal.c \

@@ -148,6 +148,24 @@ void candidates_add_alike(candidates_t *candidates, const ints_t *indexes,
 	add_runs(candidates, count, traits);
 }
 
+candidates_t candidates_without_request(const candidates_t *candidates)
+{
+	static const request_t nothing;
+	candidates_t bare = *candidates;
+
+	bare.request = &nothing;
+	if (!candidates->request->count)
+		return bare;
+	/* The topology's sorts come first. */
+	bare.sort_count = !!candidates->topology + !!candidates->fabric;
+	bare.runs = NULL;
+	bare.count = bare.run_count = 0;
+	for (int i = 0; i < candidates->run_count; i++)
+		add_runs(&bare, candidates->runs[i].count,
+			 &candidates->runs[i].traits);
+	return bare;
+}
+
 bool candidates_are_within(const candidates_t *candidates, int layer)
 {
 	const model_t *model = candidates->model;

@@ -41,6 +41,10 @@ struct candidates {
 	int sort_count;
 };
 
+/* The same nodes for a job with no request, in the fewest runs. The copy lives
+ * in their arena. */
+candidates_t candidates_without_request(const candidates_t *candidates);
+
 static inline int node_of(const candidates_t *candidates,
 			  const node_run_t *node_run)
 {

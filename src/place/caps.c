@@ -116,6 +116,28 @@ static void add_cap(supply_t *supply, usable_run_t *run, int layer, int cost)
 	ints_push(supply->arena, &run->caps, layer);
 }
 
+/* Sets the slots of the layers that cannot pay; returns whether there are any.
+ */
+static bool open_caps(supply_t *supply, const resource_t *resource, int demand,
+		      const bill_t *bills)
+{
+	bool any = false;
+
+	for (int i = 0; i < resource->count; i++) {
+		int layer = resource->first + i;
+		bool differ = bills[i].least < bills[i].most;
+
+		if (!bills[i].sum || bills[i].sum <= supply->room[layer])
+			continue;
+		supply->priced |= differ;
+		supply->demand_of[layer] = (uint8_t) demand;
+		supply->slots[layer] =
+			supply->room[layer] / (differ ? 1 : bills[i].most);
+		any = true;
+	}
+	return any;
+}
+
 /* A layer that could pay for every node that the job might take is no cap. */
 void caps_add(supply_t *supply, int demand)
 {
@@ -125,6 +147,8 @@ void caps_add(supply_t *supply, int demand)
 			 ->resources[candidates->request->at[demand].resource];
 	const bill_t *bills = add_up(supply, resource, demand);
 
+	if (!open_caps(supply, resource, demand, bills))
+		return;
 	for (int i = 0; i < supply->run_count; i++) {
 		usable_run_t *run = &supply->runs[i];
 		const ints_t *layers = membership_sets(
@@ -138,11 +162,6 @@ void caps_add(supply_t *supply, int demand)
 
 			if (bill->sum <= supply->room[layer])
 				continue;
-			supply->priced |= differ;
-			supply->demand_of[layer] = (uint8_t) demand;
-			supply->slots[layer] =
-				differ ? supply->room[layer]
-				       : supply->room[layer] / price;
 			add_cap(supply, run, layer, differ ? price : 1);
 		}
 	}

@@ -4,6 +4,7 @@
 #include "place/fill.h"
 #include "place/flow_cover.h"
 #include "place/priced_cover.h"
+#include "util/heap.h"
 
 enum {
 	GROUP_OPEN,
@@ -68,20 +69,6 @@ static bool take_forced(query_t *query)
 	return true;
 }
 
-static void sift_down(entry_t *heap, int count, int at)
-{
-	for (int child; (child = 2 * at + 1) < count; at = child) {
-		entry_t parent = heap[at];
-
-		if (child + 1 < count && heap[child + 1].key > heap[child].key)
-			child++;
-		if (heap[child].key <= parent.key)
-			break;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
-}
-
 /* Each key in the heap is at least what its item would add. */
 static bool take_largest(query_t *query, int count, int most, take_fn take)
 {
@@ -93,15 +80,15 @@ static bool take_largest(query_t *query, int count, int most, take_fn take)
 		int gain = take(query, item);
 
 		heap[0].key = gain;
+		supply->steps++;
 		if (!gain || search_goal_is_met(query->search) ||
-		    ((count < 2 || gain >= heap[1].key) &&
-		     (count < 3 || gain >= heap[2].key))) {
+		    heap_top_holds(heap, count)) {
 			most -= gain > 0;
 			heap[0] = heap[--count];
 		} else {
 			supply_undo(supply, depth);
 		}
-		sift_down(heap, count, 0);
+		heap_sift_down(heap, count, 0);
 	}
 	return search_goal_is_met(query->search);
 }
@@ -150,13 +137,12 @@ static int most_promising(query_t *query, int left)
 				(entry_t) { take_leaf(query, leaf), leaf };
 		supply_undo(supply, depth);
 	}
-	for (int i = count / 2 - 1; i >= 0; i--)
-		sift_down(search->heap, count, i);
+	heap_build(search->heap, count);
 	best = count ? search->heap[0].item : NONE;
 	for (; count && left > 0; left--) {
 		reach += search->heap[0].key;
 		search->heap[0] = search->heap[--count];
-		sift_down(search->heap, count, 0);
+		heap_sift_down(search->heap, count, 0);
 	}
 	return reach >= search->goal.least ? best : NONE;
 }
@@ -169,7 +155,7 @@ static bool branch_on_leaves(query_t *query, int left)
 
 	if (search_goal_is_met(search))
 		return true;
-	if (!search_within(search, TIGHTEN_BUDGET) ||
+	if (!search_may_branch(search) ||
 	    (leaf = most_promising(query, left)) == NONE)
 		return false;
 	search->group_state[leaf] = GROUP_OUT;
@@ -277,7 +263,7 @@ static bool branch_on_groups(query_t *query, int left)
 		return false;
 	if (greedy_in_used_groups(query))
 		return true;
-	if (!search_within(search, TIGHTEN_BUDGET))
+	if (!search_may_branch(search))
 		return false;
 	search->group_state[busiest] = GROUP_IN;
 	found = branch_on_groups(query, left - 1);
@@ -354,6 +340,38 @@ static bool cover_with_nodes(query_t *query)
 	       branch_on_leaves(query, query->leaves - search->forced.count);
 }
 
+/* Keeps the leaves of the richest groups that the rule allows; returns how
+ * many. */
+static int keep_richest_groups(const search_t *search, int *leaves, int count)
+{
+	int span = search->groups.span, kept = 0;
+	int groups = divide_up(search->supply->leaf_count, span);
+	int *places = search->group_use;
+	entry_t *order = search->heap;
+
+	for (int i = 0; i < groups; i++)
+		order[i] = (entry_t) { 0, i };
+	/* The forced leaves are listed first, and so have the last word. */
+	for (int i = count - 1; i >= 0; i--) {
+		int64_t *worth = &order[leaves[i] / span].key;
+
+		*worth =
+			search->is_forced[leaves[i]]
+				? INT64_MAX
+				: *worth + search_leaf_yield(search, leaves[i]);
+	}
+	sort_entries(order, groups);
+	for (int i = 0; i < groups; i++)
+		places[order[i].item] = groups - i;
+	for (int i = 0; i < count; i++) {
+		if (search->is_forced[leaves[i]] ||
+		    places[leaves[i] / span] <= search->groups.most)
+			leaves[kept++] = leaves[i];
+	}
+	search->supply->steps += count + groups;
+	return kept;
+}
+
 /* Unequal nodes: the richest leaves, and failing that the richest nodes. */
 static bool cover_with_tres(query_t *query)
 {
@@ -367,7 +385,13 @@ static bool cover_with_tres(query_t *query)
 	if (fill(search, leaves, richest, query->leaves))
 		return true;
 	supply_undo(search->supply, search->base);
-	return richest < count && fill(search, leaves, count, query->leaves);
+	if (richest < count && fill(search, leaves, count, query->leaves))
+		return true;
+	supply_undo(search->supply, search->base);
+	if (!search->groups.span)
+		return false;
+	count = keep_richest_groups(search, leaves, count);
+	return fill(search, leaves, count, query->leaves);
 }
 
 static void note_find(search_t *search)

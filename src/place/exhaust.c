@@ -8,6 +8,10 @@
 /* What all of one placement's enumerations may spend. */
 #define EXHAUST_BUDGET 200000
 
+/* With more slots, what its first dives do not find it never will. */
+#define MOST_SLOTS_IN_FULL 24
+#define DIVING_BUDGET 80000
+
 typedef struct {
 	int run;
 	int leaf;
@@ -85,12 +89,14 @@ static bool try_finish(search_t *search)
 	return true;
 }
 
-static bool may_go_on(search_t *search)
+static bool may_go_on(search_t *search, int slots)
 {
+	int64_t budget =
+		slots > MOST_SLOTS_IN_FULL ? DIVING_BUDGET : EXHAUST_BUDGET;
+
 	if (search->best.found && search->goal.any)
 		return false;
-	return search_within(search,
-			     search->best.found ? TIE_BUDGET : EXHAUST_BUDGET);
+	return search_within(search, search->best.found ? TIE_BUDGET : budget);
 }
 
 /* Whether no slot from this one on can complete the part. */
@@ -157,7 +163,7 @@ static void extend(enumeration_t *walk, int from, part_t part)
 
 	for (int at = from;
 	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]) &&
-	     may_go_on(walk->search);
+	     may_go_on(walk->search, walk->count);
 	     at++) {
 		const slot_t *slot = &walk->slots[at];
 		bool opens = !supply->leaves[slot->leaf].taken;
@@ -166,12 +172,13 @@ static void extend(enumeration_t *walk, int from, part_t part)
 
 		for (int count = part.left;
 		     count > 0 && may_open(walk, &part, slot->leaf) &&
-		     may_go_on(walk->search);
+		     may_go_on(walk->search, walk->count);
 		     count--) {
 			count = supply_take(supply, slot->run, slot->leaf,
 					    count);
 			if (!count)
 				break;
+			supply->steps++;
 			walk->leaves += opens;
 			after_taking(walk, at, part, count);
 			walk->leaves -= opens;
@@ -184,7 +191,7 @@ void exhaust(search_t *search, int segment, int home_span)
 {
 	enumeration_t *walk;
 
-	if (!may_go_on(search))
+	if (!may_go_on(search, 0))
 		return;
 	walk = xmalloc(sizeof(*walk));
 	search->supply->steps += MOST_SLOTS;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the limit behind a refusal by lifting one kind after another. */
 #include "place/portions.h"
+#include "place/supply_build.h"
 
 /* A larger job is told of a layer that some nodes break, not the tightest. */
 #define MOST_BLAMED_TIGHTLY 128
@@ -109,23 +110,32 @@ static void blame_nodes(candidates_t *bare, const shape_t *shape,
 	}
 }
 
+/* Whether the request rules out or sets apart any node, whatever the room. */
+static bool request_narrows(const candidates_t *candidates)
+{
+	for (int i = 0; i < candidates->run_count; i++) {
+		if (!supply_covers(candidates, &candidates->runs[i]))
+			return true;
+	}
+	return request_varies(candidates->model, candidates->request);
+}
+
 void place_explain(candidates_t *candidates, const shape_t *shape,
 		   const int64_t *room, refusal_t *refusal)
 {
-	static const request_t nothing;
 	shape_t smallest = *shape;
-	candidates_t bare =
-		*candidates; /* runs that are finer than need be do no harm */
+	candidates_t bare = candidates_without_request(candidates);
+	bool narrows = request_narrows(candidates);
 
 	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;
 	smallest.any_nodes = shape->min_nodes > MOST_BLAMED_TIGHTLY;
-	bare.request = &nothing;
 	if (blame_shape(candidates, shape, refusal) ||
-	    blame_layer(candidates, candidates, &smallest, room, refusal) ||
+	    blame_layer(candidates, narrows ? candidates : &bare, &smallest,
+			room, refusal) ||
 	    blame_total(candidates, shape, room, refusal))
 		return;
-	if (!candidates->request->count ||
+	if (!narrows ||
 	    !blame_layer(candidates, &bare, &smallest, room, refusal))
 		blame_nodes(&bare, &smallest, refusal);
 }

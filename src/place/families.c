@@ -80,10 +80,17 @@ static int count_families(supply_t *supply)
 	const candidates_t *candidates = supply->candidates;
 	uint64_t capped = 0, placed = 0;
 
-	if (candidates->request->count == 1 || caps_nest(supply, ALL_DEMANDS))
+	if (candidates->request->count == 1)
 		return 1;
 	for (int cap = 0; cap < candidates->model->layer_count; cap++)
 		capped |= supply->runs_in[cap] ? demand_of(supply, cap) : 0;
+	/* The caps of one resource always nest. */
+	if (__builtin_popcountll(capped) < 2 || caps_nest(supply, ALL_DEMANDS))
+		return 1;
+	if (__builtin_popcountll(capped) == 2) {
+		supply->second_family = capped & (capped - 1);
+		return 2;
+	}
 	for (int i = 0; i < candidates->request->count; i++) {
 		if ((capped & ~placed) >> i & 1 &&
 		    !divide(supply, i, capped, &placed))

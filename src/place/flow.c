@@ -130,7 +130,7 @@ static bool find_levels(network_t *net, int *queue)
 			}
 		}
 	}
-	net->supply->steps += net->arc_count / 2;
+	net->supply->steps += net->arc_count;
 	return net->vertices[SINK].level != NONE;
 }
 
@@ -163,6 +163,7 @@ static int augment(network_t *net, int *path, int most)
 			return 0;
 		}
 	}
+	net->supply->steps += depth / 2;
 	for (int i = 0; i < depth; i++)
 		most = MIN(most, net->arcs[path[i]].room);
 	for (int i = 0; i < depth; i++) {

@@ -85,29 +85,104 @@ static void set_dropped(thinning_t *thinning, int first, int span, bool dropped)
 static bool thin_out(thinning_t *thinning, int span, int most)
 {
 	search_t *search = thinning->search;
+	int used = count_use(thinning, span), kept = 0;
 
 	for (int i = 0; i < search->supply->leaf_count; i++)
 		thinning->shares[i].needed = false;
 	for (int i = 0; i < search->forced.count; i++)
 		thinning->shares[search->forced.at[i] / span * span].needed =
 			true;
-	while (count_use(thinning, span) > most) {
+	while (used > most) {
 		int first = least_used(thinning, span);
 
-		if (first == NONE ||
+		if (first == NONE || kept > most ||
 		    !search_within(search, search->local.found ? TIGHTEN_BUDGET
 							       : FIND_BUDGET))
 			return false;
 		search->supply->steps += thinning->limit / 4;
 		set_dropped(thinning, first, span, true);
-		if (!thinning->shares[first].taken ||
-		    take_from_the_rest(thinning))
+		if (!thinning->shares[first].taken)
 			continue;
+		if (take_from_the_rest(thinning)) {
+			used = count_use(thinning, span);
+			continue;
+		}
 		set_dropped(thinning, first, span, false);
 		thinning->shares[first].needed = true;
-		take_from_the_rest(thinning);
+		kept++;
 	}
 	return true;
+}
+
+/* What the pins leave to be had from the group, if no other gives any. */
+static int group_yield(thinning_t *thinning, int first, bool *is_forced)
+{
+	search_t *search = thinning->search;
+	supply_t *supply = search->supply;
+	int end = MIN(first + search->groups.span, supply->leaf_count);
+	int count = 0, depth = supply->depth, nodes;
+
+	*is_forced = false;
+	for (int leaf = first; leaf < end; leaf++) {
+		*is_forced |= search->is_forced[leaf];
+		if (search->is_forced[leaf] ||
+		    (search->in_scope[leaf] &&
+		     search->position[leaf] < thinning->limit))
+			thinning->listed[count++] = leaf;
+	}
+	nodes = count ? flow_take(supply, thinning->listed, count,
+				  search->goal.least - supply->nodes)
+		      : 0;
+	supply_undo(supply, depth);
+	return nodes;
+}
+
+/* Drops all but the groups that yield most. False if even those are short. */
+static bool keep_richest_groups(thinning_t *thinning)
+{
+	search_t *search = thinning->search;
+	supply_t *supply = search->supply;
+	int span = search->groups.span, left = search->groups.most, count = 0;
+	entry_t *groups = search->heap;
+	int64_t reach;
+
+	supply_undo(supply, search->base);
+	if (!search_take_pins(search))
+		return false;
+	reach = supply->nodes;
+	for (int first = 0; first < supply->leaf_count; first += span) {
+		bool is_forced;
+		int nodes = group_yield(thinning, first, &is_forced);
+
+		if (is_forced) {
+			reach += nodes;
+			left--;
+		} else {
+			groups[count++] = (entry_t) { nodes, first };
+		}
+	}
+	sort_entries(groups, count);
+	for (int i = 0; i < count; i++) {
+		if (count - i <= left)
+			reach += groups[i].key;
+		else
+			set_dropped(thinning, groups[i].item, span, true);
+	}
+	return left >= 0 && reach >= search->goal.least;
+}
+
+/* Groups that share a cap may give less together than the poorer ones would. */
+static bool take_in_groups(thinning_t *thinning)
+{
+	const groups_t *groups = &thinning->search->groups;
+
+	if (!keep_richest_groups(thinning))
+		return false;
+	if (take_from_the_rest(thinning))
+		return true;
+	set_dropped(thinning, 0, thinning->search->supply->leaf_count, false);
+	return take_from_the_rest(thinning) &&
+	       thin_out(thinning, groups->span, groups->most);
 }
 
 bool flow_cover(search_t *search, int limit, int most_leaves)
@@ -116,9 +191,8 @@ bool flow_cover(search_t *search, int limit, int most_leaves)
 	int leaves = search->supply->leaf_count;
 	thinning_t thinning = { search, limit, xcalloc(leaves, sizeof(int)),
 				xcalloc(leaves, sizeof(share_t)) };
-	bool found = take_from_the_rest(&thinning) &&
-		     (!groups->span ||
-		      thin_out(&thinning, groups->span, groups->most)) &&
+	bool found = (groups->span ? take_in_groups(&thinning)
+				   : take_from_the_rest(&thinning)) &&
 		     thin_out(&thinning, 1, most_leaves) &&
 		     (!groups->span ||
 		      count_use(&thinning, groups->span) <= groups->most);

@@ -2,102 +2,20 @@
 /* The stages of a placement: node count, weight, tightness, preferences. */
 #include "place/place.h"
 
-#include "place/block.h"
 #include "place/caps.h"
-#include "place/contiguous.h"
 #include "place/families.h"
 #include "place/portions.h"
 #include "place/prefer.h"
+#include "place/range.h"
 #include "place/rank.h"
 #include "place/scatter.h"
 #include "place/supply_build.h"
 
 /* What it costs to count and rank the candidates. */
-#define STEPS_A_RUN 8
+#define STEPS_A_RUN 6
+#define STEPS_A_DEMAND 2
 
 #define MOST_PRICES_TRIED 5
-
-static int round_up(int count, int step)
-{
-	return (int) MIN(divide_up(count, step) * step, INT_MAX);
-}
-
-static bool owes_any(const supply_t *supply)
-{
-	for (int i = 0; i < supply->run_count; i++) {
-		if (supply->runs[i].owes)
-			return true;
-	}
-	return false;
-}
-
-/* The lowest count down to which a subset of a legal placement is legal too. */
-static int monotone_floor(const placing_t *placing, int nodes, int step)
-{
-	const topology_t *topology = placing->supply.topology;
-	const shape_t *shape = placing->supply.shape;
-
-	if (shape->style == STYLE_CONSECUTIVE && placing->supply.required.count)
-		return owes_any(&placing->supply)
-			       ? nodes
-			       : MIN(contiguous_floor(&placing->supply), nodes);
-	if (!topology || topology->kind != TOPOLOGY_BLOCK)
-		return step;
-	if (shape->segment)
-		return shape->consolidate_segments ? nodes : step;
-	return block_class_floor(topology, nodes);
-}
-
-static int tight_floor(const shape_t *shape, int nodes, int step)
-{
-	return shape->tight
-		       ? round_up(tight_step(shape->tight, nodes)->nodes, step)
-		       : 0;
-}
-
-/* Required nodes and MODE_1 layers can make a job too small to be legal. */
-static int fewest_that_fit(placing_t *placing, int low, int high, int step)
-{
-	const supply_t *supply = &placing->supply;
-	int tries = 1 + (step > 1 ? supply->required.count : 0) +
-		    supply->candidates->request->count;
-
-	for (; low < high && tries--; low += step) {
-		if (placing_search(placing, low, low, true))
-			return low;
-	}
-	return 0;
-}
-
-/* The most nodes from low to high, in steps, that can be placed; or 0. */
-static int most_that_fit(placing_t *placing, int low, int high, int step)
-{
-	for (bool first = true;
-	     high >= low && (first || placing_may_go_on(placing));
-	     first = false) {
-		int floor = MAX(low, monotone_floor(placing, high, step)), fits;
-
-		floor = MAX(floor,
-			    tight_floor(placing->supply.shape, high, step));
-		if (placing_search(placing, high, high, true))
-			return high;
-		if (!(fits = fewest_that_fit(placing, floor, high, step))) {
-			high = floor - step;
-			continue;
-		}
-		while (fits + step < high &&
-		       placing->supply.candidates->budget->steps > 0) {
-			int middle = fits + (high - fits) / step / 2 * step;
-
-			if (placing_search(placing, middle, middle, true))
-				fits = middle;
-			else
-				high = middle;
-		}
-		return fits;
-	}
-	return 0;
-}
 
 static int most_nodes(const placing_t *placing, int limit)
 {
@@ -126,8 +44,8 @@ static bool grow_node_count(placing_t *placing)
 	int wanted = most_nodes(placing, shape->want_nodes), nodes = 0;
 
 	if (wanted > placing->least)
-		nodes = most_that_fit(placing, MIN(placing->most, wanted),
-				      wanted, MAX(shape->segment, 1));
+		nodes = range_most_that_fit(placing, MIN(placing->most, wanted),
+					    wanted);
 	if (nodes)
 		placing->least = placing->most = nodes;
 	return nodes;
@@ -167,7 +85,14 @@ static void admit_up_to(supply_t *supply, uint64_t weight)
 	rank_leaves(supply);
 }
 
-static void choose_weight(placing_t *placing)
+static bool fits_up_to(placing_t *placing, uint64_t weight)
+{
+	admit_up_to(&placing->supply, weight);
+	return placing_search(placing, placing->least, placing->most, true);
+}
+
+/* Returns false if the job turns out not to fit on any. */
+static bool choose_weight(placing_t *placing)
 {
 	supply_t *supply = &placing->supply;
 	uint64_t *weights =
@@ -175,18 +100,20 @@ static void choose_weight(placing_t *placing)
 	int low = 0, high = list_weights(supply, weights) - 1;
 
 	if (!high)
-		return;
+		return true;
 	while (low < high && placing_may_go_on(placing)) {
 		int middle = (low + high) / 2;
 
-		admit_up_to(supply, weights[middle]);
-		if (placing_search(placing, placing->least, placing->most,
-				   true))
+		if (fits_up_to(placing, weights[middle]))
 			high = middle;
 		else
 			low = middle + 1;
+		if (low < high && !placing->witness.found &&
+		    !fits_up_to(placing, weights[high]))
+			return false;
 	}
 	admit_up_to(supply, weights[high]);
+	return true;
 }
 
 static bool choose_nodes(placing_t *placing)
@@ -220,11 +147,15 @@ static bool any_count_fits(placing_t *placing)
 
 static bool run_stages(placing_t *placing)
 {
+	bool any_nodes = placing->supply.shape->any_nodes;
+
 	if (!bound_node_count(placing))
 		return false;
-	grow_node_count(placing);
-	if (!placing->supply.candidates->ignores_weight)
-		choose_weight(placing);
+	if (grow_node_count(placing) && any_nodes)
+		return placing_take_witness(placing);
+	if (!any_nodes && !placing->supply.candidates->ignores_weight &&
+	    !choose_weight(placing))
+		return false;
 	return choose_nodes(placing);
 }
 
@@ -254,7 +185,8 @@ static bool place_within(candidates_t *candidates, const shape_t *shape,
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
 		own.segment = 0;
 	candidates->budget->steps -=
-		STEPS_A_RUN * (int64_t) candidates->run_count;
+		(STEPS_A_RUN + STEPS_A_DEMAND * candidates->request->count) *
+		(int64_t) candidates->run_count;
 	found = supply_build(&placing.supply, arena, candidates, &own, room,
 			     topology);
 	if (found) {
@@ -394,7 +326,8 @@ static bool place_priced(candidates_t *candidates, const shape_t *shape,
 {
 	if (search_topology(candidates, shape, room, any, placement))
 		return true;
-	if (placement->cut_short && candidates->budget->steps > 0 &&
+	if (placement->cut_short && !shape->needs_no_proof &&
+	    candidates->budget->steps > 0 &&
 	    is_refuted(candidates, shape, room))
 		placement->cut_short = false;
 	return placement->cut_short && room &&
@@ -430,4 +363,12 @@ place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 	if (place(candidates, shape, room, true, &placement))
 		return PLACE_FITS;
 	return placement.cut_short ? PLACE_UNDECIDED : PLACE_NO_FIT;
+}
+
+bool place_fits_without_request(const candidates_t *candidates,
+				const shape_t *shape)
+{
+	candidates_t bare = candidates_without_request(candidates);
+
+	return place_test(&bare, shape, NULL) == PLACE_FITS;
 }

@@ -68,9 +68,14 @@ typedef struct {
 	int segment; /* 0: none */
 	bool spread_segments;
 	bool consolidate_segments;
+	int cpus_per_task; /* if not 0, segments need equal numbers of tasks */
 	bool any_nodes; /* the first that are legal will do, however loose */
+	bool needs_no_proof; /* a failure may be left undecided */
 	const tight_limit_t *tight; /* NULL, or with a step */
 } shape_t;
+
+/* Of a large job, fewer segments than this are left short of their tasks. */
+#define MOST_POOR_SEGMENTS 8
 
 typedef struct {
 	ints_t indexes; /* as added, one segment after another */
@@ -138,6 +143,10 @@ typedef enum {
 /* Whether place_job() would succeed, at less cost. */
 place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room);
+
+/* Whether a placement is found if the job asks nothing of any layer. */
+bool place_fits_without_request(const candidates_t *candidates,
+				const shape_t *shape);
 
 /*
  * Sets the steps of a limit, whose kind is given, to the tightest that the job

@@ -9,6 +9,9 @@
 
 #define MOST_SEGMENT_COUNTS 32
 
+/* The caller mends a smaller job's poor segments, and may do better. */
+#define FEWEST_NODES_SHARED_OUT 32
+
 bool placing_may_go_on(placing_t *placing)
 {
 	bool may =
@@ -53,8 +56,8 @@ static bool search_once(placing_t *placing, int least, int most, bool any)
 	*goal = goal_for(shape, least, most, any);
 	placing->top = NONE;
 	placing->reach = (reach_t) { 0 };
-	/* Half, so that one search cannot spoil all those after it. */
-	search->allowed = budget->steps / 2;
+	/* A part, so that one search cannot spoil all those after it. */
+	search->allowed = budget->steps / (placing->is_growing ? 8 : 2);
 	supply->steps = 0;
 	if (budget->steps < -BUDGET_STEPS) {
 		search->best.found = false;
@@ -102,17 +105,93 @@ static bool search_equal_shares(placing_t *placing, int nodes, bool any)
 	return found;
 }
 
+/* The segments that are short of their tasks, unless the job is small. */
+static int count_poor_segments(const placing_t *placing, int nodes)
+{
+	const supply_t *supply = &placing->supply;
+	const shape_t *shape = supply->shape;
+	const solution_t *found = &placing->search.best;
+	uint64_t task = shape->cpus_per_task, share, cpus = 0;
+	int poor = 0, left = shape->segment;
+
+	if (!task || !supply->unequal || nodes < FEWEST_NODES_SHARED_OUT)
+		return 0;
+	share = shape->tres_needed[0] / task / (nodes / shape->segment) * task;
+	for (int i = 0; i < found->count; i++) {
+		const taking_t *taking = &found->takings[i];
+
+		for (int j = 0; j < taking->count; j++) {
+			cpus += supply->runs[taking->run]
+					.node_run->traits.tres_avail[0];
+			if (--left)
+				continue;
+			poor += cpus < share;
+			cpus = 0;
+			left = shape->segment;
+		}
+	}
+	return poor;
+}
+
+/* Drops the solution if it has poor segments; returns how many. */
+static int drop_if_poor(placing_t *placing, int nodes)
+{
+	int poor = count_poor_segments(placing, nodes);
+
+	if (poor) {
+		placing->search.best.found = false;
+		placing->search.cut_short = true;
+	}
+	return poor;
+}
+
+/* As a last resort it leaves a few poor segments, for the caller to mend. */
+static bool search_shares(placing_t *placing, int nodes, bool any, bool is_last)
+{
+	int poor = 0;
+
+	if (search_once(placing, nodes, nodes, any) &&
+	    !(poor = drop_if_poor(placing, nodes)))
+		return true;
+	if (search_equal_shares(placing, nodes, any) &&
+	    !drop_if_poor(placing, nodes))
+		return true;
+	return is_last && poor && poor < MOST_POOR_SEGMENTS &&
+	       search_once(placing, nodes, nodes, any);
+}
+
+/* With fewer nodes, no segment with a required node could have its tasks. */
+static int fewest_for_required(const supply_t *supply)
+{
+	const shape_t *shape = supply->shape;
+	int64_t task = shape->cpus_per_task, poorest = UINT32_MAX, richest = 0;
+	int64_t tasks, segments;
+
+	if (!task || !supply->required.count)
+		return 0;
+	for (int i = 0; i < supply->run_count; i++) {
+		const traits_t *traits = &supply->runs[i].node_run->traits;
+
+		richest = MAX(richest, traits->tres_avail[0]);
+		if (traits->required)
+			poorest = MIN(poorest, traits->tres_avail[0]);
+	}
+	tasks = (poorest + (shape->segment - 1) * richest) / task;
+	segments = (int64_t) shape->tres_needed[0] / task / (tasks + 1) + 1;
+	return (int) MIN(segments * shape->segment, INT_MAX);
+}
+
 static bool search_segment_counts(placing_t *placing, int least, int most,
 				  bool any)
 {
 	int segment = placing->supply.shape->segment;
 
+	least = MAX(least, fewest_for_required(&placing->supply));
 	for (int nodes = least, tried = 0;
 	     nodes <= most && tried < MOST_SEGMENT_COUNTS &&
 	     (!tried || placing_may_go_on(placing));
 	     nodes += segment, tried++) {
-		if (search_once(placing, nodes, nodes, any) ||
-		    search_equal_shares(placing, nodes, any))
+		if (search_shares(placing, nodes, any, nodes + segment > most))
 			return true;
 	}
 	placing->search.cut_short |=

@@ -10,12 +10,18 @@ typedef struct {
 	search_t search;
 	int least; /* the node counts that are still in question */
 	int most;
+	bool is_growing; /* a range, by many searches */
 	solution_t witness; /* of the last search that found one */
 	int witness_skip;
 	goal_t goal; /* of the last search */
 	int top; /* the switch that it found in a tree, or NONE */
 	reach_t reach; /* of what it found; a tree's leaves are not counted */
 } placing_t;
+
+static inline int round_up(int count, int step)
+{
+	return (int) MIN(divide_up(count, step) * step, INT_MAX);
+}
 
 /* Searches the usable runs as they are ranked; the result is search.best. */
 bool placing_search(placing_t *placing, int least, int most, bool any);

@@ -56,6 +56,7 @@ static void try_layer(choice_t *choice, const resource_t *resource, int layer)
 	int cost;
 
 	choice->tries++;
+	supply->candidates->budget->steps -= supply->run_count;
 	for (int i = 0; i < supply->run_count; i++)
 		supply->runs[i].usable =
 			choice->usable[i] &&

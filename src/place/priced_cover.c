@@ -199,7 +199,7 @@ static bool branch_on(bidding_t *bidding, quota_t *quota, int at, int level)
 	found = branch(bidding, level + 1);
 	quota->left++;
 	quota->states[at] = OUT;
-	found = found || (search_within(bidding->search, TIGHTEN_BUDGET) &&
+	found = found || (search_may_branch(bidding->search) &&
 			  branch(bidding, level + 1));
 	quota->states[at] = OPEN;
 	return found;
@@ -217,7 +217,7 @@ static bool branch(bidding_t *bidding, int level)
 
 		if (at == NONE)
 			continue;
-		found = search_within(bidding->search, TIGHTEN_BUDGET) &&
+		found = search_may_branch(bidding->search) &&
 			branch_on(bidding, &bidding->quotas[i], at, level);
 		break;
 	}

@@ -125,13 +125,14 @@ static void sort_by_surroundings(const supply_t *supply, entry_t *leaves,
 }
 
 /* The sorts are stable, so the last counts most. */
-void rank_leaves(supply_t *supply)
+void rank_range(supply_t *supply, int first, int span)
 {
-	entry_t *leaves = xmalloc_nz(supply->leaf_count * sizeof(*leaves));
+	entry_t *leaves = xmalloc_nz(span * sizeof(*leaves));
 	int count = 0;
 
-	for (int leaf = 0; leaf < supply->leaf_count; leaf++) {
+	for (int leaf = first; leaf < first + span; leaf++) {
 		measure_leaf(supply, leaf);
+		supply->steps += 1 + supply->leaves[leaf].runs.count;
 		if (supply->leaves[leaf].supply)
 			leaves[count++].item = leaf;
 	}
@@ -140,13 +141,17 @@ void rank_leaves(supply_t *supply)
 	for (int i = 0; i < count; i++)
 		leaves[i].key = supply->leaves[leaves[i].item].supply;
 	sort_entries(leaves, count);
-	supply->steps += supply->run_count + supply->leaf_count;
 	supply->ranked.count = count;
 	for (int rank = 0; rank < count; rank++) {
 		supply->ranked.at[rank] = leaves[rank].item;
 		supply->leaves[leaves[rank].item].rank = rank;
 	}
 	xfree(leaves);
+}
+
+void rank_leaves(supply_t *supply)
+{
+	rank_range(supply, 0, supply->leaf_count);
 }
 
 ranking_t ranking_save(const supply_t *supply)

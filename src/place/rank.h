@@ -8,6 +8,10 @@
 /* Measures and ranks the leaves by what is usable and not taken. */
 void rank_leaves(supply_t *supply);
 
+/* The same among so many leaves from first on. No other may then be searched.
+ */
+void rank_range(supply_t *supply, int first, int span);
+
 typedef struct {
 	leaf_t *leaves; /* the caller xfrees them */
 	int count;

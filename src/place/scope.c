@@ -66,7 +66,7 @@ static void pay_layers(search_t *search)
 	tighten(search);
 	if (!solution_beats(supply, local, &search->best))
 		return;
-	unpaid = search->base
+	unpaid = search->goal.unpaid
 			 ? 0
 			 : supply_unpaid(supply, local->takings, local->count);
 	if (!unpaid) {
@@ -150,7 +150,7 @@ static bool may_pay(const search_t *search)
 	const request_t *request = supply->candidates->request;
 	uint64_t hits = 0;
 
-	if (!supply->runs[0].owes || search->base)
+	if (!supply->runs[0].owes || search->goal.unpaid)
 		return true;
 	for (int i = 0; i < search->scope.count; i++)
 		hits |= supply->leaves[search->scope.at[i]].hits;

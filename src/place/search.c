@@ -35,6 +35,13 @@ bool search_within(search_t *search, int64_t budget)
 	return false;
 }
 
+bool search_may_branch(search_t *search)
+{
+	return search_within(search, search->local.found || search->best.found
+					     ? TIGHTEN_BUDGET
+					     : BRANCH_BUDGET);
+}
+
 void search_begin(search_t *search, const goal_t *goal)
 {
 	search->goal = *goal;

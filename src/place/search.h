@@ -12,7 +12,9 @@
 
 /* Steps after which a search stops looking for tighter nodes. */
 #define TIE_BUDGET 40000
-#define TIGHTEN_BUDGET 400000
+#define BEST_FIT_BUDGET 100000
+#define TIGHTEN_BUDGET 200000
+#define BRANCH_BUDGET 400000 /* while it has none */
 #define FIND_BUDGET INT64_MAX
 
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
 	int segment; /* each leaf gives a multiple of this, if it is not 0 */
 	bool one_segment_a_block;
 	bool partial; /* one large segment: the job's other rules wait */
+	bool unpaid; /* and so do its MODE_1 layers */
 	bool any; /* only feasibility matters */
 } goal_t;
 
@@ -77,6 +80,9 @@ void search_set_leaves(search_t *search, const ints_t *leaves);
 
 /* Whether work may go on under this budget; sets cut_short if not. */
 bool search_within(search_t *search, int64_t budget);
+
+/* The same for branching, which gets less once there is a solution. */
+bool search_may_branch(search_t *search);
 
 /* Whether any solution would do, and there is one. */
 bool search_is_over(const search_t *search);

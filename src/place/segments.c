@@ -4,7 +4,7 @@
 #include "place/block.h"
 #include "place/exhaust.h"
 #include "place/families.h"
-#include "place/rank.h"
+#include "place/one_by_one.h"
 #include "place/scope.h"
 
 static int enclosing_span(const supply_t *supply, int nodes)
@@ -45,74 +45,6 @@ static void search_small(search_t *search, const goal_t *goal, int span)
 	if (search->best.found)
 		qsort(search->best.takings, search->best.count,
 		      sizeof(taking_t), by_leaf);
-}
-
-/* Keeps the next segment from the runs that it may not have. */
-static void narrow(supply_t *supply, const bool *usable, bool required_only)
-{
-	for (int i = 0; i < supply->run_count; i++) {
-		usable_run_t *run = &supply->runs[i];
-
-		run->usable =
-			usable[i] &&
-			(!required_only || run->node_run->traits.required) &&
-			!(supply->shape->spread_segments &&
-			  supply->leaves[run->leaves->at[0]].taken);
-	}
-}
-
-static int required_nodes(const supply_t *supply)
-{
-	int count = 0;
-
-	for (int i = 0; i < supply->required.count; i++) {
-		const usable_run_t *run = &supply->runs[supply->required.at[i]];
-
-		count += run->node_run->count - run->taken;
-	}
-	return count;
-}
-
-/* Leaves the supply ranked as it was found. */
-static void one_by_one(search_t *search, const goal_t *goal, int first,
-		       int span, solution_t *result)
-{
-	supply_t *supply = search->supply;
-	bool *usable = xcalloc(supply->run_count, sizeof(bool));
-	int segment = supply->shape->segment;
-	ranking_t ranking = ranking_save(supply);
-	solution_t whole = { 0 };
-
-	for (int i = 0; i < supply->run_count; i++)
-		usable[i] = supply->runs[i].usable;
-	do {
-		goal_t next = { supply->nodes + segment,
-				supply->nodes + segment, INT_MAX,
-				.partial = true };
-
-		narrow(supply, usable, required_nodes(supply) >= segment);
-		rank_leaves(supply);
-		search_blocks(search, &next, first, span);
-		if (search->best.found)
-			solution_replay(&search->best, supply);
-	} while (search->best.found && supply->nodes < goal->least);
-	if (search->best.found && !required_nodes(supply) &&
-	    supply_meets_needs(supply) &&
-	    !supply_unpaid(supply, supply->stack, supply->depth))
-		solution_capture(&whole, supply, 0);
-	supply_undo(supply, 0);
-	narrow(supply, usable, false);
-	ranking_restore(supply, &ranking);
-	xfree(ranking.leaves);
-	if (whole.found) {
-		solution_replay(&whole, supply);
-		solution_capture(&whole, supply, 0);
-		supply_undo(supply, 0);
-	}
-	if (whole.leaves <= goal->max_leaves &&
-	    solution_beats(supply, &whole, result))
-		solution_copy(result, &whole, supply);
-	xfree(usable);
 }
 
 static bool has_enough(const search_t *search, const goal_t *goal)

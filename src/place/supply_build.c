@@ -3,6 +3,9 @@
 
 #include "place/caps.h"
 #include "place/families.h"
+#include "util/sort.h"
+
+#define MERITS 6
 
 static const ints_t only_leaf = { (int[]) { 0 }, 1 };
 
@@ -183,29 +186,70 @@ static void weigh_layers(supply_t *supply, int demand)
 	add_company(supply, demand, nodes_in);
 }
 
-static int compare_merits(const usable_run_t *a, const usable_run_t *b)
+/* What makes a run preferred: the lowest, with the first counting most. */
+static inline uint64_t merit_of(const usable_run_t *run, int nth)
 {
-	if (a->worth != b->worth)
-		return ORDER(b->worth, a->worth);
-	if (a->price != b->price)
-		return ORDER(a->price, b->price);
-	if (a->node_run->traits.weight != b->node_run->traits.weight)
-		return ORDER(a->node_run->traits.weight,
-			     b->node_run->traits.weight);
-	if (a->hits != b->hits)
-		return ORDER(b->hits, a->hits);
-	if (a->node_run->traits.order != b->node_run->traits.order)
-		return ORDER(a->node_run->traits.order,
-			     b->node_run->traits.order);
-	return ORDER(a->company, b->company);
+	switch (nth) {
+	case 0:
+		return ~(uint64_t) run->worth;
+	case 1:
+		return run->price;
+	case 2:
+		return run->node_run->traits.weight;
+	case 3:
+		return ~run->hits;
+	case 4:
+		return (int64_t) run->node_run->traits.order - INT32_MIN;
+	default:
+		return (uint64_t) run->company ^ 1ULL << 63;
+	}
 }
 
-static int by_preference(const void *left, const void *right)
+static int compare_merits(const usable_run_t *a, const usable_run_t *b)
 {
-	const usable_run_t *a = left, *b = right;
-	int order = compare_merits(a, b);
+#pragma GCC unroll 6
+	for (int nth = 0; nth < MERITS; nth++) {
+		if (merit_of(a, nth) != merit_of(b, nth))
+			return ORDER(merit_of(a, nth), merit_of(b, nth));
+	}
+	return 0;
+}
 
-	return order ? order : ORDER(a->node_run->first, b->node_run->first);
+static void sort_by_merits(supply_t *supply)
+{
+	const usable_run_t *runs = supply->runs;
+	int count = supply->run_count;
+	entry_t *order = xmalloc_nz(count * sizeof(*order));
+	bool varies[MERITS] = { false };
+
+	for (int i = 0; i < count; i++) {
+		order[i].item = i;
+#pragma GCC unroll 6
+		for (int nth = 0; nth < MERITS; nth++)
+			varies[nth] |=
+				merit_of(&runs[i], nth) != merit_of(runs, nth);
+	}
+	for (int nth = MERITS - 1; nth >= 0; nth--) {
+		if (!varies[nth])
+			continue;
+		for (int i = 0; i < count; i++)
+			order[i].key =
+				(int64_t) merit_of(&runs[order[i].item], nth);
+		sort_entries(order, count);
+	}
+	/* In place, a cycle at a time: fresh pages would cost more. */
+	for (int i = 0; i < count; i++) {
+		usable_run_t first = runs[i];
+		int at = i;
+
+		for (int from; (from = order[at].item) != i; at = from) {
+			supply->runs[at] = runs[from];
+			order[at].item = at;
+		}
+		supply->runs[at] = first;
+		order[at].item = at;
+	}
+	xfree(order);
 }
 
 static void sort_runs(supply_t *supply)
@@ -229,8 +273,7 @@ static void sort_runs(supply_t *supply)
 		}
 	}
 	if (!sorted && supply->shape->style != STYLE_CONSECUTIVE)
-		qsort(supply->runs, supply->run_count, sizeof(usable_run_t),
-		      by_preference);
+		sort_by_merits(supply);
 	for (int i = 1; !alike && i < supply->run_count; i++) {
 		usable_run_t *run = &supply->runs[i];
 

@@ -110,7 +110,7 @@ static int lowest_top(search_t *search, int leaves)
 {
 	int top = search->top, too_low = NONE, stride = 1;
 
-	while (too_low + 1 < top && search_within(search, TIGHTEN_BUDGET)) {
+	while (too_low + 1 < top && search_within(search, BEST_FIT_BUDGET)) {
 		int probe = MAX(top - stride, too_low + 1);
 
 		if (cover(search, probe + 1, leaves)) {
@@ -144,7 +144,7 @@ static void descend(search_t *search, int limit, int leaves)
 		     !search_within(search, TIE_BUDGET)))
 			break;
 		force(search, search->open.at[at]);
-		if (search_within(search, TIGHTEN_BUDGET) &&
+		if (search_within(search, BEST_FIT_BUDGET) &&
 		    cover(search, at, leaves))
 			descend(search, at, leaves);
 		release(search, kept);

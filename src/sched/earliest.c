@@ -1,6 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/earliest.h"
 
+/* With more, tests without the layers, which cost far less, go first. */
+#define MOST_TIMES_WITH_LAYERS 8
+
+typedef struct {
+	const entry_t *times;
+	const shape_t *shape;
+	const int64_t *room;
+	free_by_fn free_by;
+	const void *context;
+	bool heeds_layers;
+} asking_t;
+
 /* Keeps the distinct times from which on the job's fewest nodes are free. */
 static int list_times(entry_t *entries, int count, const shape_t *shape)
 {
@@ -16,26 +28,51 @@ static int list_times(entry_t *entries, int count, const shape_t *shape)
 	return kept;
 }
 
+static bool fits_at(const asking_t *asking, int at)
+{
+	candidates_t *candidates =
+		asking->free_by(asking->context, asking->times[at].key);
+	bool fits =
+		asking->heeds_layers
+			? place_test(candidates, asking->shape, asking->room) ==
+				  PLACE_FITS
+			: place_fits_without_request(candidates, asking->shape);
+
+	candidates_destroy(candidates);
+	return fits;
+}
+
+/* The first time from that one on at which the job fits, or count. */
+static int first_fit(const asking_t *asking, int from, int count)
+{
+	int too_early = from - 1, fits = count;
+
+	/* The first time often does; if the last does not, none can. */
+	while (too_early + 1 < fits) {
+		int at = too_early < from ? from
+			 : fits == count  ? count - 1
+					  : (too_early + fits) / 2;
+
+		if (fits_at(asking, at))
+			fits = at;
+		else
+			too_early = at;
+	}
+	return fits;
+}
+
 time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
 		      const int64_t *room, free_by_fn free_by,
 		      const void *context)
 {
+	asking_t asking = { entries, shape, room, free_by, context };
 	int times = list_times(entries, count, shape);
-	int too_early = NONE, fits = times;
+	int fits = room && times > MOST_TIMES_WITH_LAYERS
+			   ? first_fit(&asking, 0, times)
+			   : 0;
 
-	/* The first time often does; if the last does not, none can. */
-	while (too_early + 1 < fits) {
-		int at = too_early == NONE ? 0
-			 : fits == times   ? times - 1
-					   : (too_early + fits) / 2;
-		candidates_t *candidates = free_by(context, entries[at].key);
-
-		if (place_test(candidates, shape, room) == PLACE_FITS)
-			fits = at;
-		else
-			too_early = at;
-		candidates_destroy(candidates);
-	}
+	asking.heeds_layers = true;
+	fits = first_fit(&asking, fits, times);
 	return fits < times ? entries[fits].key : 0;
 }
 

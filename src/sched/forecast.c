@@ -110,10 +110,16 @@ static bool pick_between(timeline_t *line, time_t start, time_t end)
 /* Passes over the times at which the nodes are busy anyway. */
 static int skip_busy(timeline_t *line, int at)
 {
+	bool found;
+
 	pick_set_room(line->pick, NULL);
 	pick_avoid_plans(line->pick, NULL, true);
 	line->room_start = 0;
-	if (!pick_between(line, line->times[at], line->window->end))
+	/* The last time passed the screen with less room. */
+	line->pick->is_screened = line->pick->args.is_rough = true;
+	found = pick_between(line, line->times[at], line->window->end);
+	line->pick->args.is_rough = false;
+	if (!found)
 		return line->count;
 	while (at + 1 < line->count &&
 	       line->times[at + 1] <= line->pick->result.start)

@@ -265,7 +265,7 @@ bool pick_nodes(pick_t *pick)
 	pick_result_t dear = { 0 };
 	bool found = false;
 
-	if (!pick_screen(pick))
+	if (!budget_is_spent(&picker->budget) && !pick_screen(pick))
 		return false;
 	for (int round = 0; round <= MOST_NARROWINGS &&
 			    picker->pick(picker, &pick->args, &pick->result);

@@ -35,6 +35,7 @@ typedef struct {
 	time_t start; /* PICK_FUTURE: the earliest start */
 	time_t end; /* and the latest, or 0 */
 	bool explain;
+	bool is_rough; /* any nodes do, and a start may be too early */
 	const tight_limit_t *tight; /* NULL, or with a step */
 	tight_limit_t *measure; /* if set, place_measure() fills it in */
 } pick_args_t;

@@ -118,6 +118,7 @@ static bool is_over_a_cap(const pick_t *refused, bool count_only,
 
 	pick_init(&pick, refused->sched, refused->job, refused->picker,
 		  PICK_EVER, NODES_ALL, refused->now);
+	pick.args.is_rough = true;
 	over = !(count_only ? pick_screen(&pick) : pick_nodes(&pick)) &&
 	       pick_lacked_room(&pick) && pick.result.refusal.proven;
 	if (over)

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	src/util/base.h \
 	src/util/gres_text.c \
 	src/util/gres_text.h \
+	src/util/heap.h \
 	src/util/hosts.c \
 	src/util/hosts.h \
 	src/util/names.c \

@@ -13,7 +13,9 @@ static void sort_by_insertion(entry_t *entries, int count)
 		entry_t entry = entries[i];
 		int at = i;
 
-		for (; at && entries[at - 1].key > entry.key; at--)
+		for (; at &&
+		       (uint64_t) entries[at - 1].key > (uint64_t) entry.key;
+		     at--)
 			entries[at] = entries[at - 1];
 		entries[at] = entry;
 	}
@@ -35,7 +37,7 @@ static void sort_by_digit(const entry_t *from, entry_t *to, int count,
 void sort_entries(entry_t *entries, int count)
 {
 	entry_t *from = entries, *to, *spare;
-	int64_t varying = 0;
+	uint64_t varying = 0;
 
 	if (count < FEWEST_COUNTED) {
 		sort_by_insertion(entries, count);

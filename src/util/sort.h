@@ -10,7 +10,7 @@ typedef struct {
 	int item;
 } entry_t;
 
-/* Ascending and stable. No key may be negative. */
+/* Ascending and stable. The keys count as unsigned. */
 void sort_entries(entry_t *entries, int count);
 
 /* Sorts the times and drops repeats. Returns how many are left. */

@@ -182,7 +182,8 @@ def preempting_pair(make_cluster, topology, scheduler=SCHEDULER):
 
 @pytest.mark.parametrize("options, needed", [
     ("-N24 --exclusive", 24), ("-N24 --ntasks-per-node=3", 24), ("-N8 -L power:100", 31),
-    ("-N2 -w n[100,190] --exclusive", 2), ("-n222", 10), ("-n20 -c2", 10), ("-N24 -n48", 8)])
+    ("-N2 -w n[100,190] --exclusive", 2), ("-n222", 10), ("-n20 -c2", 10), ("-N24 -n48", 8),
+    ("-N150 --exclusive", 150), ("-N150 --ntasks-per-node=3", 150)])
 def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, options, needed):
     victims = []
     for cluster in preempting_pair(make_cluster, "tree"):
@@ -192,6 +193,41 @@ def test_victims_among_many_are_as_few_as_in_the_full_search(make_cluster, optio
         victims.append(192 - len(cluster.run("squeue -h -r -p all -t R,CF").splitlines()))
     assert needed <= victims[0] <= victims[1]
     assert victims[0] == needed or "power" in options
+
+
+def with_memory_that_counts_miss(make_cluster):
+    """The job needs 1,600 MB of a node. By count it is 800, which half of them have left."""
+    cluster = make_cluster(
+        nodes="n[000-191]", topology="tree", slurmd=False,
+        files={"topology.conf": TOPOLOGIES["tree"]},
+        settings=VERBOSE | {"PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL",
+                            "SelectTypeParameters": "CR_Core_Memory",
+                            "SchedulerParameters": SCHEDULER + ",default_queue_depth=500"},
+        lines=["PartitionName=all Nodes=ALL Default=YES",
+               "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+    cluster.submit("--array=1-96 -x n[000-095] -t60 --mem=100 -n3 -N1")
+    cluster.submit("--array=1-96 -x n[096-191] -t600 --mem=3000")
+    wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+    return cluster, "-N150 --ntasks-per-node=2 --mem-per-cpu="
+
+
+@pytest.mark.parametrize("memory, minutes", [(100, 60), (800, 600)])
+def test_samples_check_a_large_jobs_future_start(make_cluster, memory, minutes):
+    cluster, options = with_memory_that_counts_miss(make_cluster)
+    start, nodes = forecast(cluster, f"{options}{memory}")
+    assert len(nodes) == 150
+    assert start == pytest.approx(time.time() + 60 * minutes, abs=290)
+    verdicts = re.findall(r"Strata: (settled|did not settle) .* from 2 samples", cluster.log())
+    assert verdicts[-1] == ("settled" if memory == 100 else "did not settle")
+
+
+@pytest.mark.parametrize("memory, needed", [(100, 54), (800, 150)])
+def test_samples_check_a_large_jobs_victims(make_cluster, memory, needed):
+    cluster, options = with_memory_that_counts_miss(make_cluster)
+    cluster.start_job(f"-p high {options}{memory}")
+    victims = 192 - len(cluster.run("squeue -h -r -p all -t R,CF").splitlines())
+    # An array's last task has its id, and so comes early among the victims.
+    assert victims in (needed, needed + 1)
 
 
 @pytest.mark.parametrize("topology", ["tree", "block"])

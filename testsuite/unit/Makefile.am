@@ -21,6 +21,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_config.c \
 	testsuite/unit/test_history.c \
 	testsuite/unit/test_input.c \
+	testsuite/unit/test_large.c \
 	testsuite/unit/test_ledger.c \
 	testsuite/unit/test_limit.c \
 	testsuite/unit/test_meter.c \

@@ -18,6 +18,7 @@ int main(void)
 	add_request_tests(suite);
 	add_ledger_tests(suite);
 	add_place_tests(suite);
+	add_large_tests(suite);
 	add_property_tests(suite);
 	add_snapshot_tests(suite);
 	add_planted_tests(suite);

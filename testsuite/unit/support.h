@@ -54,6 +54,7 @@ void add_meter_tests(Suite *suite);
 void add_input_tests(Suite *suite);
 void add_move_tests(Suite *suite);
 void add_request_tests(Suite *suite);
+void add_large_tests(Suite *suite);
 void add_ledger_tests(Suite *suite);
 void add_place_tests(Suite *suite);
 void add_property_tests(Suite *suite);
