@@ -303,8 +303,7 @@ void cons_tres_picker_init(cons_tres_picker_t *picker,
 	};
 }
 
-/* Whether cons_tres would go through many sizes for a job with no request. Only
- * it tries every size after each victim. */
+/* Whether cons_tres would go through many sizes for a job with no request. */
 static bool blocks_refuse_sizes(const job_test_args_t *args)
 {
 	const topology_t *topology =
@@ -313,8 +312,15 @@ static bool blocks_refuse_sizes(const job_test_args_t *args)
 				    : NULL;
 
 	return topology && topology->kind == TOPOLOGY_BLOCK &&
-	       args->mode != SELECT_MODE_TEST_ONLY &&
-	       !(args->preemptable && list_count(args->preemptable));
+	       args->mode != SELECT_MODE_TEST_ONLY;
+}
+
+/* Only cons_tres tries every size after each victim, which few victims allow.
+ */
+static bool has_few_victims(const job_test_args_t *args)
+{
+	return args->preemptable && list_count(args->preemptable) &&
+	       !victims_are_many(args);
 }
 
 void cons_tres_picker_take_sizes(cons_tres_picker_t *picker, bool has_request)
@@ -326,7 +332,8 @@ void cons_tres_picker_take_sizes(cons_tres_picker_t *picker, bool has_request)
 		return;
 	SWAP(picker->sizes, details->job_size_bitmap);
 	if (node_record_count < FEWEST_FOR_SIZES ||
-	    !sample_applies(picker->args))
+	    !sample_applies(picker->args) ||
+	    (!has_request && has_few_victims(picker->args)))
 		SWAP(picker->sizes, details->job_size_bitmap);
 }
 

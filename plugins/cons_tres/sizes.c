@@ -106,12 +106,35 @@ static bool any_larger_fits(const sizing_t *sizing, job_test_args_t call)
 	return fits;
 }
 
+/* Blocks may refuse a size, whoever is preempted, and yet take a larger one. */
+static bool preempts_for_larger(const sizing_t *sizing,
+				const job_test_args_t *call)
+{
+	pick_context_t *context = sizing->context;
+	bool explain = context->explain, fits = false;
+
+	if (context->request->count || !call->preemptable ||
+	    !list_count(call->preemptable))
+		return false;
+	context->explain = false;
+	for (int size = sizing->least + 1;
+	     !fits && size <= sizing->most && !budget_is_spent(context->budget);
+	     size++)
+		fits = search_size(sizing, *call, size) == SLURM_SUCCESS;
+	context->explain = explain;
+	return fits;
+}
+
 /* The largest size that fits; or else the smallest, by preemption. */
 static int search_largest(const sizing_t *sizing, const job_test_args_t *call)
 {
-	return any_larger_fits(sizing, *call)
+	int rc = any_larger_fits(sizing, *call)
+			 ? SLURM_SUCCESS
+			 : search_size(sizing, *call, sizing->least);
+
+	return rc != SLURM_SUCCESS && preempts_for_larger(sizing, call)
 		       ? SLURM_SUCCESS
-		       : search_size(sizing, *call, sizing->least);
+		       : rc;
 }
 
 /* If the size can start by end, it becomes the best. */

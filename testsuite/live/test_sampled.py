@@ -314,6 +314,18 @@ def test_a_long_list_of_sizes_gets_the_largest_that_the_blocks_allow(make_cluste
         assert len(nodes) == len(cluster.nodes_of(cluster.start_job(options))) == 39
 
 
+@pytest.mark.parametrize("sizes, size", [("4,6,40", 4), ("8,12,40", 12)])
+def test_a_list_of_sizes_in_blocks_preempts_for_the_first_that_can_fit(make_cluster, sizes, size):
+    """Each base block keeps 2 nodes of its 8, so 8 nodes never fit in one, but 12 do in two."""
+    for cluster in preempting_pair(make_cluster, "block"):
+        cluster.start_job("-p high --exclusive -N48 --segment=2 -w n["
+                          + ",".join(f"{i:03}-{i + 1:03}" for i in range(0, 192, 8)) + "]")
+        cluster.submit("--array=1-144 --exclusive")
+        wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
+        assert len(cluster.nodes_of(cluster.start_job(f"-p high --exclusive -N{sizes}"))) == size
+        assert len(cluster.run("squeue -h -r -p all -t R,CF").splitlines()) == 144 - size
+
+
 def test_a_wait_for_switches_is_settled_from_samples(make_cluster):
     cluster = make_cluster(nodes="n[000-191]", topology="tree", slurmd=False, settings=VERBOSE,
                            files={"topology.conf": TOPOLOGIES["tree"]})
