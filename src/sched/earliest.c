@@ -11,7 +11,7 @@ typedef struct {
 	free_by_fn free_by;
 	const void *context;
 	bool heeds_layers;
-} asking_t;
+} probing_t;
 
 /* Keeps the distinct times from which on the job's fewest nodes are free. */
 static int list_times(entry_t *entries, int count, const shape_t *shape)
@@ -28,22 +28,22 @@ static int list_times(entry_t *entries, int count, const shape_t *shape)
 	return kept;
 }
 
-static bool fits_at(const asking_t *asking, int at)
+static bool fits_at(const probing_t *probing, int at)
 {
 	candidates_t *candidates =
-		asking->free_by(asking->context, asking->times[at].key);
-	bool fits =
-		asking->heeds_layers
-			? place_test(candidates, asking->shape, asking->room) ==
-				  PLACE_FITS
-			: place_fits_without_request(candidates, asking->shape);
+		probing->free_by(probing->context, probing->times[at].key);
+	bool fits = probing->heeds_layers
+			    ? place_test(candidates, probing->shape,
+					 probing->room) == PLACE_FITS
+			    : place_fits_without_request(candidates,
+							 probing->shape);
 
 	candidates_destroy(candidates);
 	return fits;
 }
 
 /* The first time from that one on at which the job fits, or count. */
-static int first_fit(const asking_t *asking, int from, int count)
+static int first_fit(const probing_t *probing, int from, int count)
 {
 	int too_early = from - 1, fits = count;
 
@@ -53,7 +53,7 @@ static int first_fit(const asking_t *asking, int from, int count)
 			 : fits == count  ? count - 1
 					  : (too_early + fits) / 2;
 
-		if (fits_at(asking, at))
+		if (fits_at(probing, at))
 			fits = at;
 		else
 			too_early = at;
@@ -65,14 +65,14 @@ time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
 		      const int64_t *room, free_by_fn free_by,
 		      const void *context)
 {
-	asking_t asking = { entries, shape, room, free_by, context };
+	probing_t probing = { entries, shape, room, free_by, context };
 	int times = list_times(entries, count, shape);
 	int fits = room && times > MOST_TIMES_WITH_LAYERS
-			   ? first_fit(&asking, 0, times)
+			   ? first_fit(&probing, 0, times)
 			   : 0;
 
-	asking.heeds_layers = true;
-	fits = first_fit(&asking, fits, times);
+	probing.heeds_layers = true;
+	fits = first_fit(&probing, fits, times);
 	return fits < times ? entries[fits].key : 0;
 }
 
