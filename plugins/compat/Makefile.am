@@ -18,14 +18,22 @@ libstrata_la_SOURCES += \
 	plugins/compat/license_list.h \
 	plugins/compat/limit_reservation.h \
 	plugins/compat/native.c \
+	plugins/compat/order.h \
 	plugins/compat/part_record_subset.c \
 	plugins/compat/part_record_subset.h \
+	plugins/compat/preempt_rules.h \
+	plugins/compat/relay.c \
+	plugins/compat/relay.h \
 	plugins/compat/resv_state.c \
 	plugins/compat/resv_state.h \
 	plugins/compat/spank_env.h \
+	plugins/compat/state_file.c \
+	plugins/compat/state_file.h \
 	plugins/compat/stock.c \
 	plugins/compat/stock.h \
 	plugins/compat/stock_usage.h \
+	plugins/compat/thread_role.c \
+	plugins/compat/thread_role.h \
 	plugins/compat/threads.h \
 	plugins/compat/version.h \
 	plugins/compat/weak.h \

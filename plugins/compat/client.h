@@ -15,6 +15,12 @@
 /* Whether that parser knows MODE_3. */
 #define COMPAT_SLURM_READS_MODE_3 SLURM_SINCE(25, 11)
 
+/* The same two, as config/config.h wants them. */
+#define COMPAT_STOCK_PARSER                                                    \
+	(COMPAT_SLURM_READS_MODE_3 ? STOCK_PARSER_ALL_MODES                    \
+	 : COMPAT_SLURM_READS_YAML ? STOCK_PARSER_TWO_MODES                    \
+				   : STOCK_PARSER_NONE)
+
 /* Whether it has plugins for rings and tori. */
 #define COMPAT_HAS_RINGS SLURM_SINCE(26, 5)
 

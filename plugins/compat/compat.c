@@ -3,7 +3,11 @@
 
 #include <signal.h>
 
+#include "compat/preempt_rules.h"
+#include "src/common/assoc_mgr.h"
 #include "src/plugins/topology/common/common_topo.h"
+
+#define LONGEST_RECONFIGURE 300 /* seconds */
 
 bool compat_has_option(const char *options, const char *word)
 {
@@ -27,6 +31,13 @@ bool compat_controller_is_up(void)
 	       slurmctld_config.thread_id_save;
 }
 
+/* The variable is never unset, so a backup still has it at a later takeover. */
+bool compat_start_is_reconfigure(void)
+{
+	return getenv("SLURMCTLD_RECONF") &&
+	       time(NULL) - slurmctld_config.boot_time < LONGEST_RECONFIGURE;
+}
+
 /* Slurm lists only the jobs in the partition, or with a licence in common. */
 list_t *compat_preemptable_anywhere(job_record_t *job)
 {
@@ -40,6 +51,35 @@ list_t *compat_preemptable_anywhere(job_record_t *job)
 	job->part_ptr = own;
 	FREE_NULL_BITMAP(everywhere.node_bitmap);
 	return jobs;
+}
+
+static int outranks(void *item, void *context)
+{
+	const part_record_t *part = item;
+	const job_record_t *job = context;
+
+	return part->priority_tier > job->part_ptr->priority_tier &&
+	       part->node_bitmap && job->node_bitmap &&
+	       bit_overlap_any(part->node_bitmap, job->node_bitmap);
+}
+
+bool compat_is_preemptable(job_record_t *job)
+{
+	assoc_mgr_lock_t locks = { .qos = READ_LOCK };
+	bool is_target;
+
+	if (slurm_conf.preempt_mode == PREEMPT_MODE_OFF ||
+	    slurm_job_preempt_mode(job) == PREEMPT_MODE_OFF ||
+	    preempt_priority_is_exempt(&slurm_conf, job->priority))
+		return false;
+	if (!preempt_is_by_qos(&slurm_conf))
+		return job->part_ptr &&
+		       list_find_first(part_list, outranks, job);
+	assoc_mgr_lock(&locks);
+	is_target = preempt_qos_is_target(&slurm_conf, assoc_mgr_qos_list,
+					  job->qos_ptr);
+	assoc_mgr_unlock(&locks);
+	return is_target;
 }
 
 int compat_requeue(job_record_t *job)

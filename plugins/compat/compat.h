@@ -57,6 +57,13 @@ long compat_option_value(const char *options, const char *word, long otherwise);
  */
 bool compat_controller_is_up(void);
 
+/* While slurmctld starts: whether it does so in place of one that ran until
+ * now. */
+bool compat_start_is_reconfigure(void);
+
+/* Whether the site's rules let some other job preempt this running one. */
+bool compat_is_preemptable(job_record_t *job);
+
 /*
  * The jobs that a pending job may preempt, on any nodes; the caller frees the
  * list, which may be NULL. Needs the job write lock.
@@ -103,9 +110,11 @@ bool compat_leaves_as_written(void);
 bool compat_rows_have_size(uint16_t protocol);
 
 /*
- * Keeps Slurm's own layered resources out of the start-up that follows
- * select_p_node_init(), and lets it see the files again afterwards.
+ * These keep resources.yaml from Slurm's own parser: from the reading that
+ * follows the select plugin's init, and from the one that follows its
+ * node_init. The last lets Slurm see the files again.
  */
+void compat_hide_first_reading(void);
 void compat_hide_native_resources(void);
 void compat_unhide_native_resources(void);
 

@@ -17,6 +17,25 @@ static void *first_of(list_t *list)
 	return list ? list_peek(list) : NULL;
 }
 
+/* Slurm's copy of an empty record has Slurm's size. The slack is for a longer
+ * one. */
+static void require_gres_records(void)
+{
+	gres_job_state_t *empty = xcalloc(2, sizeof(*empty));
+	gres_job_state_t *copy = gres_job_state_dup(empty);
+	const node_record_t *node;
+	gres_state_t *gres = NULL;
+
+	require_size("record of a job's GRES", copy, sizeof(*copy));
+	gres_job_state_delete(copy);
+	xfree(empty);
+	for (int i = 0; !gres && (node = next_node(&i)); i++)
+		gres = first_of(node->gres_list);
+	require_size("GRES record", gres, sizeof(*gres));
+	require_size("record of a node's GRES", gres ? gres->gres_data : NULL,
+		     sizeof(gres_node_state_t));
+}
+
 void layout_require_records(void)
 {
 	job_record_t *job = job_record_create();
@@ -33,6 +52,7 @@ void layout_require_records(void)
 		     sizeof(licenses_t));
 	require_size("reservation record", first_of(resv_list),
 		     sizeof(slurmctld_resv_t));
+	require_gres_records();
 }
 
 const char *layout_unknown_to_sampling(void)

@@ -1,38 +1,102 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * From 25.05 on, slurmctld has layered resources of its own. It reads
- * resources.yaml a second time just after select_p_node_init(), and builds on
- * that reading alone. If it finds no file then, its own code has nothing to
- * validate, refuse or charge, and start-up goes on as it does on 24.11.
+ * resources.yaml as it starts, only to stop on a fault; and again just after
+ * select_p_node_init(), to build on. If it finds no file then, its own code has
+ * nothing to validate, refuse or charge, and start-up goes on as on 24.11.
  */
 #include "compat/compat.h"
 
 #if SLURM_SINCE(25, 5)
 
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "ledger/licence.h"
 #include "ledger/record.h"
 #include "util/hosts.h"
 
-static char *real_conf;
+/* In the environment, since a backup that stands by may be reconfigured
+ * meanwhile. */
+#define REAL_CONF "STRATA_SLURM_CONF"
+
+/* Slurm looks for its other files beside this one. It is xfreed. */
+static void point_slurm_at(char *conf)
+{
+	if (getenv("SLURM_CONF") &&
+	    !setenv(REAL_CONF, getenv("SLURM_CONF"), false))
+		setenv("SLURM_CONF", conf, true);
+	xfree(conf);
+}
+
+static void clear_folder(DIR *folder)
+{
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		unlinkat(dirfd(folder), entry->d_name, 0);
+}
+
+static bool link_others(const char *real, DIR *mirror)
+{
+	DIR *listing = opendir(real);
+	const struct dirent *entry;
+	bool is_whole = listing;
+
+	while (listing && (entry = readdir(listing))) {
+		char *target = xstrdup_printf("%s/%s", real, entry->d_name);
+
+		if (*entry->d_name != '.' &&
+		    strcmp(entry->d_name, "resources.yaml") != 0)
+			is_whole &= !symlinkat(target, dirfd(mirror),
+					       entry->d_name);
+		xfree(target);
+	}
+	if (listing)
+		closedir(listing);
+	return is_whole;
+}
+
+/* Other plugins read their files before Strata's next hook, so these must be
+ * there. */
+void compat_hide_first_reading(void)
+{
+	char host[HOST_NAME_MAX + 1] = "", *folder = get_extra_conf_path(".");
+	char *real = realpath(folder, NULL),
+	     *file = get_extra_conf_path("resources.yaml");
+	const char *conf = getenv("SLURM_CONF");
+	DIR *mirror = NULL;
+	char *path;
+
+	gethostname(host, HOST_NAME_MAX);
+	path = xstrdup_printf("%s/strata_conf.%s",
+			      slurm_conf.state_save_location, host);
+	if (conf && real && !access(file, F_OK) &&
+	    (!mkdir(path, 0700) || errno == EEXIST))
+		mirror = opendir(path);
+	if (mirror) {
+		clear_folder(mirror);
+		if (link_others(real, mirror))
+			point_slurm_at(
+				xstrdup_printf("%s/%s", path, basename(conf)));
+		closedir(mirror);
+	}
+	free(real);
+	xfree(path);
+	xfree(file);
+	xfree(folder);
+}
 
 void compat_hide_native_resources(void)
 {
-	char *nowhere;
-
-	if (real_conf || !getenv("SLURM_CONF"))
-		return;
-	/* Slurm looks for its other files beside this one. */
-	nowhere = get_extra_conf_path(".strata-has-resources.yaml/slurm.conf");
-	real_conf = xstrdup(getenv("SLURM_CONF"));
-	setenv("SLURM_CONF", nowhere, 1);
-	xfree(nowhere);
+	point_slurm_at(
+		get_extra_conf_path(".strata-has-resources.yaml/slurm.conf"));
 }
 
 void compat_unhide_native_resources(void)
 {
-	if (real_conf)
-		setenv("SLURM_CONF", real_conf, 1);
-	xfree(real_conf);
+	if (getenv(REAL_CONF))
+		setenv("SLURM_CONF", getenv(REAL_CONF), true);
+	unsetenv(REAL_CONF);
 }
 
 static int layer_named_by(model_t *model, int resource, const char *nodes)
@@ -84,6 +148,10 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 }
 
 #else
+
+void compat_hide_first_reading(void)
+{
+}
 
 void compat_hide_native_resources(void)
 {

@@ -18,6 +18,16 @@ uint32_t node_job_id(const job_env_t *job)
 #endif
 }
 
+const char *node_name(void)
+{
+	return conf->node_name;
+}
+
+const char *node_pid_file(void)
+{
+	return conf->pidfile;
+}
+
 const char *node_spool(void)
 {
 	return conf->spooldir;
@@ -26,6 +36,11 @@ const char *node_spool(void)
 int node_cpu_count(void)
 {
 	return conf->cpus;
+}
+
+int node_kernel_cpu_count(void)
+{
+	return conf->block_map_size;
 }
 
 int node_index_in(const char *hosts)
@@ -104,9 +119,10 @@ bitstr_t *node_cpus_held(slurm_cred_t *credential)
 }
 
 typedef struct {
-	void (*each)(void *context, const char *path, const char *type);
+	device_file_fn each;
 	void *context;
 	const char *type;
+	bool takes_all;
 } gpu_visit_t;
 
 /* A MIG slice has these beside the file of the GPU that it shares. */
@@ -123,7 +139,7 @@ static int visit_device(void *item, void *context)
 	const gres_device_t *device = item;
 	const gpu_visit_t *visit = context;
 
-	if (device->alloc && device->path)
+	if ((device->alloc || visit->takes_all) && device->path)
 		visit->each(visit->context, device->path, visit->type);
 	return 0;
 }
@@ -147,9 +163,7 @@ static int visit_gres(void *item, void *context)
 	return 0;
 }
 
-void node_for_each_gpu(slurm_cred_t *credential,
-		       void (*each)(void *context, const char *path,
-				    const char *type),
+void node_for_each_gpu(slurm_cred_t *credential, device_file_fn each,
 		       void *context)
 {
 	list_t *of_job = NULL, *of_step = NULL;
@@ -160,6 +174,17 @@ void node_for_each_gpu(slurm_cred_t *credential,
 				 &(gpu_visit_t) { each, context });
 	FREE_NULL_LIST(of_job);
 	FREE_NULL_LIST(of_step);
+}
+
+void node_for_each_gres_file(device_file_fn each, void *context)
+{
+	list_t *devices = gres_g_get_devices(NULL, true, 0, NULL, 0, NULL);
+
+	if (devices)
+		list_for_each_ro(
+			devices, visit_device,
+			&(gpu_visit_t) { each, context, .takes_all = true });
+	FREE_NULL_LIST(devices);
 }
 
 /* The reply may have the other tasks of an array, or other components. */
@@ -175,19 +200,25 @@ job_presence_t node_job_presence(uint32_t job_id)
 	for (uint32_t i = 0; i < jobs->record_count; i++) {
 		const slurm_job_info_t *job = &jobs->job_array[i];
 
-		if (COMPAT_JOB_ID(job) == job_id &&
-		    node_index_in(job->nodes) >= 0 &&
-		    (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
-		     IS_JOB_COMPLETING(job)))
-			presence = JOB_IS_HERE;
+		if (COMPAT_JOB_ID(job) != job_id ||
+		    node_index_in(job->nodes) < 0)
+			continue;
+		if (IS_JOB_COMPLETING(job))
+			presence = JOB_IS_LEAVING;
+		else if (IS_JOB_RUNNING(job))
+			presence = JOB_IS_RUNNING;
+		else if (IS_JOB_SUSPENDED(job))
+			presence = JOB_IS_SUSPENDED;
 	}
 	slurm_free_job_info_msg(jobs);
 	return presence;
 }
 
-/* With no Epilog, slurmd calls no plugin for a job that has no step left. */
-void node_require_epilogs(void)
+void node_require_hooks(void)
 {
+	slurm_conf.prolog_flags &= ~PROLOG_FLAG_NOHOLD;
+	/* With no Epilog, slurmd calls no plugin for a job that has no step
+	 * left. */
 	if (slurm_conf.epilog)
 		return;
 	slurm_conf.epilog = xcalloc(2, sizeof(char *));

@@ -8,10 +8,13 @@
 #include "src/interfaces/prep.h"
 
 uint32_t node_job_id(const job_env_t *job);
+const char *node_name(void);
 const char *node_spool(void);
+const char *node_pid_file(void);
 
-/* As slurm.conf counts them. */
+/* As slurm.conf counts them, and as the kernel does. */
 int node_cpu_count(void);
+int node_kernel_cpu_count(void);
 
 /* This node's place in a hostlist, or a negative number. */
 int node_index_in(const char *hosts);
@@ -22,15 +25,20 @@ bool node_is_told_by_controller(slurm_cred_t *credential);
 /* By the kernel's numbers; the caller frees it. NULL if they cannot be told. */
 bitstr_t *node_cpus_held(slurm_cred_t *credential);
 
-/* Each file of the job's whole GPUs; the type may be NULL. One thread at a
+/* The type may be NULL. */
+typedef void (*device_file_fn)(void *context, const char *path,
+			       const char *type);
+
+/* Each file of the job's whole GPUs, or of all the node's GRES. One thread at a
  * time. */
-void node_for_each_gpu(slurm_cred_t *credential,
-		       void (*each)(void *context, const char *path,
-				    const char *type),
+void node_for_each_gpu(slurm_cred_t *credential, device_file_fn each,
 		       void *context);
+void node_for_each_gres_file(device_file_fn each, void *context);
 
 typedef enum {
-	JOB_IS_HERE,
+	JOB_IS_RUNNING,
+	JOB_IS_SUSPENDED,
+	JOB_IS_LEAVING,
 	JOB_IS_GONE,
 	JOB_IS_UNKNOWN,
 } job_presence_t;
@@ -38,7 +46,8 @@ typedef enum {
 /* Asks the controller. */
 job_presence_t node_job_presence(uint32_t job_id);
 
-/* Call it while slurmd starts. */
-void node_require_epilogs(void);
+/* Has slurmd run every epilog, and report every prolog. Call it while it
+ * starts. */
+void node_require_hooks(void);
 
 #endif

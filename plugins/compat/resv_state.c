@@ -3,35 +3,9 @@
 
 #include <dlfcn.h>
 
+#include "compat/state_file.h"
+
 typedef slurmctld_resv_t *(*unpack_fn)(buf_t *buffer, uint16_t protocol);
-
-static buf_t *open_state(void)
-{
-	char *path =
-		xstrdup_printf("%s/resv_state", slurm_conf.state_save_location);
-	buf_t *file = create_mmap_buf(path);
-
-	if (!file) {
-		xstrcat(path, ".old");
-		file = create_mmap_buf(path);
-	}
-	xfree(path);
-	return file;
-}
-
-/* A tag, the protocol, the time of the save, and the last id given out. */
-static bool read_header(buf_t *file, uint16_t *protocol)
-{
-	uint32_t unused;
-	time_t saved;
-	char *tag;
-
-	return !unpackmem_ptr(&tag, &unused, file) &&
-	       !unpack16(protocol, file) && !unpack_time(&saved, file) &&
-	       !unpack32(&unused, file) &&
-	       *protocol >= SLURM_MIN_PROTOCOL_VERSION &&
-	       *protocol <= SLURM_PROTOCOL_VERSION;
-}
 
 /* Slurm's own destructor is out of reach. */
 static void free_unpacked(slurmctld_resv_t *resv)
@@ -59,19 +33,18 @@ bool resv_state_for_each(resv_licences_fn function, void *context)
 	slurmctld_resv_t *resv;
 	uint16_t protocol;
 	unpack_fn unpack;
+	time_t saved;
 	buf_t *file;
 
 	/* slurmctld exports it, but no header declares it. */
 	*(void **) &unpack = dlsym(RTLD_DEFAULT, "_load_reservation_state");
 	if (!unpack)
 		return false;
-	file = open_state();
-	if (file && read_header(file, &protocol)) {
-		while (remaining_buf(file) && (resv = unpack(file, protocol))) {
-			if (resv->licenses)
-				function(context, resv->name, resv->licenses);
-			free_unpacked(resv);
-		}
+	file = state_file_open_slurms("resv_state", &protocol, &saved);
+	while (file && remaining_buf(file) && (resv = unpack(file, protocol))) {
+		if (resv->licenses)
+			function(context, resv);
+		free_unpacked(resv);
 	}
 	FREE_NULL_BUFFER(file);
 	return true;

@@ -5,11 +5,10 @@
 
 #include "compat/compat.h"
 
-typedef void (*resv_licences_fn)(void *context, const char *name,
-				 const char *licences);
+typedef void (*resv_licences_fn)(void *context, const slurmctld_resv_t *saved);
 
 /*
- * Calls the function for each that has licences; the text lasts for the call.
+ * Calls the function for each that has licences; the record lasts for the call.
  * Returns false if this Slurm gives no way to read them. A file that is missing
  * or damaged is left for Slurm to report.
  */

@@ -49,6 +49,7 @@ bool stock_open(void)
 	LINK(job_expand);
 	LINK(job_resized);
 	LINK(job_suspend);
+	LINK(job_resume);
 	LINK(job_fini);
 	stock.nodes = strata_select_stock("select_node_usage");
 	stock.parts = strata_select_stock("select_part_record");

@@ -33,6 +33,7 @@ typedef struct {
 	int (*job_expand)(job_record_t *, job_record_t *);
 	int (*job_resized)(job_record_t *, node_record_t *);
 	int (*job_suspend)(job_record_t *, bool);
+	int (*job_resume)(job_record_t *, bool);
 	int (*job_fini)(job_record_t *);
 
 	/* Its records of what jobs have taken. */

@@ -5,5 +5,6 @@
 #define THREAD_BACKFILL "bckfl"
 #define THREAD_STATE_SAVE "sstate"
 #define THREAD_POLL "strata"
+#define THREAD_NODES "strata_nodes"
 
 #endif

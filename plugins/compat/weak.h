@@ -7,8 +7,10 @@
 #define STRATA_COMPAT_WEAK_H
 
 #pragma weak acct_db_conn
+#pragma weak assoc_mgr_qos_list
 #pragma weak avail_node_bitmap
 #pragma weak cg_node_bitmap
+#pragma weak cloud_dns
 #pragma weak cluster_license_list
 #pragma weak default_part_loc
 #pragma weak job_list

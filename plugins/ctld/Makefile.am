@@ -3,8 +3,12 @@
 libstrata_la_SOURCES += \
 	plugins/ctld/check.c \
 	plugins/ctld/check.h \
+	plugins/ctld/confirm.c \
+	plugins/ctld/confirm.h \
 	plugins/ctld/enforce.c \
 	plugins/ctld/enforce.h \
+	plugins/ctld/inquiry.c \
+	plugins/ctld/inquiry.h \
 	plugins/ctld/job.c \
 	plugins/ctld/job.h \
 	plugins/ctld/job_hooks.c \
@@ -34,6 +38,10 @@ libstrata_la_SOURCES += \
 	plugins/ctld/scrontab.c \
 	plugins/ctld/scrontab.h \
 	plugins/ctld/select.h \
+	plugins/ctld/shed_log.c \
+	plugins/ctld/shed_log.h \
+	plugins/ctld/shed_victim.c \
+	plugins/ctld/shed_victim.h \
 	plugins/ctld/shedding.c \
 	plugins/ctld/shedding.h \
 	plugins/ctld/startup.c \
@@ -48,4 +56,6 @@ libstrata_la_SOURCES += \
 	plugins/ctld/time_min.c \
 	plugins/ctld/time_min.h \
 	plugins/ctld/totals.c \
-	plugins/ctld/totals.h
+	plugins/ctld/totals.h \
+	plugins/ctld/unheld.c \
+	plugins/ctld/unheld.h

@@ -58,9 +58,10 @@ static int check_job(void *item, void *ledger)
 	    !job_holds_charge(job) || (metered && metered->has_changed))
 		return 0;
 	price = job_price_held(job, job->system_comment, &request);
+	job_price_add_unheld(&price);
 	charge = job_price_charge(&price);
 	if (metered)
-		meter_apply(metering_get(), metered, OF_CLAIM, &charge);
+		meter_apply_claim(metering_get(), metered, &charge);
 	if (!same_debits(&charge, claim ? &claim->charge : &nothing))
 		error("Strata: invariant broken: the ledger differs from the record of %pJ",
 		      job);

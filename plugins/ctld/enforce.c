@@ -4,18 +4,14 @@
 #include "compat/spank_env.h"
 #include "ctld/job.h"
 #include "ctld/job_price.h"
+#include "ledger/price.h"
 #include "model/rates.h"
+#include "model/reach.h"
 #include "util/amount.h"
 #include "util/hosts.h"
 #include "util/sort.h"
 
 /* A rate's parts are microwatts. */
-static int64_t cut_of(int64_t rate, int unpaid)
-{
-	return rate / EXACT_ONE * unpaid +
-	       rate % EXACT_ONE * unpaid / EXACT_ONE;
-}
-
 static void write_group(const ints_t *nodes, const rate_t *rate, int unpaid,
 			char **text)
 {
@@ -24,12 +20,15 @@ static void write_group(const ints_t *nodes, const rate_t *rate, int unpaid,
 
 	xstrfmtcat(*text, "%s%s cpu=%" PRId64,
 		   *text ? ";" : "SPANK_" CUT_VARIABLE "=", hosts,
-		   cut_of(rate->per_cpu, unpaid));
+		   price_cut(rate->per_cpu, unpaid));
 	for (int id = 0; id < gres->count; id++) {
-		if (!strcmp(gres->at[site.model->untyped[id]], "gpu"))
+		if (reach_is_gpu(site.model, id))
 			xstrfmtcat(*text, " %s=%" PRId64, gres->at[id],
-				   cut_of(rate->per_gres[id], unpaid));
+				   price_cut(rate->per_gres[id], unpaid));
 	}
+	if (rate->reach)
+		xstrfmtcat(*text, " reach_cpu=%" PRId64 " reach_gpu=%" PRId64,
+			   rate->reach->cpu, rate->reach->gpu);
 	xfree(hosts);
 }
 
@@ -66,6 +65,14 @@ static char *write_cuts(const job_price_t *price, const int *unpaid)
 		group = (ints_t) { 0 };
 	}
 	return text;
+}
+
+void enforce_require_prologs(void)
+{
+	if (site.model->enforced == NONE)
+		return;
+	slurm_conf.prolog_flags |= PROLOG_FLAG_DEFER_BATCH;
+	slurm_conf.prolog_flags &= ~PROLOG_FLAG_NOHOLD;
 }
 
 void enforce_start(job_record_t *job)

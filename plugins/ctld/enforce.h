@@ -8,6 +8,9 @@
 
 #include "topology/site.h"
 
+/* At start-up: no part of a job is to run before all its nodes are held. */
+void enforce_require_prologs(void);
+
 /* For a job that has just started. Drops what the job had, even without
  * enforce. */
 void enforce_start(job_record_t *job);

@@ -126,6 +126,30 @@ void job_restore_request(job_record_t *job)
 	restore_zeros(job);
 }
 
+void job_restore_erased(job_record_t *job)
+{
+	request_t kept, asked;
+	char *faults[] = {
+		request_parse(site.model, job->licenses, NULL, &kept),
+		request_parse(site.model, job->lic_req, NULL, &asked)
+	};
+
+	for (int i = 0; i < asked.count; i++) {
+		char *text;
+
+		if (request_find(&kept, asked.at[i].resource))
+			continue;
+		text = request_rewrite(
+			site.model, NULL,
+			&(request_t) { 1, .at = { asked.at[i] } });
+		xstrfmtcat(job->licenses, "%s%s",
+			   job->licenses && *job->licenses ? "," : "", text);
+		xfree(text);
+	}
+	xfree(faults[0]);
+	xfree(faults[1]);
+}
+
 void job_request(const job_record_t *job, request_t *request)
 {
 	request->count = 0;
@@ -155,6 +179,20 @@ void job_set_record(job_record_t *job, char *record)
 	}
 	xfree(comment);
 	xfree(record);
+}
+
+void job_set_shed_price(job_record_t *job, int price)
+{
+	shed_note_t note = record_read_shed(job->system_comment);
+	char *comment;
+
+	if (!note.at || note.price == price)
+		return;
+	note.price = price;
+	comment = record_with_shed(job->system_comment, &note);
+	SWAP(comment, job->system_comment);
+	last_job_update = time(NULL);
+	xfree(comment);
 }
 
 void job_set_waiting(job_record_t *job, const wait_t *wait)

@@ -29,6 +29,12 @@ void spank_env_add(char ***env, uint32_t *count, char *entry);
  */
 void job_restore_request(job_record_t *job);
 
+/*
+ * A start without Strata erases from that string the names that Slurm does not
+ * know. This puts them back, from the string as it was submitted.
+ */
+void job_restore_erased(job_record_t *job);
+
 /* Adds those counts of 0, without which the job would pay a default. */
 void job_add_zeros(const job_record_t *job, request_t *request);
 
@@ -43,6 +49,9 @@ bool job_holds_charge(const job_record_t *job);
 
 /* Replaces Strata's part of SystemComment, and xfrees record. */
 void job_set_record(job_record_t *job, char *record);
+
+/* Changes the price at which a job that was shed comes back; NONE clears it. */
+void job_set_shed_price(job_record_t *job, int price);
 
 /* Says why a job waits, or with NULL withdraws that. */
 void job_set_waiting(job_record_t *job, const wait_t *wait);

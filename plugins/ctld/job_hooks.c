@@ -2,13 +2,16 @@
 /* A job's start, changes and end. */
 #include "ctld/select.h"
 
+#include "compat/thread_role.h"
 #include "cons_tres/free_times.h"
 #include "cons_tres/node_usage.h"
+#include "ctld/confirm.h"
 #include "ctld/enforce.h"
 #include "ctld/job.h"
 #include "ctld/job_price.h"
 #include "ctld/job_sync.h"
 #include "ctld/job_tight.h"
+#include "ctld/metering.h"
 #include "ctld/sched_job.h"
 #include "ctld/time_min.h"
 #include "ctld/totals.h"
@@ -73,7 +76,11 @@ int strata_select_job_started(job_record_t *job)
 	if (job_holds_charge(job) && job->node_bitmap) {
 		job_sync_start(job);
 		job_tight_start(job);
-		enforce_start(job);
+		/* At start-up, every job that runs passes here too. */
+		if (job_sync_sched()) {
+			enforce_start(job);
+			confirm_note_change(job);
+		}
 		if (job->time_min)
 			time_min_expect();
 	}
@@ -149,8 +156,21 @@ int strata_select_job_suspend(job_record_t *job, bool held)
 	site_lock();
 	node_usage_note_suspension(job);
 	note_nodes(job);
+	metering_note_activity(job->job_id, ACTIVITY_SUSPENDED);
+	confirm_note_change(job);
 	site_unlock();
 	return stock.job_suspend(job, held);
+}
+
+int strata_select_job_resume(job_record_t *job, bool held)
+{
+	site_lock();
+	node_usage_note_suspension(job);
+	note_nodes(job);
+	metering_note_activity(job->job_id, ACTIVITY_RUNNING);
+	confirm_note_change(job);
+	site_unlock();
+	return stock.job_resume(job, held);
 }
 
 int strata_select_job_fini(job_record_t *job)
@@ -158,6 +178,8 @@ int strata_select_job_fini(job_record_t *job)
 	note_change(job);
 	site_lock();
 	totals_update(job, NULL);
+	confirm_note_end(job);
+	metering_note_activity(job->job_id, ACTIVITY_LEAVING);
 	site_unlock();
 	return stock.job_fini(job);
 }
@@ -169,7 +191,7 @@ int strata_select_count_use(void)
 	bool needed;
 
 	site_lock();
-	needed = shares_changed || !sched_job_is_in_backfill();
+	needed = shares_changed || !thread_is_backfill();
 	shares_changed = false;
 	site_unlock();
 	return needed ? stock.select_nodeinfo_set_all() : SLURM_SUCCESS;

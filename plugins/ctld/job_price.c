@@ -67,6 +67,9 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 	set_prices(job, true, &price, NULL);
 	request_add_metered(price.arena, site.model, request,
 			    price.nodes.count);
+	if (site.model->enforced != NONE)
+		price.unheld = record_read_unheld(price.arena, site.model,
+						  record, &price.nodes);
 	return price;
 }
 
@@ -95,16 +98,25 @@ const int *job_price_by_node(const job_price_t *price, int resource)
 	return prices;
 }
 
-const int *job_price_minimums(const job_record_t *job, const job_price_t *price,
-			      int resource)
+const int *job_price_at_share(const job_record_t *job, const job_price_t *price,
+			      int resource, int share)
 {
 	const resource_t *own = &site.model->resources[resource];
-	request_t request = { 1, .at = { { resource, (int) own->minimum, true,
-					   NONE, own->minimum_share } } };
-	job_price_t least = { price->arena, price->nodes, &request };
+	request_t request = {
+		1, .at = { { resource, share ? 0 : (int) own->minimum, true,
+			     NONE, share ? share : own->minimum_share } }
+	};
+	job_price_t other = { price->arena, price->nodes, &request };
 
-	set_prices(job, true, &least, NULL);
-	return job_price_by_node(&least, resource);
+	request_take_as_asked(&request);
+	set_prices(job, true, &other, NULL);
+	return job_price_by_node(&other, resource);
+}
+
+void job_price_add_unheld(job_price_t *price)
+{
+	request_add_unheld(price->arena, site.model, price->request,
+			   price->unheld, price->nodes.count);
 }
 
 const char *job_price_record(const job_record_t *job, const ledger_t *ledger)

@@ -14,6 +14,7 @@ typedef struct {
 	arena_t *arena;
 	ints_t nodes;
 	request_t *request;
+	const int *unheld; /* by the nodes, as the record has it; or NULL */
 } job_price_t;
 
 /*
@@ -36,11 +37,16 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
 			     const int **unpaid);
 
-/* By its nodes, and in its arena: what it pays of a resource, and the least
- * that it could. */
+/*
+ * By its nodes, and in its arena: what it pays of a resource, and what it would
+ * at that share, or with 0 at the resource's minimum.
+ */
 const int *job_price_by_node(const job_price_t *price, int resource);
-const int *job_price_minimums(const job_record_t *job, const job_price_t *price,
-			      int resource);
+const int *job_price_at_share(const job_record_t *job, const job_price_t *price,
+			      int resource, int share);
+
+/* From here on its prices are what it counts as, with what is unheld. */
+void job_price_add_unheld(job_price_t *price);
 
 /* The record of a running job: the ledger's copy, since plugins overwrite the
  * job's. */

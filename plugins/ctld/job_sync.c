@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/job_sync.h"
 
+#include "compat/thread_role.h"
 #include "ctld/check.h"
 #include "ctld/job.h"
 #include "ctld/job_price.h"
@@ -47,20 +48,10 @@ static time_t end_of(const job_record_t *job, time_t now)
 				     : job->end_time;
 }
 
-/* A MODE_1 layer keeps paying for as long as the job runs. */
-static void recall_layers(const job_record_t *job, const ints_t *nodes,
-			  request_t *request)
+/* A MODE_1 layer keeps paying for as long as the job runs. The claim may be
+ * NULL. */
+static void pin_layers(const claim_t *claim, request_t *request)
 {
-	const claim_t *claim = claim_of(job->job_id);
-
-	for (int i = 0; i < request->count; i++) {
-		demand_t *demand = &request->at[i];
-
-		if (demand->layer != NONE && !job->resize_time &&
-		    !ints_overlap(nodes,
-				  &site.model->layers[demand->layer].nodes))
-			demand->layer = NONE;
-	}
 	for (int i = 0; claim && i < claim->charge.count; i++) {
 		int layer = claim->charge.at[i].layer;
 		int resource = site.model->layers[layer].resource;
@@ -69,6 +60,20 @@ static void recall_layers(const job_record_t *job, const ints_t *nodes,
 		if (demand && site.model->resources[resource].mode == MODE_1)
 			demand->layer = layer;
 	}
+}
+
+static void recall_layers(const job_record_t *job, const ints_t *nodes,
+			  request_t *request)
+{
+	for (int i = 0; i < request->count; i++) {
+		demand_t *demand = &request->at[i];
+
+		if (demand->layer != NONE && !job->resize_time &&
+		    !ints_overlap(nodes,
+				  &site.model->layers[demand->layer].nodes))
+			demand->layer = NONE;
+	}
+	pin_layers(claim_of(job->job_id), request);
 }
 
 /* The end of a provisional claim, as time_min.h explains; or 0. */
@@ -86,7 +91,24 @@ static time_t tested_end(const job_record_t *job, bool is_new)
 	return record_tested(job->system_comment);
 }
 
-static void charge_job(job_record_t *job, bool is_new)
+/* The record and accounting keep the price; only the claim has the rest. */
+static void claim_unheld(claim_t *claim, job_price_t *price)
+{
+	charge_t charge;
+
+	if (!price->unheld)
+		return;
+	record_add_unheld(site.model, &claim->record, price->unheld,
+			  &price->nodes);
+	job_price_add_unheld(price);
+	/* Its MODE_1 layers are settled, so only amounts differ. */
+	pin_layers(claim, price->request);
+	charge = job_price_charge(price);
+	ledger_set_charge(state.sched->ledger, claim, &charge);
+}
+
+/* unheld is NULL, or takes the place of what the record has. */
+static void charge_job(job_record_t *job, bool is_new, const int *unheld)
 {
 	time_t tested = tested_end(job, is_new), now = time(NULL);
 	const char *earlier =
@@ -97,6 +119,8 @@ static void charge_job(job_record_t *job, bool is_new)
 
 	sched_job_describe(job, &described);
 	price = job_price_held(job, earlier, &described.request);
+	if (unheld)
+		price.unheld = unheld;
 	if (is_new)
 		observe_start(state.sched, job, &described, &price.nodes, now);
 	else
@@ -116,6 +140,8 @@ static void charge_job(job_record_t *job, bool is_new)
 		totals_start(job, &claim->charge);
 	else if (claim && !IS_JOB_COMPLETING(job))
 		totals_update(job, &claim->charge);
+	if (claim)
+		claim_unheld(claim, &price);
 	if (claim)
 		metering_track(job, &price, is_new);
 	else
@@ -144,13 +170,19 @@ void job_sync_start(job_record_t *job)
 	sched_note_start(state.sched,
 			 job == state.expected ? state.expected_id
 					       : job->job_id,
-			 sched_job_is_in_backfill());
+			 thread_is_backfill());
 	state.expected = NULL;
 	state.just_started = job->job_id;
 	if (site.model->resource_count)
-		charge_job(job, true);
+		charge_job(job, true, NULL);
 	else
 		job_set_record(job, NULL);
+	show_use();
+}
+
+void job_sync_set_unheld(job_record_t *job, const int *unheld)
+{
+	charge_job(job, false, unheld);
 	show_use();
 }
 
@@ -193,10 +225,11 @@ static bool settle(uint32_t id)
 	if (job && IS_JOB_COMPLETING(job)) {
 		ledger_set_end(state.sched->ledger, claim, 0);
 		claim->completing = true;
+		metering_note_activity(id, ACTIVITY_LEAVING);
 		return true;
 	}
 	if (job && job_holds_charge(job) && job->node_bitmap) {
-		charge_job(job, false);
+		charge_job(job, false, NULL);
 		return false;
 	}
 	metering_forget(id);
@@ -291,7 +324,7 @@ static int recharge(void *item, void *with_record)
 	    claim_of(job->job_id) ||
 	    (with_record && !record_is_in(job->system_comment)))
 		return 0;
-	charge_job(job, false);
+	charge_job(job, false, NULL);
 	if (IS_JOB_COMPLETING(job))
 		job_sync_watch(job);
 	return 0;

@@ -32,6 +32,9 @@ void job_sync_expect_start(const job_record_t *job);
 /* Charges a job that has just started. */
 void job_sync_start(job_record_t *job);
 
+/* Sets, by a running job's nodes, what it counts as beyond its price. */
+void job_sync_set_unheld(job_record_t *job, const int *unheld);
+
 /* A job is ending or changing; job_sync() will see what became of it. */
 void job_sync_watch(const job_record_t *job);
 

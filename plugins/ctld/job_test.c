@@ -4,6 +4,7 @@
 
 #include "compat/backfill.h"
 #include "cons_tres/picker.h"
+#include "ctld/confirm.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/job_tight.h"
@@ -15,6 +16,7 @@
 #include "model/rates.h"
 #include "sched/can_ever_run.h"
 #include "sched/run_now.h"
+#include "sched/shed_price.h"
 #include "sched/skip.h"
 #include "sched/will_run.h"
 
@@ -143,6 +145,24 @@ static void catch_up(job_test_t *test, uint16_t mode)
 		sched_review_plans(test->sched, &queue, &test->job, test->now);
 }
 
+static void bound_shed_price(job_test_t *test)
+{
+	int price = record_read_shed(test->record->system_comment).price, fits;
+
+	if (price <= 1 || site.model->meter.resource == NONE)
+		return;
+	fits = shed_price_that_fits(test->sched, &test->job,
+				    &test->picker.picker, price, test->now);
+	test->picker.has_picked = false;
+	if (fits == price)
+		return;
+	info("Strata: %pJ could never start at the %d W a node that it drew, and pays %d W",
+	     test->record, price, fits);
+	job_set_shed_price(test->record, fits);
+	job_request(test->record, &test->job.request);
+	test->job.request.quote = test->picker.quote;
+}
+
 static int test_afresh(sched_t *sched, const job_test_args_t *args)
 {
 	job_test_t test;
@@ -159,11 +179,27 @@ static int test_afresh(sched_t *sched, const job_test_args_t *args)
 		test.picker.quote = test.job.request.quote = &test.quote;
 	}
 	cons_tres_picker_take_sizes(&test.picker, test.job.request.count);
+	if (args->mode != SELECT_MODE_TEST_ONLY)
+		bound_shed_price(&test);
 	if (args->mode == SELECT_MODE_RUN_NOW)
 		return run_now(&test);
 	return args->mode == SELECT_MODE_WILL_RUN
 		       ? will_run(&test, args->window)
 		       : can_ever_run(&test);
+}
+
+/* A moment later it would be priced at its share, and now only in full. */
+static bool awaits_a_node(const job_test_args_t *args)
+{
+	const demand_t *demand;
+	request_t request;
+
+	if (args->mode != SELECT_MODE_RUN_NOW || !confirm_is_on())
+		return false;
+	job_named_request(args->job, &request);
+	demand = request_find(&request, site.model->enforced);
+	return demand && demand->share != 100 &&
+	       confirm_is_imminent(args->nodes);
 }
 
 static int test_job(sched_t *sched, const job_test_args_t *args)
@@ -181,9 +217,10 @@ static int test_job(sched_t *sched, const job_test_args_t *args)
 /*
  * A reservation picks its nodes as a job with no id, and during start-up too.
  */
-static int test_reservation(const job_test_args_t *args)
+static int test_reservation(const job_test_args_t *given)
 {
 	static const request_t nothing;
+	job_test_args_t fewest = *given, *args = &fewest;
 	pick_args_t pick = { .mode = PICK_FUTURE, .request = &nothing };
 	cons_tres_picker_t picker;
 	pick_result_t result;
@@ -191,6 +228,9 @@ static int test_reservation(const job_test_args_t *args)
 
 	if (args->mode != SELECT_MODE_WILL_RUN)
 		return stock_test(args);
+	/* From 26.05 Slurm asks for all it may, which would spread cores over
+	 * nodes. */
+	fewest.req_nodes = fewest.min_nodes;
 	cons_tres_picker_init(&picker, args);
 	found = picker.picker.pick(&picker.picker, &pick, &result);
 	cons_tres_picker_finish(&picker, found, NULL);
@@ -205,11 +245,10 @@ int strata_select_job_test(const job_test_args_t *args)
 	if (!job->details)
 		return EINVAL;
 	site_lock();
-	sched_job_note_test(job);
 	job_restore_request(job);
 	if (!job->job_id)
 		rc = test_reservation(args);
-	else if (!job_sync_sched())
+	else if (!job_sync_sched() || awaits_a_node(args))
 		rc = ESLURM_NODES_BUSY;
 	else if ((args->mode == SELECT_MODE_RUN_NOW ||
 		  (job->bit_flags & BACKFILL_TEST)) &&

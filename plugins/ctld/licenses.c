@@ -49,17 +49,8 @@ static void read_configured(names_t *configured)
 		rows.arena, slurm_conf.licenses ? slurm_conf.licenses : "");
 	licence_t item;
 
-	while (licence_next(&rest, &item)) {
-		int id = names_find(&site.model->resource_names, item.name);
-		const resource_t *resource =
-			id == NONE ? NULL : &site.model->resources[id];
-
-		if (resource)
-			fatal("%s:%d: error: %s is also in slurm.conf's Licenses; remove it from one of the two",
-			      resource->where.file, resource->where.line,
-			      item.name);
+	while (licence_next(&rest, &item))
 		names_add(configured, item.name);
-	}
 }
 
 /* Slurm would drop a name that it does not know from the job's request. */
@@ -82,10 +73,9 @@ static int note_retired(void *item, void *configured)
 	return 0;
 }
 
-static void note_reserved(void *unused, const char *reservation,
-			  const char *licences)
+static void note_reserved(void *unused, const slurmctld_resv_t *reservation)
 {
-	char *rest = arena_strdup(rows.arena, licences);
+	char *rest = arena_strdup(rows.arena, reservation->licenses);
 	licence_t item;
 
 	(void) unused;
@@ -98,7 +88,8 @@ static void note_reserved(void *unused, const char *reservation,
 			continue;
 		if (item.nodes)
 			fatal("Strata: reservation %s holds %.200s in the form of Slurm's own layered resources, which Strata does not honour. Start without Strata, delete it, and create it again under Strata with Licenses=%s/LAYER:COUNT",
-			      reservation, licences, resource);
+			      reservation->name, reservation->licenses,
+			      resource);
 		names_add(&rows.announced, item.name);
 	}
 }
@@ -256,7 +247,10 @@ void licenses_set_totals(void)
 		last_license_update = time(NULL);
 	}
 	rows.altered = false;
-	for (int i = 0; i < limits->count; i++) {
+	/* Any user may see the rows. */
+	for (int i = 0; i < limits->count &&
+			!(slurm_conf.private_data & PRIVATE_DATA_RESERVATIONS);
+	     i++) {
 		if (limit_is_in_force(&limits->at[i], time(NULL)))
 			apply_limit(&limits->at[i]);
 	}
@@ -266,8 +260,14 @@ void licenses_set_totals(void)
 
 void licenses_show_meter(const meter_t *meter)
 {
-	for (int i = 0; i < site.model->layer_count; i++)
-		rows.of_layer[i]->last_consumed = clamp(meter->measured[i]);
+	for (int i = 0; i < site.model->layer_count; i++) {
+		licenses_t *row = rows.of_layer[i];
+
+		row->last_consumed = clamp(meter->tallies[TALLY_MEASURED][i]);
+		row->last_update = licence_pack_stray(
+			meter->tallies[TALLY_STRAY][i],
+			meter->tallies[TALLY_PROVEN_STRAY][i]);
+	}
 	if (rows.metered)
 		rows.metered->last_consumed = meter->unmetered;
 	last_license_update = time(NULL);

@@ -3,7 +3,7 @@
  * Strata's rows in Slurm's list of licences. Each resource has one that never
  * runs out, so that Slurm accepts and keeps requests for it. Each layer has one
  * for scontrol show licenses and for reservations. Callers hold site_lock() and
- * the job write lock; a clash of names is fatal.
+ * the job write lock.
  */
 #ifndef STRATA_CTLD_LICENSES_H
 #define STRATA_CTLD_LICENSES_H
@@ -18,7 +18,8 @@ void licenses_announce(void);
 void licenses_install(void);
 
 /*
- * Sets each row's total to its layer's capacity, or to what a limit leaves now.
+ * Sets each row's total to its layer's capacity, or to what a limit leaves now
+ * unless PrivateData hides reservations.
  * Slurm purges a reservation that is larger than its row. So while a layer is
  * below one, the row's total is the reservation's, and its deficit the excess.
  */
@@ -27,9 +28,9 @@ void licenses_set_totals(void);
 void licenses_show_use(const ledger_t *ledger);
 
 /*
- * For the strata command. last_consumed, which only remote licences use, gets
- * each layer's draw, and in the resource's own row the count of unmetered
- * nodes.
+ * For the strata command, in two fields that only remote licences use. A
+ * layer's last_consumed gets its draw, and its last_update what strays. The
+ * resource's own last_consumed gets the count of unmetered nodes.
  */
 void licenses_show_meter(const meter_t *meter);
 

@@ -79,12 +79,11 @@ bool limits_are_stale(void)
 	return limits.count && time(NULL) >= next_edge;
 }
 
-bool limits_must_shed(const limit_t *limit, time_t now)
+bool limits_may_shed(const limit_t *limit, time_t now)
 {
 	return limit->shed == SHED_DUE && limit->layer != NONE &&
 	       !site.model->resources[site.model->layers[limit->layer].resource]
 			.observe &&
-	       now >= limit_shed_time(limit, slurm_conf.kill_wait) &&
 	       now < limit->end;
 }
 

@@ -30,8 +30,8 @@ const limit_list_t *limits_get(void);
 /* Whether one has begun or ended since. */
 bool limits_are_stale(void);
 
-/* Whether it is time to shed for this one. */
-bool limits_must_shed(const limit_t *limit, time_t now);
+/* Whether this one is still to be shed for, now or later. */
+bool limits_may_shed(const limit_t *limit, time_t now);
 
 /* Stores that the nth has been shed for. Needs the node write lock. */
 void limits_note_shed(int nth);

@@ -5,7 +5,7 @@
 #include "cons_tres/job_quote.h"
 #include "ctld/job.h"
 #include "ctld/licenses.h"
-#include "ledger/record_meter.h"
+#include "model/rates.h"
 #include "src/slurmctld/state_save.h"
 
 #define ROUNDS_A_PERIOD 4
@@ -19,7 +19,9 @@ typedef struct {
 	meter_t *meter;
 	time_t last_round;
 	int next_node;
-	int64_t *most; /* by the model's node; 0 until it is needed */
+	bool is_reconfigure;
+	int *full; /* by the model's node: its whole price, or NONE until needed
+		    */
 	uint64_t generation; /* of the hardware that those are for */
 	int64_t *used; /* by layer, after the last round */
 } metering_state_t;
@@ -29,13 +31,17 @@ static metering_state_t state;
 void metering_open(sched_t *sched)
 {
 	meter_t *meter =
-		meter_create(sched->ledger, slurm_conf.acct_gather_node_freq);
+		meter_create(sched->ledger, slurm_conf.acct_gather_node_freq,
+			     list_count(job_list), time(NULL));
 
 	if (!meter)
 		return;
 	state = (metering_state_t) {
-		sched, meter,
-		.most = ARENA_NEW(meter->arena, int64_t, meter->node_count),
+		sched,
+		meter,
+		.is_reconfigure = compat_start_is_reconfigure(),
+		.full = ARENA_NEW(meter->arena, int, meter->node_count),
+		.generation = UINT64_MAX,
 		.used = ARENA_NEW(meter->arena, int64_t,
 				  site.model->layer_count)
 	};
@@ -53,48 +59,58 @@ meter_t *metering_get(void)
 	return state.meter;
 }
 
+static activity_t activity_of(const job_record_t *job)
+{
+	if (IS_JOB_COMPLETING(job))
+		return ACTIVITY_LEAVING;
+	return IS_JOB_SUSPENDED(job) ? ACTIVITY_SUSPENDED : ACTIVITY_RUNNING;
+}
+
 void metering_track(const job_record_t *job, const job_price_t *price,
 		    bool is_new)
 {
-	meter_entry_t entry = { job->job_id, &price->nodes };
+	meter_entry_t entry = { job->job_id, &price->nodes,
+				.since =
+					MAX(job->start_time, job->suspend_time),
+				.keeps_trust = state.is_reconfigure };
+	int resource = site.model->meter.resource;
 	meter_note_t note;
 
 	if (!state.meter)
 		return;
 	if (is_new)
-		meter_forget(state.meter, job->job_id);
-	else if (record_read_meter(job->system_comment, &note))
-		entry.stored_peak = note.peak;
-	entry.prices = job_price_by_node(price, site.model->meter.resource);
+		metering_forget(job->job_id);
+	else if (record_read_meter(price->arena, site.model,
+				   job->system_comment, &price->nodes, &note))
+		entry.stored = &note;
+	entry.prices = job_price_by_node(price, resource);
 	/* A job that the meter has shed is not trusted again. */
 	entry.leasts = record_read_shed(job->system_comment).price == NONE &&
 				       site.model->meter.trust_after
-			       ? job_price_minimums(job, price,
-						    site.model->meter.resource)
+			       ? job_price_at_share(job, price, resource, 0)
 			       : entry.prices;
 	meter_track(state.meter, &entry, time(NULL));
+	metering_note_activity(job->job_id, activity_of(job));
+}
+
+void metering_note_activity(uint32_t job_id, activity_t activity)
+{
+	meter_set_activity(state.meter, job_id, activity, time(NULL));
 }
 
 void metering_forget(uint32_t job_id)
 {
-	meter_forget(state.meter, job_id);
-}
-
-static char *record_with(const claim_t *claim, stake_sums_t sums)
-{
-	char *record = xstrdup(claim->record);
-
-	record_add_meter(&record,
-			 &(meter_note_t) { sums.peak, sums.draw, sums.claim });
-	return record;
+	meter_forget(state.meter, job_id, time(NULL));
 }
 
 char *metering_record(const claim_t *claim)
 {
 	const metered_job_t *job = meter_find(state.meter, claim->owner);
+	char *record = xstrdup(claim->record);
 
-	return job && job->count ? record_with(claim, meter_sum(job))
-				 : xstrdup(claim->record);
+	if (job && job->count)
+		meter_write_note(state.meter, job, &record);
+	return record;
 }
 
 bool metering_is_due(void)
@@ -104,34 +120,36 @@ bool metering_is_due(void)
 		       MAX(state.meter->period / ROUNDS_A_PERIOD, 1);
 }
 
-/* Twice what the node would cost in all, with a job that has it whole. */
-static int64_t most_true(int id)
+/* What a job would pay that had the whole node. */
+static int full_price(int id)
 {
 	demand_t whole = { site.model->meter.resource, .share = 100 };
 	const rate_t *rate = price_rate(site.model, &whole, id);
 	allotment_t allotment;
 
-	if (!rate)
-		return UNLIMITED;
 	allotment_clear(site.model, &allotment);
-	quote_allot(&(quote_t) { job_quote_kinds(), BY_NODE }, id, rate, NULL,
-		    false, &allotment);
-	return 2 *
-	       (rate->idle + price_of(site.model, &whole, rate, &allotment));
+	if (rate)
+		quote_allot(&(quote_t) { job_quote_kinds(), BY_NODE }, id, rate,
+			    NULL, false, &allotment);
+	return price_of(site.model, &whole, rate, &allotment);
 }
 
 static void read_node(const node_record_t *node, int id, time_t now)
 {
+	const rate_t *rate = rates_of(
+		&site.model->resources[site.model->meter.resource], id);
 	const acct_gather_energy_t *energy = node->energy;
 
-	if (!state.most[id])
-		state.most[id] = most_true(id);
+	if (state.full[id] == NONE)
+		state.full[id] = full_price(id);
 	meter_read(state.meter, id,
 		   &(reading_t) { energy && energy->current_watts < NO_VAL
 					  ? energy->current_watts
 					  : 0,
 				  energy ? energy->poll_time : 0,
-				  state.most[id], IS_NODE_DOWN(node),
+				  rate ? 2 * (rate->idle + state.full[id])
+				       : UNLIMITED,
+				  state.full[id], IS_NODE_COMPLETING(node),
 				  IS_NODE_POWERED_DOWN(node) },
 		   now);
 }
@@ -156,8 +174,8 @@ bool metering_read(void)
 	if (!state.meter)
 		return false;
 	if (state.generation != hardware_get()->generation)
-		memset(state.most, 0,
-		       state.meter->node_count * sizeof(*state.most));
+		memset(state.full, NONE,
+		       state.meter->node_count * sizeof(*state.full));
 	state.generation = hardware_get()->generation;
 	for (; state.next_node < end && (node = next_node(&state.next_node));
 	     state.next_node++) {
@@ -173,18 +191,18 @@ bool metering_read(void)
 	return false;
 }
 
-/* The peak is saved, so that a restart does not forgive it. */
-static void note_overdraft(const job_record_t *record, metered_job_t *job,
-			   stake_sums_t sums)
+/* A higher claim is saved, so that a restart does not forgive it. */
+static void note_overdraft(const job_record_t *record, metered_job_t *job)
 {
-	if (!sums.highest_overdraft || sums.highest_overdraft > sums.peak ||
-	    sums.peak <= job->saved_peak)
+	stake_sums_t sums = meter_sum(job);
+
+	if (sums.highest_claim <= job->reported)
 		return;
-	if (!job->saved_peak)
+	if (!job->reported)
 		info("Strata: %pJ draws more than it was charged: up to %d W on a node, and %" PRId64
 		     " W in all are counted for its %" PRId64 " W",
-		     record, sums.highest_overdraft, sums.claim, sums.price);
-	job->saved_peak = sums.peak;
+		     record, sums.highest_claim, sums.claim, sums.price);
+	job->reported = sums.highest_claim;
 	schedule_job_save();
 }
 
@@ -195,20 +213,16 @@ bool metering_update(void)
 	for (int work = 0; work < NODES_A_SLICE;
 	     work += NODES_A_JOB + job->count) {
 		job_record_t *record;
-		stake_sums_t sums;
 
 		if (!state.meter || !(job = meter_next_changed(state.meter)))
 			return false;
 		if (!(record = find_job_record(job->id)) ||
 		    !job_holds_charge(record))
 			continue;
-		sums = meter_sum(job);
-		job->is_suspended = IS_JOB_SUSPENDED(record);
-		note_overdraft(record, job, sums);
-		job_set_record(record,
-			       record_with(ledger_find(state.sched->ledger,
-						       CLAIM_HELD, job->id),
-					   sums));
+		note_overdraft(record, job);
+		job_set_record(record, metering_record(ledger_find(
+					       state.sched->ledger, CLAIM_HELD,
+					       job->id)));
 	}
 	return true;
 }

@@ -22,6 +22,9 @@ meter_t *metering_get(void);
 void metering_track(const job_record_t *job, const job_price_t *price,
 		    bool is_new);
 
+/* The job is being suspended or resumed, or has begun to leave. */
+void metering_note_activity(uint32_t job_id, activity_t activity);
+
 /* Call it when the job's claim goes. */
 void metering_forget(uint32_t job_id);
 

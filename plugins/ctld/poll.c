@@ -7,6 +7,7 @@
 #include "compat/threads.h"
 #include "cons_tres/hardware.h"
 #include "ctld/check.h"
+#include "ctld/confirm.h"
 #include "ctld/job_sync.h"
 #include "ctld/metering.h"
 #include "ctld/shedding.h"
@@ -16,16 +17,28 @@
 #include "topology/site.h"
 
 #define PAUSE_NANOSECONDS 100000
+#define MOST_INQUIRIES 8 /* between two looks for news */
+
+/* time() lags the clock that waits go by, and must have reached the new second.
+ */
+#define LAG_NANOSECONDS 20000000
+
+typedef struct {
+	const char *name;
+	void (*chores)(void);
+	pthread_t id;
+} poll_thread_t;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
-static pthread_t thread;
 static bool running;
 
 static const slurmctld_lock_t for_jobs = { .conf = READ_LOCK,
 					   .job = WRITE_LOCK,
 					   .node = READ_LOCK,
 					   .part = READ_LOCK };
+static const slurmctld_lock_t for_reading = { .job = READ_LOCK,
+					      .node = READ_LOCK };
 static const slurmctld_lock_t for_nodes = { .node = READ_LOCK };
 
 static bool ask(bool (*question)(void))
@@ -118,9 +131,8 @@ static void wake_schedulers(void)
 static void do_chores(void)
 {
 	do_chore(job_sync_is_due, for_jobs, job_sync_briefly);
+	do_chore(shedding_is_due, SHEDDING_LOCKS, shedding_carry_on);
 	follow_meter();
-	do_chore(shedding_is_due_for_limits, SHEDDING_LOCKS,
-		 shedding_for_limits);
 	do_chore(bound_is_due, for_jobs, wake_schedulers);
 	do_chore(time_min_is_due, for_jobs, time_min_check);
 	do_chore(time_limit_is_due, for_jobs, time_limit_review);
@@ -128,28 +140,76 @@ static void do_chores(void)
 	do_chore(hardware_is_kept, for_nodes, hardware_review);
 }
 
-static void *run(void *unused)
+/*
+ * Returns whether any node was asked. The model may be replaced while no lock
+ * is held, and the answers are then of no use.
+ */
+static bool inquire(bool (*list)(inquiry_t *), void (*put)(inquiry_t *),
+		    slurmctld_lock_t locks, void (*take)(const inquiry_t *))
 {
-	prctl(PR_SET_NAME, THREAD_POLL);
+	inquiry_t inquiry = inquiry_create();
+	bool has_nodes = false;
+	int loads = 0;
+
+	if (ask(confirm_is_on) && enter(for_reading)) {
+		has_nodes = confirm_is_on() && list(&inquiry);
+		loads = site.loads;
+		leave(for_reading);
+	}
+	if (has_nodes)
+		put(&inquiry);
+	if (has_nodes && enter(locks)) {
+		if (loads == site.loads)
+			take(&inquiry);
+		leave(locks);
+	}
+	inquiry_destroy(&inquiry);
+	return has_nodes;
+}
+
+/* A node that hangs holds these up for seconds, so they have their own thread.
+ */
+static void ask_nodes(void)
+{
+	inquire(confirm_list_watched, inquiry_look_for_news, for_nodes,
+		confirm_take_news);
+	for (int i = 0;
+	     i < MOST_INQUIRIES && inquire(confirm_list_due, inquiry_put,
+					   for_jobs, confirm_take_answers);
+	     i++)
+		continue;
+}
+
+static poll_thread_t threads[] = { { THREAD_POLL, do_chores },
+				   { THREAD_NODES, ask_nodes } };
+
+static void *run(void *item)
+{
+	const poll_thread_t *thread = item;
+
+	prctl(PR_SET_NAME, thread->name);
 	slurm_mutex_lock(&mutex);
 	while (running) {
-		struct timespec until = { .tv_sec = time(NULL) + 1 };
+		struct timespec until = { time(NULL) + 1, LAG_NANOSECONDS };
 
 		if (pthread_cond_timedwait(&wake, &mutex, &until) != ETIMEDOUT)
 			continue;
 		slurm_mutex_unlock(&mutex);
-		do_chores();
+		thread->chores();
 		slurm_mutex_lock(&mutex);
 	}
 	slurm_mutex_unlock(&mutex);
-	return unused;
+	return NULL;
 }
 
 void poll_start(void)
 {
 	slurm_mutex_lock(&mutex);
-	if (!running && (errno = pthread_create(&thread, NULL, run, NULL)))
-		fatal("Strata: cannot start a thread: %m");
+	for (int i = 0; !running && i < COUNT_OF(threads); i++) {
+		if ((errno = pthread_create(&threads[i].id, NULL, run,
+					    &threads[i])))
+			fatal("Strata: cannot start a thread: %m");
+	}
 	running = true;
 	slurm_mutex_unlock(&mutex);
 }
@@ -161,8 +221,8 @@ void poll_stop(void)
 	slurm_mutex_lock(&mutex);
 	was_running = running;
 	running = false;
-	slurm_cond_signal(&wake);
+	slurm_cond_broadcast(&wake);
 	slurm_mutex_unlock(&mutex);
-	if (was_running)
-		pthread_join(thread, NULL);
+	for (int i = 0; was_running && i < COUNT_OF(threads); i++)
+		pthread_join(threads[i].id, NULL);
 }

@@ -3,29 +3,20 @@
 
 #include "compat/backfill.h"
 #include "compat/hash.h"
+#include "compat/thread_role.h"
 #include "cons_tres/partition.h"
 #include "ctld/job.h"
 #include "ctld/time_limit.h"
 #include "src/common/job_state_reason.h"
 #include "src/slurmctld/acct_policy.h"
 
-/* Slurm tells a select plugin neither; only the thread does. */
-static _Thread_local time_t submitting_since;
-static _Thread_local bool is_backfill;
-
-void sched_job_note_submission(void)
+/* Backfill's forecasts have a flag, and its starts have none. */
+static bool is_by_backfill(const job_record_t *job)
 {
-	submitting_since = time(NULL);
-}
-
-void sched_job_note_test(const job_record_t *job)
-{
-	is_backfill |= !!(job->bit_flags & BACKFILL_TEST);
-}
-
-bool sched_job_is_in_backfill(void)
-{
-	return is_backfill;
+	if (!(job->bit_flags & BACKFILL_TEST))
+		return thread_is_backfill();
+	thread_note_backfill();
+	return true;
 }
 
 /* As in Slurm's queue: a reservation counts most, then the partition's tier. */
@@ -57,6 +48,8 @@ static bool has_no_reserve_qos(const job_record_t *job)
 
 void sched_job_describe(const job_record_t *job, sched_job_t *described)
 {
+	bool is_backfill = is_by_backfill(job);
+
 	/* The request is large, and mostly unused. */
 	memset(described, 0, offsetof(sched_job_t, request));
 	described->id = job->job_id;
@@ -75,16 +68,37 @@ void sched_job_describe(const job_record_t *job, sched_job_t *described)
 	job_request(job, &described->request);
 }
 
+static int count_asking(void *item, void *count)
+{
+	request_t request;
+
+	job_restore_request(item);
+	job_request(item, &request);
+	*(int *) count += request.count > 0;
+	return 0;
+}
+
+static int count_components(const job_record_t *job)
+{
+	const job_record_t *leader = find_job_record(job->het_job_id);
+	int count = 0;
+
+	if (leader && leader->het_job_list)
+		list_for_each_ro(leader->het_job_list, count_asking, &count);
+	return count;
+}
+
 void sched_job_describe_test(const job_test_args_t *args,
 			     sched_job_t *described)
 {
 	job_record_t *job = args->job;
+	bool is_backfill = is_by_backfill(job);
 
 	sched_job_describe(job, described);
 	described->min_nodes = (int) MIN(args->min_nodes, INT_MAX / 2);
 	described->max_nodes = (int) MIN(args->max_nodes, INT_MAX / 2);
-	described->is_new = submitting_since &&
-			    job->details->submit_time >= submitting_since;
+	described->is_new =
+		thread_is_submitting(job->details->submit_time, time(NULL));
 	described->now_only = job->bit_flags & TEST_NOW_ONLY;
 	described->eligible_since = job->details->begin_time;
 	described->is_plain = args->window && !described->no_reserve &&
@@ -92,6 +106,8 @@ void sched_job_describe_test(const job_test_args_t *args,
 	described->is_reserved = backfill_has_reserved(job);
 	if (!described->request.count)
 		return;
+	if (job->het_job_id)
+		described->components = count_components(job);
 	if (described->yields)
 		described->duration = time_limit_of_yielding(job, is_backfill);
 	if (args->mode == SELECT_MODE_RUN_NOW && !is_backfill)

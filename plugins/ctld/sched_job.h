@@ -6,13 +6,6 @@
 #include "compat/stock.h"
 #include "sched/review.h"
 
-/* This thread is about to create jobs. */
-void sched_job_note_submission(void);
-
-/* Call for every test, so that backfill's thread is known by its first. */
-void sched_job_note_test(const job_record_t *job);
-bool sched_job_is_in_backfill(void);
-
 /* Who the job is, its time limit and its request. Changes nothing. */
 void sched_job_describe(const job_record_t *job, sched_job_t *described);
 

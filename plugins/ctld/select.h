@@ -28,6 +28,7 @@ int strata_select_job_started(job_record_t *job);
 int strata_select_job_expand(job_record_t *from, job_record_t *to);
 int strata_select_job_resized(job_record_t *job, node_record_t *node);
 int strata_select_job_suspend(job_record_t *job, bool held);
+int strata_select_job_resume(job_record_t *job, bool held);
 int strata_select_job_fini(job_record_t *job);
 int strata_select_count_use(void);
 

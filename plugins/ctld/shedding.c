@@ -5,18 +5,54 @@
 #include "ctld/job_sync.h"
 #include "ctld/limits.h"
 #include "ctld/metering.h"
-#include "ledger/record_meter.h"
+#include "ctld/shed_log.h"
+#include "ctld/shed_victim.h"
 #include "sched/overdraw.h"
 #include "sched/shed.h"
-#include "src/slurmctld/state_save.h"
+
+/* Jobs start and end, so those to be warned ahead of a limit are sought anew.
+ */
+#define LOOK_SECONDS 10
+
+typedef struct {
+	bool must_resume; /* what an earlier controller had begun */
+	time_t next_look;
+	uint32_t *done; /* reservations of limits whose victims are not yet
+			   saved */
+	int done_count;
+} shedding_state_t;
 
 typedef struct {
 	arena_t *arena;
-	bool by_draw;
+	bool by_meter;
 	int64_t *excess; /* by layer */
+	time_t due; /* when that must be gone */
 	time_t now;
-	const char *why; /* for the victim at hand */
+	shed_job_t *jobs;
+	int count;
 } shed_round_t;
+
+static shedding_state_t state;
+
+void shedding_open(void)
+{
+	const shed_entry_t *entries;
+
+	shed_log_load();
+	xfree(state.done);
+	state = (shedding_state_t) { shed_log_entries(&entries) };
+}
+
+static shed_round_t begin(bool by_meter, time_t due)
+{
+	arena_t *arena = arena_create();
+	time_t now = time(NULL);
+
+	return (shed_round_t) { arena, by_meter,
+				ARENA_NEW(arena, int64_t,
+					  site.model->layer_count),
+				MAX(due, now), now };
+}
 
 static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 			   const claim_t *claim)
@@ -24,14 +60,12 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
 	shed_job_t described = {
 		job->het_job_id ? job->het_job_id : job->job_id,
+		.end = IS_JOB_SUSPENDED(job) ? 0 : job->end_time,
 		.is_leaving = IS_JOB_COMPLETING(job),
-		.is_preemptable =
-			slurm_conf.preempt_mode != PREEMPT_MODE_OFF &&
-			slurm_job_preempt_mode(job) != PREEMPT_MODE_OFF,
+		.overdraws = metered && meter_sum(metered).overdraws,
+		.is_preemptable = compat_is_preemptable(job),
 		.priority = job->priority,
-		.was_shed = round->by_draw &&
-			    record_read_shed(job->system_comment).at,
-		.work = (round->now - job->start_time) * job->total_cpus,
+		.work = (round->due - job->start_time) * job->total_cpus,
 	};
 
 	if (claim)
@@ -40,143 +74,198 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 				   claim->charge.count * sizeof(debit_t)),
 			claim->charge.count
 		};
-	if (round->by_draw && metered) {
-		stake_sums_t sums = meter_sum(metered);
-
-		meter_apply(metering_get(), metered, OF_DRAW,
-			    &described.relief);
-		described.overdraws = sums.draw > sums.price;
-	}
+	if (round->by_meter && metered)
+		meter_apply_proven(metering_get(), metered, &described.relief);
 	return described;
 }
-
-typedef struct {
-	const shed_round_t *round;
-	shed_job_t *jobs;
-	int count;
-} shed_list_t;
 
 /* A component that pays nothing still has its say in the order. */
 static int list_job(void *item, void *context)
 {
 	job_record_t *job = item;
-	shed_list_t *list = context;
+	shed_round_t *round = context;
 	const claim_t *claim =
 		ledger_find(job_sync_sched()->ledger, CLAIM_HELD, job->job_id);
 
 	if (job_holds_charge(job) && (claim || job->het_job_id))
-		*ARENA_PUSH(list->round->arena, list->jobs, list->count) =
-			describe(list->round, job, claim);
+		*ARENA_PUSH(round->arena, round->jobs, round->count) =
+			describe(round, job, claim);
 	return 0;
 }
 
-static int mark_victim(void *item, void *context)
+static const char *reason_for(const shed_round_t *round, int id)
 {
-	job_record_t *job = item;
-	const shed_round_t *round = context;
-	metered_job_t *metered = meter_find(metering_get(), job->job_id);
-	int overdraft = metered ? meter_sum(metered).highest_overdraft : 0;
-	char *comment = record_with_shed(
-		job->system_comment, round->why,
-		(shed_note_t) { round->now, overdraft || round->by_draw
-						    ? overdraft
-						    : NONE });
+	const layer_t *layer = &site.model->layers[id];
 
-	SWAP(comment, job->system_comment);
-	xfree(comment);
-	if (metered)
-		metered->is_victim = true;
-	return 0;
-}
-
-static void stop(shed_round_t *round, const shed_victim_t *victim)
-{
-	job_record_t *job = find_job_record(victim->id);
-	const layer_t *layer = &site.model->layers[victim->layer];
-	const char *outcome = "requeued";
-	int rc;
-
-	if (!job)
-		return;
-	round->why = arena_printf(
+	return arena_printf(
 		round->arena, "%s/%s %s",
 		site.model->resources[layer->resource].name, layer->name,
-		round->by_draw ? "drew more than it may" : "has a limit");
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, mark_victim, round);
-	else
-		mark_victim(job, round);
-	if ((rc = compat_requeue(job))) {
-		outcome = "cancelled";
-		rc = compat_cancel(job);
-	}
-	if (rc)
-		error("Strata: cannot shed %pJ: %s", job, slurm_strerror(rc));
-	else
-		info("Strata: shed %pJ, which is %s: %s", job, outcome,
-		     round->why);
+		round->by_meter ? "drew more than it may" : "has a limit");
 }
 
-static void shed(shed_round_t *round)
+/* Warns the victims, and stops those whose time has come. Returns whether all.
+ */
+static bool shed(shed_round_t *round)
 {
-	shed_list_t list = { round };
 	shed_victim_t *victims;
-	int count;
+	int count, stopped = 0;
 
-	list_for_each_ro(job_list, list_job, &list);
-	count = shed_choose(round->arena, site.model, list.jobs, list.count,
-			    round->excess, round->now, round->now, &victims);
-	for (int i = 0; i < count; i++)
-		stop(round, &victims[i]);
-	if (!count)
-		return;
-	schedule_job_save();
-	job_sync();
+	list_for_each_ro(job_list, list_job, round);
+	count = shed_choose(round->arena, site.model, round->jobs, round->count,
+			    round->excess, round->due, round->now, &victims);
+	for (int i = 0; i < count; i++) {
+		job_record_t *job = find_job_record(victims[i].id);
+
+		if (job && (!victim_warn(job, round->due, round->now) ||
+			    round->due > round->now))
+			continue;
+		if (job)
+			victim_sentence(job,
+					reason_for(round, victims[i].layer),
+					round->by_meter, round->now);
+		stopped++;
+	}
+	if (stopped) {
+		victim_stop_all();
+		job_sync();
+	}
+	return stopped == count;
 }
 
-static shed_round_t begin(bool by_draw)
+static bool is_done(int nth)
 {
-	arena_t *arena = arena_create();
-
-	return (shed_round_t) {
-		arena, by_draw,
-		ARENA_NEW(arena, int64_t, site.model->layer_count), time(NULL)
-	};
-}
-
-bool shedding_is_due_for_limits(void)
-{
-	const limit_list_t *limits = limits_get();
-
-	for (int i = 0; job_sync_sched() && i < limits->count; i++) {
-		if (limits_must_shed(&limits->at[i], time(NULL)))
+	for (int i = 0; i < state.done_count; i++) {
+		if (state.done[i] == limits_get()->resv_ids[nth])
 			return true;
 	}
 	return false;
 }
 
-void shedding_for_limits(void)
+/* When the nth limit sheds; FOREVER if it does not, or has. */
+static time_t time_of(int nth, time_t now)
 {
-	const limit_list_t *limits = limits_get();
-	shed_round_t round;
+	const limit_t *limit = &limits_get()->at[nth];
+
+	return limits_may_shed(limit, now) && !is_done(nth)
+		       ? limit_shed_time(limit, slurm_conf.kill_wait)
+		       : FOREVER;
+}
+
+static time_t next_time(time_t now)
+{
+	time_t next = FOREVER;
+
+	for (int i = 0; i < limits_get()->count; i++)
+		next = MIN(next, time_of(i, now));
+	return next;
+}
+
+static void add_excess(shed_round_t *round, const limit_t *limit)
+{
+	const ledger_t *ledger = job_sync_sched()->ledger;
+	const meter_t *meter = metering_get();
+	int layer = limit->layer;
+	layer_load_t load = { ledger_used(ledger)[layer],
+			      ledger_stray(ledger, layer),
+			      meter ? meter->tallies[TALLY_PROVEN_STRAY][layer]
+				    : 0 };
+
+	round->excess[layer] =
+		MAX(round->excess[layer],
+		    shed_excess_for_limit(site.model, limit, load));
+}
+
+/* Limits that fall due together share their victims. */
+static void shed_for_limits_by(time_t due)
+{
+	shed_round_t round = begin(false, due);
+	int count = state.done_count;
+
+	xrecalloc(state.done, count + limits_get()->count + 1,
+		  sizeof(uint32_t));
+	for (int i = 0; i < limits_get()->count; i++) {
+		if (time_of(i, round.now) > round.due)
+			continue;
+		add_excess(&round, &limits_get()->at[i]);
+		state.done[count++] = limits_get()->resv_ids[i];
+	}
+	if (shed(&round) && round.due == round.now)
+		state.done_count = count;
+	arena_destroy(round.arena);
+}
+
+typedef struct {
+	time_t due;
+	time_t now;
+	bool is_owed;
+} look_t;
+
+static int look_at_job(void *item, void *context)
+{
+	look_t *look = context;
+	time_t notice = victim_notice(item);
+
+	if (notice && look->due - notice > look->now)
+		state.next_look = MIN(state.next_look, look->due - notice);
+	else
+		look->is_owed |= notice > 0;
+	return 0;
+}
+
+static void warn_ahead(time_t now)
+{
+	state.next_look = now + LOOK_SECONDS;
+	for (int i = 0; i < limits_get()->count; i++) {
+		look_t look = { time_of(i, now), now };
+
+		if (look.due <= now || look.due - now > UINT16_MAX)
+			continue;
+		list_for_each_ro(job_list, look_at_job, &look);
+		if (look.is_owed)
+			shed_for_limits_by(look.due);
+	}
+}
+
+/* A limit counts as shed only once Slurm has saved its victims. */
+static void store_done(void)
+{
+	if (!shed_log_settle())
+		return;
+	for (int i = 0; i < limits_get()->count; i++) {
+		if (is_done(i))
+			limits_note_shed(i);
+	}
+	state.done_count = 0;
+}
+
+bool shedding_is_due(void)
+{
+	time_t now = time(NULL), next = next_time(now);
+	const shed_entry_t *entries;
+
+	return job_sync_sched() &&
+	       (next <= now ||
+		(next - now <= UINT16_MAX && now >= state.next_look) ||
+		state.done_count || shed_log_entries(&entries) ||
+		victim_warning_has_lapsed());
+}
+
+void shedding_carry_on(void)
+{
+	time_t now = time(NULL);
 
 	if (!job_sync_sched())
 		return;
+	if (state.must_resume)
+		victim_stop_all();
+	state.must_resume = false;
 	job_sync();
-	round = begin(false);
-	for (int i = 0; i < limits->count; i++) {
-		const limit_t *limit = &limits->at[i];
-
-		if (!limits_must_shed(limit, round.now))
-			continue;
-		round.excess[limit->layer] = MAX(
-			round.excess[limit->layer],
-			ledger_used(job_sync_sched()->ledger)[limit->layer] -
-				limit_capacity(site.model, limit));
-		limits_note_shed(i);
-	}
-	shed(&round);
-	arena_destroy(round.arena);
+	if (next_time(now) <= now)
+		shed_for_limits_by(now);
+	if (now >= state.next_look && next_time(now) < FOREVER)
+		warn_ahead(now);
+	victim_forget_warnings();
+	store_done();
 }
 
 static bool find_overdraw(shed_round_t *round)
@@ -188,7 +277,7 @@ static bool find_overdraw(shed_round_t *round)
 
 bool shedding_weigh_draw(void)
 {
-	shed_round_t round = begin(true);
+	shed_round_t round = begin(true, 0);
 	bool is_over = find_overdraw(&round);
 
 	arena_destroy(round.arena);
@@ -197,7 +286,7 @@ bool shedding_weigh_draw(void)
 
 void shedding_for_draw(void)
 {
-	shed_round_t round = begin(true);
+	shed_round_t round = begin(true, 0);
 
 	job_sync();
 	if (find_overdraw(&round))

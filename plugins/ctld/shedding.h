@@ -17,8 +17,12 @@
 			      .part = READ_LOCK,                               \
 			      .fed = READ_LOCK })
 
-bool shedding_is_due_for_limits(void);
-void shedding_for_limits(void);
+/* At start-up. It reads which victims the last controller may have lost. */
+void shedding_open(void);
+
+/* Warns and sheds for limits, and follows up on all victims. */
+bool shedding_is_due(void);
+void shedding_carry_on(void);
 
 /* Call it once after each of the meter's rounds. Returns whether to shed. */
 bool shedding_weigh_draw(void);

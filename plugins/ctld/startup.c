@@ -6,15 +6,17 @@
 #include "ctld/select.h"
 
 #include "compat/layout.h"
-#include "config/needs.h"
 #include "cons_tres/free_times.h"
 #include "cons_tres/hardware.h"
 #include "cons_tres/sample.h"
 #include "ctld/check.h"
+#include "ctld/confirm.h"
+#include "ctld/enforce.h"
 #include "ctld/job.h"
 #include "ctld/job_sync.h"
 #include "ctld/licenses.h"
 #include "ctld/poll.h"
+#include "ctld/shedding.h"
 #include "ctld/time_min.h"
 #include "ctld/totals.h"
 
@@ -42,6 +44,8 @@ int strata_select_init(void)
 	 */
 	site_lock();
 	site_load();
+	if (site_avoids_stock_file())
+		compat_hide_first_reading();
 	site_expire();
 	site_unlock();
 	return SLURM_SUCCESS;
@@ -80,32 +84,16 @@ static int check_partition(void *part, void *unused)
 static tight_option_t read_tight(void)
 {
 	tight_option_t option;
-	const char *fault =
-		tight_option_of_site(slurm_conf.sched_params, &option);
+	char *fault = tight_option_of_site(slurm_conf.sched_params, &option);
 
-	if (fault)
-		fatal("Strata: in SchedulerParameters, %s", fault);
+	/* As Slurm does with a bad value of its own. */
+	if (fault) {
+		error("Strata: in SchedulerParameters, %s; it is ignored",
+		      fault);
+		option = (tight_option_t) { 0 };
+	}
+	xfree(fault);
 	return option;
-}
-
-static void check_settings(void)
-{
-	diags_t *diags = diags_create();
-	char *flags = prolog_flags2str(slurm_conf.prolog_flags);
-
-	needs_check(site.model,
-		    &(needed_settings_t) {
-			    slurm_conf.acct_gather_energy_type,
-			    arena_printf(diags->arena, "%d",
-					 slurm_conf.acct_gather_node_freq),
-			    flags, slurm_conf.prep_plugins },
-		    diags);
-	for (int i = 0; i < diags->count; i++)
-		info("%s", diag_format(diags, &diags->at[i]));
-	if (diags->errors)
-		fatal("Strata: slurm.conf lacks what meter or enforce needs, as listed above");
-	xfree(flags);
-	diags_destroy(diags);
 }
 
 static void check_plugins(void)
@@ -138,6 +126,7 @@ static int adopt_job(void *item, void *unused)
 	job_restore_request(job);
 	resolve_variables(&job->licenses);
 	resolve_variables(&job->lic_req);
+	job_restore_erased(job);
 	totals_forget_saved(job);
 	compat_adopt_native_charge(site.model, job);
 	return 0;
@@ -148,6 +137,7 @@ int strata_select_node_init(void)
 	site_lock();
 	starting = true;
 	job_sync_close();
+	confirm_close();
 	sample_set_use(SAMPLE_NEVER);
 	layout_require_records();
 	site_begin_startup();
@@ -156,8 +146,6 @@ int strata_select_node_init(void)
 	hardware_forget();
 	free_times_forget();
 	check_plugins();
-	check_settings();
-	read_tight();
 	site_report_warnings();
 	list_for_each(job_list, adopt_job, NULL);
 	licenses_announce();
@@ -255,8 +243,11 @@ static void finish_start(void)
 	check_switch(
 		compat_has_option(slurm_conf.sched_params, "strata_check"));
 	licenses_install();
+	enforce_require_prologs();
+	confirm_open();
 	list_for_each(job_list, review_job, NULL);
 	sched = job_sync_open(&config);
+	shedding_open();
 	time_min_expect();
 	report_overdrafts(sched->ledger);
 	poll_start();

@@ -3,6 +3,7 @@
 #include "ctld/submit.h"
 
 #include "compat/spank_env.h"
+#include "compat/thread_role.h"
 #include "cons_tres/class_cache.h"
 #include "cons_tres/free_times.h"
 #include "ctld/enforce.h"
@@ -10,7 +11,6 @@
 #include "ctld/job_sync.h"
 #include "ctld/job_tight.h"
 #include "ctld/licenses.h"
-#include "ctld/sched_job.h"
 #include "ctld/scrontab.h"
 #include "ctld/submit_check.h"
 #include "ctld/time_limit.h"
@@ -68,6 +68,7 @@ static char *check_fit(const submit_spec_t *spec, const request_t *named,
 
 	request_add_defaults(site.model, &request);
 	request_drop_unbinding(site.model, &request);
+	request_take_as_asked(&request);
 	if (request_varies(site.model, &request)) {
 		submit_spec_quote(spec, &quote);
 		request.quote = &quote;
@@ -141,7 +142,7 @@ static char *check_request(job_desc_msg_t *job, char **message)
 	char *fault;
 
 	site_lock();
-	sched_job_note_submission();
+	thread_note_submission(time(NULL));
 	merge_option(job);
 	fault = check_per_task(job->tres_per_task);
 	if (!fault)
@@ -229,6 +230,7 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 	char *fault;
 
 	site_lock();
+	thread_end_submission();
 	fault = check_update(update, job);
 	free_times_forget();
 	class_cache_doubt(job);
@@ -237,6 +239,8 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 		job_sync_expect_update(job);
 		job_tight_update(job, update);
 	}
+	if (!fault && update->licenses && IS_JOB_PENDING(job))
+		job_set_shed_price(job, NONE);
 	site_unlock();
 	return conclude(fault, ESLURM_INVALID_LICENSES, message);
 }

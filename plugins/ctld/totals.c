@@ -123,7 +123,10 @@ static licenses_t *find(list_t *list, const char *name)
 	return list ? list_find_first(list, has_name, (void *) name) : NULL;
 }
 
-/* An entry's used is what its row has of it. */
+/*
+ * The row has each entry's total, once Slurm has counted it. An entry's own
+ * used says nothing: any forecast that passes the job's end sets it to 0.
+ */
 static void set_entry(job_record_t *job, const char *name, uint32_t total,
 		      bool is_counted)
 {
@@ -137,7 +140,7 @@ static void set_entry(job_record_t *job, const char *name, uint32_t total,
 			job->license_list = list_create(license_free_rec);
 		list_append(job->license_list, entry = compat_new_entry(row));
 	}
-	row->used -= MIN(row->used, entry->used);
+	row->used -= MIN(row->used, entry->total);
 	entry->total = total;
 	row->used += entry->used = is_counted ? total : 0;
 	if (!total)

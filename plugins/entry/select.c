@@ -8,9 +8,7 @@ const uint32_t plugin_id = SELECT_PLUGIN_CONS_TRES;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* X(result type, name after select_p_, parameters, arguments) */
-#define IN_EVERY_VERSION(X)                                                    \
-	X(int, job_ready, (job_record_t * job), (job))                         \
-	X(int, job_resume, (job_record_t * job, bool held), (job, held))
+#define IN_EVERY_VERSION(X) X(int, job_ready, (job_record_t * job), (job))
 
 #if SLURM_SINCE(25, 5)
 #define FORWARDED(X) IN_EVERY_VERSION(X)
@@ -147,6 +145,11 @@ int select_p_job_resized(job_record_t *job, node_record_t *node)
 int select_p_job_suspend(job_record_t *job, bool held)
 {
 	return strata_select_job_suspend(job, held);
+}
+
+int select_p_job_resume(job_record_t *job, bool held)
+{
+	return strata_select_job_resume(job, held);
 }
 
 int select_p_job_fini(job_record_t *job)

@@ -16,17 +16,24 @@ typedef enum {
 
 typedef struct {
 	int64_t now;
-	int64_t usual; /* which a cut is taken from */
+	int64_t rated; /* its default, or its TDP */
 	int64_t least;
 } power_limit_t;
 
-/* On failure, these set *why to a text that lasts until the next call. */
+/* On failure, the first two set *why to a text that lasts until the next call.
+ */
 typedef struct {
 	const char *name;
 	device_status_t (*read)(uint32_t number, power_limit_t *limit,
 				const char **why);
 	device_status_t (*write)(uint32_t number, int64_t limit,
 				 const char **why);
+
+	/*
+	 * NULL, or sets whether the driver keeps its limit while nothing uses
+	 * the device. Returns whether that was a change.
+	 */
+	bool (*persist)(uint32_t number, bool on);
 } device_driver_t;
 
 /* The numbers are N in /dev/nvidiaN, /dev/dri/renderDN and intel-rapl:N. */
@@ -35,20 +42,26 @@ extern const device_driver_t nvml_driver, hwmon_driver, rapl_driver;
 typedef struct {
 	const device_driver_t *driver;
 	uint32_t number;
-	int64_t cut;
 } device_t;
 
-/* For a device that does not say how low it can go. */
-static inline int64_t device_floor(int64_t usual)
+static inline bool device_equals(device_t a, device_t b)
 {
-	return usual / 4;
+	return a.driver == b.driver && a.number == b.number;
+}
+
+/* For a device that does not say how low it can go. */
+static inline int64_t device_floor(int64_t rated)
+{
+	return rated / 4;
 }
 
 /* The package that a RAPL zone limits, all or a die of it; or NONE. */
 int rapl_package(uint32_t zone);
 
-/* Until this, NVML keeps the driver loaded, without which it forgets the
- * limits. */
+/* Whether the GPU's limit is that of the one before it, as on an MI250. */
+bool hwmon_is_second_die(uint32_t number);
+
+/* Until this, NVML keeps the driver loaded. */
 void nvml_close(void);
 
 #endif

@@ -9,7 +9,9 @@
 
 enum {
 	NVML_NOT_FOUND = 6,
+	NVML_POWER_CABLES = 8,
 	NVML_NO_DRIVER = 9,
+	NVML_INTERRUPT = 11,
 	NVML_GPU_LOST = 15,
 	NVML_RESET_REQUIRED = 16,
 	NVML_OTHER_DRIVER = 18,
@@ -27,6 +29,8 @@ typedef struct {
 	int (*usual)(void *, unsigned *);
 	int (*range)(void *, unsigned *, unsigned *);
 	int (*set)(void *, unsigned);
+	int (*persists)(void *, int *);
+	int (*persist)(void *, int);
 } nvml_t;
 
 static nvml_t nvml;
@@ -37,7 +41,8 @@ static device_status_t status_of(int code, const char **why)
 
 	snprintf(text, sizeof(text), "NVML gives error %d", code);
 	*why = text;
-	if (code == NVML_NO_DRIVER || code == NVML_GPU_LOST ||
+	if (code == NVML_POWER_CABLES || code == NVML_INTERRUPT ||
+	    code == NVML_NO_DRIVER || code == NVML_GPU_LOST ||
 	    code == NVML_RESET_REQUIRED || code == NVML_OTHER_DRIVER ||
 	    code == NVML_UNKNOWN)
 		return DEVICE_FAULT;
@@ -65,6 +70,8 @@ static device_status_t open_nvml(const char **why)
 	    FIND(range, "nvmlDeviceGetPowerManagementLimitConstraints") &&
 	    FIND(set, "nvmlDeviceSetPowerManagementLimit"))
 		status = status_of(nvml.init(), why);
+	FIND(persists, "nvmlDeviceGetPersistenceMode");
+	FIND(persist, "nvmlDeviceSetPersistenceMode");
 	if (status)
 		dlclose(library);
 	else
@@ -130,4 +137,15 @@ static device_status_t write_gpu(uint32_t number, int64_t limit,
 				  why);
 }
 
-const device_driver_t nvml_driver = { "nvidia", read_gpu, write_gpu };
+static bool persist(uint32_t number, bool on)
+{
+	const char *why;
+	void *gpu = NULL;
+	int is_on;
+
+	return !find_gpu(number, &gpu, &why) && nvml.persists && nvml.persist &&
+	       !nvml.persists(gpu, &is_on) && !!is_on != on &&
+	       !nvml.persist(gpu, on);
+}
+
+const device_driver_t nvml_driver = { "nvidia", read_gpu, write_gpu, persist };

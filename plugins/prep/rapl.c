@@ -56,8 +56,8 @@ static device_status_t read_zone(uint32_t zone, power_limit_t *limit,
 						       constraint, &tdp) ||
 	    !tdp)
 		tdp = now;
-	*limit = (power_limit_t) { (int64_t) now, (int64_t) MIN(now, tdp),
-				   device_floor((int64_t) MIN(now, tdp)) };
+	*limit = (power_limit_t) { (int64_t) now, (int64_t) tdp,
+				   device_floor((int64_t) tdp) };
 	return DEVICE_OK;
 }
 

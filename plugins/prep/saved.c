@@ -1,96 +1,245 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "prep/saved.h"
 
+#include <fcntl.h>
 #include <glob.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#include "compat/node.h"
+#define FILE_NAME "strata_holds"
+#define HEADING "strata/1 holds "
 
-#define PREFIX "strata_limit."
-#define TAG "strata/1 saved "
+/* Before FILE_NAME, each device had a file of its own. */
+#define DEVICE_FILE "strata_limit."
+#define DEVICE_HEADING "strata/1 saved "
 
-static char *path_of(const device_t *device)
+typedef struct {
+	char text[512];
+} line_t;
+
+device_t device_named(const char *name)
 {
-	return xstrdup_printf("%s/" PREFIX "%s%u", node_spool(),
-			      device->driver->name, device->number);
+	static const device_driver_t *const drivers[] = { &nvml_driver,
+							  &hwmon_driver,
+							  &rapl_driver };
+
+	for (int i = 0; i < COUNT_OF(drivers); i++) {
+		size_t length = strlen(drivers[i]->name);
+		char *end;
+		long number;
+
+		if (strncmp(name, drivers[i]->name, length) != 0)
+			continue;
+		number = strtol(name + length, &end, 10);
+		if (end > name + length && (!*end || *end == ' '))
+			return (device_t) { drivers[i], (uint32_t) number };
+	}
+	return (device_t) { 0 };
+}
+
+static line_t first_line(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	line_t line = { "" };
+
+	if (file && !fgets(line.text, sizeof(line.text), file))
+		*line.text = '\0';
+	if (file)
+		fclose(file);
+	return line;
+}
+
+static line_t boot_id(void)
+{
+	return first_line("/proc/sys/kernel/random/boot_id");
+}
+
+static void write_lines(FILE *file, const holds_t *holds)
+{
+	line_t boot = boot_id();
+
+	fprintf(file, HEADING "boot=%.*s\n", (int) strcspn(boot.text, "\n"),
+		boot.text);
+	for (const held_device_t *held = holds->devices;
+	     held < holds->devices + holds->device_count; held++)
+		fprintf(file,
+			"device %s%u found=%" PRId64 " usual=%" PRId64
+			" set=%" PRId64 " was=%" PRId64 " persisted=%d\n",
+			held->device.driver->name, held->device.number,
+			held->found, held->usual, held->set, held->was,
+			held->was_made_persistent);
+	for (const held_job_t *job = holds->jobs;
+	     job < holds->jobs + holds->job_count; job++) {
+		fprintf(file, "job id=%u suspended=%d lacking=%" PRId64 "\n",
+			job->id, job->is_suspended, job->lacking);
+		for (const device_use_t *use = job->uses;
+		     use < job->uses + job->count; use++)
+			fprintf(file,
+				"use %s%u die=%d cut=%" PRId64 " owed=%" PRId64
+				"\n",
+				use->device.driver->name, use->device.number,
+				use->die, use->cut, use->owed);
+	}
 }
 
 /* It need not be synced: a crash of the machine resets the limits too. */
-bool saved_write(const saved_limit_t *saved)
+bool saved_write(const char *spool, const holds_t *holds)
 {
-	char *path = path_of(&saved->device),
-	     *draft = xstrdup_printf("%s/strata_draft", node_spool());
-	FILE *file = fopen(draft, "we");
-	bool is_written;
+	char *path = xstrdup_printf("%s/" FILE_NAME, spool);
+	char *draft = xstrdup_printf("%s.new", path);
+	FILE *file = NULL;
+	bool is_written = !holds->job_count && !holds->device_count;
 
-	if (file)
-		fprintf(file, TAG "job=%u found=%" PRId64 " set=%" PRId64 "\n",
-			saved->job_id, saved->found, saved->set);
-	is_written = file && !fclose(file) && !rename(draft, path);
+	if (is_written) {
+		unlink(path);
+	} else if ((file = fopen(draft, "we"))) {
+		write_lines(file, holds);
+		is_written = !fclose(file) && !rename(draft, path);
+	}
 	xfree(draft);
 	xfree(path);
 	return is_written;
 }
 
-void saved_remove(const saved_limit_t *saved)
+static int64_t number_after(const line_t *line, const char *key)
 {
-	char *path = path_of(&saved->device);
-
-	unlink(path);
-	xfree(path);
-}
-
-static int64_t number_after(const char *text, const char *key)
-{
-	const char *pair = strstr(text, key);
+	const char *pair = strstr(line->text, key);
 
 	return pair ? strtoll(pair + strlen(key), NULL, 10) : 0;
 }
 
-static bool read_saved(const char *path, saved_limit_t *saved)
+static void add_device(holds_t *holds, held_device_t held)
 {
-	static const device_driver_t *const drivers[] = { &nvml_driver,
-							  &hwmon_driver,
-							  &rapl_driver };
-	const char *name = basename(path) + strlen(PREFIX);
-	FILE *file = fopen(path, "re");
-	char line[256] = "";
-	bool is_read = file && fgets(line, sizeof(line), file) &&
-		       !strncmp(line, TAG, strlen(TAG));
-
-	if (file)
-		fclose(file);
-	*saved = (saved_limit_t) { .job_id = (uint32_t) number_after(line,
-								     " job="),
-				   number_after(line, " found="),
-				   number_after(line, " set=") };
-	for (int i = 0; i < COUNT_OF(drivers); i++) {
-		if (!strncmp(name, drivers[i]->name, strlen(drivers[i]->name)))
-			saved->device = (device_t) {
-				drivers[i],
-				(uint32_t) number_after(name, drivers[i]->name)
-			};
-	}
-	return is_read && saved->device.driver && saved->job_id &&
-	       saved->found > 0 && saved->set > 0;
+	xrecalloc(holds->devices, holds->device_count + 1, sizeof(held));
+	holds->devices[holds->device_count++] = held;
 }
 
-int saved_list(saved_limit_t **all)
+static held_job_t *add_job(holds_t *holds, held_job_t job)
 {
-	char *pattern = xstrdup_printf("%s/" PREFIX "*", node_spool());
+	xrecalloc(holds->jobs, holds->job_count + 1, sizeof(held_job_t));
+	holds->jobs[holds->job_count] = job;
+	return &holds->jobs[holds->job_count++];
+}
+
+static void add_use(held_job_t *job, device_use_t use)
+{
+	xrecalloc(job->uses, job->count + 1, sizeof(use));
+	job->uses[job->count++] = use;
+}
+
+static bool read_line(const line_t *line, holds_t *holds)
+{
+	const char *rest = strchrnul(line->text, ' ');
+	device_t device = device_named(rest + !!*rest);
+
+	if (!xstrncmp(line->text, "job ", strlen("job ")))
+		add_job(holds,
+			(held_job_t) {
+				(uint32_t) number_after(line, " id="),
+				.lacking = number_after(line, " lacking="),
+				.is_suspended =
+					number_after(line, " suspended=") });
+	else if (device.driver &&
+		 !xstrncmp(line->text, "device ", strlen("device ")))
+		add_device(holds, (held_device_t) {
+					  device, number_after(line, " found="),
+					  number_after(line, " usual="),
+					  number_after(line, " set="),
+					  number_after(line, " was="),
+					  number_after(line, " persisted=") });
+	else if (device.driver && holds->job_count)
+		add_use(&holds->jobs[holds->job_count - 1],
+			(device_use_t) { device,
+					 (int) number_after(line, " die="),
+					 number_after(line, " cut="),
+					 number_after(line, " owed=") });
+	else
+		return false;
+	return true;
+}
+
+static void complain(const holds_t *holds, const char *path)
+{
+	char *text = xstrdup_printf(
+		"cannot read all of %s; check the devices' limits by hand",
+		path);
+
+	holds->log(true, text);
+	xfree(text);
+}
+
+static void read_file(const char *path, holds_t *holds)
+{
+	FILE *file = fopen(path, "re");
+	line_t heading = { "" }, line;
+	bool is_sound;
+
+	if (!file)
+		return;
+	is_sound = fgets(heading.text, sizeof(heading.text), file) &&
+		   !strncmp(heading.text, HEADING, strlen(HEADING));
+	while (is_sound && fgets(line.text, sizeof(line.text), file))
+		is_sound = read_line(&line, holds);
+	fclose(file);
+	if (!is_sound)
+		complain(holds, path);
+	/* No job outlives a reboot. */
+	if (!strstr(heading.text, boot_id().text))
+		holds_drop_jobs(holds);
+}
+
+static bool read_device_file(const char *path, holds_t *holds)
+{
+	device_t device = device_named(basename(path) + strlen(DEVICE_FILE));
+	line_t line = first_line(path);
+	uint32_t id = (uint32_t) number_after(&line, " job=");
+	int64_t found = number_after(&line, " found=");
+	int64_t set = number_after(&line, " set=");
+	held_job_t *job = holds_find(holds, id);
+
+	if (strncmp(line.text, DEVICE_HEADING, strlen(DEVICE_HEADING)) != 0 ||
+	    !device.driver || !id || set <= 0 || found <= set)
+		return false;
+	add_device(holds, (held_device_t) { device, found, found, set, set });
+	add_use(job ? job : add_job(holds, (held_job_t) { id }),
+		(device_use_t) { device, 0, found - set, found - set });
+	return true;
+}
+
+static void migrate_device_files(const char *spool, holds_t *holds)
+{
+	char *pattern = xstrdup_printf("%s/" DEVICE_FILE "*", spool);
 	glob_t found = { 0 };
-	int count = 0;
 
 	glob(pattern, 0, NULL, &found);
-	*all = xcalloc(found.gl_pathc + 1, sizeof(**all));
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		if (read_saved(found.gl_pathv[i], &(*all)[count]))
-			count++;
-		else
-			error("Strata: cannot read %s; put that device's limit back by hand, and remove the file",
-			      found.gl_pathv[i]);
+		if (!read_device_file(found.gl_pathv[i], holds))
+			complain(holds, found.gl_pathv[i]);
+		else if (saved_write(spool, holds))
+			unlink(found.gl_pathv[i]);
 	}
 	globfree(&found);
 	xfree(pattern);
-	return count;
+}
+
+void saved_read(const char *spool, holds_t *holds)
+{
+	char *path = xstrdup_printf("%s/" FILE_NAME, spool);
+
+	read_file(path, holds);
+	migrate_device_files(spool, holds);
+	xfree(path);
+}
+
+int saved_lock(const char *spool, const char *name, int operation)
+{
+	char *path = xstrdup_printf("%s/%s", spool, name);
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd >= 0 && flock(fd, operation)) {
+		close(fd);
+		fd = -1;
+	}
+	xfree(path);
+	return fd;
 }

@@ -43,12 +43,14 @@ int sysfs_write(const char *pattern, int64_t value)
 	return fclose(file) ? errno : 0;
 }
 
-/* amdgpu gives EPERM in a reset. EINVAL may be the request's doing. */
+/*
+ * A healthy GPU gives EPERM or EBUSY while it sleeps or resets, and EINVAL may
+ * be the request's doing.
+ */
 device_status_t sysfs_status(int error, const char **why)
 {
 	*why = strerror(error);
-	if (error == EIO || error == EPERM || error == ENODEV ||
-	    error == ETIMEDOUT)
+	if (error == EIO || error == ENODEV || error == ETIMEDOUT)
 		return DEVICE_FAULT;
 	return error ? DEVICE_UNABLE : DEVICE_OK;
 }

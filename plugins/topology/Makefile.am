@@ -2,6 +2,8 @@
 
 libstrata_la_SOURCES += \
 	plugins/topology/address.c \
+	plugins/topology/load.c \
+	plugins/topology/load.h \
 	plugins/topology/members.c \
 	plugins/topology/route.c \
 	plugins/topology/site.c \

@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include "topology/load.h"
+
 typedef struct {
 	arena_t *arena;
 	int *ids; /* by Slurm's index */
@@ -15,7 +17,9 @@ typedef struct {
 site_t site;
 
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static diags_t *warnings;
+static loaded_t loaded;
+static bool has_state;
+static bool has_warned;
 static bool current;
 static bool has_started;
 static binding_t binding;
@@ -28,59 +32,6 @@ void site_lock(void)
 void site_unlock(void)
 {
 	slurm_mutex_unlock(&mutex);
-}
-
-/* Node records do not exist yet when the files are first read. */
-static slurm_names_t read_slurm_names(arena_t *arena)
-{
-	slurm_names_t names = slurm_names_create(arena);
-	slurm_conf_nodeset_t **sets;
-	slurm_conf_node_t **lines;
-
-	for (int i = 0, count = slurm_conf_nodename_array(&lines); i < count;
-	     i++) {
-		slurm_names_add_nodes(&names, lines[i]->nodenames,
-				      lines[i]->hostnames);
-		slurm_names_add_gres(&names, lines[i]->gres);
-	}
-	slurm_names_add_gres(&names, slurm_conf.gres_plugins);
-	for (int i = 0, count = slurm_conf_nodeset_array(&sets); i < count; i++)
-		names_add(&names.nodesets, sets[i]->name);
-	return names;
-}
-
-static model_t *read_files(diags_t *diags)
-{
-	arena_t *arena = arena_create();
-	slurm_names_t names = running_in_slurmctld() || running_in_slurmd()
-				      ? read_slurm_names(arena)
-				      : slurm_names_create(arena);
-	char *conf = get_extra_conf_path("topology.conf");
-	char *yaml = get_extra_conf_path("topology.yaml");
-	char *resources = get_extra_conf_path("resources.yaml");
-	char *own = get_extra_conf_path(OWN_RESOURCES);
-	config_files_t files = {
-		.topology_conf = conf,
-		.topology_yaml = config_if_present(yaml),
-		.conf_use = config_conf_use(slurm_conf.topology_plugin),
-		.slurm_names = &names,
-	};
-	model_t *model;
-
-	if (running_in_slurmctld()) {
-		config_choose_resources(&files, own, resources);
-		files.sources = sources_create(arena);
-	}
-	if ((model = config_load(&files, diags)) && files.sources) {
-		xfree(site.snapshot.at);
-		site.snapshot = snapshot_write(&files);
-	}
-	xfree(own);
-	xfree(conf);
-	xfree(yaml);
-	xfree(resources);
-	arena_destroy(arena);
-	return model;
 }
 
 static void log_diags(diags_t *diags)
@@ -103,30 +54,52 @@ static void report_failure(diags_t *diags)
 		fatal("Strata: the configuration has %d error%s, listed above",
 		      diags->errors, diags->errors == 1 ? "" : "s");
 	error("Strata: keeping the configuration that was read earlier");
+	loaded.facts.fault =
+		"the files had errors at the takeover; see slurmctld's log";
 }
 
 model_t *site_load(void)
 {
-	diags_t *diags;
-	model_t *model;
+	loaded_t fresh;
 
 	if (current)
 		return site.model;
 	current = true;
-	diags = diags_create();
-	model = read_files(diags);
-	if (!model) {
-		report_failure(diags);
-		diags_destroy(diags);
+	if (running_in_slurmctld())
+		compat_unhide_native_resources();
+	fresh = load_files(has_state);
+	if (!fresh.model) {
+		report_failure(fresh.diags);
+		diags_destroy(fresh.diags);
 		if (!site.model)
 			site.model = model_create();
 		return site.model;
 	}
 	site_nodes_changed();
 	model_destroy(site.model);
-	diags_destroy(warnings);
-	warnings = diags;
-	return site.model = model;
+	diags_destroy(loaded.diags);
+	loaded = fresh;
+	has_warned = false;
+	site.loads++;
+	return site.model = fresh.model;
+}
+
+bool site_avoids_stock_file(void)
+{
+	return loaded.facts.fault || xstrcmp(loaded.files.resources_yaml,
+					     loaded.files.stock_resources);
+}
+
+snapshot_t site_snapshot(void)
+{
+	snapshot_facts_t facts = loaded.facts;
+
+	if (!loaded.files.sources)
+		return (snapshot_t) { 0 };
+	facts.host = NULL;
+	facts.reach = slurm_conf.private_data & PRIVATE_DATA_NODES ? NULL
+								   : site.reach;
+	return snapshot_write(&loaded.files, &facts);
 }
 
 void site_expire(void)
@@ -137,12 +110,14 @@ void site_expire(void)
 void site_end_startup(void)
 {
 	has_started = true;
+	load_save(&loaded);
 }
 
 void site_begin_startup(void)
 {
-	if (has_started)
+	if (has_started || (running_in_slurmctld() && !has_state))
 		site_expire();
+	has_state = running_in_slurmctld();
 	has_started = false;
 }
 
@@ -156,12 +131,13 @@ void site_report_warnings(void)
 	for (int i = 0; i < site.model->topology_count; i++)
 		topology_index(&site.model->topologies[i],
 			       site.model->nodes.count);
-	if (warnings) {
-		config_check_nodes(site.model, &cluster, warnings);
-		log_diags(warnings);
+	if (!has_warned) {
+		config_check_nodes(site.model, &cluster, loaded.diags);
+		log_diags(loaded.diags);
 	}
-	diags_destroy(warnings);
-	warnings = NULL;
+	if (loaded.facts.fault)
+		error("Strata: the resource file has errors, so the last good one stays in force; mend them, and reconfigure");
+	has_warned = true;
 	arena_destroy(cluster.arena);
 }
 

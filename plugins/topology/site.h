@@ -13,7 +13,8 @@
 
 typedef struct {
 	model_t *model;
-	snapshot_t snapshot; /* of that, in slurmctld */
+	char *reach; /* under enforce, as reach_write() gives it; or NULL */
+	int loads; /* of a model */
 	bool select_loaded;
 	bool submit_loaded;
 	bool topology_loaded[TOPOLOGY_FOREIGN]; /* by kind */
@@ -26,10 +27,17 @@ void site_unlock(void);
 
 /*
  * Reads the files, unless that has been done since site_expire(). In slurmctld
- * an error is fatal if there is no earlier model to keep; other programs go on
- * with an empty one. Returns the model.
+ * an error is fatal if there is no good file or earlier model to keep; other
+ * programs go on with an empty one. Returns the model.
  */
 model_t *site_load(void);
+
+/* Whether the model comes from something other than the present resources.yaml.
+ */
+bool site_avoids_stock_file(void);
+
+/* What slurmctld may tell any user, to be xfreed; elsewhere it is empty. */
+snapshot_t site_snapshot(void);
 
 /* Has the next site_load() read the files again; the model stays till then. */
 void site_expire(void);

@@ -107,11 +107,7 @@ topoinfo_t *topoinfo_describe(const topology_t *topology)
 {
 	topoinfo_t *rows = xmalloc(sizeof(*rows));
 
-	rows->snapshot.size = site.snapshot.size;
-	if (site.snapshot.size)
-		rows->snapshot.at =
-			memcpy(xmalloc(site.snapshot.size), site.snapshot.at,
-			       site.snapshot.size);
+	rows->snapshot = site_snapshot();
 	if (!topology)
 		return rows;
 	rows->at = xcalloc(2 * topology->unit_count + MOST_BLOCK_SIZES,

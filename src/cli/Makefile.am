@@ -8,6 +8,8 @@ strata_SOURCES += \
 	src/cli/check.c \
 	src/cli/check_files.c \
 	src/cli/check_files.h \
+	src/cli/check_slurm.c \
+	src/cli/check_slurm.h \
 	src/cli/choice.c \
 	src/cli/choice.h \
 	src/cli/command.h \
@@ -15,6 +17,8 @@ strata_SOURCES += \
 	src/cli/draws.h \
 	src/cli/foresee.c \
 	src/cli/foresee.h \
+	src/cli/gaps.c \
+	src/cli/gaps.h \
 	src/cli/in_force.c \
 	src/cli/in_force.h \
 	src/cli/job_id.c \
@@ -41,6 +45,8 @@ strata_SOURCES += \
 	src/cli/picture.c \
 	src/cli/portion.c \
 	src/cli/portion.h \
+	src/cli/preemptable.c \
+	src/cli/preemptable.h \
 	src/cli/prices.c \
 	src/cli/prices.h \
 	src/cli/runs.h \

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "cli/check_files.h"
+#include "cli/check_slurm.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/settings.h"
@@ -49,14 +50,6 @@ static const char **role_of(inputs_t *inputs, const char *path)
 	return &inputs->files.topology_yaml;
 }
 
-static stock_parser_t stock_parser(void)
-{
-	if (!COMPAT_SLURM_READS_YAML)
-		return STOCK_PARSER_NONE;
-	return COMPAT_SLURM_READS_MODE_3 ? STOCK_PARSER_ALL_MODES
-					 : STOCK_PARSER_TWO_MODES;
-}
-
 static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 			 diags_t *diags)
 {
@@ -81,9 +74,12 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 	model = config_load(files, diags);
 	if (settings) {
 		settings_check(settings, model, diags);
+		check_with_slurm(inputs->slurm_conf, diags);
 		check_file_modes(files->sources, settings->slurm_user.value,
 				 diags);
 	}
+	if (settings && model && whole_folder)
+		check_with_controller(inputs->slurm_conf, files, model, diags);
 	if (settings && model && settings->nodes.count)
 		config_check_nodes(model, &settings->nodes, diags);
 	if (!whole_folder && files->resources_yaml &&
@@ -91,9 +87,10 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 		files->stock_resources = files->resources_yaml;
 	if (model) {
 		config_check_intent(model, diags);
-		config_check_stock_forms(
-			files, settings ? stock_parser() : STOCK_PARSER_NONE,
-			diags);
+		config_check_stock_forms(files,
+					 settings ? COMPAT_STOCK_PARSER
+						  : STOCK_PARSER_NONE,
+					 diags);
 	}
 	model_destroy(model);
 }

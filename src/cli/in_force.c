@@ -8,6 +8,8 @@
 #include "cli/settings.h"
 #include "compat/client.h"
 #include "compat/topology_reply.h"
+#include "model/reach.h"
+#include "src/common/pack.h"
 #include "src/common/read_config.h"
 
 /* Slurm would wait a minute for a file that is named and not there. */
@@ -79,14 +81,94 @@ static model_t *load_local_files(arena_t *arena, diags_t *diags)
 	return model;
 }
 
+/* Only SlurmUser and root can, on the controller. */
+static bool read_saved(arena_t *arena, const snapshot_facts_t *sent,
+		       config_files_t *files)
+{
+	buf_t *file = create_mmap_buf(arena_printf(
+		arena, "%s/" SNAPSHOT_FILE, slurm_conf.state_save_location));
+	snapshot_facts_t unused;
+	config_files_t saved;
+	bool is_read = file &&
+		       snapshot_read(arena,
+				     &(snapshot_t) { get_buf_data(file),
+						     size_buf(file) },
+				     &saved, &unused) &&
+		       snapshot_is_of(sent, saved.sources);
+
+	FREE_NULL_BUFFER(file);
+	if (is_read)
+		*files = saved;
+	return is_read;
+}
+
+static model_t *load_quietly(const config_files_t *files)
+{
+	diags_t *diags = diags_create();
+	model_t *model = config_load(files, diags);
+
+	diags_destroy(diags);
+	return model;
+}
+
+/* The controller has sent no text, so the user gets what this machine lets them
+ * read. */
+static view_t *open_private(arena_t *arena, const config_files_t *sent,
+			    const snapshot_facts_t *facts)
+{
+	diags_t *diags = diags_create();
+	const settings_t *settings =
+		settings_read(arena, settings_default_path(), diags);
+	config_files_t files =
+		config_files_in(settings->folder, sent->conf_use, arena);
+	model_t *model = NULL;
+	bool is_whole;
+	view_t *view;
+
+	diags_destroy(diags);
+	files.slurm_names = &settings->slurm_names;
+	files.sources = sources_create(arena);
+	if (files.resources_yaml || !sent->resources_yaml)
+		model = load_quietly(&files);
+	is_whole = model;
+	files.resources_yaml = NULL;
+	if (!model && !(model = load_quietly(&files)))
+		model = model_create();
+	view = view_create(arena, model);
+	view->resources_hidden = !is_whole && sent->resources_yaml;
+	view->is_in_force = is_whole && snapshot_is_of(facts, files.sources);
+	if (is_whole && !view->is_in_force)
+		fail(STATUS_OK,
+		     "note: slurmctld keeps its files private, so those here are used, and they differ");
+	return view;
+}
+
+static view_t *open_snapshot(arena_t *arena, config_files_t *files,
+			     const snapshot_facts_t *facts, diags_t *diags)
+{
+	model_t *model;
+	view_t *view;
+
+	if (facts->is_private && !read_saved(arena, facts, files))
+		return open_private(arena, files, facts);
+	/* The last good file may name a topology that is gone. */
+	files->topology_elsewhere = facts->fault;
+	if (!(model = load_snapshot(files, diags)))
+		return NULL;
+	view = view_create(arena, model);
+	view->is_in_force = true;
+	note_other_files(view, files);
+	return view;
+}
+
 view_t *in_force_open(arena_t *arena)
 {
+	snapshot_facts_t facts;
 	config_files_t files;
 	snapshot_t reply;
 	diags_t *diags;
 	model_t *model;
-	view_t *view;
-	bool is_sent;
+	view_t *view = NULL;
 
 	if (!start_libslurm())
 		return NULL;
@@ -96,16 +178,17 @@ view_t *in_force_open(arena_t *arena)
 		return NULL;
 	}
 	diags = diags_create();
-	is_sent = snapshot_read(arena, &reply, &files);
-	model = is_sent ? load_snapshot(&files, diags)
-			: load_local_files(arena, diags);
+	if (snapshot_read(arena, &reply, &files, &facts))
+		view = open_snapshot(arena, &files, &facts, diags);
+	else if ((model = load_local_files(arena, diags)))
+		view = view_create(arena, model);
 	diags_destroy(diags);
-	if (!model)
+	if (!view)
 		return NULL;
-	view = view_create(arena, model);
 	view->live = true;
-	view->is_in_force = is_sent;
-	if (is_sent)
-		note_other_files(view, &files);
+	view->fault = facts.fault;
+	if (facts.reach && view->model->enforced != NONE)
+		reach_apply(view->model,
+			    reach_read(arena, view->model, facts.reach));
 	return view;
 }

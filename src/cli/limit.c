@@ -110,7 +110,8 @@ static void await_row(const view_t *view, int layer, const limit_t *added)
 {
 	int64_t capacity = view->model->layers[layer].capacity;
 
-	if (added && !limit_is_in_force(added, time(NULL)))
+	if (!view->rows_have_limits ||
+	    (added && !limit_is_in_force(added, time(NULL))))
 		return;
 	if (added)
 		capacity = MIN(view->layers[layer].capacity,
@@ -166,6 +167,10 @@ static int clear_limits(const command_t *command, view_t *view)
 			return refused("clear", errno);
 		view->limits[kept++] = view->limits[i];
 	}
+	if (!kept && view->limits_hidden)
+		return fail(
+			STATUS_FAULT,
+			"the limits are private, and you can see none to clear");
 	if (!kept && limit_read_layer(view->model, name, &limit))
 		return STATUS_FAULT;
 	if (kept && !command->dry_run && view->limits->limit.layer != NONE)
@@ -184,7 +189,9 @@ int command_limit(const command_t *command)
 		return status;
 	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
-	if (command->list)
+	if (view->resources_hidden)
+		status = view_refuse_private();
+	else if (command->list)
 		limit_report_list(command, view);
 	else
 		status = command->clear ? clear_limits(command, view)

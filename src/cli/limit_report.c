@@ -2,6 +2,7 @@
 #include "cli/limit_report.h"
 
 #include "cli/output.h"
+#include "cli/preemptable.h"
 #include "sched/shed.h"
 #include "util/amount.h"
 
@@ -53,13 +54,16 @@ void limit_report_list(const command_t *command, const view_t *view)
 
 	if (!command->json) {
 		if (!view->limit_count)
-			puts(command->clear ? "It has no limit."
-					    : "No layer has a limit.");
+			puts(view->limits_hidden
+				     ? "The limits are private: PrivateData hides reservations from you."
+			     : command->clear ? "It has no limit."
+					      : "No layer has a limit.");
 		for (int i = 0; i < view->limit_count; i++)
 			print_limit(view, opening, &view->limits[i].limit);
 		return;
 	}
 	list = put_list(report = report_create(), "limits");
+	put_flag(report, "private", view->limits_hidden);
 	for (int i = 0; i < view->limit_count; i++) {
 		json_object *object = append_object(list);
 
@@ -69,13 +73,15 @@ void limit_report_list(const command_t *command, const view_t *view)
 	report_print(report);
 }
 
-static int choose_victims(const view_t *view, const limit_t *limit, time_t now,
+static int choose_victims(view_t *view, const limit_t *limit, time_t now,
 			  shed_victim_t **victims)
 {
 	shed_job_t *jobs = ARENA_NEW(view->arena, shed_job_t, view->job_count);
 	int64_t *excess =
 		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
 	time_t when = MAX(limit_shed_time(limit, view->kill_wait), now);
+	const layer_use_t *usage = &view->layers[limit->layer];
+	const bool *is_preemptable = preemptable_find(view);
 	int count = 0;
 
 	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
@@ -84,15 +90,18 @@ static int choose_victims(const view_t *view, const limit_t *limit, time_t now,
 			jobs[count++] = (shed_job_t) {
 				job->leader,
 				job->held,
-				job->end,
+				job->is_suspended ? 0 : job->end,
 				job->is_completing,
-				.is_preemptable = job->is_preemptable,
+				job->is_metered && job->meter.overdraws,
+				is_preemptable[job - view->jobs],
 				.priority = job->priority,
 				.work = (when - job->start) * job->cpus
 			};
 	}
-	excess[limit->layer] = view->layers[limit->layer].used -
-			       limit_capacity(view->model, limit);
+	excess[limit->layer] = shed_excess_for_limit(
+		view->model, limit,
+		(layer_load_t) { usage->used, usage->stray,
+				 usage->proven_stray });
 	return shed_choose(view->arena, view->model, jobs, count, excess, when,
 			   now, victims);
 }
@@ -118,6 +127,7 @@ static void print_victims(const command_t *command, const view_t *view,
 			  int count)
 {
 	int64_t over = view->layers[limit->layer].used -
+		       view->layers[limit->layer].stray -
 		       limit_capacity(view->model, limit);
 
 	if (over > 0)
@@ -130,14 +140,17 @@ static void print_victims(const command_t *command, const view_t *view,
 	for (int i = 0; i < count; i++) {
 		holder_t holder = victim_in(view, &victims[i]);
 
-		printf("%s job %u (%s, %s), which holds %s\n",
+		printf("%s job %u (%s, %s), which holds %s; it %s be %s\n",
 		       command->dry_run ? "Would shed" : "To be shed:",
 		       victims[i].id, holder.job->name, holder.job->user,
-		       amount_text(holder.amount, unit_of(view, limit)).text);
+		       amount_text(holder.amount, unit_of(view, limit)).text,
+		       command->dry_run ? "would" : "will",
+		       holder.job->may_requeue ? "requeued"
+					       : "cancelled for good");
 	}
 }
 
-void limit_report_new(const command_t *command, const view_t *view,
+void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now)
 {
 	shed_victim_t *victims = NULL;
@@ -163,6 +176,9 @@ void limit_report_new(const command_t *command, const view_t *view,
 		put_text(object, "name", holder.job ? holder.job->name : NULL);
 		put_text(object, "user", holder.job ? holder.job->user : NULL);
 		put_number(object, "amount", holder.amount);
+		put_text(object, "outcome",
+			 holder.job && holder.job->may_requeue ? "requeued"
+							       : "cancelled");
 	}
 	report_print(report);
 }

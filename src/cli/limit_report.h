@@ -9,7 +9,7 @@
 void limit_report_list(const command_t *command, const view_t *view);
 
 /* A new limit, and the jobs that it would shed as things stood in the view. */
-void limit_report_new(const command_t *command, const view_t *view,
+void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now);
 
 #endif

@@ -56,8 +56,13 @@ static bool read_layers(view_t *view)
 		if (layer == NONE)
 			continue;
 		if (model_is_metered(view->model,
-				     view->model->layers[layer].resource))
+				     view->model->layers[layer].resource)) {
 			view->layers[layer].measured = row->last_consumed;
+			view->layers[layer].stray =
+				licence_stray(row->last_update, false);
+			view->layers[layer].proven_stray =
+				licence_stray(row->last_update, true);
+		}
 		view->layers[layer].capacity = capacity_of(row);
 		view->layers[layer].used = row->in_use;
 		found++;
@@ -95,6 +100,7 @@ static void read_node(view_t *view, const node_info_t *node)
 			   (node->node_state & NODE_STATE_RES),
 		.is_out = is_out,
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
+		.is_asleep = is_asleep,
 		.weight = (is_asleep ? UINT64_C(1) << 32 : 0) | node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
 			      node->cores, node->threads,
@@ -175,6 +181,7 @@ static bool read_reservations(view_t *view)
 			read_reservation(view, one);
 	}
 	slurm_free_reservation_info_msg(all);
+	view->limits_hidden &= !view->limit_count;
 	windows_find(view, view->now);
 	return true;
 }
@@ -183,11 +190,15 @@ static bool read_reservations(view_t *view)
 static bool read_settings(view_t *view)
 {
 	slurm_conf_t *conf;
+	bool is_user;
 
 	if (slurm_load_ctl_conf(0, &conf))
 		return unreachable("settings");
-	view->jobs_hidden = getuid() && getuid() != conf->slurm_user_id &&
-			    (conf->private_data & PRIVATE_DATA_JOBS);
+	is_user = getuid() && getuid() != conf->slurm_user_id;
+	view->jobs_hidden = is_user && (conf->private_data & PRIVATE_DATA_JOBS);
+	view->rows_have_limits =
+		!(conf->private_data & PRIVATE_DATA_RESERVATIONS);
+	view->limits_hidden = is_user && !view->rows_have_limits;
 	view->kill_wait = conf->kill_wait;
 	view->grain = conf->select_type_param & COMPAT_SELECT(SOCKET)
 			      ? BY_SOCKET

@@ -9,40 +9,38 @@
 #include "src/common/slurm_protocol_defs.h"
 #include "src/common/uid.h"
 
-/* The record has only the claim's total, so the nodes share it as they do the
- * price. */
-static charge_t claim_of(view_t *view, const job_t *job, request_t *request,
-			 const ints_t *nodes, const int64_t *room)
+static charge_t charge_of(view_t *view, const request_t *request,
+			  const ints_t *nodes, const int64_t *room)
 {
-	const demand_t *demand =
-		request_find(request, view->model->meter.resource);
-	int *claims = ARENA_NEW(view->arena, int, nodes->count);
-	int64_t price = charge_total(view->model, &job->charge,
-				     view->model->meter.resource);
-	int64_t left = job->meter.claim, sharing = 0;
 	charge_t charge;
 
-	for (int i = 0; demand && i < nodes->count; i++)
-		sharing += price_is_due(view->model, demand, nodes->at[i]);
-	for (int i = 0; sharing && i < nodes->count; i++) {
-		int own = demand->prices ? demand->prices[i] : demand->amount;
-
-		if (!price_is_due(view->model, demand, nodes->at[i]))
-			continue;
-		claims[i] = (int) MIN(
-			price > 0 ? (double) left * own / (double) price
-				  : (double) left / (double) sharing,
-			MOST_AMOUNT);
-		left -= claims[i];
-		price -= own;
-		sharing--;
-	}
-	for (int i = 0; i < request->count; i++) {
-		if (model_is_metered(view->model, request->at[i].resource))
-			request->at[i].prices = claims;
-	}
 	charge_compute(view->model, request, nodes, room, &charge, NULL);
 	return view_keep(view, &charge);
+}
+
+/* What the job counts as, where its nodes or the meter have put that off its
+ * price. */
+static void read_claim(view_t *view, const char *comment, request_t *request,
+		       const ints_t *nodes, const int64_t *room, job_t *job)
+{
+	const model_t *model = view->model;
+	const int *unheld =
+		record_read_unheld(view->arena, model, comment, nodes);
+
+	job->is_metered = model->meter.resource != NONE &&
+			  record_read_meter(view->arena, model, comment, nodes,
+					    &job->meter) &&
+			  job->meter.claim != NONE;
+	request_add_unheld(view->arena, model, request, unheld, nodes->count);
+	for (int i = 0; unheld && i < nodes->count; i++)
+		view->nodes[nodes->at[i]].is_unheld |= unheld[i] > 0;
+	for (int i = 0; job->meter.claims && i < request->count; i++) {
+		if (model_is_metered(model, request->at[i].resource))
+			request->at[i].prices = job->meter.claims;
+	}
+	job->held = unheld || job->meter.claims
+			    ? charge_of(view, request, nodes, room)
+			    : job->charge;
 }
 
 /*
@@ -51,7 +49,6 @@ static charge_t claim_of(view_t *view, const job_t *job, request_t *request,
 static void read_charge(view_t *view, const slurm_job_info_t *job,
 			const int64_t *room, job_t *result)
 {
-	charge_t charge = { 0 };
 	ints_t nodes = { 0 };
 	request_t request;
 	char *fault = request_parse(view->model, job->licenses, NULL, &request);
@@ -61,21 +58,16 @@ static void read_charge(view_t *view, const slurm_job_info_t *job,
 	    !job->nodes || !*job->nodes ||
 	    !view_expand(view, job->nodes, &nodes))
 		return;
+	result->node_ids = nodes;
 	record_recall(view->arena, view->model, job->system_comment, &nodes,
 		      &request);
 	request_add_followers(view->model, &request);
 	record_raise_request(view->model, job->system_comment, &request);
 	request_add_metered(view->arena, view->model, &request, nodes.count);
-	charge_compute(view->model, &request, &nodes, room, &charge, NULL);
-	result->held = result->charge = view_keep(view, &charge);
+	result->charge = charge_of(view, &request, &nodes, room);
 	result->price_count =
 		view_note_prices(view, &request, nodes.count, &result->prices);
-	result->is_metered =
-		view->model->meter.resource != NONE &&
-		record_read_meter(job->system_comment, &result->meter) &&
-		result->meter.claim != NONE;
-	if (result->is_metered)
-		result->held = claim_of(view, result, &request, &nodes, room);
+	read_claim(view, job->system_comment, &request, &nodes, room, result);
 }
 
 static job_t read_job(view_t *view, const slurm_job_info_t *job,
@@ -97,7 +89,10 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job,
 			     IS_JOB_COMPLETING(job),
 		.is_completing = IS_JOB_COMPLETING(job),
 		.is_suspended = IS_JOB_SUSPENDED(job),
-		.is_preemptable = job->preemptable_time,
+		.has_preempt_mode = job->preemptable_time,
+		.may_requeue = job->batch_flag && job->requeue,
+		.qos = plain(view->arena, job->qos),
+		.partition = plain(view->arena, job->partition),
 		.leader =
 			job->het_job_id ? job->het_job_id : COMPAT_JOB_ID(job),
 		.priority = job->priority,

@@ -3,6 +3,7 @@
 #include "cli/outline.h"
 
 #include "cli/draws.h"
+#include "cli/gaps.h"
 
 typedef struct {
 	const char *name;
@@ -20,7 +21,7 @@ static const gauge_t layer_gauges[] = {
 	{ "strata_layer_charged",
 	  "What the layer is charged, with base and idle." },
 	{ "strata_layer_measured",
-	  "What its nodes draw, with base; an unmetered node counts as idle." },
+	  "What its nodes draw, with base; an unmetered node adds what it counts as." },
 	{ "strata_layer_limit",
 	  "Its count, or a lower limit that is in force." },
 	{ "strata_layer_over",
@@ -34,6 +35,8 @@ static const gauge_t layer_gauges[] = {
 	  "When its next reservation or limit starts." },
 	{ "strata_layer_next_window_amount",
 	  "What that takes from its capacity." },
+	{ "strata_layer_stray",
+	  "Of what is used, what nodes draw with no job to count it against." },
 };
 
 static const gauge_t block_gauges[] = {
@@ -69,6 +72,7 @@ static int64_t layer_value(const view_t *view, const outline_row_t *row,
 		sees_jobs ? usage->waiting_demand : NONE,
 		next ? next->start : NONE,
 		next ? next->amount : NONE,
+		row->gross.measured == NONE ? NONE : usage->stray,
 	};
 
 	return values[gauge];
@@ -124,6 +128,24 @@ static void print_meter(const view_t *view, const section_t *section)
 	       draws_count_overdrafts(view));
 }
 
+static void print_gap(const view_t *view, const outline_t *outline,
+		      gap_kind_t kind)
+{
+	gauge_t gauge = { arena_printf(view->arena, "strata_%s",
+				       gap_words[kind].key),
+			  gap_words[kind].help };
+	ints_t nodes;
+
+	print_heading(&gauge);
+	for (const section_t *section = outline->sections;
+	     section < outline->sections + outline->count; section++) {
+		if (section->resource &&
+		    gap_find(view, section->resource, kind, &nodes))
+			printf("%s{resource=\"%s\"} %d\n", gauge.name,
+			       section->name, nodes.count);
+	}
+}
+
 void outline_print_metrics(const view_t *view, const outline_t *outline)
 {
 	for (int gauge = 0; gauge < COUNT_OF(layer_gauges); gauge++) {
@@ -138,8 +160,14 @@ void outline_print_metrics(const view_t *view, const outline_t *outline)
 	}
 	for (int i = 0; i < outline->count; i++)
 		print_meter(view, &outline->sections[i]);
+	for (gap_kind_t kind = 0; kind < GAP_KINDS; kind++)
+		print_gap(view, outline, kind);
 	if (!view->is_in_force)
 		return;
+	print_heading(&(gauge_t) {
+		"strata_last_good_file",
+		"Whether the resource file has errors, so that the last good one is in force." });
+	printf("strata_last_good_file %d\n", !!view->fault);
 	print_heading(&(gauge_t) {
 		"strata_files_differing",
 		"Files on this machine that are not what slurmctld has in force." });

@@ -26,6 +26,9 @@ void node_line_read(arena_t *arena, const statement_t *statement,
 
 		if (pair->value && !strcasecmp(pair->key, "Gres"))
 			line->gres = arena_strdup(arena, pair->value);
+		if (pair->value && (!strcasecmp(pair->key, "Feature") ||
+				    !strcasecmp(pair->key, "Features")))
+			line->features = arena_strdup(arena, pair->value);
 		for (int i = 0; pair->value && i < COUNT_OF(counts); i++) {
 			if (!strcasecmp(pair->key, counts[i].key) &&
 			    !number_parse(pair->value, UINT16_MAX, &value))

@@ -15,6 +15,7 @@ typedef struct {
 	const char *gres;
 	int sockets_a_board;
 	int spare_cores; /* that jobs cannot have */
+	const char *features;
 } node_line_t;
 
 /* Sets what the statement gives; the text is copied into the arena. */

@@ -140,8 +140,7 @@ static section_t topology_section(const view_t *view,
 	return section;
 }
 
-/* The row has a limit that PrivateData hides. One below base and idle shows
- * only in the list. */
+/* A limit below base and idle shows only in the list. */
 static gross_t gross_of(const view_t *view, int id)
 {
 	const layer_t *layer = &view->model->layers[id];
@@ -158,6 +157,8 @@ static gross_t gross_of(const view_t *view, int id)
 			gross.limit =
 				MIN(gross.limit, view->limits[i].limit.count);
 	}
+	if (view->limits_hidden)
+		gross.limit = NONE;
 	if (usage->measured == NONE)
 		return gross;
 	gross.charged = view->jobs_hidden ? NONE : fixed + usage->charged;
@@ -165,31 +166,48 @@ static gross_t gross_of(const view_t *view, int id)
 	return gross;
 }
 
-/* inside lists the layers directly in each layer, and last the outermost. */
-static void add_layers(const view_t *view, section_t *section,
-		       const ints_t *inside, int first, const ints_t *layers,
-		       int depth)
+static void add_layer(const view_t *view, section_t *section, int id, int depth)
 {
-	for (int i = 0; i < layers->count; i++) {
-		int id = layers->at[i];
-		const layer_t *layer = &view->model->layers[id];
-		outline_row_t *row = add_row(view, section, layer->name, depth,
-					     layer->nodes);
+	const layer_t *layer = &view->model->layers[id];
+	outline_row_t *row =
+		add_row(view, section, layer->name, depth, layer->nodes);
 
-		row->layer = layer;
-		row->unit = view->model->resources[layer->resource].unit;
-		row->usage = &view->layers[id];
-		row->capacity = row->usage->capacity;
-		row->used = row->usage->used;
-		/* Jobs that are hidden may all be inside the reservations. */
-		row->unspent =
-			view->jobs_hidden
-				? MAX(row->usage->reserved - row->used, 0)
-				: row->usage->unspent;
-		row->over = MAX(row->used + row->unspent - row->capacity, 0);
-		row->gross = gross_of(view, id);
-		add_layers(view, section, inside, first, &inside[id - first],
-			   depth + 1);
+	row->layer = layer;
+	row->unit = view->model->resources[layer->resource].unit;
+	row->usage = &view->layers[id];
+	row->capacity = row->usage->capacity;
+	row->used = row->usage->used;
+	/* Jobs that are hidden may all be inside the reservations. */
+	row->unspent = view->jobs_hidden
+			       ? MAX(row->usage->reserved - row->used, 0)
+			       : row->usage->unspent;
+	row->over = MAX(row->used + row->unspent - row->capacity, 0);
+	row->gross = gross_of(view, id);
+}
+
+/*
+ * inside lists the layers directly in each layer, and last the outermost.
+ * Layers may nest too deep for recursion, so a stack has those left at each
+ * depth.
+ */
+static void add_layers(const view_t *view, section_t *section,
+		       const ints_t *inside)
+{
+	const resource_t *resource = section->resource;
+	ints_t *left = ARENA_NEW(view->arena, ints_t, resource->count + 1);
+
+	left[0] = inside[resource->count];
+	for (int depth = 0; depth >= 0;) {
+		int id;
+
+		if (!left[depth].count) {
+			depth--;
+			continue;
+		}
+		left[depth].count--;
+		id = *left[depth].at++;
+		add_layer(view, section, id, depth);
+		left[++depth] = inside[id - resource->first];
 	}
 }
 
@@ -214,8 +232,7 @@ static section_t resource_section(const view_t *view,
 						 : parent - resource->first],
 			  resource->first + i);
 	}
-	add_layers(view, &section, inside, resource->first,
-		   &inside[resource->count], 0);
+	add_layers(view, &section, inside);
 	return section;
 }
 
@@ -266,7 +283,8 @@ const char *row_gross_figures(arena_t *arena, const outline_row_t *row)
 	const gross_t *gross = &row->gross;
 
 	if (!row->layer ||
-	    (gross->measured == NONE && gross->limit == row->layer->count))
+	    (gross->measured == NONE &&
+	     (gross->limit == NONE || gross->limit == row->layer->count)))
 		return "";
 	return arena_printf(
 		arena, "charged %s%s%s, limit %s",
@@ -277,7 +295,8 @@ const char *row_gross_figures(arena_t *arena, const outline_row_t *row)
 		gross->measured == NONE
 			? ""
 			: amount_text(gross->measured, row->unit).text,
-		gross->limit == UNLIMITED
+		gross->limit == NONE ? "private"
+		: gross->limit == UNLIMITED
 			? "none"
 			: amount_text(gross->limit, row->unit).text);
 }

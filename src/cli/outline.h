@@ -9,7 +9,8 @@
 typedef struct {
 	int64_t charged; /* NONE if jobs are hidden */
 	int64_t measured; /* NONE without a meter */
-	int64_t limit; /* its count, or a lower one that is in force */
+	int64_t limit; /* its count, or a lower one in force; NONE if that is
+			  private */
 } gross_t;
 
 typedef struct {

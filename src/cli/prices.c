@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
 	int64_t share; /* 0 for a count */
 	bool is_minimum;
+	int64_t out_of_reach; /* added for what the node cannot take off */
 	term_t *at;
 	int count;
 } terms_t;
@@ -33,6 +34,8 @@ static terms_t read_terms(arena_t *arena, const char *text)
 			*ARENA_PUSH(arena, terms.at, terms.count) = term;
 		else if (!strcmp(term.key, "share"))
 			terms.share = term.count;
+		else if (!strcmp(term.key, "out_of_reach"))
+			terms.out_of_reach = term.count;
 		terms.is_minimum |= !strcmp(term.key, "minimum");
 	}
 	return terms;
@@ -74,6 +77,9 @@ static void print_price(const view_t *view, const price_note_t *note)
 	if (!terms.count)
 		printf(terms.share ? "no rate applies"
 				   : "the count that it asks for");
+	if (terms.out_of_reach)
+		printf(", plus %s that the node cannot take off",
+		       amount_text(terms.out_of_reach, resource->unit).text);
 	puts(".");
 }
 
@@ -99,6 +105,7 @@ void put_prices(json_object *report, const view_t *view,
 		put_number(price, "share",
 			   terms.share ? terms.share : UNLIMITED);
 		put_flag(price, "minimum", terms.is_minimum);
+		put_number(price, "out_of_reach", terms.out_of_reach);
 		parts = put_list(price, "terms");
 		for (int i = 0; i < terms.count; i++) {
 			json_object *part = append_object(parts);

@@ -17,10 +17,19 @@
 
 extern char *default_slurm_config_file;
 
+/* A NodeSet may stand before its nodes. */
+typedef struct {
+	const char *name;
+	const char *nodes;
+	const char *feature;
+} node_set_t;
+
 typedef struct {
 	settings_t *settings;
 	reader_t *reader;
 	node_line_t defaults;
+	node_set_t *sets;
+	int set_count;
 } parse_t;
 
 const char *settings_default_path(void)
@@ -78,14 +87,24 @@ static const char *value_of(const statement_t *statement, const char *key)
 	return NULL;
 }
 
-static void read_other_names(slurm_names_t *names, const statement_t *statement)
+static const char *copy_of(arena_t *arena, const statement_t *statement,
+			   const char *key)
 {
-	const char *set = value_of(statement, "NodeSet");
+	const char *value = value_of(statement, key);
 
-	if (set)
-		names_add(&names->nodesets, set);
-	slurm_names_add_nodes(names, value_of(statement, "NodeName"),
-			      value_of(statement, "NodeHostname"));
+	return value ? arena_strdup(arena, value) : NULL;
+}
+
+static void read_other_names(parse_t *parse, const statement_t *statement)
+{
+	slurm_names_t *names = &parse->settings->slurm_names;
+	arena_t *arena = names->nodes.arena;
+
+	if (value_of(statement, "NodeSet"))
+		*ARENA_PUSH(arena, parse->sets, parse->set_count) =
+			(node_set_t) { copy_of(arena, statement, "NodeSet"),
+				       copy_of(arena, statement, "Nodes"),
+				       copy_of(arena, statement, "Feature") };
 	slurm_names_add_gres(names, value_of(statement, "GresTypes"));
 	if (value_of(statement, "NodeName"))
 		slurm_names_add_gres(names, value_of(statement, "Gres"));
@@ -106,6 +125,9 @@ static void read_node_line(parse_t *parse, const statement_t *statement,
 	}
 	reader_names(parse->reader, names, statement->where, &settings->nodes,
 		     &ids);
+	slurm_names_add_nodes(&settings->slurm_names, names,
+			      value_of(statement, "NodeHostname"),
+			      line.features);
 	node_line_settle(&line);
 	while (settings->hardware_count < settings->nodes.count)
 		*ARENA_PUSH(arena, settings->hardware,
@@ -117,7 +139,7 @@ static void read_statement(void *context, const statement_t *statement)
 	parse_t *parse = context;
 	arena_t *arena = parse->settings->nodes.arena;
 
-	read_other_names(&parse->settings->slurm_names, statement);
+	read_other_names(parse, statement);
 	for (int i = 0; i < statement->count; i++) {
 		const pair_t *pair = &statement->pairs[i];
 		setting_t *setting = setting_for(parse->settings, pair->key);
@@ -139,14 +161,18 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 {
 	settings_t *settings = ARENA_NEW(arena, settings_t, 1);
 	reader_t reader = reader_open(diags);
+	parse_t parse = { settings, &reader };
 
 	settings->folder = folder_of(arena, path);
 	settings->nodes.arena = arena;
 	settings->slurm_names = slurm_names_create(arena);
 	settings->plugin_dir.where = settings->submit_plugins.where =
 		settings->topology_plugin.where = (where_t) { path, 0 };
-	keyvalue_read(&reader, path, read_statement,
-		      &(parse_t) { settings, &reader });
+	keyvalue_read(&reader, path, read_statement, &parse);
+	slurm_names_add_all(&settings->slurm_names);
+	for (int i = 0; i < parse.set_count; i++)
+		slurm_names_add_set(&settings->slurm_names, parse.sets[i].name,
+				    parse.sets[i].nodes, parse.sets[i].feature);
 	reader_close(&reader);
 	return settings;
 }

@@ -3,6 +3,7 @@
 #include "cli/charges.h"
 #include "cli/choice.h"
 #include "cli/draws.h"
+#include "cli/gaps.h"
 #include "cli/open.h"
 #include "cli/windows.h"
 #include "util/amount.h"
@@ -43,6 +44,9 @@ static void print_notes(arena_t *arena, const outline_row_t *row)
 	if (row->layer->idle)
 		printf("  idle %s",
 		       amount_text(row->layer->idle, row->unit).text);
+	if (usage->stray)
+		printf("  no job: %s",
+		       amount_text(usage->stray, row->unit).text);
 	if (usage->reserved)
 		printf("  reserved %s",
 		       amount_text(usage->reserved, row->unit).text);
@@ -120,6 +124,19 @@ static void print_coming(const view_t *view, const outline_t *outline)
 		       count - WINDOWS_SHOWN);
 }
 
+static void print_gaps(const view_t *view, const resource_t *resource)
+{
+	ints_t nodes;
+
+	for (gap_kind_t kind = 0; kind < GAP_KINDS; kind++) {
+		if (gap_find(view, resource, kind, &nodes) && nodes.count)
+			printf("  %s: %s.\n",
+			       painted(view->arena, YELLOW,
+				       gap_words[kind].sentence),
+			       view_hosts(view, &nodes));
+	}
+}
+
 static void print_section(const view_t *view, const section_t *section)
 {
 	arena_t *arena = view->arena;
@@ -146,17 +163,29 @@ static void print_section(const view_t *view, const section_t *section)
 	print_levels(section);
 	if (section->unmetered != NONE)
 		draws_print_overdrafts(view);
+	if (section->resource)
+		print_gaps(view, section->resource);
 }
 
 void outline_print_text(const view_t *view, const outline_t *outline)
 {
-	if (!outline->count)
+	if (view->fault)
+		printf("%s\n%s%s\n",
+		       painted(view->arena, RED,
+			       "The resource file has errors, so the last good one is in force."),
+		       plain(view->arena, view->fault),
+		       *view->fault ? "\n" : "");
+	if (!outline->count && !view->resources_hidden)
 		puts("No switches, blocks or layers are configured.");
 	for (int i = 0; i < outline->count; i++) {
 		if (i)
 			putchar('\n');
 		print_section(view, &outline->sections[i]);
 	}
+	if (view->resources_hidden)
+		puts("The resources are private.");
+	else if (view->limits_hidden && view->model->resource_count)
+		puts("Limits and reservations are private, and may leave less than is shown.");
 	print_coming(view, outline);
 }
 
@@ -184,8 +213,11 @@ static void put_row(const view_t *view, json_object *object,
 	put_number(object, "measured",
 		   row->gross.measured == NONE ? UNLIMITED
 					       : row->gross.measured);
-	put_number(object, "limit", row->gross.limit);
+	put_number(object, "limit",
+		   row->gross.limit == NONE ? UNLIMITED : row->gross.limit);
 	put_number(object, "over", row->over);
+	put_number(object, "stray",
+		   row->gross.measured == NONE ? UNLIMITED : row->usage->stray);
 	put_number(object, "waiting_jobs",
 		   view->jobs_hidden ? UNLIMITED : row->usage->waiting_jobs);
 	put_number(object, "waiting_demand",
@@ -207,6 +239,14 @@ static void put_resource(const view_t *view, json_object *object,
 	put_text(object, "unit", resource->unit);
 	put_text(object, "follows", leader == resource ? NULL : leader->name);
 	put_flag(object, "observe", resource->observe);
+	for (gap_kind_t kind = 0; kind < GAP_KINDS; kind++) {
+		ints_t nodes;
+
+		put_text(object, gap_words[kind].key,
+			 gap_find(view, resource, kind, &nodes)
+				 ? view_hosts(view, &nodes)
+				 : NULL);
+	}
 }
 
 static void put_topology(json_object *object, const section_t *section)
@@ -236,6 +276,9 @@ static void put_state(json_object *report, const view_t *view,
 
 	put_flag(report, "live", view->live);
 	put_flag(report, "in_force", view->is_in_force);
+	put_flag(report, "last_good_file", view->fault);
+	put_flag(report, "resources_private", view->resources_hidden);
+	put_flag(report, "limits_private", view->limits_hidden);
 	for (int i = 0; i < view->other_files.count; i++)
 		put_text(append_object(files), "file", view->other_files.at[i]);
 	for (int i = 0; i < count; i++)
@@ -306,8 +349,12 @@ int command_show(const command_t *command)
 			    "--jobs takes no other option but --json");
 	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
-	status = command->by_jobs ? draws_print(command, view)
-				  : print_outline(command, &choice, view);
+	if (view->resources_hidden && (command->by_jobs || choice.resource))
+		status = view_refuse_private();
+	else
+		status = command->by_jobs
+				 ? draws_print(command, view)
+				 : print_outline(command, &choice, view);
 	view_close(view);
 	return status;
 }

@@ -41,6 +41,13 @@ void view_close(view_t *view)
 	model_destroy(view->model);
 }
 
+int view_refuse_private(void)
+{
+	return fail(
+		STATUS_FAULT,
+		"the resources are private: you may not read their file here, and slurmctld does not send it");
+}
+
 bool view_expand(view_t *view, const char *hosts, ints_t *ids)
 {
 	int64_t allowance = MOST_NAMES;

@@ -22,11 +22,15 @@ typedef struct {
 	const char *state;
 	const char *reason;
 	const char *comment;
+	const char *qos;
+	const char *partition;
+	ints_t node_ids; /* of a job that is charged */
 	bool pending;
 	bool has_nodes;
 	bool is_completing;
 	bool is_suspended;
-	bool is_preemptable;
+	bool has_preempt_mode;
+	bool may_requeue;
 	bool is_metered; /* so it has the meter's note */
 	uint32_t leader; /* of a heterogeneous job; otherwise its own id */
 	uint32_t priority;
@@ -38,7 +42,8 @@ typedef struct {
 	time_t end;
 	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
-	charge_t held; /* the same debits, as the meter has left them */
+	charge_t held; /* the same debits, as the meter and its nodes have left
+			  them */
 	meter_note_t meter;
 	price_note_t *prices;
 	int price_count;
@@ -64,6 +69,8 @@ typedef struct {
 	int64_t used;
 	int64_t charged; /* to the visible jobs */
 	int64_t measured; /* with idle; NONE without a meter */
+	int64_t stray; /* of what is used: drawn beyond all jobs' claims */
+	int64_t proven_stray; /* of that, what shedding may count */
 	int64_t reserved; /* now; jobs inside a reservation are also in used */
 	int64_t unspent; /* of that, what no visible job draws on */
 	int64_t overrun; /* held past time limits */
@@ -80,6 +87,9 @@ typedef struct {
 	bool is_down; /* or drained, or reserved */
 	bool is_out; /* down, drained or not responding */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
+	bool is_asleep;
+	bool is_unheld; /* it has not taken off what a visible job was let off
+			 */
 	uint64_t weight; /* a node that must be woken is the heaviest */
 	node_line_t hardware;
 	int cpus_used;
@@ -106,8 +116,13 @@ typedef struct {
 	time_t now;
 	bool live;
 	bool is_in_force; /* the model is the controller's own */
-	bool nodes_hidden; /* these two by PrivateData */
+	const char *
+		fault; /* why that is of the last good resource file; or NULL */
+	bool resources_hidden; /* so the model has none */
+	bool nodes_hidden; /* these three by PrivateData */
 	bool jobs_hidden;
+	bool limits_hidden;
+	bool rows_have_limits;
 	bool is_least_loaded; /* these two of SelectTypeParameters */
 	grain_t grain;
 	int kill_wait;
@@ -134,6 +149,9 @@ typedef enum {
 /* An empty cluster in the arena. The view owns the model until it is closed. */
 view_t *view_create(arena_t *arena, model_t *model);
 void view_close(view_t *view);
+
+/* Says that the resources are hidden, and returns STATUS_FAULT. */
+int view_refuse_private(void);
 
 /* Gives a node an id and a presence, if it has none. */
 presence_t *view_node(view_t *view, const char *name);

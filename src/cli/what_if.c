@@ -377,7 +377,9 @@ int command_place(const command_t *command)
 		return STATUS_USAGE;
 	if (!(question.view = view_open(command, SEE_USABLE_NODES)))
 		return STATUS_FAULT;
-	if (question.view->nodes_hidden)
+	if (question.view->resources_hidden)
+		view_refuse_private();
+	else if (question.view->nodes_hidden)
 		fail(STATUS_FAULT,
 		     "PrivateData hides the nodes' states; use --config and --busy");
 	else if (read_topology(command, &question) &&

@@ -10,17 +10,23 @@
 
 #define HOLDERS_SHOWN 10
 
+/* Backfill rounds its times, by default to this. */
+#define SLACK_SECONDS 60
+
 typedef struct {
 	const job_t *job;
 	const price_note_t *prices;
 	int price_count;
 	wait_t wait; /* with no text if Strata gives none */
+	shed_note_t shed;
+	time_t start; /* that is expected, or 0 */
+	bool has_components;
 
 	/* If it waits at a layer. */
 	layer_use_t *usage;
 	int64_t unseen; /* held by jobs that the user may not see */
 	int64_t set_aside; /* for reservations, and jobs ahead */
-	time_t frees; /* when visible holders free enough, or 0 */
+	time_t frees; /* when the layer has room for its whole run, or 0 */
 } reason_t;
 
 static int soonest_first(const void *left, const void *right)
@@ -31,25 +37,86 @@ static int soonest_first(const void *left, const void *right)
 	return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->id, b->id);
 }
 
-static void study_layer(reason_t *reason)
+/* The room that the job would have for its whole run, if it started then. */
+static int64_t room_from(const view_t *view, const reason_t *reason,
+			 time_t start)
+{
+	const layer_use_t *usage = reason->usage;
+	int layer = reason->wait.shortfall.layer;
+	int64_t room = view->model->layers[layer].capacity - usage->used,
+		cut = 0;
+
+	for (int i = 0; i < usage->holder_count; i++)
+		room += usage->holders[i].job->end <= start
+				? usage->holders[i].amount
+				: 0;
+	for (const layer_window_t *window = view->windows;
+	     window < view->windows + view->window_count; window++) {
+		if (window->layer == layer &&
+		    (!window->end || window->end > start) &&
+		    xstrcmp(window->reservation, reason->job->reservation) !=
+			    0 &&
+		    (!reason->job->time_limit ||
+		     window->start < start + reason->job->time_limit))
+			cut = MAX(cut, window->amount);
+	}
+	return room - cut;
+}
+
+/*
+ * The first end of a job or a window that leaves it room in the layer. Other
+ * layers and the topology may still hold it, so that counts only if the
+ * controller has found a start, and not before that.
+ */
+static time_t find_frees(const view_t *view, const reason_t *reason)
+{
+	const layer_use_t *usage = reason->usage;
+	time_t first = 0;
+
+	for (int i = 0; i < usage->holder_count + view->window_count; i++) {
+		time_t end =
+			i < usage->holder_count
+				? usage->holders[i].job->end
+				: view->windows[i - usage->holder_count].end;
+
+		if (end && end <= reason->start + SLACK_SECONDS &&
+		    (!first || end < first) &&
+		    room_from(view, reason, end) >= reason->wait.shortfall.need)
+			first = end;
+	}
+	return first >= reason->start - SLACK_SECONDS ? first : 0;
+}
+
+static void study_layer(const view_t *view, reason_t *reason)
 {
 	layer_use_t *usage = reason->usage;
-	int64_t free = usage->capacity - usage->used;
-	int64_t lacking = reason->wait.shortfall.need -
-			  MIN(reason->wait.shortfall.room, free);
 
 	if (usage->holder_count)
 		qsort(usage->holders, usage->holder_count, sizeof(holder_t),
 		      soonest_first);
-	reason->set_aside = MAX(free - reason->wait.shortfall.room, 0);
-	reason->unseen = usage->used;
-	for (int i = 0; i < usage->holder_count; i++) {
+	reason->set_aside = MAX(
+		usage->capacity - usage->used - reason->wait.shortfall.room, 0);
+	reason->unseen = usage->used - usage->stray;
+	for (int i = 0; i < usage->holder_count; i++)
 		reason->unseen -= usage->holders[i].amount;
-		lacking -= usage->holders[i].amount;
-		if (lacking <= 0 && !reason->frees)
-			reason->frees = usage->holders[i].job->end;
-	}
 	reason->unseen = MAX(reason->unseen, 0);
+	reason->frees = reason->start ? find_frees(view, reason) : 0;
+}
+
+/* Components start together, at the latest of their starts, or not at all. */
+static void study_start(const view_t *view, reason_t *reason)
+{
+	reason->start = reason->job->start;
+	for (const job_t *job = view->jobs;
+	     reason->job->pending && job < view->jobs + view->job_count;
+	     job++) {
+		if (job->leader != reason->job->leader || job == reason->job)
+			continue;
+		reason->has_components = true;
+		reason->start = reason->start && job->start
+					? MAX(reason->start, job->start)
+					: 0;
+	}
 }
 
 /* A window on its layer that the job would meet, if it started now. */
@@ -86,7 +153,7 @@ static void print_layer(const view_t *view, const reason_t *reason)
 
 	printf("It is %s short. Jobs hold %s of the layer's %s%s\n",
 	       amount_text(shortfall->need - shortfall->room, unit).text,
-	       amount_text(usage->used, unit).text,
+	       amount_text(usage->used - usage->stray, unit).text,
 	       amount_text(usage->capacity, unit).text,
 	       usage->used ? ":" : ".");
 	for (int i = 0; i < MIN(usage->holder_count, HOLDERS_SHOWN); i++) {
@@ -100,6 +167,9 @@ static void print_layer(const view_t *view, const reason_t *reason)
 	if (usage->holder_count > HOLDERS_SHOWN)
 		printf("  and %d jobs that end later\n",
 		       usage->holder_count - HOLDERS_SHOWN);
+	if (usage->stray)
+		printf("  and nodes draw %s with no job to count it against\n",
+		       amount_text(usage->stray, unit).text);
 	if (reason->unseen)
 		printf("  %s by jobs that you cannot see, or that are ending\n",
 		       amount_text(reason->unseen, unit).text);
@@ -134,6 +204,28 @@ static void put_tight(json_object *object, const awaited_t *tight)
 	put_time(object, "until", tight->until);
 }
 
+static void print_shed(const view_t *view, const shed_note_t *shed)
+{
+	if (!shed->at)
+		return;
+	printf("Strata shed it at %s: %s.\n", time_text(view->arena, shed->at),
+	       shed->why);
+	if (shed->price > 0)
+		printf("It was seen to draw %d W on a node, and pays at least that; scontrol update Licenses= clears it.\n",
+		       shed->price);
+}
+
+static void print_start(const view_t *view, const reason_t *reason)
+{
+	if (reason->start)
+		printf("Slurm expects to start it at %s.\n",
+		       time_text(view->arena, reason->start));
+	else if (reason->has_components)
+		puts("No start has been found at which all its components fit together.");
+	else if (reason->wait.at_layer)
+		puts("No start has been found for it.");
+}
+
 static void print_text(const view_t *view, const reason_t *reason)
 {
 	const job_t *job = reason->job;
@@ -143,6 +235,7 @@ static void print_text(const view_t *view, const reason_t *reason)
 		       job->state);
 		print_charge(view->model, &job->charge);
 		print_prices(view, reason->prices, reason->price_count);
+		print_shed(view, &reason->shed);
 		return;
 	}
 	printf("Job %u waits (%s): %s.\n", job->id, job->reason,
@@ -154,9 +247,8 @@ static void print_text(const view_t *view, const reason_t *reason)
 		print_layer(view, reason);
 	if (is_for_tight(&reason->wait))
 		print_bound(view, &reason->wait.tight);
-	if (job->start)
-		printf("Slurm expects to start it at %s.\n",
-		       time_text(view->arena, job->start));
+	print_start(view, reason);
+	print_shed(view, &reason->shed);
 }
 
 static void print_json(const view_t *view, const reason_t *reason)
@@ -168,7 +260,16 @@ static void print_json(const view_t *view, const reason_t *reason)
 	put_text(report, "state", job->state);
 	put_text(report, "reason", job->reason);
 	put_text(report, "message", reason->wait.text);
-	put_time(report, "start", job->start);
+	put_time(report, "start", reason->start);
+	if (reason->shed.at) {
+		json_object *shed = put_object(report, "shed");
+
+		put_time(shed, "at", reason->shed.at);
+		put_text(shed, "message", reason->shed.why);
+		put_number(shed, "price",
+			   reason->shed.price > 0 ? reason->shed.price
+						  : UNLIMITED);
+	}
 	put_charge(report, view->model, &job->charge);
 	put_prices(report, view, reason->prices, reason->price_count);
 	if (reason->wait.planned_for)
@@ -184,6 +285,7 @@ static void print_json(const view_t *view, const reason_t *reason)
 		for (int i = 0; i < reason->usage->holder_count; i++)
 			put_holder(holders, &reason->usage->holders[i]);
 		put_number(limit, "unseen", reason->unseen);
+		put_number(limit, "stray", reason->usage->stray);
 		put_number(limit, "set_aside", reason->set_aside);
 		put_time(limit, "frees", reason->frees);
 		for (int i = 0; i < view->window_count; i++) {
@@ -200,13 +302,15 @@ static void explain(const command_t *command, const view_t *view,
 	reason_t reason = { job, job->prices, job->price_count };
 	price_note_t note;
 
+	reason.shed = record_read_shed(job->comment);
+	study_start(view, &reason);
 	if (job->pending)
 		record_read_wait(view->model, job->comment, &reason.wait);
 	if (job->pending && !reason.wait.text)
 		foresee_wait(view, job, &reason.wait);
 	if (reason.wait.at_layer) {
 		reason.usage = &view->layers[reason.wait.shortfall.layer];
-		study_layer(&reason);
+		study_layer(view, &reason);
 	}
 	if (reason.wait.at_layer && reason.wait.terms) {
 		note = (price_note_t) { reason.wait.shortfall.resource,

@@ -52,6 +52,10 @@ static void add_limit(view_t *view, const named_limit_t *named)
 	if (limit->layer == NONE)
 		return;
 	capacity = view->model->layers[limit->layer].capacity;
+	if (limit_is_in_force(limit, time(NULL)))
+		view->layers[limit->layer].capacity =
+			MIN(view->layers[limit->layer].capacity,
+			    limit_capacity(view->model, limit));
 	add_window(view,
 		   (layer_window_t) {
 			   named->reservation, limit->layer, limit->start,

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "config/reader.h"
+#include "util/hosts.h"
 
 /* A file that cannot be examined may exist, and must not be passed over. */
 const char *config_if_present(const char *path)
@@ -49,12 +50,13 @@ conf_use_t config_conf_use(const char *topology_plugin)
 	return CONF_UNUSED;
 }
 
-model_t *config_load(const config_files_t *files, diags_t *diags)
+static reader_t read_files(const config_files_t *files, const char *all_nodes,
+			   diags_t *diags)
 {
 	int earlier_errors = diags->errors;
 	reader_t reader = reader_open(diags);
-	model_t *model = NULL;
 
+	reader.all_nodes = all_nodes;
 	reader.slurm_names = files->slurm_names;
 	reader.sources = files->sources;
 	if (files->topology_yaml) {
@@ -68,6 +70,34 @@ model_t *config_load(const config_files_t *files, diags_t *diags)
 		files->topology_elsewhere || diags->errors > earlier_errors;
 	if (files->resources_yaml)
 		read_resources(&reader, files->resources_yaml);
+	return reader;
+}
+
+/* With no slurm.conf, ALL is every node that a first reading has met. */
+static reader_t read_with_all(const config_files_t *files, diags_t *diags)
+{
+	diags_t before = *diags;
+	reader_t reader = read_files(files, NULL, diags);
+	const names_t *met = &reader.model->nodes;
+	char *all;
+
+	if (!reader.lacks_all)
+		return reader;
+	all = met->count ? hosts_join(met->at, met->count, true)
+			 : xstrdup("node");
+	reader_close(&reader);
+	*diags = before;
+	reader = read_files(files, all, diags);
+	xfree(all);
+	return reader;
+}
+
+model_t *config_load(const config_files_t *files, diags_t *diags)
+{
+	int earlier_errors = diags->errors;
+	reader_t reader = read_with_all(files, diags);
+	model_t *model = NULL;
+
 	if (files->stock_resources &&
 	    xstrcmp(files->stock_resources, files->resources_yaml))
 		diag_warning(

@@ -180,8 +180,9 @@ static void add_layers(const build_t *build)
 		if (i && strcmp(draft->nodes_text, draft[-1].nodes_text) != 0)
 			repeat = 1;
 		if (!layer.name) {
-			const char *stem =
-				derive_name(scratch, draft->nodes_text);
+			const char *stem = derive_name(
+				scratch, draft->set_name ? draft->set_name
+							 : draft->nodes_text);
 
 			for (layer.name = stem;
 			     names_find(&taken, layer.name) != NONE;)

@@ -7,6 +7,8 @@
 
 typedef struct {
 	layer_t layer; /* its name is NULL if none was given */
+	const char *set_name; /* if its nodes are written as just ALL or a
+				 NodeSet */
 	const char *parent_name;
 	bool lists_nodes;
 	int depth; /* below the top of its parent_name chain */

@@ -137,9 +137,11 @@ static void read_layer(drafts_t *drafts, const item_t *item, bool disabled)
 			     values[LAYER_NODES]);
 	read_amounts(drafts, values, &draft.layer);
 	if ((nodes = item_joined(reader, values[LAYER_NODES], "nodes")))
-		reader_listed_nodes(reader, "a layer", nodes,
-				    values[LAYER_NODES]->where,
-				    &draft.layer.nodes);
+		reader_nodes_or_sets(reader, nodes, values[LAYER_NODES]->where,
+				     &draft.layer.nodes);
+	/* So that its name stays when the set changes. */
+	if (nodes && reader_is_set(reader, nodes))
+		draft.set_name = nodes;
 	draft.parent_name =
 		item_name(reader, values[LAYER_PARENT], "parent_name");
 	draft.layer.disabled =

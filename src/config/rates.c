@@ -128,8 +128,8 @@ static void read_rate(reader_t *reader, const resource_t *resource,
 	item_require(reader, item, "an entry of rates", "nodes",
 		     values[RATE_NODES]);
 	if ((nodes = item_joined(reader, values[RATE_NODES], "nodes")))
-		reader_listed_nodes(reader, "an entry of rates", nodes,
-				    values[RATE_NODES]->where, &rate->nodes);
+		reader_nodes_or_sets(reader, nodes, values[RATE_NODES]->where,
+				     &rate->nodes);
 	if (nodes && !*nodes)
 		diag_error(reader->diags, item->where,
 			   "this entry of rates has no nodes; list some");

@@ -75,13 +75,13 @@ char *reader_text(reader_t *reader, const char *path, where_t asked)
 	const char *kept;
 	char *text;
 
+	if (reader->sources && (kept = sources_find(reader->sources, path)))
+		return arena_strdup(reader->scratch, kept);
 	if (!has_all_texts(reader)) {
 		if ((text = read_file(reader, path, asked)) && reader->sources)
 			sources_add(reader->sources, path, text);
 		return text;
 	}
-	if ((kept = sources_find(reader->sources, path)))
-		return arena_strdup(reader->scratch, kept);
 	diag_error(reader->diags, asked, "slurmctld did not send %s", path);
 	return NULL;
 }
@@ -207,25 +207,55 @@ void reader_close(reader_t *reader)
 	model_destroy(reader->model);
 }
 
-/* Taken for one unknown node, a name for many would leave them all uncapped. */
-void reader_listed_nodes(reader_t *reader, const char *what,
-			 const char *expression, where_t where, ints_t *ids)
+/* The hostlist that a name stands for; NULL if it is no set's, or after a
+ * fault. */
+static const char *set_named(reader_t *reader, const char *name, where_t where)
 {
 	const slurm_names_t *known = reader->slurm_names;
+	int id = known ? slurm_names_find_set(known, name) : NONE;
 
-	reader_nodes(reader, expression, where, ids);
-	for (int i = 0; i < ids->count; i++) {
-		const char *name = reader->model->nodes.at[ids->at[i]];
+	if (id == NONE && !strcasecmp(name, ALL_NODES)) {
+		reader->lacks_all = !reader->all_nodes;
+		return reader->all_nodes;
+	}
+	if (id != NONE && !known->set_nodes[id])
+		diag_error(
+			reader->diags, where,
+			"NodeSet %s is defined by an expression, which Strata cannot follow; list its nodes, or give it one feature",
+			name);
+	return id == NONE ? NULL : known->set_nodes[id];
+}
 
-		if (!strcasecmp(name, "ALL"))
-			diag_error(
-				reader->diags, where,
-				"%s cannot have %s for its nodes; list them, as in node[001-128]",
-				what, name);
-		else if (known && names_find(&known->nodesets, name) != NONE)
-			diag_error(
-				reader->diags, where,
-				"%s is a NodeSet, which %s cannot name; list its nodes",
-				name, what);
+bool reader_is_set(const reader_t *reader, const char *name)
+{
+	return !strcasecmp(name, ALL_NODES) ||
+	       (reader->slurm_names &&
+		slurm_names_find_set(reader->slurm_names, name) != NONE);
+}
+
+void reader_nodes_or_sets(reader_t *reader, const char *expression,
+			  where_t where, ints_t *ids)
+{
+	const slurm_names_t *known = reader->slurm_names;
+	names_t written = { .arena = reader->scratch },
+		*nodes = &reader->model->nodes;
+	ints_t order = { 0 };
+
+	if (!xstrcasestr(expression, ALL_NODES) &&
+	    (!known || known->nodesets.count <= 1)) {
+		reader_nodes(reader, expression, where, ids);
+		return;
+	}
+	reader_names(reader, expression, where, &written, &order);
+	for (int i = 0; i < order.count; i++) {
+		const char *name = written.at[order.at[i]], *set;
+
+		if (!reader_is_set(reader, name))
+			ints_push(nodes->arena, ids,
+				  names_add(nodes, known ? slurm_names_node(
+								   known, name)
+							 : name));
+		else if ((set = set_named(reader, name, where)) && *set)
+			reader_nodes(reader, set, where, ids);
 	}
 }

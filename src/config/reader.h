@@ -19,6 +19,9 @@ typedef struct {
 	arena_t *scratch;
 	const slurm_names_t *slurm_names; /* or NULL */
 	sources_t *sources; /* or NULL */
+	const char *
+		all_nodes; /* what ALL stands for with no slurm.conf, or NULL */
+	bool lacks_all; /* that was needed */
 	int64_t names_left;
 	int64_t bytes_left;
 	int64_t indexed_left;
@@ -54,9 +57,10 @@ bool reader_names(reader_t *reader, const char *expression, where_t where,
 bool reader_nodes(reader_t *reader, const char *expression, where_t where,
 		  ints_t *ids);
 
-/* The same for what, such as "a layer", that cannot take ALL or a NodeSet. */
-void reader_listed_nodes(reader_t *reader, const char *what,
-			 const char *expression, where_t where, ints_t *ids);
+/* The same, where a name may also be ALL or a NodeSet. */
+void reader_nodes_or_sets(reader_t *reader, const char *expression,
+			  where_t where, ints_t *ids);
+bool reader_is_set(const reader_t *reader, const char *name);
 
 /* Reads a whole number from least to most, or reports why it is not one. */
 bool reader_number(reader_t *reader, const char *key, const char *text,

@@ -23,12 +23,18 @@ void slurm_names_add_hostname(slurm_names_t *names, const char *hostname,
 }
 
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
-			   const char *hostnames)
+			   const char *hostnames, const char *features)
 {
 	names_t hosts = { .arena = names->nodes.arena };
 	ints_t node_ids = { 0 }, host_ids = { 0 };
 	int64_t allowance = MOST_IN_A_LINE;
 
+	if (nodes)
+		*ARENA_PUSH(hosts.arena, names->lines,
+			    names->line_count) = (named_line_t) {
+			arena_strdup(hosts.arena, nodes),
+			features ? arena_strdup(hosts.arena, features) : NULL
+		};
 	if (!nodes || !hostnames || !strcmp(nodes, hostnames) ||
 	    hosts_expand(nodes, &names->nodes, &node_ids, &allowance) ||
 	    hosts_expand(hostnames, &hosts, &host_ids, &allowance))
@@ -36,6 +42,65 @@ void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 	for (int i = 0; i < node_ids.count && i < host_ids.count; i++)
 		slurm_names_add_hostname(names, hosts.at[host_ids.at[i]],
 					 node_ids.at[i]);
+}
+
+void slurm_names_put_set(slurm_names_t *names, const char *name,
+			 const char *nodes)
+{
+	arena_t *arena = names->nodesets.arena;
+	int count = names->nodesets.count;
+
+	if (names_add(&names->nodesets, name) == count)
+		*ARENA_PUSH(arena, names->set_nodes, count) =
+			nodes ? arena_strdup(arena, nodes) : NULL;
+}
+
+static bool lists(const char *features, const char *feature)
+{
+	char *copy = xstrdup(features), *rest = copy, *item;
+
+	while ((item = strsep(&rest, ",")) && strcmp(item, feature) != 0)
+		continue;
+	xfree(copy);
+	return item;
+}
+
+static void put_lines(slurm_names_t *names, const char *name, bool takes_all,
+		      const char *nodes, const char *feature)
+{
+	char *text = NULL, *end = NULL;
+
+	for (int i = 0; i < names->line_count; i++) {
+		if (takes_all ||
+		    (feature && lists(names->lines[i].features, feature)))
+			xstrfmtcatat(text, &end, "%s%s", text ? "," : "",
+				     names->lines[i].nodes);
+	}
+	if (nodes && !takes_all)
+		xstrfmtcatat(text, &end, "%s%s", text ? "," : "", nodes);
+	slurm_names_put_set(names, name, text ? text : "");
+	xfree(text);
+}
+
+void slurm_names_add_all(slurm_names_t *names)
+{
+	put_lines(names, ALL_NODES, true, NULL, NULL);
+}
+
+void slurm_names_add_set(slurm_names_t *names, const char *name,
+			 const char *nodes, const char *feature)
+{
+	if ((feature && strpbrk(feature, "&|,[(*")) || xstrchr(nodes, '{'))
+		slurm_names_put_set(names, name, NULL);
+	else
+		put_lines(names, name, !xstrcasecmp(nodes, ALL_NODES), nodes,
+			  feature);
+}
+
+int slurm_names_find_set(const slurm_names_t *names, const char *name)
+{
+	return names_find(&names->nodesets,
+			  strcasecmp(name, ALL_NODES) ? name : ALL_NODES);
 }
 
 void slurm_names_add_gres(slurm_names_t *names, const char *text)

@@ -32,16 +32,24 @@ static void put_record(snapshot_t *out, const char *key, const char *name,
 	put_field(out, value);
 }
 
-static void put_all(snapshot_t *out, const config_files_t *files)
+typedef struct {
+	char text[9];
+} digest_t;
+
+static digest_t digest_of(const char *text)
+{
+	digest_t digest;
+
+	snprintf(digest.text, sizeof(digest.text), "%08" PRIx32,
+		 name_hash(text));
+	return digest;
+}
+
+static void put_contents(snapshot_t *out, const config_files_t *files)
 {
 	const slurm_names_t *names = files->slurm_names;
 	const sources_t *sources = files->sources;
-	char size[32];
 
-	put_record(out, "topology.conf", files->topology_conf,
-		   uses[files->conf_use]);
-	put_record(out, "topology.yaml", files->topology_yaml, "");
-	put_record(out, "resources.yaml", files->resources_yaml, "");
 	for (int i = 0; i < sources->paths.count; i++)
 		put_record(out, "text", sources->paths.at[i],
 			   sources->texts[i]);
@@ -52,19 +60,72 @@ static void put_all(snapshot_t *out, const config_files_t *files)
 			   names->nodes.at[names->node_of.at[i]]);
 	for (int i = 0; i < names->gres.count; i++)
 		put_record(out, "gres", names->gres.at[i], "");
+	for (int i = 0; i < names->nodesets.count; i++) {
+		if (names->set_nodes[i])
+			put_record(out, "nodeset", names->nodesets.at[i],
+				   names->set_nodes[i]);
+	}
+}
+
+static void put_all(snapshot_t *out, const config_files_t *files,
+		    const snapshot_facts_t *facts)
+{
+	char size[32];
+
+	put_record(out, "topology.conf", files->topology_conf,
+		   uses[files->conf_use]);
+	put_record(out, "topology.yaml", files->topology_yaml, "");
+	put_record(out, "resources.yaml", files->resources_yaml, "");
+	put_record(out, "host", facts->host, "");
+	put_record(out, "fault",
+		   facts->fault && facts->is_private ? "" : facts->fault, "");
+	put_record(out, "reach", facts->reach, "");
+	put_record(out, "private", facts->is_private ? "" : NULL, "");
+	for (int i = 0; facts->is_private && i < files->sources->paths.count;
+	     i++)
+		put_record(out, "digest",
+			   digest_of(files->sources->texts[i]).text, "");
+	if (!facts->is_private)
+		put_contents(out, files);
 	snprintf(size, sizeof(size), "%0*zu", SIZE_DIGITS, out->size);
 	put_field(out, size);
 	put_field(out, MARK);
 }
 
-snapshot_t snapshot_write(const config_files_t *files)
+snapshot_t snapshot_write(const config_files_t *files,
+			  const snapshot_facts_t *facts)
 {
 	snapshot_t out = { 0 };
 
-	put_all(&out, files);
+	put_all(&out, files, facts);
 	out = (snapshot_t) { xmalloc(out.size) };
-	put_all(&out, files);
+	put_all(&out, files, facts);
 	return out;
+}
+
+bool snapshot_is_of(const snapshot_facts_t *facts, const sources_t *sources)
+{
+	for (int i = 0; i < sources->paths.count; i++) {
+		if (names_find(&facts->digests,
+			       digest_of(sources->texts[i]).text) == NONE)
+			return false;
+	}
+	return sources->paths.count >= facts->digests.count;
+}
+
+static void take_fact(snapshot_facts_t *facts, const char *key,
+		      const char *value)
+{
+	if (!strcmp(key, "host"))
+		facts->host = value;
+	else if (!strcmp(key, "fault"))
+		facts->fault = value;
+	else if (!strcmp(key, "reach"))
+		facts->reach = value;
+	else if (!strcmp(key, "private"))
+		facts->is_private = true;
+	else if (!strcmp(key, "digest"))
+		names_add(&facts->digests, value);
 }
 
 static conf_use_t use_named(const char *name)
@@ -97,6 +158,8 @@ static void take_record(config_files_t *files, slurm_names_t *names,
 					 names_add(&names->nodes, value));
 	} else if (!strcmp(key, "gres")) {
 		names_add(&names->gres, name);
+	} else if (!strcmp(key, "nodeset")) {
+		slurm_names_put_set(names, name, value);
 	}
 }
 
@@ -116,13 +179,14 @@ static int64_t size_in(const snapshot_t *bytes)
 }
 
 bool snapshot_read(arena_t *arena, const snapshot_t *bytes,
-		   config_files_t *files)
+		   config_files_t *files, snapshot_facts_t *facts)
 {
 	slurm_names_t *names = ARENA_NEW(arena, slurm_names_t, 1);
 	int64_t size = size_in(bytes);
 	const char *at, *end, *fields[3];
 	int count = 0;
 
+	*facts = (snapshot_facts_t) { .digests.arena = arena };
 	if (size == NONE)
 		return false;
 	*names = slurm_names_create(arena);
@@ -133,8 +197,10 @@ bool snapshot_read(arena_t *arena, const snapshot_t *bytes,
 			size + TAIL);
 	for (end = at + size; at < end; at += strlen(at) + 1) {
 		fields[count++] = at;
-		if (!(count %= COUNT_OF(fields)))
-			take_record(files, names, fields);
+		if ((count %= COUNT_OF(fields)))
+			continue;
+		take_record(files, names, fields);
+		take_fact(facts, fields[0], fields[1]);
 	}
 	files->sources->is_complete = true;
 	return at == end && !count;

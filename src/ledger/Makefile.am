@@ -5,6 +5,8 @@ libcore_la_SOURCES += \
 	src/ledger/charge.h \
 	src/ledger/check.c \
 	src/ledger/check.h \
+	src/ledger/in_use.c \
+	src/ledger/in_use.h \
 	src/ledger/kinds.c \
 	src/ledger/kinds.h \
 	src/ledger/ledger.c \
@@ -21,6 +23,8 @@ libcore_la_SOURCES += \
 	src/ledger/record.h \
 	src/ledger/record_meter.c \
 	src/ledger/record_meter.h \
+	src/ledger/record_nodes.c \
+	src/ledger/record_nodes.h \
 	src/ledger/record_price.c \
 	src/ledger/record_price.h \
 	src/ledger/releases.c \

@@ -29,6 +29,8 @@ typedef struct {
 	bool by_backfill;
 	bool holds_nodes; /* against the main scheduler */
 	bool preempting; /* it keeps what its victims give up */
+	bool unreserved; /* backfill has kept no nodes for it */
+	int components; /* of its heterogeneous job, that need a plan */
 	bool het_only; /* it binds only the job's other components */
 } plan_t;
 

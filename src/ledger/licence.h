@@ -19,6 +19,18 @@ typedef struct {
 	char *value; /* or NULL */
 } licence_t;
 
+/* What strays in a layer, and the part that is proven, share a field of its
+ * row. */
+static inline int64_t licence_pack_stray(int64_t stray, int64_t proven)
+{
+	return MIN(stray, MOST_AMOUNT) << 32 | MIN(proven, MOST_AMOUNT);
+}
+
+static inline int64_t licence_stray(int64_t packed, bool proven_only)
+{
+	return proven_only ? packed & MOST_AMOUNT : packed >> 32;
+}
+
 /* Cuts the next item out of *text, in place. False at the end. */
 bool licence_next(char **text, licence_t *item);
 

@@ -2,6 +2,7 @@
 #include "ledger/price.h"
 
 #include "model/rates.h"
+#include "model/reach.h"
 #include "util/amount.h"
 
 /* Keeps any sum within 128 bits. Beyond it, the least rate passes every cap. */
@@ -65,8 +66,8 @@ static int share_due(const model_t *model, const demand_t *demand,
 	return demand->share;
 }
 
-int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
-	     const allotment_t *allotment)
+static int price_asked(const model_t *model, const demand_t *demand,
+		       const rate_t *rate, const allotment_t *allotment)
 {
 	int64_t minimum = leader_of(model, demand)->minimum;
 	wide_t full;
@@ -87,7 +88,7 @@ static int price_unpaid(const model_t *model, const demand_t *demand,
 			const rate_t *rate, const allotment_t *allotment)
 {
 	wide_t full = full_rate(model, demand, rate, allotment);
-	int price = price_of(model, demand, rate, allotment);
+	int price = price_asked(model, demand, rate, allotment);
 
 	if (!demand->share || (wide_t) price * EXACT_ONE >= full)
 		return 0;
@@ -95,6 +96,44 @@ static int price_unpaid(const model_t *model, const demand_t *demand,
 		return (100 - demand->share) * (EXACT_ONE / 100);
 	return (int) (EXACT_ONE -
 		      (wide_t) price * EXACT_ONE * EXACT_ONE / full);
+}
+
+int64_t price_cut(int64_t rate, int unpaid)
+{
+	return (int64_t) ((wide_t) rate * unpaid / EXACT_ONE);
+}
+
+/* What the job would be let off, and the node's devices cannot give up. */
+static wide_t out_of_reach(const model_t *model, const rate_t *rate,
+			   const allotment_t *allotment, int unpaid)
+{
+	wide_t sum =
+		(wide_t) allotment->cpus *
+		MAX(price_cut(rate->per_cpu, unpaid) - rate->reach->cpu, 0);
+
+	for (int id = 0; id < model->gres.count; id++) {
+		if (allotment->gres[id] && reach_is_gpu(model, id))
+			sum += (wide_t) MIN(allotment->gres[id], MOST_COUNTED) *
+			       MAX(price_cut(rate->per_gres[id], unpaid) -
+					   rate->reach->gpu,
+				   0);
+	}
+	return sum;
+}
+
+int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
+	     const allotment_t *allotment)
+{
+	int price = price_asked(model, demand, rate, allotment), unpaid;
+
+	if (!rate || !rate->reach || demand->as_asked ||
+	    !(unpaid = price_unpaid(model, demand, rate, allotment)))
+		return price;
+	return (int) MIN(
+		(int64_t) price +
+			share_of(out_of_reach(model, rate, allotment, unpaid),
+				 100),
+		share_of(full_rate(model, demand, rate, allotment), 100));
 }
 
 bool price_varies(const model_t *model, const demand_t *demand)
@@ -120,20 +159,14 @@ static void add_term(char **terms, const char *kind, const char *name,
 			   amount_text_exact(rate).text);
 }
 
-/* doc/formats.md has the form. */
-static const char *terms_of(arena_t *arena, const model_t *model,
-			    const demand_t *demand, const rate_t *rate,
-			    const allotment_t *allotment)
+static char *list_rates(const model_t *model, const demand_t *demand,
+			const rate_t *rate, const allotment_t *allotment,
+			int price)
 {
 	wide_t full = full_rate(model, demand, rate, allotment);
-	int price = price_of(model, demand, rate, allotment);
 	int share = share_due(model, demand, rate, allotment);
-	const char *kept;
-	char *terms;
+	char *terms = xstrdup_printf("share=%d", share);
 
-	if (!demand->share || (demand->amount && price == demand->amount))
-		return arena_printf(arena, "count=%d", price);
-	terms = xstrdup_printf("share=%d", share);
 	add_term(&terms, rate ? "per_node" : "default", "", 1,
 		 rate ? rate->per_node : (int64_t) full);
 	if (rate)
@@ -143,6 +176,25 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 			 allotment->gres[id], rate->per_gres[id]);
 	if (price > share_of(full, share))
 		xstrfmtcat(terms, " minimum=%d", price);
+	return terms;
+}
+
+/* doc/formats.md has the form. */
+static const char *terms_of(arena_t *arena, const model_t *model,
+			    const demand_t *demand, const rate_t *rate,
+			    const allotment_t *allotment)
+{
+	int price = price_asked(model, demand, rate, allotment);
+	int added = price_of(model, demand, rate, allotment) - price;
+	const char *kept;
+	char *terms;
+
+	if (!demand->share || (demand->amount && price == demand->amount))
+		terms = xstrdup_printf("count=%d", price);
+	else
+		terms = list_rates(model, demand, rate, allotment, price);
+	if (added)
+		xstrfmtcat(terms, " out_of_reach=%d", added);
 	kept = arena_strdup(arena, terms);
 	xfree(terms);
 	return kept;
@@ -219,6 +271,27 @@ const int *request_unpaid(arena_t *arena, const model_t *model,
 				price_unpaid(model, demand, rate, &allotment);
 	}
 	return unpaid;
+}
+
+void request_add_unheld(arena_t *arena, const model_t *model,
+			request_t *request, const int *unheld, int nodes)
+{
+	for (demand_t *demand = request->at;
+	     unheld && demand < request->at + request->count; demand++) {
+		int *prices;
+
+		if (model->resources[demand->resource].leader !=
+		    model->enforced)
+			continue;
+		prices = ARENA_NEW(arena, int, nodes);
+		for (int i = 0; i < nodes; i++)
+			prices[i] = (int) MIN(
+				(int64_t) unheld[i] +
+					(demand->prices ? demand->prices[i]
+							: demand->amount),
+				MOST_AMOUNT);
+		demand->prices = prices;
+	}
 }
 
 void request_add_metered(arena_t *arena, const model_t *model,

@@ -65,6 +65,16 @@ const int *request_unpaid(arena_t *arena, const model_t *model,
 			  const request_t *request,
 			  const allocation_t *allocation);
 
+/* That part of a rate, which is what a device is to give up. */
+int64_t price_cut(int64_t rate, int unpaid);
+
+/*
+ * Adds to the enforced resource's prices, and its followers', what each node
+ * has failed to take off. That may be NULL.
+ */
+void request_add_unheld(arena_t *arena, const model_t *model,
+			request_t *request, const int *unheld, int nodes);
+
 /* Makes a job that pays nothing of the metered resource pay 0, so that it has a
  * claim to raise. */
 void request_add_metered(arena_t *arena, const model_t *model,

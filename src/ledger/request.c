@@ -350,6 +350,12 @@ void request_add_followers(const model_t *model, request_t *request)
 	}
 }
 
+void request_take_as_asked(request_t *request)
+{
+	for (int i = 0; i < request->count; i++)
+		request->at[i].as_asked = true;
+}
+
 void request_drop_unbinding(const model_t *model, request_t *request)
 {
 	int kept = 0;

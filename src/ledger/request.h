@@ -23,6 +23,9 @@ typedef struct {
 	 * price.h. */
 	const int *prices; /* in the order of those nodes */
 	const char *terms; /* how the dearest is made up, or NULL */
+
+	bool as_asked; /* it is priced as if every node could take its share off
+			*/
 } demand_t;
 
 typedef struct quote quote_t;
@@ -68,6 +71,10 @@ void request_add_defaults(const model_t *model, request_t *request);
 
 /* The last of those alone. */
 void request_add_followers(const model_t *model, request_t *request);
+
+/* A device may be mended, so what nodes can take off proves nothing against a
+ * job. */
+void request_take_as_asked(request_t *request);
 
 /*
  * Drops the demands that bind no node or layer: for nothing, or only observed.

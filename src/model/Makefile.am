@@ -11,5 +11,7 @@ libcore_la_SOURCES += \
 	src/model/move.h \
 	src/model/rates.c \
 	src/model/rates.h \
+	src/model/reach.c \
+	src/model/reach.h \
 	src/model/topology.c \
 	src/model/topology.h

@@ -21,6 +21,7 @@ void model_destroy(model_t *model)
 		return;
 	for (int i = 0; i < model->topology_count; i++)
 		arena_destroy(model->topologies[i].index);
+	arena_destroy(model->reach_arena);
 	arena_destroy(model->arena);
 }
 

@@ -89,6 +89,12 @@ typedef struct {
 	bool disabled;
 } layer_t;
 
+/* What each of a node's CPUs and GPUs can give up, in parts of EXACT_ONE. */
+typedef struct {
+	int64_t cpu;
+	int64_t gpu;
+} device_reach_t;
+
 /* An entry of rates. All but idle are in parts of EXACT_ONE. */
 typedef struct {
 	where_t where;
@@ -97,6 +103,8 @@ typedef struct {
 	int64_t per_node;
 	int64_t per_cpu;
 	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
+	const device_reach_t *reach; /* NULL, or UNLIMITED, unless it falls
+				 short; see reach.h */
 } rate_t;
 
 typedef struct {
@@ -150,6 +158,11 @@ typedef struct {
 	metering_t meter;
 	int enforced; /* the resource that has enforce, or NONE */
 	where_t enforced_where;
+
+	/* Private to reach.c. */
+	arena_t *reach_arena;
+	rate_t *written_rates;
+	membership_t written_rated;
 } model_t;
 
 /* Whether the resource has the meter, or follows the one that has. */

@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
 	src/sched/forecast.h \
 	src/sched/meter.c \
 	src/sched/meter.h \
+	src/sched/meter_node.c \
+	src/sched/meter_node.h \
 	src/sched/node_picker.c \
 	src/sched/node_picker.h \
 	src/sched/node_space.c \
@@ -37,8 +39,12 @@ libcore_la_SOURCES += \
 	src/sched/running.h \
 	src/sched/sched.c \
 	src/sched/sched.h \
+	src/sched/sensor.c \
+	src/sched/sensor.h \
 	src/sched/shed.c \
 	src/sched/shed.h \
+	src/sched/shed_price.c \
+	src/sched/shed_price.h \
 	src/sched/skip.c \
 	src/sched/skip.h \
 	src/sched/tight.c \

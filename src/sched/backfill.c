@@ -68,7 +68,7 @@ void backfill_settle_turn(sched_t *sched, bool nodes_are_reserved)
 
 	/* Components must fit together, whether or not they may reserve. */
 	if (planned || (turn->has_forecast && turn->forecast.het_job_id)) {
-		turn->forecast.plan.het_only = !planned;
+		turn->forecast.plan.unreserved = !planned;
 		plan_store(sched, &turn->forecast);
 	} else if (old && old->plan.queue == turn->queue &&
 		   !old->plan.preempting) {

@@ -6,10 +6,12 @@
 static bool fits_idle_nodes(sched_t *sched, const sched_job_t *job,
 			    picker_t *picker, time_t now, bool *proven)
 {
+	sched_job_t asked = *job;
 	pick_t pick;
 	bool fits;
 
-	pick_init(&pick, sched, job, picker, PICK_EVER, NODES_OFFERED, now);
+	request_take_as_asked(&asked.request);
+	pick_init(&pick, sched, &asked, picker, PICK_EVER, NODES_OFFERED, now);
 	pick.args.explain = job->request.count;
 	fits = pick_nodes(&pick);
 	*proven = !job->request.count || !pick.result.refused ||

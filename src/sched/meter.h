@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Turns the nodes' readings into the claims of the jobs on them. Amounts are
- * watts, and above idle unless it says otherwise. Nothing here fails, reads a
- * clock or locks.
+ * Turns the nodes' readings into the claims of the jobs on them, and into
+ * evidence for shedding. A claim errs high, since it only holds back starts.
+ * Evidence errs low, since it ends jobs. Amounts are watts, and above idle
+ * unless it says otherwise. Nothing here fails, reads a clock or locks.
  */
 #ifndef STRATA_SCHED_METER_H
 #define STRATA_SCHED_METER_H
 
 #include "ledger/ledger.h"
+#include "ledger/record_meter.h"
+#include "sched/sensor.h"
 #include "src/common/xhash.h"
+
+/* For so long, a sensor that averages may still show a job that has stopped. */
+#define METER_SETTLE_SECONDS 60
 
 typedef struct metered_job metered_job_t;
 
@@ -20,62 +26,87 @@ typedef struct stake {
 	int price;
 	int least; /* to which trust may take it */
 	int draw; /* NONE while the node is unmetered */
+	int proven; /* of that, what no earlier job can have drawn */
+	bool is_alone; /* it had the node to itself for that reading */
 	int peak;
 	int claim;
 	time_t watched; /* seconds of its run that readings have covered */
 } stake_t;
 
+typedef enum {
+	ACTIVITY_RUNNING,
+	ACTIVITY_SUSPENDED,
+	ACTIVITY_LEAVING,
+} activity_t;
+
 struct metered_job {
 	uint32_t id;
 	stake_t *stakes;
 	int count;
-	int stored_peak; /* from before a restart */
-	time_t since;
+	activity_t activity;
+	time_t since; /* it has run without a break */
 	bool has_changed;
-
-	/* The caller's. */
-	bool is_suspended;
-	bool is_victim;
-	int saved_peak;
+	int reported; /* the caller's: the highest claim above its price */
 };
+
+/* What each node adds to the layers that have it. */
+typedef enum {
+	TALLY_MEASURED, /* with idle; an unmetered node adds what it counts as
+			 */
+	TALLY_STRAY, /* what it draws beyond its jobs' claims */
+	TALLY_PROVEN_STRAY, /* of that, what shedding may count */
+	TALLY_PROVEN, /* with idle: what will be left once leaving jobs have
+			 gone */
+	TALLY_JOBLESS, /* of that, what would be left with no job at all */
+	TALLIES,
+} tally_t;
 
 typedef struct {
 	stake_t *stakes;
+	sensor_t sensor;
 	int idle;
 	int watts; /* in all; 0 while it is unmetered */
-	int stray; /* what it claims with no job on it */
-	time_t poll_time; /* by its own clock, so only a change means anything
-			   */
-	uint32_t given;
-	time_t seen;
+	int above; /* the last reading, less the claims of jobs that have gone
+		    */
+	int jobless; /* proven, with no job running */
+	int residue; /* what jobs that have stopped may still add to a reading
+		      */
+	time_t stopped; /* when the last of those did */
+	bool is_off;
 	uint64_t round; /* that last had a new reading */
 	uint64_t visited; /* the last round that looked */
-	bool is_awaited; /* a victim has left since */
+	int64_t tallies[TALLIES];
 } metered_node_t;
 
 /* Read only, but for overdraw.c. */
 typedef struct {
 	const model_t *model;
 	ledger_t *ledger;
-	time_t period;
+	time_t period; /* of Slurm's polls */
 	ints_t resources; /* the metered one, and its followers */
 	metered_node_t *nodes;
 	int node_count;
 	int unmetered;
 	xhash_t *jobs;
 	ints_t changed; /* ids of jobs */
+	int booked; /* of those, how many the ledger has had */
 	uint64_t round;
 
 	/* By layer. */
-	int64_t *measured; /* an unmetered node counts as idle */
-	int64_t *stray;
+	int64_t *tallies[TALLIES];
 	uint64_t *over_since; /* a round, or 0 */
+	int64_t *over_by; /* the least since then, without the jobs that have
+			     stopped */
 	int64_t *scratch;
 	arena_t *arena;
 } meter_t;
 
-/* NULL if no resource has a meter. The ledger must outlive it. */
-meter_t *meter_create(ledger_t *ledger, time_t period);
+/*
+ * NULL if no resource has a meter. The ledger must outlive it. With a history,
+ * a job may have stopped on any node just before.
+ */
+meter_t *meter_create(ledger_t *ledger, time_t period, bool has_history,
+		      time_t now);
 void meter_destroy(meter_t *meter);
 
 /* A job that has a held claim, with a debit in each metered layer that it
@@ -85,7 +116,9 @@ typedef struct {
 	const ints_t *nodes;
 	const int *prices; /* by those */
 	const int *leasts;
-	int stored_peak;
+	time_t since; /* it started, or last resumed */
+	const meter_note_t *stored; /* by the controller before, or NULL */
+	bool keeps_trust; /* which a restart ends, and a reconfigure does not */
 } meter_entry_t;
 
 /*
@@ -94,7 +127,11 @@ typedef struct {
  */
 metered_job_t *meter_track(meter_t *meter, const meter_entry_t *entry,
 			   time_t now);
-void meter_forget(meter_t *meter, uint32_t id);
+
+/* These two do nothing for a job that is not there, or with no meter. */
+void meter_set_activity(meter_t *meter, uint32_t id, activity_t activity,
+			time_t now);
+void meter_forget(meter_t *meter, uint32_t id, time_t now);
 
 /* NULL if there is none, or no meter. */
 metered_job_t *meter_find(const meter_t *meter, uint32_t id);
@@ -104,7 +141,8 @@ typedef struct {
 	uint32_t watts; /* in all; 0 if there are none */
 	time_t poll_time;
 	int64_t most; /* that can be true */
-	bool is_down;
+	int full; /* what a job would pay for the whole node */
+	bool is_completing;
 	bool is_off;
 } reading_t;
 
@@ -114,25 +152,28 @@ void meter_read(meter_t *meter, int node, const reading_t *reading, time_t now);
 metered_job_t *meter_next_changed(meter_t *meter);
 void meter_end_round(meter_t *meter);
 
-typedef enum {
-	OF_PRICE,
-	OF_DRAW, /* 0 where a node is unmetered */
-	OF_CLAIM,
-} stake_part_t;
-
-/* Sets the amounts of the job's charge in the metered layers. */
-void meter_apply(meter_t *meter, const metered_job_t *job, stake_part_t part,
-		 charge_t *charge);
+/* These set the amounts of the job's charge in the metered layers. */
+void meter_apply_claim(meter_t *meter, const metered_job_t *job,
+		       charge_t *charge);
+void meter_apply_proven(meter_t *meter, const metered_job_t *job,
+			charge_t *charge);
 
 typedef struct {
 	int64_t price;
 	int64_t claim;
 	int64_t draw; /* with unmetered nodes at their price; NONE if all are */
 	int peak;
-	int highest_overdraft; /* the most that it drew above its price on a
-				  node, or 0 */
+	int highest_claim; /* on a node where that is above its price, or 0 */
+	int overdraw; /* the same, of what is proven on a node that it had alone
+		       */
+	bool overdraws; /* that, or it pays nothing for a node and draws there
+			 */
 } stake_sums_t;
 
 stake_sums_t meter_sum(const metered_job_t *job);
+
+/* Appends the job's note to its record. */
+void meter_write_note(const meter_t *meter, const metered_job_t *job,
+		      char **record);
 
 #endif

@@ -7,8 +7,9 @@
 #include "sched/meter.h"
 
 /*
- * Call it after each round. Fills excess, by layer, with what must be shed, and
- * returns whether there is any. A limit counts only if it was made to shed.
+ * Call it after each round. Fills excess, by layer, with what must be shed
+ * by both readings, besides the jobs that are leaving, and returns whether
+ * there is any. A limit counts only if it was made to shed.
  */
 bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
 		   int64_t *excess);

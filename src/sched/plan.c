@@ -20,6 +20,7 @@ claim_t plan_draft(const pick_t *pick, time_t start)
 		.submit_time = job->submit_time,
 		.plan = { .nodes = ints_duplicate(&pick->result.nodes),
 			  .queue = job->queue,
+			  .components = job->components,
 			  .cycle = job->cycle,
 			  .made = pick->now,
 			  .expires = pick->now + sched->config.plan_lifetime,
@@ -29,8 +30,8 @@ claim_t plan_draft(const pick_t *pick, time_t start)
 
 static bool is_better(const claim_t *a, const claim_t *b)
 {
-	if (a->plan.het_only != b->plan.het_only)
-		return b->plan.het_only;
+	if (a->plan.unreserved != b->plan.unreserved)
+		return b->plan.unreserved;
 	return a->start != b->start ? a->start < b->start
 				    : a->priority > b->priority;
 }
@@ -41,6 +42,27 @@ static bool replaces(const claim_t *draft, const claim_t *old)
 	return draft->plan.queue == old->plan.queue || draft->plan.preempting ||
 	       (draft->plan.cycle && draft->plan.cycle != old->plan.cycle) ||
 	       is_better(draft, old);
+}
+
+/* A heterogeneous job binds others only while all its components fit together.
+ */
+static void settle_components(sched_t *sched, uint32_t het_job_id)
+{
+	int plans = het_job_id ? ledger_count(sched->ledger, CLAIM_PLANNED) : 0;
+	int planned = 0;
+
+	for (int i = 0; i < plans; i++)
+		planned += ledger_at(sched->ledger, CLAIM_PLANNED, i)
+				   ->het_job_id == het_job_id;
+	for (int i = 0; i < plans; i++) {
+		claim_t *claim = ledger_at(sched->ledger, CLAIM_PLANNED, i);
+		plan_t *plan = &claim->plan;
+
+		if (claim->het_job_id == het_job_id)
+			plan->het_only = plan->unreserved ||
+					 (planned < plan->components &&
+					  !plan->preempting);
+	}
 }
 
 void plan_store(sched_t *sched, claim_t *draft)
@@ -62,14 +84,19 @@ void plan_store(sched_t *sched, claim_t *draft)
 		draft->plan.cycle = old->plan.cycle;
 	draft->plan.holds_nodes |= (old && old->plan.holds_nodes) ||
 				   (before && before->plan.holds_nodes);
-	ledger_put(sched->ledger, draft);
+	settle_components(sched, ledger_put(sched->ledger, draft)->het_job_id);
 }
 
 void plan_drop(sched_t *sched, uint32_t job_id, uint32_t task)
 {
+	const claim_t *claim = ledger_find(sched->ledger, CLAIM_PLANNED,
+					   claim_key(job_id, task));
+	uint32_t het_job_id = claim ? claim->het_job_id : 0;
+
 	while (ledger_remove(sched->ledger, CLAIM_PLANNED,
 			     claim_key(job_id, task)))
 		task++;
+	settle_components(sched, het_job_id);
 }
 
 void plan_use_up(sched_t *sched, uint32_t job_id, uint32_t task)

@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
 	uint32_t id;
 	uint32_t het_job_id; /* or 0 */
+	int components; /* of that job, that have a request */
 	uint32_t resv_id; /* or 0 */
 	uint64_t priority; /* a tier in the high half, and Slurm's in the low */
 	time_t submit_time;

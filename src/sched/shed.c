@@ -16,6 +16,15 @@ typedef struct {
 	int64_t *excess;
 } shedding_t;
 
+int64_t shed_excess_for_limit(const model_t *model, const limit_t *limit,
+			      layer_load_t load)
+{
+	int64_t capacity = limit_capacity(model, limit);
+
+	return load.used - load.stray - capacity +
+	       (load.proven_stray <= capacity ? load.proven_stray : 0);
+}
+
 static void relieve(int64_t *excess, const charge_t *relief, int sign)
 {
 	for (int i = 0; i < relief->count; i++)
@@ -58,8 +67,6 @@ static int first_to_go(const void *left, const void *right)
 		return ORDER(b->is_preemptable, a->is_preemptable);
 	if (a->priority != b->priority)
 		return ORDER(a->priority, b->priority);
-	if (a->was_shed != b->was_shed)
-		return ORDER(a->was_shed, b->was_shed);
 	return a->work != b->work ? ORDER(a->work, b->work)
 				  : ORDER(b->id, a->id);
 }
@@ -72,7 +79,6 @@ static void add_part(shed_unit_t *unit, const shed_job_t *part)
 	whole->overdraws |= part->overdraws;
 	whole->is_preemptable |= part->is_preemptable;
 	whole->priority = MAX(whole->priority, part->priority);
-	whole->was_shed |= part->was_shed;
 	whole->work += part->work;
 	unit->part_count++;
 }

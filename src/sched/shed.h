@@ -3,7 +3,7 @@
 #ifndef STRATA_SCHED_SHED_H
 #define STRATA_SCHED_SHED_H
 
-#include "ledger/ledger.h"
+#include "ledger/limit.h"
 
 /* A job, or one component of a heterogeneous job. */
 typedef struct {
@@ -14,7 +14,6 @@ typedef struct {
 	bool overdraws; /* these order the jobs, in turn */
 	bool is_preemptable;
 	uint32_t priority;
-	bool was_shed;
 	int64_t work; /* that would be lost */
 } shed_job_t;
 
@@ -22,6 +21,18 @@ typedef struct {
 	uint32_t id;
 	int layer; /* one that needs it gone */
 } shed_victim_t;
+
+/* What a layer holds: all of it, what no job does, and of that what is proven.
+ */
+typedef struct {
+	int64_t used;
+	int64_t stray;
+	int64_t proven_stray;
+} layer_load_t;
+
+/* What must go for a limit. Jobs do not go for what their going cannot cure. */
+int64_t shed_excess_for_limit(const model_t *model, const limit_t *limit,
+			      layer_load_t load);
 
 /*
  * excess has, by layer, what must be gone at that time. Jobs that will have

@@ -10,6 +10,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 #include "compat/client.h"
+#include "model/reach.h"
 #include "config/config.h"
 
 #define KEY_BYTES 128
@@ -85,7 +86,7 @@ static const char *strata_settings(const folder_t *folder,
 		"%s%s",
 		scenario->model->enforced == NONE
 			? ""
-			: "PrologFlags=Alloc,NoHold\nPrEpPlugins=prep/script,prep/strata\n",
+			: "PrologFlags=Alloc\nPrEpPlugins=prep/script,prep/strata\n",
 		scenario->model->meter.resource == NONE
 			? ""
 			: arena_printf(
@@ -176,6 +177,26 @@ static bool put_resources(const folder_t *folder, const allowed_t *allowed,
 	       put_file(folder, OWN_RESOURCES, allowed->own_resources);
 }
 
+/* No slurmd will say what its node can take off, so each counts as able. */
+static bool put_reach(const folder_t *folder, const model_t *model)
+{
+	device_reach_t *reaches;
+	char *text;
+	bool is_put;
+
+	if (model->enforced == NONE)
+		return true;
+	reaches = ARENA_NEW(folder->arena, device_reach_t,
+			    reach_node_count(model));
+	for (int i = 0; i < reach_node_count(model); i++)
+		reaches[i] = (device_reach_t) { UNLIMITED, UNLIMITED };
+	text = reach_write(model, reaches);
+	is_put = !mkdir(folder_file(folder, "state"), 0700) &&
+		 put_file(folder, "state/" REACH_FILE, text);
+	xfree(text);
+	return is_put;
+}
+
 bool folder_create(folder_t *folder, const allowed_t *allowed,
 		   const scenario_t *scenario)
 {
@@ -190,7 +211,8 @@ bool folder_create(folder_t *folder, const allowed_t *allowed,
 	       put_file(folder, "gres.conf", allowed->gres_conf) &&
 	       put_file(folder, "topology.conf", allowed->topology_conf) &&
 	       put_file(folder, "topology.yaml", allowed->topology_yaml) &&
-	       put_resources(folder, allowed, scenario->model);
+	       put_resources(folder, allowed, scenario->model) &&
+	       put_reach(folder, scenario->model);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind,

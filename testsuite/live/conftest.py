@@ -7,6 +7,7 @@ import pytest
 
 from cluster import VERSION, Cluster
 
+pytest_plugins = ["devices"]
 RESULTS = {}
 
 

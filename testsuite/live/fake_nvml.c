@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Stands in for libnvidia-ml.so.1. Its state is in NODE_FILES/nvml: limitN, in
- * milliwatts, and the codes that calls return: initN with N 0, handleN, getN,
- * setN. Its indices run the other way from the minor numbers, which are the N.
+ * milliwatts, persistsN, and the codes that calls return: initN with N 0,
+ * handleN, getN, setN. Its indices run the other way from the minor numbers,
+ * which are the N.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -109,4 +110,22 @@ int nvmlDeviceSetPowerManagementLimit(const unsigned *gpu, unsigned limit)
 		fclose(file);
 	}
 	return code;
+}
+
+int nvmlDeviceGetPersistenceMode(const unsigned *gpu, int *mode)
+{
+	*mode = state("persists", *gpu);
+	return error_of("get", gpu);
+}
+
+int nvmlDeviceSetPersistenceMode(const unsigned *gpu, int mode)
+{
+	FILE *file =
+		error_of("set", gpu) ? NULL : open_state("persists", *gpu, "w");
+
+	if (file) {
+		fprintf(file, "%d\n", mode);
+		fclose(file);
+	}
+	return error_of("set", gpu);
 }

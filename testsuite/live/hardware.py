@@ -11,7 +11,7 @@ from typing import Any
 from cluster import Cluster, expand, wait_for
 
 METER = {"AcctGatherEnergyType": "acct_gather_energy/pm_counters", "AcctGatherNodeFreq": "2"}
-ENFORCE = {"PrologFlags": "Alloc,DeferBatch", "PrEpPlugins": "prep/script,prep/strata"}
+ENFORCE = {"PrologFlags": "Alloc", "PrEpPlugins": "prep/script,prep/strata"}
 POWER_FILE = "sys/cray/pm_counters/power"
 
 

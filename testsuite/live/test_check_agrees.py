@@ -52,17 +52,18 @@ def spoil(text, rng):
 
 
 def verdicts(cluster):
-    """Whether strata check passes the files, and whether slurmctld starts on them."""
+    """Whether strata check passes the files, and whether slurmctld starts with them in force."""
     cluster.stop_controller()
     cluster.write_config()
     check = cluster.attempt("strata check")
     print(check.stdout)
+    seen = len(cluster.log())
     try:
         cluster.start_controller()
     except Refused as refusal:
         print(refusal)
         return check.returncode == 0, False
-    return check.returncode == 0, True
+    return check.returncode == 0, "last good one" not in cluster.log()[seen:]
 
 
 @pytest.mark.parametrize("options, name, text", SITES)

@@ -51,7 +51,10 @@ def test_wrong_usage(words):
 def test_sound_folder(tmp_path):
     assert strata("check", "--strict", write(tmp_path, SOUND)) == (0, "0 errors, 0 warnings\n")
     assert strata("check", "--strict", EXAMPLE)[0] == 0
-    assert strata("check", env={"SLURM_CONF": f"{tmp_path}/slurm.conf"})[0] == 0
+    own = {"SLURM_CONF": f"{tmp_path}/slurm.conf"}
+    assert "would stop on this file" in strata("check", env=own)[1]
+    write(tmp_path, {"slurm.conf": f"{SETTINGS}ClusterName=a\nSlurmctldHost=localhost\n"})
+    assert strata("check", env=own)[0] == 0
 
 
 @pytest.mark.parametrize("name, text, status, message", [
@@ -254,3 +257,18 @@ def test_show_takes_a_choice(tmp_path, options, names):
     report = json.loads(text)
     assert [row["name"] for section in report["topologies"] + report["resources"]
             for row in section.get("units") or section["layers"]] == names.split()
+
+
+def test_show_takes_layers_that_nest_without_end(tmp_path):
+    text = "- resource: r\n  mode: MODE_2\n  layers:\n" + "".join(
+        f"  - {{layer_name: l{i}, nodes: n1, count: 1}}\n" for i in range(60000))
+    status, output = strata("show", "--config", write(tmp_path, {"resources.yaml": text}),
+                            "--prometheus")
+    assert status == 0 and output.count("strata_layer_capacity{") == 60000
+
+
+def test_all_needs_no_slurm_conf(tmp_path):
+    text = ("- {resource: power, mode: MODE_3, layers: [{nodes: ALL, count: 9}, "
+            "{layer_name: r, nodes: 'n[1-2]', count: 5}, {layer_name: s, nodes: n3, count: 5}]}\n")
+    status, output = strata("show", "--config", write(tmp_path, {"resources.yaml": text}), "--json")
+    assert status == 0 and json.loads(output)["resources"][0]["layers"][0]["nodes"] == "n[1-3]"

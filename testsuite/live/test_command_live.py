@@ -43,6 +43,7 @@ def test_show_has_use_holders_and_metrics(make_cluster):
 
 def test_why_names_limit_holders_and_time(make_cluster):
     cluster, job = crowd(make_cluster)
+    cluster.expected_start(job)
     limit = ask(cluster, f"why {job}")["limit"]
     assert (limit["layer"], limit["need"], limit["room"]) == ("hall", 300, 100)
     assert [holder["job"] for holder in limit["holders"]] == [1, 2]

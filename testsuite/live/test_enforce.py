@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""enforce, with real slurmd. Files stand in for sysfs, and fake_nvml.c for NVIDIA's library."""
+"""enforce, with real slurmd: the limits that a node sets and puts back."""
 import os
 import re
 import signal
@@ -7,110 +7,8 @@ import signal
 import pytest
 
 from cluster import Refused, Rejected, compile_library, wait_for
-from hardware import ENFORCE, Wired
-
-POWER = """\
-- resource: power
-  mode: MODE_3
-  rates:
-    - {nodes: [n1], per_node: 50, per_cpu: 10, per_gres: {gpu: 400, "gpu:big": 600, shard: 50}}
-    - {nodes: [n2], per_cpu: 20, per_gres: {gpu: 200, shard: 50}}
-  minimum: 10%
-  enforce: true
-  layers: [{layer_name: hall, nodes: ["n[1-2]"], count: 100000}]
-"""
-GPUS = [700, 700, 700, 700]
-PACKAGES = [200, 200]
-HALF = "--resources=power:50%"
-
-# Two packages of four cores. As on many servers, the kernel numbers them in turn.
-CPUINFO = "".join(f"processor\t: {cpu}\nphysical id\t: {cpu % 2}\nsiblings\t: 4\n"
-                  f"core id\t\t: {cpu // 2}\ncpu cores\t: 4\n\n" for cpu in range(8))
-
-
-def zone(package):
-    """Zones are not numbered as the packages are."""
-    return f"sys/class/powercap/intel-rapl/intel-rapl:{2 - package}"
-
-
-def hwmon(gpu):
-    return f"sys/class/drm/renderD{128 + gpu}/device/hwmon/hwmon{7 - gpu}/power1_cap"
-
-
-def devices():
-    files = {"cpuinfo": CPUINFO, f"{zone(2)}/name": "psys"}
-    files |= {f"sys/devices/system/cpu/{name}": "0-7" for name in ("online", "possible")}
-    files |= {f"sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id": cpu % 2
-              for cpu in range(8)}
-    for package in (0, 1):
-        files |= {f"{zone(package)}/{name}": text for name, text in {
-            "name": f"package-{package}", "enabled": 1, "constraint_0_name": "short_term",
-            "constraint_0_power_limit_uw": 240000000, "constraint_1_name": "long_term",
-            "constraint_1_power_limit_uw": 200000000, "constraint_1_max_power_uw": 200000000,
-        }.items()}
-    for gpu in range(4):
-        files |= {f"nvml/limit{gpu}": 700000, hwmon(gpu): 700000000,
-                  f"{hwmon(gpu)}_default": 700000000, f"{hwmon(gpu)}_min": 0}
-    return files
-
-
-@pytest.fixture
-def make(make_cluster, tmp_path):
-    """n1 has NVIDIA's GPUs, of which the last is big, and n2 AMD's."""
-    compile_library("fake_nvml", tmp_path / "libnvidia-ml.so.1")
-    names = [f"nvidia{gpu}" for gpu in range(4)] + [f"renderD{128 + gpu}" for gpu in range(4)]
-    for name, device in zip(names, ("null", "zero", "full", "random") * 2):
-        (tmp_path / name).symlink_to(f"/dev/{device}")
-    gres = (f"NodeName=n1 Name=gpu Type=small File={tmp_path}/nvidia[0-2]\n"
-            f"NodeName=n1 Name=gpu Type=big File={tmp_path}/nvidia3\n"
-            f"NodeName=n2 Name=gpu File={tmp_path}/renderD[128-131]\n"
-            "NodeName=n2 Name=shard Count=8\n")
-
-    def start(resources=POWER, settings=None, files=None, **options):
-        return make_cluster(**dict(
-            kind=Wired, nodes="n[1-2]", hardware="Sockets=2 CoresPerSocket=4 RealMemory=4000",
-            node_options={"n1": "Gres=gpu:small:3,gpu:big:1", "n2": "Gres=gpu:4,shard:8"},
-            settings=ENFORCE | {"GresTypes": "gpu,shard"} | (settings or {}), devices=devices(),
-            files={"strata-resources.yaml": resources, "gres.conf": gres} | (files or {}),
-            node_env={"n1": f"LD_LIBRARY_PATH={tmp_path}"}) | options)
-
-    yield start
-    for cluster in make_cluster.made:
-        print(node_log(cluster, "n1")[-3000:], node_log(cluster, "n2")[-3000:])
-
-
-def node_log(cluster, node):
-    return cluster.log(f"spool/{node}")
-
-
-def limits(cluster, node):
-    """In watts: the GPUs', and the packages'."""
-    return ([cluster.get(node, f"nvml/limit{gpu}") / 1e3 if node == "n1"
-             else cluster.get(node, hwmon(gpu)) / 1e6 for gpu in range(4)],
-            [cluster.get(node, f"{zone(package)}/constraint_1_power_limit_uw") / 1e6
-             for package in (0, 1)])
-
-
-def launch(cluster, options):
-    """Returns once the job's script runs, which is after every prolog."""
-    job = cluster.submit(options, "echo $$ >pid.$SLURM_JOB_ID; exec sleep 900")
-    wait_for(lambda: pid_of(cluster, job), f"job {job} to run")
-    return job
-
-
-def pid_of(cluster, job):
-    path = cluster.folder / f"pid.{job}"
-    return path.exists() and int(path.read_text() or 0)
-
-
-def end(cluster, job):
-    cluster.cancel(job)
-    cluster.wait_released()
-
-
-def is_untouched(cluster):
-    return (limits(cluster, "n1") == limits(cluster, "n2") == (GPUS, PACKAGES)
-            and not list(cluster.folder.glob("spool/*/strata_limit*")))
+from devices import (GPUS, HALF, PACKAGES, POWER, end, hwmon, is_untouched, launch, limits,
+                     node_log, pid_of, zone)
 
 
 def test_each_node_is_held_to_the_share_and_put_back(make):
@@ -166,7 +64,7 @@ def test_a_limit_is_never_raised_and_the_value_found_comes_back(make):
     cluster.put("n1", "nvml/limit1", 650000)
     cluster.put("n1", f"{zone(0)}/constraint_1_power_limit_uw", 999000000)
     job = launch(cluster, f"-w n1 --exclusive {HALF}")
-    assert limits(cluster, "n1") == ([300, 500, 500, 400], [180, 180])
+    assert limits(cluster, "n1") == ([200, 450, 500, 400], [180, 180])
     cluster.put("n1", "nvml/limit2", 250000)
     end(cluster, job)
     assert limits(cluster, "n1") == ([300, 650, 250, 700], [999, 200])
@@ -178,7 +76,7 @@ def test_a_device_that_cannot_go_so_low_is_set_to_its_least(make):
     launch(cluster, "-N2 --exclusive --resources=power:10%")
     assert limits(cluster, "n1")[0] == [340, 340, 340, 200]
     assert limits(cluster, "n2")[0] == [300, 175, 175, 175]
-    assert "nvidia3 cannot go as low as was paid for; its least is 200" in node_log(cluster, "n1")
+    assert "nvidia3 cannot go as low as was asked; its least is 200" in node_log(cluster, "n1")
 
 
 def test_a_killed_job_and_a_killed_slurmd_lose_no_limit(make):
@@ -246,12 +144,13 @@ def test_what_cannot_be_set_is_logged_and_drains_nothing(make):
     assert "drain" not in cluster.run("sinfo -h -o %T")
 
 
-@pytest.mark.parametrize("node, name", [("n1", "handle2"), ("n1", "set2"), ("n1", "init0"),
-                                        ("n2", hwmon(2))])
-def test_a_faulty_device_drains_its_node_and_requeues_the_job(make, node, name):
+@pytest.mark.parametrize("node, name, code", [
+    ("n1", "handle2", 15), ("n1", "set2", 15), ("n1", "init0", 18), ("n1", "get2", 8),
+    ("n1", "get2", 11), ("n2", hwmon(2), None)])
+def test_a_faulty_device_drains_its_node_and_requeues_the_job(make, node, name, code):
     cluster = make()
     if node == "n1":
-        cluster.put(node, f"nvml/{name}", 18 if name == "init0" else 15)
+        cluster.put(node, f"nvml/{name}", code)
     else:
         cluster.path(node, name).unlink()
         cluster.path(node, name).symlink_to("/proc/self/mem")  # Reading its start gives EIO.
@@ -259,7 +158,9 @@ def test_a_faulty_device_drains_its_node_and_requeues_the_job(make, node, name):
     wait_for(lambda: "drain" in cluster.run(f"sinfo -h -n {node} -o %T"), "the node to drain")
     cluster.wait_state(job, "PENDING")
     cluster.put("n2", hwmon(2), 700000000)
-    assert is_untouched(cluster) and "which is faulty" in node_log(cluster, node)
+    cluster.put("n1", "nvml/set2", 0)
+    wait_for(lambda: is_untouched(cluster), "the limits")
+    assert "which is faulty" in node_log(cluster, node)
 
 
 @pytest.mark.parametrize("enforced", [True, False])
@@ -300,3 +201,109 @@ def test_each_missing_setting_is_reported(make, make_cluster, setting, value, me
             make(settings={setting: value}, slurmd=False)
     result = make_cluster.made[0].attempt("strata check")
     assert result.returncode == 1 and re.search(rf"yaml:7: error: .*{message}", result.stdout)
+
+
+def test_a_cut_is_taken_from_the_sites_own_limit(make):
+    cluster = make(POWER.replace("gpu: 400", "gpu: 500"), hardware={"nvml/limit0": 500000})
+    job = launch(cluster, "-w n1 --gres=gpu:small:1 --resources=power:75%")
+    assert limits(cluster, "n1")[0][0] == 375
+    end(cluster, job)
+    assert limits(cluster, "n1")[0][0] == 500
+
+
+def test_a_package_follows_the_jobs_that_run_on_it(make):
+    cluster = make()
+    first = launch(cluster, f"-w n1 -c8 {HALF}")
+    cluster.run(f"scontrol suspend {first}")
+    second = launch(cluster, f"-w n1 -c8 {HALF}")
+    cluster.cancel(first)
+    cluster.wait_released()
+    assert limits(cluster, "n1")[1] == [180, 180]
+    cluster.run(f"scontrol suspend {second}")
+    third = launch(cluster, "-w n1 -c8")
+    assert limits(cluster, "n1")[1] == PACKAGES
+    cluster.run(f"scontrol suspend {third}")
+    cluster.run(f"scontrol resume {second}")
+    wait_for(lambda: limits(cluster, "n1")[1] == [180, 180], "the limit of the job that resumed")
+
+
+def test_a_limit_that_is_undone_is_set_again(make):
+    cluster = make()
+    job = launch(cluster, f"-w n1 --exclusive {HALF}")
+    cluster.put("n1", "nvml/limit0", 700000)
+    cluster.put("n1", "nvml/limit1", 600000)
+    wait_for(lambda: limits(cluster, "n1")[0] == [500, 500, 500, 400], "the limits")
+    end(cluster, job)
+    assert limits(cluster, "n1")[0] == [700, 600, 700, 700]
+
+
+def test_the_driver_is_kept_loaded_while_a_gpu_is_held(make):
+    cluster = make(hardware={"nvml/persists0": 0, "nvml/persists1": 1})
+    job = launch(cluster, f"-w n1 --gres=gpu:small:2 {HALF}")
+    assert [cluster.get("n1", f"nvml/persists{gpu}") for gpu in (0, 1)] == [1, 1]
+    cluster.kill_node("n1")
+    cluster.start_node("n1")
+    end(cluster, job)
+    assert [cluster.get("n1", f"nvml/persists{gpu}") for gpu in (0, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize("flags", ["Alloc", "Alloc,NoHold"])
+def test_no_script_starts_before_all_nodes_are_held(make, flags):
+    slow = "#!/bin/sh\n[ $SLURMD_NODENAME = n1 ] || sleep 4\n"
+    cluster = make(settings={"PrologFlags": flags, "Prolog": "@FOLDER@/prolog"},
+                   files={"prolog": slow})
+    launch(cluster, f"-N2 --exclusive {HALF}")
+    assert limits(cluster, "n2")[0] == [600] * 4
+
+
+def test_an_amd_gpu_that_sleeps_is_woken(make, tmp_path):
+    library = compile_library("sleepy_gpu", tmp_path / "sleepy.so")
+    cluster = make(node_env={
+        "n2": f"LD_PRELOAD='{os.environ.get('STRATA_PRELOAD', '')} {library}'"})
+    job = launch(cluster, f"-w n2 --exclusive {HALF}")
+    assert limits(cluster, "n2")[0] == [600] * 4
+    end(cluster, job)
+    assert is_untouched(cluster) and "drain" not in cluster.run("sinfo -h -o %T")
+
+
+def test_two_gpus_under_one_cap_add_their_cuts(make):
+    cluster = make(hardware={hwmon(1): 0, hwmon(3): 0})
+    first = launch(cluster, f"-w n2 --gres=gpu:3 {HALF}")
+    assert limits(cluster, "n2")[0] == [500, 0, 600, 0]
+    launch(cluster, "-w n2 --gres=gpu:1 --resources=power:75%")
+    assert limits(cluster, "n2")[0] == [500, 0, 550, 0]
+    end(cluster, first)
+    assert limits(cluster, "n2")[0] == [700, 0, 650, 0]
+
+
+@pytest.mark.parametrize("how", ["restart", "reconfigure"])
+def test_a_roll_back_leaves_no_device_low(make, how):
+    cluster = make()
+    launch(cluster, f"-N2 --exclusive {HALF}")
+    cluster.strata = False
+    cluster.settings["PrEpPlugins"] = ""
+    for node in ("n1", "n2") * (how == "restart"):
+        cluster.children[node].terminate()
+        cluster.children[node].wait()
+    assert limits(cluster, "n2") == ([600] * 4, [160, 160])
+    getattr(cluster, how)()
+    for node in ("n1", "n2") * (how == "restart"):
+        cluster.start_node(node)
+    wait_for(lambda: is_untouched(cluster), "the limits")
+
+
+def test_limits_that_were_saved_one_to_a_file_are_put_back(make):
+    cluster = make()
+    job = launch(cluster, "-w n1 --gres=gpu:small:1")
+    cluster.kill_node("n1")
+    spool = cluster.folder / "spool/n1"
+    (spool / "strata_holds").unlink(missing_ok=True)
+    for gpu, owner in enumerate((job, 99)):
+        cluster.put("n1", f"nvml/limit{gpu}", 545000)
+        (spool / f"strata_limit.nvidia{gpu}").write_text(
+            f"strata/1 saved job={owner} found=650000000 set=545000000\n")
+    cluster.start_node("n1")
+    wait_for(lambda: limits(cluster, "n1")[0] == [545, 650, 700, 700], "the limit")
+    end(cluster, job)
+    assert limits(cluster, "n1")[0] == [650, 650, 700, 700]
+    assert not list(spool.glob("strata_limit*"))

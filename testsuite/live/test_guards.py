@@ -27,6 +27,15 @@ def test_patched_record_stops_the_controller(make_cluster, tmp_path, function, r
             "PATCHED_FUNCTION": function}))
 
 
+@pytest.mark.parametrize("function, record", [
+    ("gres_create_state", "GRES record"), ("_build_gres_node_state", "record of a node's GRES"),
+    ("_job_state_dup_common", "record of a job's GRES")])
+def test_patched_gres_record_stops_the_controller(make_cluster, tmp_path, function, record):
+    with pytest.raises(Refused, match=f"this slurmctld's {record} has .* rebuild Strata"):
+        make_cluster(**site(gpus=2, slurmd=False, daemon_env=preloaded("vendor_patch", tmp_path) | {
+            "PATCHED_FUNCTION": function}))
+
+
 def test_patched_cons_tres_gets_the_full_search(make_cluster, tmp_path):
     cluster = make_cluster(**site(sampled=True, daemon_env=preloaded("vendor_patch", tmp_path) | {
         "PATCHED_FUNCTION": "part_data_create_array"}))

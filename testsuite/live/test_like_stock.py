@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from cluster import STOCK, VERSION, wait_for
+from sites import site
 
 TREE = """\
 SwitchName=top Switches=p[1-2] LinkSpeed=100
@@ -141,3 +142,13 @@ def test_topology_may_name_hosts(make_cluster, kind, text):
         assert cluster.nodes_of(cluster.submit("-N2 -w n1")) == ["n1", "n4"]
     assert "does not know" not in cluster.log() + cluster.run("strata check")
     assert "n[2-3]" in cluster.run("strata place -N2")
+
+
+@pytest.mark.parametrize("topology", ["tree", "block", None])
+def test_a_reservation_of_cores_takes_the_fewest_nodes(make_cluster, topology):
+    cluster = make_cluster(**site(topology, resources=None))
+    for cores, nodes in ((4, 1), (6, 2)):
+        cluster.run(f"scontrol create reservation=c{cores} start=now duration=9 users=root "
+                    f"corecnt={cores}")
+        assert f"NodeCnt={nodes} CoreCnt={cores} " in cluster.run(
+            f"scontrol show reservation c{cores}")

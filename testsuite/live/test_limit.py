@@ -144,7 +144,9 @@ def test_a_limit_spares_a_reservation_and_outlives_its_layer(make_cluster):
     assert cluster.waits(cluster.submit("-w node0[1-2] --exclusive --reservation=kept"))
     cluster.run("scontrol update reservation=kept licenses=power/hall:300")
     cluster.files["strata-resources.yaml"] = POWER.replace("r[1-2]", "row[1-2]")
-    assert cluster.reconfigure()
+    (cluster.folder / "state/strata_config").unlink()  # As after an upgrade.
+    (cluster.folder / "state/strata_config.old").unlink()
+    assert cluster.reconfigure() and "its limit would bind nothing" in cluster.log()
     assert "binds nothing" in cluster.run("strata limit --list")
     assert "Cleared" in cluster.run("strata limit --clear power/r1")
 

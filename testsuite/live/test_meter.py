@@ -10,36 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from cluster import Refused, compile_library, expand, wait_for
-from hardware import METER, POWER_FILE, Wired, shed, shown, wait_shown
-from sites import SLOW_EPILOG
-
-TRUST = "{trust_after: '0:04'}"
-SHED = "{shed: true}"
-PERIOD = int(METER["AcctGatherNodeFreq"])
-
-
-def metered(meter="true", count=1600, more="", **options):
-    """n[1-4]. A whole node costs 400 above an idle of 100, so a reading above 1,000 is wild."""
-    resources = f"""\
-- resource: power
-  mode: MODE_3
-  unit: W
-  rates: [{{nodes: ["n[1-4]"], idle: 100, per_cpu: 100}}]
-  minimum: 25%
-  meter: {meter}
-  layers: [{{layer_name: hall, nodes: ["n[1-4]"], count: {count}}}]
-{more}"""
-    return dict(kind=Wired, nodes="n[1-4]") | options | dict(
-        files={"strata-resources.yaml": resources} | options.get("files", {}),
-        settings=METER | options.get("settings", {}))
-
-
-def draws(cluster):
-    return json.loads(cluster.run("strata show --jobs --json"))["jobs"]
-
-
-def start_on(cluster, *nodes, options="--exclusive"):
-    return [cluster.start_job(f"-w {node} {options}") for node in nodes]
+from hardware import METER, POWER_FILE, shed, shown, wait_shown
+from meters import PERIOD, SHED, TRUST, draws, metered, start_on
 
 
 def test_a_job_that_understates_holds_back_others_and_is_named(make_cluster):
@@ -177,7 +149,7 @@ def test_a_wrong_clock_changes_nothing(make_cluster, tmp_path):
 
 
 @pytest.mark.parametrize("how", ["restart", "reconfigure"])
-def test_after_a_restart_the_peak_stands_and_trust_starts_again(make_cluster, how):
+def test_a_restart_ends_trust_and_a_reconfigure_does_not(make_cluster, how):
     cluster = make_cluster(**metered("{trust_after: '0:10'}"))
     start_on(cluster, "n1", "n[2-3]")
     cluster.draw("n[1,3]", 200)
@@ -186,8 +158,30 @@ def test_after_a_restart_the_peak_stands_and_trust_starts_again(make_cluster, ho
     cluster.draw("n2", 200)
     wait_shown(cluster, measured=700)
     getattr(cluster, how)()
-    assert shown(cluster)["used"] == 400 + 2 * 500
-    wait_shown(cluster, used=110 + 2 * 500)
+    assert shown(cluster)["used"] <= (400 + 500 + 400 if how == "restart" else 110 + 500 + 110)
+    assert how == "reconfigure" or shown(cluster)["used"] >= 3 * 400
+    wait_shown(cluster, used=110 + 500 + 110)
+
+
+def test_a_spike_that_was_forgiven_does_not_come_back(make_cluster):
+    cluster = make_cluster(**metered())
+    start_on(cluster, "n[1-3]")
+    time.sleep(2 * PERIOD)
+    cluster.draw("n2", 900)
+    wait_shown(cluster, used=1600)
+    cluster.draw("n2", 200)
+    wait_shown(cluster, used=1200)
+    assert cluster.reconfigure()
+    assert shown(cluster)["used"] == 1200
+
+
+def test_a_job_whose_slurmd_has_died_is_not_measured_as_idle(make_cluster):
+    cluster = make_cluster(**metered())
+    start_on(cluster, "n1", "n2")
+    cluster.draw("n[1-2]", 500)
+    wait_shown(cluster, measured=1200, unmetered=0)
+    cluster.kill_node("n2")
+    wait_shown(cluster, measured=1200, unmetered=1)
 
 
 def test_a_suspended_job_earns_no_trust_and_a_shrunk_one_keeps_it(make_cluster):
@@ -223,27 +217,6 @@ def test_the_job_that_overdraws_is_shed_once_and_keeps_that_price(make_cluster):
     wait_shown(cluster, used=1200, charged=1600, measured=1600)
     time.sleep(3 * PERIOD)
     assert shed(cluster) == [liar]
-
-
-def test_no_second_shed_comes_before_a_newer_reading(make_cluster):
-    cluster = make_cluster(**metered(SHED, count=1700, files={"epilog": SLOW_EPILOG},
-                                     settings={"Epilog": "@FOLDER@/epilog"}))
-    jobs = start_on(cluster, "n1", "n2", "n3")
-    cluster.draw("n[1-2]", 500)
-    cluster.draw("n3", 700)
-    wait_for(lambda: shed(cluster), "the victim")
-    cluster.draw("n1", 1000)
-    cluster.draw("n2", 600)
-    time.sleep(4 * PERIOD)
-    assert shed(cluster) == jobs[2:]
-    cluster.draw("n3", 0)
-    wait_shown(cluster, unmetered=1)
-    (cluster.folder / "go").touch()
-    cluster.wait_state(jobs[2], "PENDING")
-    time.sleep(3 * PERIOD)
-    assert shed(cluster) == jobs[2:]
-    cluster.draw("n3", 100)
-    wait_for(lambda: len(shed(cluster)) == 2, "the second victim")
 
 
 def test_one_reading_over_sheds_nothing_nor_do_any_without_shed(make_cluster):

@@ -8,7 +8,7 @@ import pytest
 
 from accounting import AccountingCluster
 from cluster import wait_for
-from sites import BY_BACKFILL, FULL, hall
+from sites import BY_BACKFILL, FULL, hall, site
 
 pytestmark = pytest.mark.usefixtures("both_searches")
 SCHEDULERS = "bf_interval=1,sched_interval=1,batch_sched_delay=0,"
@@ -144,3 +144,52 @@ def test_queued_job_is_never_held_for_a_cap(make_cluster):
     assert cluster.reconfigure()
     cluster.cancel(holder)
     cluster.nodes_of(job)
+
+
+@pytest.mark.parametrize("limited", [False, True])
+def test_components_that_never_fit_together_hold_up_nobody(make_cluster, limited):
+    count = 2000 if limited else 1000
+    cluster = make_cluster(nodes="n[0-7]", slurmd=False, files={"resources.yaml": (
+        "- {resource: power, mode: MODE_3, layers: "
+        f"[{{layer_name: 'r[1-2]', nodes: 'n[0-7]', count: {count}}}]}}\n")})
+    for rack in ("r1", "r2") * limited:
+        cluster.run(f"strata limit power/{rack} 1000")
+    part = "-t60 --resources=power:600"
+    stuck = cluster.submit(f"{part} : {part} : {part}")
+    cluster.pass_cycles(3)
+    why = cluster.run(f"strata why {stuck}")
+    assert "all its components fit together" in why and "expects" not in why
+    cluster.start_job(part)
+    assert cluster.job(stuck)["State"] == "PENDING"
+
+
+def test_why_gives_no_time_to_a_job_that_can_never_start(make_cluster):
+    """The job needs a whole block, and each block has three nodes on one feed."""
+    def feeds(count):
+        return ("- {resource: feed, mode: MODE_3, layers: ["
+                f"{{layer_name: A, nodes: 'node[01-03,05]', count: {count}}}, "
+                f"{{layer_name: B, nodes: 'node[04,06-08]', count: {count}}}]}}\n")
+
+    cluster = make_cluster(**site("block", feeds(400)))
+    for node in ("node01", "node08"):
+        cluster.start_job(f"-w {node} --resources=feed:100")
+    job = cluster.submit("--hold -N4 --resources=feed:100")
+    cluster.files["resources.yaml"] = feeds(200)
+    assert cluster.reconfigure()
+    cluster.run(f"scontrol release {job}")
+    wait_for(lambda: "waiting" in cluster.comment(job), "the reason")
+    cluster.pass_cycles(2)
+    why = cluster.run(f"strata why {job}")
+    assert "No start has been found" in why and "enough is free" not in why
+
+
+def test_why_gives_one_time_under_a_coming_limit(make_cluster):
+    cluster = make_cluster(**hall())
+    cluster.start_job(f"-N3 -t20 {FULL}")
+    end = json.loads(cluster.run(
+        "strata limit power/hall 1000 --from now+30minutes --for 60 --json"))["limit"]["end"]
+    job = cluster.submit(f"-N2 -t45 {FULL}")
+    wait_for(lambda: cluster.expected_start(job) >= end and "waiting" in cluster.comment(job),
+             "the plan")
+    report = json.loads(cluster.run(f"strata why {job} --json"))
+    assert report["limit"]["frees"] == end <= report["start"] <= end + 60

@@ -2,7 +2,7 @@
 """Only a proof rejects a job, and a refusal names its limit."""
 import pytest
 
-from cluster import VERSION, Refused, Rejected
+from cluster import VERSION, Rejected
 from sites import POWER, site
 
 
@@ -54,11 +54,10 @@ def test_plain_licences_are_among_the_choices(make_cluster):
         cluster.submit("-L zzzzzzzz")
 
 
-@pytest.mark.parametrize("name, message", [("ALL", "a layer cannot have ALL for its nodes"),
-                                           ("every", "every is a NodeSet")])
-def test_a_layer_must_list_its_nodes(make_cluster, name, message):
-    cluster = make_cluster(**site(resources=POWER, lines=["NodeSet=every Nodes=node[01-08]"]))
-    cluster.files["resources.yaml"] = POWER.replace("node[01-08]", name)
-    with pytest.raises(Refused, match=f"resources.yaml:7: error: {message}"):
-        cluster.restart()
-    assert message in cluster.attempt("strata check").stdout
+def test_a_nodeset_that_cannot_be_followed_is_named(make_cluster):
+    cluster = make_cluster(**site(resources=POWER, slurmd=False))
+    cluster.lines.append("NodeSet=every Feature=a|b")
+    cluster.files["resources.yaml"] = POWER.replace("node[01-08]", "every")
+    cluster.write_config()
+    assert "yaml:7: error: NodeSet every is defined by an expression" in cluster.attempt(
+        "strata check").stdout

@@ -103,7 +103,7 @@ def test_zero_stays_zero(make_cluster, event):
     if event == "restart":
         cluster.restart()
     elif event == "failed reconfigure":
-        cluster.files["resources.yaml"] += "- x\n"
+        cluster.files["topology.conf"] += "x\n"
         assert not cluster.reconfigure()
     elif event == "requeue":
         cluster.run(f"scontrol requeuehold {running}")

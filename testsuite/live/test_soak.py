@@ -152,10 +152,16 @@ class Storm:
         cluster, before = self.cluster, len(shed(self.cluster))
         assert before == self.done["shed"], "a job was shed with no cause"
         job = cluster.start_job("-t1 --priority=9999 -w node01")
+        # A node's reading is no evidence while it may still show a job that has ended.
+        self.set_partitions("down")
+        wait_for(lambda: [row[0] for row in snapshot(cluster)] == [str(job)], "the others to end")
+        self.calm()
+        time.sleep(4 * int(METER["AcctGatherNodeFreq"]))
         for node in MEMBERS["a"]:
-            self.draw(node, 30)
+            self.draw(node, 36)
         wait_for(lambda: job in shed(cluster), "the meter to shed")
         self.calm()
+        self.set_partitions("up")
         self.compare_with_display()
         self.cancel_victims(before)
         self.done["shed"] = len(shed(cluster))
@@ -165,7 +171,7 @@ class Storm:
         self.calm()
         jobs = [self.cluster.start_job(f"-p high -t1 --priority=9999 -w {node} "
                                        f"--resources=watts:{watts}")
-                for node, watts in (("node01", 60), ("node09", 40))]
+                for node, watts in (("node01", CAPS["watts/a"]), ("node09", 40))]
         self.audit()
         self.cluster.cancel(*jobs)
 
@@ -243,9 +249,12 @@ class Storm:
         cluster.run(f"scancel {victim}")
 
     def reconfigure(self, good):
-        self.cluster.files["resources.yaml"] = resources_text(self.rng) + ("" if good else "- x\n")
+        """A slip in the resource file fails no reconfigure, so a bad one has it in the topology."""
+        files = self.cluster.files
+        files["resources.yaml"] = resources_text(self.rng) + self.rng.choice(["", "- x\n"])
+        files["topology.conf"] = TREE + ("" if good else "x\n")
         assert self.cluster.reconfigure() == good
-        self.cluster.files["resources.yaml"] = resources_text(self.rng)
+        files |= {"resources.yaml": resources_text(self.rng), "topology.conf": TREE}
         self.done["good reconfigures" if good else "bad reconfigures"] += 1
 
     def set_partitions(self, state):
@@ -253,7 +262,10 @@ class Storm:
             self.cluster.run(f"scontrol update partition={name} state={state}")
 
     def fail_a_reconfigure(self):
-        """Slurm itself can crash if a job ends meanwhile, so only lasting jobs are left."""
+        """Slurm itself can crash if a job ends meanwhile, so only lasting jobs are left.
+
+        It can also lose a poll of the meters, and then makes no other until a good reconfigure.
+        """
         def is_still():
             jobs = snapshot(self.cluster)
             time.sleep(LONGEST_JOB + 1)
@@ -262,8 +274,9 @@ class Storm:
         keeper = self.cluster.start_job("-p high --priority=9999 --resources=seat,link,power:50")
         self.set_partitions("down")
         wait_for(is_still, "the short jobs to end", 2 * PATIENCE)
-        self.reconfigure(good=False)
         self.compare_with_display()
+        self.reconfigure(good=False)
+        self.compare_with_display(new_draws=False)
         self.set_partitions("up")
         self.cluster.run(f"scancel {keeper}")
 
@@ -335,7 +348,7 @@ class Storm:
         self.done["waits beside idle nodes"] += len(waiting) * bool(idle)
         cluster.run("scancel -n lasting")
 
-    def compare_with_display(self):
+    def compare_with_display(self, new_draws=True):
         """Needs a moment in which no job starts or ends."""
         def agrees():
             jobs = snapshot(self.cluster)
@@ -343,7 +356,8 @@ class Storm:
                     and self.cluster.used() == metered(jobs, self.draws)
                     and snapshot(self.cluster) == jobs)
 
-        self.calm(4)
+        if new_draws:
+            self.calm(4)
         keeper = self.cluster.submit(f"-p high -t1 --resources={self.request()}", "sleep 3")
         wait_for(agrees, "the display to equal the audit", 2 * PATIENCE)
         self.cluster.attempt(f"scancel {keeper}")
@@ -383,8 +397,8 @@ def test_soak(make_cluster, pytestconfig):
             storm.shed_for_a_limit()
             storm.surge()
             storm.fail_a_reconfigure()
-            storm.compare_with_display()
             storm.reconfigure(good=True)
+            storm.compare_with_display()
             storm.audit()
             storm.kill_the_controller()
             storm.look_for_idle_nodes()

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Loading, reconfiguring, and switching Strata on and off."""
 import os
+import re
 import shutil
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -79,12 +82,9 @@ def test_failed_reconfigure_keeps_the_configuration_and_the_ledger(make_cluster)
     cluster = make_cluster(**site())
     cluster.start_job("-N3 --resources=power:full")
     before, pid = cluster.layers(), cluster.pid()
-    for name, text in [("resources.yaml", RESOURCES.replace("500", "5k")),
-                       ("resources.yaml", RESOURCES.replace("05-08", "04-08")),
-                       ("topology.conf", "SwitchName=a Switches=a\n")]:
-        cluster.files |= site()["files"] | {name: text}
-        assert not cluster.reconfigure()
-        assert (cluster.layers(), cluster.pid()) == (before, pid)
+    cluster.files["topology.conf"] = "SwitchName=a Switches=a\n"
+    assert not cluster.reconfigure()
+    assert (cluster.layers(), cluster.pid()) == (before, pid)
     assert cluster.waits(cluster.submit("-N3 --resources=power:full")) == "Licenses"
 
 
@@ -266,3 +266,16 @@ def test_the_plugstack_line_suits_every_slurm(make_cluster):
     cluster.start_job("-w node01 --resources=power:full")
     assert cluster.run("srun -w node05 --resources=power:10 echo ran") == "ran\n"
     cluster.wait_used({"power/r1": 100, "power/hall": 100})
+
+
+def test_its_threads_wake_once_a_second(make_cluster):
+    def wakes():
+        tasks = [task for task in Path(f"/proc/{cluster.pid()}/task").iterdir()
+                 if (task / "comm").read_text() == "strata\n"]
+        return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)",
+                             (tasks[0] / "status").read_text())[1])
+
+    cluster = make_cluster(**site(slurmd=False))
+    before, since = wakes(), time.monotonic()
+    time.sleep(4)
+    assert 0 < wakes() - before <= 4 * (time.monotonic() - since)

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from accounting import AccountingCluster
-from cluster import Refused, Rejected, compile_library, expand, wait_for
+from cluster import Rejected, compile_library, expand, wait_for
 from sites import pods, power, racks, sixteen
 from test_command import SOUND, strata, write
 
@@ -343,9 +343,8 @@ def test_bad_values_are_named(make_cluster, tmp_path):
         with pytest.raises(Rejected, match=f'--tight is "{value}"; write no, switch or leaves'):
             cluster.submit(f"--tight={value}")
     cluster.settings["SchedulerParameters"] += ",strata_tight=leafs"
-    assert not cluster.reconfigure() and cluster.submit(FOUR)
-    with pytest.raises(Refused, match='strata_tight is "leafs"'):
-        cluster.restart()
+    assert cluster.reconfigure() and cluster.start_job(FOUR)
+    assert re.search('error: .*strata_tight is "leafs".*it is ignored', cluster.log())
     conf = SOUND["slurm.conf"] + "SchedulerParameters=strata_tight=leaves@x,defer\n"
     status, output = strata("check", write(tmp_path, SOUND | {"slurm.conf": conf}))
     assert (status, 'strata_tight is "leaves@x"' in output) == (1, True)

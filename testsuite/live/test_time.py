@@ -172,14 +172,14 @@ def test_time_min_job_ends_before_a_reservation(make_cluster):
     wait_for(lambda: 0 <= start - cluster.end_of(job) < 60, "the cut")
 
 
-@pytest.mark.parametrize("fault", ["", "- x\n"], ids=["good", "failed"])
+@pytest.mark.parametrize("fault", ["", "x\n"], ids=["good", "failed"])
 def test_time_min_cut_outlasts_a_reconfigure(make_cluster, tmp_path, fault):
     """The reconfigure comes in the second between the job's start and its cut."""
     cluster = make_cluster(**site(resources=single_cap(3, 10), settings=SOFT_LIMITS,
                                   daemon_env=preloaded("slow_resume", tmp_path)))
     reserve(cluster, "r/all:8", "now+30minutes")
     start = int(re.search(r"StartTime=(\d+)", cluster.run("scontrol show reservation"))[1])
-    cluster.files["resources.yaml"] += fault
+    cluster.files["topology.conf"] += fault
     job = cluster.start_job("-t60 --time-min=5 --resources=r:5")
     assert cluster.reconfigure() == (not fault)
     wait_for(lambda: 0 <= start - cluster.end_of(job) < 60, "the cut")

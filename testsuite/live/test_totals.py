@@ -211,6 +211,19 @@ def test_an_operator_sheds_and_accounting_has_the_requeue(start):
     wait_for(lambda: "REQUEUED" in cluster.run(f"sacct -nXPD -j {job} -o state"), "sacct")
     assert row(cluster)[1] == 0
     cluster.restart()
-    assert "has shed" in cluster.run("strata limit --list")
+    wait_for(lambda: "has shed" in cluster.run("strata limit --list"), "the limit to be done")
     cluster.run("strata limit --clear power/hall", "daemon")
     assert not re.findall(r"error: .*resv.*", cluster.log("slurmdbd"))
+
+
+def test_the_row_forgets_a_job_that_had_waited(start):
+    cluster = start()
+    first = cluster.start_job("-w cpu1 --exclusive")
+    waited = cluster.submit("-w cpu1 --exclusive")
+    cluster.expected_start(waited)
+    cluster.cancel(first)
+    cluster.nodes_of(waited)
+    assert row(cluster)[1] == 72
+    cluster.cancel(waited)
+    cluster.wait_released()
+    assert row(cluster)[1] == 0

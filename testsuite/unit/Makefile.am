@@ -7,6 +7,8 @@ unit_tests_SOURCES += \
 	testsuite/unit/driver.h \
 	testsuite/unit/generate.c \
 	testsuite/unit/generate.h \
+	testsuite/unit/hall.c \
+	testsuite/unit/hall.h \
 	testsuite/unit/judge.c \
 	testsuite/unit/judge.h \
 	testsuite/unit/main.c \
@@ -19,6 +21,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_amount.c \
 	testsuite/unit/test_check.c \
 	testsuite/unit/test_config.c \
+	testsuite/unit/test_histories.c \
 	testsuite/unit/test_history.c \
 	testsuite/unit/test_input.c \
 	testsuite/unit/test_large.c \
@@ -30,10 +33,11 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_planted.c \
 	testsuite/unit/test_price.c \
 	testsuite/unit/test_property.c \
-	testsuite/unit/test_snapshot.c \
 	testsuite/unit/test_queues.c \
 	testsuite/unit/test_rates_config.c \
 	testsuite/unit/test_request.c \
 	testsuite/unit/test_sched.c \
 	testsuite/unit/test_skip.c \
+	testsuite/unit/test_snapshot.c \
+	testsuite/unit/test_thread_role.c \
 	testsuite/unit/test_tight.c

@@ -66,5 +66,7 @@ void add_queue_tests(Suite *suite);
 void add_tight_tests(Suite *suite);
 void add_skip_tests(Suite *suite);
 void add_history_tests(Suite *suite);
+void add_hall_tests(Suite *suite);
+void add_thread_role_tests(Suite *suite);
 
 #endif

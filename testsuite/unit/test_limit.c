@@ -124,7 +124,7 @@ START_TEST(victims_go_in_the_stated_order)
 	model_t *model = load_site();
 	shed_job_t jobs[] = {
 		{ 1, .priority = 9, .work = 1 },
-		{ 2, .priority = 5, .was_shed = true },
+		{ 2, .priority = 6 },
 		{ 3, .priority = 5, .work = 7 },
 		{ 4, .priority = 5, .work = 2 },
 		{ 5, .priority = 99, .is_preemptable = true },

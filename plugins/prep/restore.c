@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * strata_restore SPOOL PID-FILE. A slurmd that is started without Strata knows
+ * nothing of the limits that the last one lowered. So while any is low, this
+ * waits beside slurmd, and puts them back if that happens.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "prep/saved.h"
+#include "src/common/fd.h"
+
+/* Looks, a second apart, that must agree. */
+#define LOOKS 3
+
+static const char *spool;
+
+static bool save(const holds_t *holds)
+{
+	return saved_write(spool, holds);
+}
+
+static void log_text(bool is_error, const char *text)
+{
+	syslog(LOG_DAEMON | (is_error ? LOG_ERR : LOG_INFO), "%s", text);
+}
+
+static void log_nothing(bool is_error, const char *text)
+{
+	(void) is_error;
+	(void) text;
+}
+
+/* slurmd keeps its pid file locked. */
+static bool slurmd_runs(const char *pid_file)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open(pid_file, O_RDONLY | O_CLOEXEC);
+	bool runs =
+		fd >= 0 && !fcntl(fd, F_GETLK, &lock) && lock.l_type != F_UNLCK;
+
+	if (fd >= 0)
+		close(fd);
+	return runs;
+}
+
+/* Returns whether any limit is still low. */
+static bool look(bool must_restore)
+{
+	holds_t holds = { save, must_restore ? log_text : log_nothing };
+	bool is_low;
+
+	saved_read(spool, &holds);
+	holds_drop_jobs(&holds);
+	if (must_restore) {
+		holds_check(&holds);
+		save(&holds);
+	}
+	is_low = holds.device_count && !must_restore;
+	xfree(holds.devices);
+	return is_low;
+}
+
+int main(int argc, char **argv)
+{
+	sigset_t none;
+	bool is_low = true;
+
+	if (argc != 3) {
+		fputs("slurmd runs this, as strata_restore SPOOL PID-FILE\n",
+		      stderr);
+		return EXIT_FAILURE;
+	}
+	spool = argv[1];
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	closeall(STDERR_FILENO + 1);
+	if (saved_lock(spool, RESTORE_LOCK, LOCK_EX | LOCK_NB) < 0 ||
+	    daemon(1, 0))
+		return EXIT_FAILURE;
+	for (int looks = 0; is_low && !sleep(1);) {
+		int lock = saved_lock(spool, SLURMD_LOCK, LOCK_EX | LOCK_NB);
+
+		looks = lock >= 0 && slurmd_runs(argv[2]) ? looks + 1 : 0;
+		is_low = look(looks == LOOKS);
+		if (lock >= 0)
+			close(lock);
+	}
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Amounts by node in a job's record: the highest stands alone, and pairs such
+ * as " on=36:cpu[1-4]" list the nodes that have less. Private to ledger/.
+ */
+#ifndef STRATA_LEDGER_RECORD_NODES_H
+#define STRATA_LEDGER_RECORD_NODES_H
+
+#include "model/model.h"
+
+/* Accounting keeps a comment in 64 KiB. */
+#define LONGEST_RECORD 40000
+
+int amounts_highest(const int *amounts, int count);
+
+/* Appends a pair with that key for each amount below the highest. */
+void record_write_lower(const model_t *model, const char *key,
+			const int *amounts, const ints_t *nodes, char **text);
+
+/*
+ * The amounts by those nodes, in the arena. data ends at its first brace, and
+ * may be NULL. A node that it does not list, or lists unreadably, has the
+ * highest.
+ */
+int *record_read_lower(arena_t *arena, const model_t *model, const char *data,
+		       const char *key, int highest, const ints_t *nodes);
+
+#endif
