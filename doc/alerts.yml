@@ -39,6 +39,26 @@ groups:
         annotations:
           summary: "{{ $value }} nodes have no usable reading"
 
+      - alert: StrataNodesUncapped
+        expr: strata_nodes_in_no_layer > 0 or strata_nodes_with_no_rate > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Jobs on {{ $value }} nodes pay no {{ $labels.resource }}; strata show names them"
+
+      - alert: StrataNodesUnenforced
+        expr: strata_nodes_unenforced > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} nodes cannot hold jobs to their prices; strata show names them"
+
+      - alert: StrataLastGoodFile
+        expr: strata_last_good_file > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The resource file has errors, so the last good one is in force; run strata check"
+
       - alert: StrataFilesDiffer
         expr: strata_files_differing > 0
         for: 1h

@@ -24,6 +24,10 @@ CASES = {
     "StrataLayerHoldsJobs": ({f"strata_layer_waiting_jobs{HALL}": 1},
                              {f"strata_layer_waiting_jobs{HALL}": 0}),
     "StrataNodesUnmetered": ({"strata_unmetered_nodes": 2}, {"strata_unmetered_nodes": 0}),
+    "StrataNodesUncapped": ({'strata_nodes_in_no_layer{resource="power"}': 1},
+                            {'strata_nodes_in_no_layer{resource="power"}': 0}),
+    "StrataNodesUnenforced": ({"strata_nodes_unenforced": 1}, {"strata_nodes_unenforced": 0}),
+    "StrataLastGoodFile": ({"strata_last_good_file": 1}, {"strata_last_good_file": 0}),
     "StrataFilesDiffer": ({"strata_files_differing": 1}, {"strata_files_differing": 0}),
     "StrataMetricsMissing": ({"up": 1}, {f"strata_layer_capacity{HALL}": 1}),
 }
@@ -52,5 +56,6 @@ def test_alert_fires_and_rests(tmp_path, alert):
 def test_every_alert_is_tested_and_uses_real_metrics():
     rules = RULES.read_text()
     assert set(re.findall(r"alert: (\w+)", rules)) == set(CASES)
-    assert set(re.findall(r"strata_\w+", rules)) <= set(
-        re.findall(r'"(strata_\w+)"', (TOP / "src/cli/metrics.c").read_text()))
+    gauges = re.findall(r'"strata_(\w+)"', (TOP / "src/cli/metrics.c").read_text())
+    gaps = re.findall(r'{ "(\w+)",', (TOP / "src/cli/gaps.c").read_text())
+    assert set(re.findall(r"strata_(\w+)", rules)) <= set(gauges + gaps)
