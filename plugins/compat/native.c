@@ -24,8 +24,9 @@
 /* Slurm looks for its other files beside this one. It is xfreed. */
 static void point_slurm_at(char *conf)
 {
-	if (getenv("SLURM_CONF") &&
-	    !setenv(REAL_CONF, getenv("SLURM_CONF"), false))
+	const char *real = getenv("SLURM_CONF");
+
+	if (real && !setenv(REAL_CONF, real, false))
 		setenv("SLURM_CONF", conf, true);
 	xfree(conf);
 }
@@ -94,8 +95,10 @@ void compat_hide_native_resources(void)
 
 void compat_unhide_native_resources(void)
 {
-	if (getenv(REAL_CONF))
-		setenv("SLURM_CONF", getenv(REAL_CONF), true);
+	const char *real = getenv(REAL_CONF);
+
+	if (real)
+		setenv("SLURM_CONF", real, true);
 	unsetenv(REAL_CONF);
 }
 

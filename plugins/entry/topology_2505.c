@@ -283,13 +283,14 @@ int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
 			void *context)
 {
 	const topology_ctx_t *topology = context;
-	const topology_flat_config_t *flat = topology ? topology->config : NULL;
+	const topology_flat_config_t *flat =
+		PLUGIN_KIND == TOPOLOGY_FLAT && topology ? topology->config
+							 : NULL;
+	bool is_by_name = flat && flat->alpha_step_rank;
 
 	*ranks = NULL;
 	*count = 0;
-	if (!nodes ||
-	    (PLUGIN_KIND == TOPOLOGY_FLAT &&
-	     !(flat && flat->alpha_step_rank)) ||
+	if (!nodes || (!is_by_name && PLUGIN_KIND == TOPOLOGY_FLAT) ||
 	    !(*count = bit_set_count(nodes)))
 		return SLURM_SUCCESS;
 	*ranks = xcalloc(*count, sizeof(**ranks));

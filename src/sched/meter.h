@@ -59,7 +59,7 @@ typedef enum {
 			 gone */
 	TALLY_JOBLESS, /* of that, what would be left with no job at all */
 	TALLIES,
-} tally_t;
+} meter_tally_t;
 
 typedef struct {
 	stake_t *stakes;

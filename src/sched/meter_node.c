@@ -8,7 +8,7 @@ typedef struct {
 	int64_t priced; /* watts, for those that pay */
 	int64_t prices;
 	int64_t unpriced; /* watts, for those that pay nothing */
-	int free_jobs;
+	int64_t free_jobs;
 } sharing_t;
 
 bool meter_node_counts(const meter_t *meter, int id)
@@ -127,11 +127,13 @@ static sharing_t begin_sharing(const metered_node_t *node, int64_t watts)
 /* The parts add up exactly. */
 static int take_share(sharing_t *sharing, int price)
 {
-	int64_t part = price ? sharing->priced * price / sharing->prices
-			     : sharing->unpriced / sharing->free_jobs--;
+	int64_t *watts = price ? &sharing->priced : &sharing->unpriced;
+	int64_t *weights = price ? &sharing->prices : &sharing->free_jobs;
+	int64_t weight = MAX(price, 1);
+	int64_t part = *watts * weight / MAX(*weights, weight);
 
-	*(price ? &sharing->priced : &sharing->unpriced) -= part;
-	sharing->prices -= price;
+	*watts -= part;
+	*weights -= weight;
 	return (int) part;
 }
 

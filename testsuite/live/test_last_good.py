@@ -132,7 +132,8 @@ def test_an_edit_cannot_take_away_a_layer_in_use(make_cluster, command, message)
     reconfigure(cluster)
     assert message in cluster.log() and is_on_last_good(cluster)
     assert cluster.waits(cluster.submit("-N3 --resources=power:1000"))
-    cluster.run("scontrol delete reservation=" + ("kept" if "kept" in command else "strata-limit-1"))
+    name = "kept" if "kept" in command else "strata-limit-1"
+    cluster.run(f"scontrol delete reservation={name}")
     reconfigure(cluster)
     assert not is_on_last_good(cluster) and cluster.attempt("strata check").returncode == 0
 

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a job pays under rates, and how its record keeps that. */
 #include "ledger/record.h"
+#include "ledger/record_meter.h"
 #include "model/rates.h"
+#include "model/reach.h"
 #include "support.h"
 
 #define SITE(keys)                                                                                            \
@@ -283,6 +285,59 @@ START_TEST(recalls_a_nodes_price)
 }
 END_TEST
 
+static const texts_t enforced = {
+	.resources = SITE("  minimum: 60%\n  enforce: true\n")
+};
+
+/* Version 1 of the reach. At 70%, each GPU is to give up 150 W. */
+static const char *const reaches[][2] = {
+	{ "strata/1 reach\n750000 150000000 g[1-2]\n", "power:1428 " },
+	{ "strata/1 reach\n750000 100000000 g[1-2]\n", "power:1628 " },
+	{ "strata/1 reach\n0 150000000 g1\n", " out_of_reach=12}" },
+	{ "strata/1 reach\n750000 150000000 g2\n", "power:2040 " },
+};
+
+START_TEST(a_job_is_let_off_only_what_is_in_reach)
+{
+	model_t *model = load_good(enforced);
+	device_reach_t *read = reach_read(model->arena, model, reaches[_i][0]);
+	request_t request = request_for(model, "power:70%");
+	char *text = reach_write(model, read);
+
+	ck_assert_str_eq(text, reaches[_i][0]);
+	xfree(text);
+	reach_apply(model, read);
+	text = record_of(model, &request, "g1");
+	ck_assert_has(text, reaches[_i][1]);
+	xfree(text);
+	model_destroy(model);
+}
+END_TEST
+
+START_TEST(what_was_not_taken_off_is_stored_by_node)
+{
+	model_t *model = load_good(enforced);
+	ints_t nodes = nodes_named(model, "g[1-2]");
+	request_t request = request_for(model, "power:70%");
+	char *text = record_of(model, &request, "g[1-2]");
+	const int *unheld;
+
+	ck_assert_ptr_null(
+		record_read_unheld(model->arena, model, text, &nodes));
+	record_add_unheld(model, &text, (int[]) { 400, 0 }, &nodes);
+	ck_assert_has(text, "; {unheld/1 most=400 on=0:g2}");
+	unheld = record_read_unheld(model->arena, model, text, &nodes);
+	request_add_unheld(model->arena, model, &request, unheld, nodes.count);
+	for (int i = 0; i < request.count; i++) {
+		ck_assert_int_eq(request.at[i].prices[0], 1428 + 400);
+		ck_assert_int_eq(request.at[i].prices[1], 798);
+	}
+	ck_assert_int_eq(request.count, 2);
+	xfree(text);
+	model_destroy(model);
+}
+END_TEST
+
 START_TEST(a_wait_keeps_its_price)
 {
 	model_t *model = load_good(site);
@@ -319,5 +374,8 @@ void add_price_tests(Suite *suite)
 			    COUNT_OF(records));
 	tcase_add_loop_test(tests, recalls_a_nodes_price, 0,
 			    COUNT_OF(recalled));
+	tcase_add_loop_test(tests, a_job_is_let_off_only_what_is_in_reach, 0,
+			    COUNT_OF(reaches));
+	tcase_add_test(tests, what_was_not_taken_off_is_stored_by_node);
 	tcase_add_test(tests, a_wait_keeps_its_price);
 }
