@@ -13,6 +13,9 @@
 #include "prep/saved.h"
 #include "src/common/fd.h"
 
+/* A Slurm that has this closes 2^31 descriptors one by one without it. */
+extern void closeall_init(void) __attribute__((weak));
+
 /* Looks, a second apart, that must agree. */
 #define LOOKS 3
 
@@ -77,6 +80,8 @@ int main(int argc, char **argv)
 	spool = argv[1];
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
+	if (closeall_init)
+		closeall_init();
 	closeall(STDERR_FILENO + 1);
 	if (saved_lock(spool, RESTORE_LOCK, LOCK_EX | LOCK_NB) < 0 ||
 	    daemon(1, 0))

@@ -51,6 +51,9 @@ def test_what_a_sleeping_node_can_take_off_outlasts_a_restart(make):
     cluster.run("scontrol update node=n2 state=power_down")
     wait_for(lambda: "POWERED_DOWN" in cluster.run("scontrol show node n2"), "the node to sleep")
     cluster.restart()
+    # Stock 26.05 leaves such a node UNKNOWN, and gives it no job.
+    cluster.run("scontrol update node=n2 state=down reason=test")
+    cluster.run("scontrol update node=n2 state=resume")
     assert "total=480 " in cluster.comment(cluster.start_job(WHOLE))
 
 
