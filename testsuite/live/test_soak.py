@@ -289,10 +289,19 @@ class Storm:
         self.cluster.attempt("scancel " + " ".join(recovered))
 
     def cancel_lost_jobs(self):
-        """A start that a crash lost is made again elsewhere, and Slurm may miss its end."""
-        lost = set(re.findall(r"Registered JobId=(\d+) .* on wrong node", self.cluster.log()))
-        for job in lost & {job[0] for job in snapshot(self.cluster)}:
-            self.cluster.attempt(f"scancel {job}")
+        """A start that a crash lost is made again elsewhere, and Slurm may miss its end.
+
+        On the same node, slurmd may refuse it. Slurm then holds the job and drains the node.
+        """
+        cluster, log = self.cluster, self.cluster.log()
+        lost = set(re.findall(r"Registered JobId=(\d+) .* on wrong node", log))
+        for job in lost & {job[0] for job in snapshot(cluster)}:
+            cluster.attempt(f"scancel {job}")
+        for nodes in set(re.findall(r"Duplicate jobid on nodes (\S+),", log)):
+            cluster.attempt(f"scontrol update nodename={nodes} state=resume")
+            for row in queue_of(cluster):
+                if row["Reason"] == "launch failed requeued held":
+                    cluster.attempt(f"scancel {row['JobID']}")
 
     def is_drained(self):
         self.cancel_lost_jobs()
@@ -334,7 +343,8 @@ class Storm:
             before, self.idle, used = snapshot(cluster), idle_nodes(), cluster.used()
             cluster.pass_cycles(2)
             self.queue = queue_of(cluster)
-            return (snapshot(cluster) == before and idle_nodes() == self.idle
+            return (all(row["PriorityLong"] != "0" for row in self.queue)
+                    and snapshot(cluster) == before and idle_nodes() == self.idle
                     and used == cluster.used() == recompute(before)
                     and not cluster.run("squeue -h -t CG")
                     and set(cluster.run("squeue -h -t R -o %j").split()) <= {"lasting"})

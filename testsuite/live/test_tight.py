@@ -343,7 +343,8 @@ def test_bad_values_are_named(make_cluster, tmp_path):
         with pytest.raises(Rejected, match=f'--tight is "{value}"; write no, switch or leaves'):
             cluster.submit(f"--tight={value}")
     cluster.settings["SchedulerParameters"] += ",strata_tight=leafs"
-    assert cluster.reconfigure() and cluster.start_job(FOUR)
+    assert cluster.reconfigure() and cluster.submit(FOUR)
+    assert make_cluster(**sixteen(pods(), "strata_tight=leafs")).start_job(FOUR)
     assert re.search('error: .*strata_tight is "leafs".*it is ignored', cluster.log())
     conf = SOUND["slurm.conf"] + "SchedulerParameters=strata_tight=leaves@x,defer\n"
     status, output = strata("check", write(tmp_path, SOUND | {"slurm.conf": conf}))
