@@ -2,6 +2,7 @@
 """Who is shed and who is not, and what a victim is told. Files stand in for the sensors."""
 import json
 import os
+import re
 import signal
 import time
 
@@ -155,7 +156,7 @@ def test_a_qos_that_nothing_may_preempt_goes_last_and_sacct_says_why(make_cluste
     assert shed(cluster) == [spot] and cluster.job(safe)["State"] == "RUNNING"
     wait_for(lambda: "theirs | Strata shed it: power/hall has a limit" in cluster.run(
         f"sacct -nXPD -j {spot} -o AdminComment"), "sacct")
-    assert "AdminComment=theirs \n" in cluster.run(f"scontrol show job {spot}")
+    assert re.search("AdminComment=theirs *\n", cluster.run(f"scontrol show job {spot}"))
 
 
 def test_the_top_tier_is_not_preemptable_whatever_its_mode(make_cluster):
