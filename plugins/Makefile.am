@@ -53,7 +53,7 @@ topology_block_la_LIBADD = libstrata.la
 
 TOPOLOGY_SOURCES = plugins/entry/topology.h
 include plugins/entry/Makefile.am
-include plugins/prep/Makefile.am
+include plugins/slurmd/Makefile.am
 
 # Slurm looks only at the .so files.
 install-data-hook:

@@ -6,20 +6,23 @@ libcore_la_SOURCES =
 include src/util/Makefile.am
 include src/model/Makefile.am
 include src/config/Makefile.am
+include src/price/Makefile.am
 include src/ledger/Makefile.am
+include src/format/Makefile.am
+include src/power/Makefile.am
 include src/place/Makefile.am
 include src/sched/Makefile.am
 
-noinst_LTLIBRARIES += libhistory.la
-libhistory_la_SOURCES =
-include src/history/Makefile.am
+noinst_LTLIBRARIES += libworkload.la
+libworkload_la_SOURCES =
+include src/workload/Makefile.am
 
 bin_PROGRAMS = strata
 strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \
 	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"' \
 	-DSLURMCTLD_PATH='"$(SLURM_PREFIX)/sbin/slurmctld"'
 strata_LDFLAGS = $(SLURM_RPATH)
-strata_LDADD = libhistory.la libcore.la $(JSON_LIBS) $(SLURM_LIBS)
+strata_LDADD = libworkload.la libcore.la $(JSON_LIBS) $(SLURM_LIBS)
 strata_SOURCES =
 include src/cli/Makefile.am
 include src/simulate/Makefile.am

@@ -5,15 +5,16 @@
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 
 build_fuzzer() {
-	local plugins
+	local plugins sources
 
 	plugins=$(slurm_plugin_folder)
+	mapfile -t sources < <(find "$TOP"/src/{util,model,config,price,ledger,format,place,workload} \
+		-name '*.c')
 	mkdir -p "$WORK/fuzz"
 	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-D_GNU_SOURCE -DSTRATA_SANITIZE -I"$TOP/src" -isystem "$SLURM_BUILD" \
 		-isystem "$SLURM_SOURCE" -o "$WORK/fuzz/fuzzer" \
-		"$TOP/testsuite/fuzz/fuzz.c" \
-		"$TOP"/src/{util,model,config,ledger,place,history}/*.c \
+		"$TOP/testsuite/fuzz/fuzz.c" "${sources[@]}" \
 		-lyaml -L"$plugins" -Wl,-rpath,"$plugins" -lslurmfull
 }
 

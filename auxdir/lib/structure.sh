@@ -2,19 +2,39 @@
 # shellcheck shell=bash
 # The rules of doc/architecture.md that a script can check.
 
-# Each folder may include those after it.
-FOLDER_ORDER=(plugins/entry plugins/prep plugins/ctld plugins/cons_tres
-	plugins/topology src/cli src/simulate src/history plugins/compat src/sched
-	src/place src/ledger src/config src/model src/util)
+MOST_FILES=16
 
-includes_run_one_way() {
-	local folder above=entry status=0
+source_folders() {
+	(cd "$TOP" && find src plugins -name '*.c' -printf '%h\n' | sort -u)
+}
 
-	for folder in "${FOLDER_ORDER[@]:1}"; do
-		grep -rnE "^#include \"($above)/" "$TOP/$folder" && status=1
-		above+="|${folder#*/}"
+# Prints "folder included" for each pair. Any part may include its whole.
+list_includes() {
+	local folder
+
+	for folder in $(source_folders); do
+		sed -nE 's|^#include "(.*)/\w+\.h"|\1|p' "$TOP/$folder"/*.[ch] |
+			awk -v own="${folder#*/}" '!/^src\// && index(own "/", $0 "/") != 1 { print own, $0 }'
 	done
-	return "$status"
+}
+
+includes_form_no_circle() {
+	list_includes | sort -u | tsort | grep -c . >/dev/null
+}
+
+core_includes_no_plugin() {
+	! grep -rnE '^#include "(compat|ctld|cons_tres|topology|slurmd|cli|simulate)/' \
+		"$TOP"/src/{util,model,price,ledger,format,config,power,place,sched,workload}
+}
+
+folders_are_small() {
+	! (cd "$TOP" && find src plugins -name '*.c' -printf '%h\n') | sort | uniq -c |
+		awk -v most="$MOST_FILES" '$1 > most' | grep .
+}
+
+internal_headers_stay_inside() {
+	! (cd "$TOP" && grep -rE '^#include ".*/internal.h"' src plugins) |
+		grep -vE '^\w+/(.*)/\w+\.[ch]:#include "\1/internal.h"'
 }
 
 # Prints "caller callee" for each pair of object files.
@@ -42,7 +62,7 @@ types_have_own_names() {
 
 core_has_no_clock_and_no_slurm_record() {
 	! grep -rnE '\btime\(|\b(bitstr|list|(job|node|part)_record)_t\b' \
-		"$TOP"/src/{sched,place,ledger,model}
+		"$TOP"/src/{sched,place,power,ledger,format,price,model}
 }
 
 # An error that the compiler joins from two lines cannot be found with grep.
@@ -51,7 +71,10 @@ messages_are_whole() {
 }
 
 check_structure() {
-	count "includes run one way" includes_run_one_way
+	count "includes form no circle" includes_form_no_circle
+	count "the core includes no plugin" core_includes_no_plugin
+	count "folders are small" folders_are_small
+	count "internal headers stay inside" internal_headers_stay_inside
 	count "calls form no circle" calls_form_no_circle
 	count "no two types share a name" types_have_own_names
 	count "the core has no clock or Slurm record" core_has_no_clock_and_no_slurm_record

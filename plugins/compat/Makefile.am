@@ -1,44 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libstrata_la_SOURCES += \
-	plugins/compat/backfill.h \
-	plugins/compat/bitstr.c \
-	plugins/compat/bitstr.h \
-	plugins/compat/client.h \
-	plugins/compat/compat.c \
 	plugins/compat/compat.h \
-	plugins/compat/gres_price.c \
-	plugins/compat/gres_price.h \
-	plugins/compat/gres_state.c \
-	plugins/compat/gres_state.h \
-	plugins/compat/hash.h \
-	plugins/compat/layout.c \
-	plugins/compat/layout.h \
-	plugins/compat/license_list.c \
-	plugins/compat/license_list.h \
-	plugins/compat/limit_reservation.h \
-	plugins/compat/native.c \
-	plugins/compat/order.h \
-	plugins/compat/part_record_subset.c \
-	plugins/compat/part_record_subset.h \
-	plugins/compat/preempt_rules.h \
-	plugins/compat/relay.c \
-	plugins/compat/relay.h \
-	plugins/compat/resv_state.c \
-	plugins/compat/resv_state.h \
 	plugins/compat/spank_env.h \
-	plugins/compat/state_file.c \
-	plugins/compat/state_file.h \
-	plugins/compat/stock.c \
-	plugins/compat/stock.h \
-	plugins/compat/stock_usage.h \
-	plugins/compat/thread_role.c \
-	plugins/compat/thread_role.h \
 	plugins/compat/threads.h \
 	plugins/compat/version.h \
 	plugins/compat/weak.h \
-	plugins/compat/weight.h
+	plugins/compat/ctld/ctld.h \
+	plugins/compat/ctld/native_layers.c \
+	plugins/compat/ctld/relay.c \
+	plugins/compat/ctld/resv_state.c \
+	plugins/compat/ctld/slurmctld.c \
+	plugins/compat/ctld/state_file.c \
+	plugins/compat/ctld/thread_role.c \
+	plugins/compat/layout/bitstr.c \
+	plugins/compat/layout/check.c \
+	plugins/compat/layout/cons_tres.c \
+	plugins/compat/layout/cores.c \
+	plugins/compat/layout/gres_price.c \
+	plugins/compat/layout/gres_state.c \
+	plugins/compat/layout/layout.h \
+	plugins/compat/layout/license_list.c \
+	plugins/compat/layout/part_record_subset.c
 
 strata_SOURCES += \
-	plugins/compat/topology_reply.c \
-	plugins/compat/topology_reply.h
+	plugins/compat/client/client.h \
+	plugins/compat/client/topology_reply.c

@@ -1,124 +1,154 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's controller interfaces, the same for every version. */
 #ifndef STRATA_COMPAT_COMPAT_H
 #define STRATA_COMPAT_COMPAT_H
 
-#include "util/base.h"
-
 #include "compat/version.h"
-#include "compat/weak.h"
-#include "src/common/core_array.h"
-#include "src/common/job_resources.h"
-#include "src/common/node_conf.h"
-#include "src/common/read_config.h"
-#include "src/interfaces/preempt.h"
-#include "src/interfaces/select.h"
-#include "src/interfaces/topology.h"
-#include "src/slurmctld/licenses.h"
-#include "src/slurmctld/locks.h"
-#include "src/slurmctld/reservation.h"
-#include "src/slurmctld/slurmctld.h"
+#include "util/util.h"
 
-#include "place/place.h"
+#include "slurm/slurm.h"
+#include "slurm/slurmdb.h"
+#include "src/common/bitstring.h"
+#include "src/common/list.h"
 
-#if SLURM_SINCE(25, 11)
-#define COMPAT_LLN SELECT_LLN
-#define COMPAT_MEMORY SELECT_MEMORY
-#define COMPAT_CORE SELECT_CORE
-#define COMPAT_SOCKET SELECT_SOCKET
-typedef void compat_fini_t;
-#define COMPAT_FINI_RESULT
-#else
-#define COMPAT_LLN CR_LLN
-#define COMPAT_MEMORY CR_MEMORY
-#define COMPAT_CORE CR_CORE
-#define COMPAT_SOCKET CR_SOCKET
-typedef int compat_fini_t;
-#define COMPAT_FINI_RESULT SLURM_SUCCESS
-#endif
+/* What the strata command must know of Slurm's versions. */
+
+/* Whether Slurm parses the YAML files itself, before any plugin can. */
+#define COMPAT_SLURM_READS_YAML SLURM_SINCE(25, 5)
+
+/* Whether that parser knows MODE_3. */
+#define COMPAT_SLURM_READS_MODE_3 SLURM_SINCE(25, 11)
+
+/* The same two, as config/config.h wants them. */
+#define COMPAT_STOCK_PARSER                                                    \
+	(COMPAT_SLURM_READS_MODE_3 ? STOCK_PARSER_ALL_MODES                    \
+	 : COMPAT_SLURM_READS_YAML ? STOCK_PARSER_TWO_MODES                    \
+				   : STOCK_PARSER_NONE)
+
+/* Whether it has plugins for rings and tori. */
+#define COMPAT_HAS_RINGS SLURM_SINCE(26, 5)
+
+/* Whether --resources comes from Strata's SPANK plugin. */
+#define COMPAT_NEEDS_SPANK (!SLURM_SINCE(25, 11))
 
 #if SLURM_SINCE(25, 5)
-#define COMPAT_FLAT_PLUGIN "topology/flat"
-#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_FLAT
+#define COMPAT_NODE_TOPOLOGY(node) ((node)->topology_str)
+#define COMPAT_PARTITION_TOPOLOGY(partition) ((partition)->topology_name)
+#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply, NULL)
 #else
-#define COMPAT_FLAT_PLUGIN "topology/default"
-#define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
+#define COMPAT_NODE_TOPOLOGY(node) NULL
+#define COMPAT_PARTITION_TOPOLOGY(partition) NULL
+#define COMPAT_LOAD_TOPO(reply) slurm_load_topo(reply)
 #endif
 
-/* Whether an option list such as SchedulerParameters has this word in it. */
-bool compat_has_option(const char *options, const char *word);
+#if SLURM_SINCE(25, 11)
+#define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
+#define COMPAT_TOPOINFO_UNPACK topology_g_topoinfo_unpack
+#define COMPAT_SELECT(flag) SELECT_##flag
+#else
+#define COMPAT_JOB_ID(job) ((job)->job_id)
+#define COMPAT_TOPOINFO_UNPACK topology_g_topology_unpack
+#define COMPAT_SELECT(flag) CR_##flag
+#endif
 
-/* The number after a word such as "bf_window=" in it, or else otherwise. */
-long compat_option_value(const char *options, const char *word, long otherwise);
+/* A job, as an argument of libslurm's calls; and how two of their results are
+ * freed. */
+#if SLURM_SINCE(26, 5)
+#define COMPAT_JOB(id)                                                         \
+	((slurm_step_id_t) {                                                   \
+		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
+#define COMPAT_FREE_CONF slurm_free_conf
+#define COMPAT_FREE_RESV_NAME(name) xfree(name)
+#else
+#define COMPAT_JOB(id) (id)
+#define COMPAT_FREE_CONF slurm_free_ctl_conf
+#define COMPAT_FREE_RESV_NAME(name) free(name)
+#endif
 
-/*
- * False while slurmctld starts, stops, stands by or recovers from a failed
- * reconfigure; its accounting records are not there then. Needs no lock.
- */
-bool compat_controller_is_up(void);
+static inline int compat_cpus_used(const node_info_t *node)
+{
+#if SLURM_SINCE(25, 5)
+	return node->alloc_cpus;
+#else
+	uint16_t cpus = 0;
 
-/* While slurmctld starts: whether it does so in place of one that ran until
- * now. */
-bool compat_start_is_reconfigure(void);
-
-/* Whether the site's rules let some other job preempt this running one. */
-bool compat_is_preemptable(job_record_t *job);
-
-/*
- * The jobs that a pending job may preempt, on any nodes; the caller frees the
- * list, which may be NULL. Needs the job write lock.
- */
-list_t *compat_preemptable_anywhere(job_record_t *job);
-
-/*
- * Stop a job, or a heterogeneous job by its leader, as root's scontrol and
- * scancel would. They return 0 or a Slurm error, and need the job and node
- * write locks.
- */
-int compat_requeue(job_record_t *job);
-int compat_cancel(job_record_t *job);
-
-/* Slurm 26.05's test of a single node, which earlier versions never ask for. */
-int compat_test_node(topology_eval_t *eval, int index);
-
-/* The name of a partition's topology, or NULL for the default. */
-const char *compat_topology_name(const part_record_t *part);
-
-/* Whether --resources comes from Strata's SPANK plugin, and not from Slurm. */
-bool compat_needs_spank(void);
-
-/* Whether Slurm has a plugin of its own for a ring or a torus. */
-bool compat_has_foreign_topologies(void);
-
-/* Completes a shape's segment options from the job's flags. */
-void compat_segment_options(uint64_t flags, shape_t *shape);
-
-/* Keeps the segments' nodes in the job, if it asks for that. */
-void compat_record_segments(job_record_t *job, const ints_t *indexes,
-			    int segment);
-
-/* The error for a job that the topology cannot hold just now. */
-int compat_no_fit_error(const job_record_t *job);
-
-/* Whether Slurm's own --spread-job selector would crash on this job. */
-bool compat_spread_is_unsafe(bool gres_per_job);
-
-/* Whether a leaf's nodes are shown as the file has them, and not sorted. */
-bool compat_leaves_as_written(void);
-
-/* Whether block rows on the wire say if they are aggregated, and their size. */
-bool compat_rows_have_size(uint16_t protocol);
+	slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT,
+				  NODE_STATE_ALLOCATED, &cpus);
+	return cpus;
+#endif
+}
 
 /*
- * These keep resources.yaml from Slurm's own parser: from the reading that
- * follows the select plugin's init, and from the one that follows its
- * node_init. The last lets Slurm see the files again.
+ * Whether the site's rules let any job preempt one whose PreemptMode is not
+ * off. The controller and the strata command must agree on it.
  */
-void compat_hide_first_reading(void);
-void compat_hide_native_resources(void);
-void compat_unhide_native_resources(void);
 
-/* Takes over what Slurm's own layered resources recorded in a job. */
-void compat_adopt_native_charge(model_t *model, job_record_t *job);
+static inline bool preempt_is_by_qos(const slurm_conf_t *conf)
+{
+	return xstrstr(conf->preempt_type, "qos");
+}
+
+static inline bool preempt_priority_is_exempt(const slurm_conf_t *conf,
+					      uint32_t priority)
+{
+	static const char key[] = "min_exempt_priority=";
+	const char *option = xstrcasestr(conf->preempt_params, key);
+
+	return option && priority > strtoul(option + strlen(key), NULL, 10);
+}
+
+static inline int preempt_qos_lists(void *item, void *target)
+{
+	bitstr_t *preempts = ((slurmdb_qos_rec_t *) item)->preempt_bitstr;
+	uint32_t id = ((slurmdb_qos_rec_t *) target)->id;
+
+	return preempts && id < bit_size(preempts) && bit_test(preempts, id);
+}
+
+/* The list has every QOS. Either may be NULL. */
+static inline bool preempt_qos_is_target(const slurm_conf_t *conf, list_t *all,
+					 slurmdb_qos_rec_t *qos)
+{
+	return qos && all &&
+	       (((qos->preempt_mode | conf->preempt_mode) &
+		 PREEMPT_MODE_WITHIN) ||
+		list_find_first(all, preempt_qos_lists, qos));
+}
+
+/*
+ * What the controller and a node's plugin agree on; doc/formats.md has it all.
+ *
+ * slurmd relays a message to a local socket, and tells the sender only whether
+ * it could connect. So a node answers by making links to its socket, and the
+ * controller reads them by connecting to each name.
+ */
+
+/* In SlurmdSpoolDir. */
+#define ORDER_FOLDER "strata"
+#define ORDER_SOCKET "orders"
+
+/* It is there while nothing has changed since a whole answer. */
+#define ORDER_QUIET "quiet"
+
+/* These follow the order's serial number and a dot. */
+#define ORDER_DONE "done"
+#define ORDER_ZEROS "zeros" /* every number of the answer is 0 */
+
+#define ORDER_HEADING "strata/1 order "
+#define ORDER_SUSPENDED 's' /* after a job's id */
+
+/* An answer has the first two, and then the shortfall of each job, in watts. */
+enum {
+	ANSWER_CPU_REACH,
+	ANSWER_GPU_REACH,
+	ANSWER_FIRST_JOB,
+};
+
+#define ANSWER_BITS 16
+#define ANSWER_MOST                                                            \
+	((1 << ANSWER_BITS) - 1) /* also for a job it does not know */
+
+/* In microwatts. */
+#define CPU_REACH_UNIT 10000
+#define GPU_REACH_UNIT 100000
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The job_submit entry points, which are the same in every version. */
-#include "ctld/submit.h"
+#include "ctld/submit/submit.h"
 
 const char plugin_name[] = "Strata job submit plugin";
 const char plugin_type[] = "job_submit/strata";

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The PrEp plugin. It runs as root in slurmd, and reads none of Strata's files.
  */
-#include "prep/keeper.h"
+#include "slurmd/slurmd.h"
 #include "src/common/run_in_daemon.h"
 
 const char plugin_name[] = "Strata's power limits";
@@ -15,7 +15,7 @@ int init(void)
 	if (!running_in_slurmd())
 		return SLURM_SUCCESS;
 	node_require_hooks();
-	keeper_start();
+	node_sync_start();
 	is_running = true;
 	return SLURM_SUCCESS;
 }
@@ -23,14 +23,14 @@ int init(void)
 void fini(void)
 {
 	if (is_running)
-		keeper_stop();
+		node_sync_stop();
 	is_running = false;
 }
 
 int prep_p_prolog(job_env_t *job, slurm_cred_t *credential)
 {
 	return !running_in_slurmd() || !credential ||
-			       keeper_start_job(job, credential)
+			       node_sync_start_job(job, credential)
 		       ? SLURM_SUCCESS
 		       : SLURM_ERROR;
 }
@@ -38,7 +38,7 @@ int prep_p_prolog(job_env_t *job, slurm_cred_t *credential)
 int prep_p_epilog(job_env_t *job, slurm_cred_t *credential)
 {
 	(void) credential;
-	return !running_in_slurmd() || keeper_end_job(node_job_id(job))
+	return !running_in_slurmd() || node_sync_end_job(node_job_id(job))
 		       ? SLURM_SUCCESS
 		       : SLURM_ERROR;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The select entry points. Those that Strata has no part in go straight on. */
-#include "ctld/select.h"
+#include "ctld/select/select.h"
 
 const char plugin_name[] = "Strata selection plugin";
 const char plugin_type[] = "select/cons_tres";

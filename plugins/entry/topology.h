@@ -3,8 +3,7 @@
 #ifndef STRATA_ENTRY_TOPOLOGY_H
 #define STRATA_ENTRY_TOPOLOGY_H
 
-#include "cons_tres/eval_nodes.h"
-#include "topology/topology.h"
+#include "cons_tres/eval/eval.h"
 
 #if PLUGIN_KIND == 1
 #define PLUGIN_TYPE "topology/tree"

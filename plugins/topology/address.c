@@ -2,9 +2,6 @@
 /* One node's place in a topology: telling it, and changing it. */
 #include "topology/topology.h"
 
-#include "model/move.h"
-#include "util/hosts.h"
-
 static bool is_above(const unit_t *unit, const ints_t *leaves)
 {
 	for (int i = 0; i < leaves->count; i++) {

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "topology/load.h"
+#include "topology/internal.h"
+#include "compat/compat.h"
+#include "compat/ctld/ctld.h"
+#include "config/lint/lint.h"
+#include "format/format.h"
 
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "compat/client.h"
-#include "compat/resv_state.h"
-#include "compat/state_file.h"
-#include "config/needs.h"
-#include "ledger/in_use.h"
-#include "ledger/licence.h"
 
 /* One way to get a model, and what is wrong with it. */
 typedef struct {
@@ -82,17 +79,18 @@ static void check_settings(const model_t *model, diags_t *diags)
 	char *flags = prolog_flags2str(slurm_conf.prolog_flags);
 	char *rest = arena_strdup(
 		diags->arena, slurm_conf.licenses ? slurm_conf.licenses : "");
-	licence_t item;
+	license_item_t item;
 
-	needs_check(model,
-		    &(needed_settings_t) {
-			    slurm_conf.acct_gather_energy_type,
-			    arena_printf(diags->arena, "%d",
-					 slurm_conf.acct_gather_node_freq),
-			    flags, slurm_conf.prep_plugins },
-		    diags);
+	config_check_settings(
+		model,
+		&(needed_settings_t) {
+			slurm_conf.acct_gather_energy_type,
+			arena_printf(diags->arena, "%d",
+				     slurm_conf.acct_gather_node_freq),
+			flags, slurm_conf.prep_plugins },
+		diags);
 	xfree(flags);
-	while (licence_next(&rest, &item)) {
+	while (license_string_next(&rest, &item)) {
 		int id = names_find(&model->resource_names, item.name);
 
 		if (id != NONE)
@@ -107,11 +105,12 @@ static void check_reservation(void *context, const slurmctld_resv_t *saved)
 {
 	attempt_t *attempt = context;
 	const char *path = attempt->files.resources_yaml;
-	char *fault = saved->end_time > time(NULL)
-			      ? in_use_check(attempt->model, saved->name,
-					     saved->comment, saved->licenses,
-					     slurm_conf.licenses)
-			      : NULL;
+	char *fault =
+		saved->end_time > time(NULL)
+			? layers_in_use_check(attempt->model, saved->name,
+					      saved->comment, saved->licenses,
+					      slurm_conf.licenses)
+			: NULL;
 
 	if (fault)
 		diag_error(attempt->diags,

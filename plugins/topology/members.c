@@ -2,8 +2,6 @@
 /* Questions about which nodes are in which switches and blocks. */
 #include "topology/topology.h"
 
-#include "config/config.h"
-
 void strata_topology_loaded(topology_kind_t kind)
 {
 	site.topology_loaded[kind] = true;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "topology/site.h"
+#include "topology/internal.h"
+#include "config/lint/lint.h"
+#include "topology/topology.h"
 
 #include <pthread.h>
-
-#include "topology/load.h"
 
 typedef struct {
 	arena_t *arena;

@@ -2,8 +2,6 @@
 /* The rows of scontrol show topology. Stock clients read what this packs. */
 #include "topology/topology.h"
 
-#include "util/hosts.h"
-
 typedef struct {
 	char *name;
 	char *nodes;

@@ -2,8 +2,7 @@
 #include <getopt.h>
 #include <locale.h>
 
-#include "cli/command.h"
-#include "cli/output.h"
+#include "cli/common/common.h"
 
 typedef struct {
 	const char *name;

@@ -1,42 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libcore_la_SOURCES += \
-	src/config/amounts.c \
-	src/config/amounts.h \
 	src/config/config.c \
 	src/config/config.h \
-	src/config/control.c \
-	src/config/control.h \
-	src/config/coverage.c \
 	src/config/diag.c \
-	src/config/diag.h \
-	src/config/document.c \
-	src/config/document.h \
-	src/config/foreign.c \
-	src/config/foreign.h \
-	src/config/forms.c \
-	src/config/intent.c \
-	src/config/item.c \
-	src/config/keyvalue.c \
-	src/config/keyvalue.h \
-	src/config/layers.c \
-	src/config/layers.h \
-	src/config/layers_read.c \
-	src/config/layers_read.h \
-	src/config/needs.c \
-	src/config/needs.h \
-	src/config/rates.c \
-	src/config/rates.h \
-	src/config/reader.c \
-	src/config/reader.h \
-	src/config/resources.c \
 	src/config/slurm_names.c \
-	src/config/slurm_names.h \
 	src/config/snapshot.c \
-	src/config/snapshot.h \
 	src/config/sources.c \
-	src/config/sources.h \
-	src/config/topology_build.c \
-	src/config/topology_build.h \
-	src/config/topology_conf.c \
-	src/config/topology_yaml.c
+	src/config/lint/likely_mistakes.c \
+	src/config/lint/lint.h \
+	src/config/lint/node_coverage.c \
+	src/config/lint/slurm_settings.c \
+	src/config/lint/stock_syntax.c \
+	src/config/parse/keyvalue.c \
+	src/config/parse/parse.h \
+	src/config/parse/reader.c \
+	src/config/parse/yaml_access.c \
+	src/config/parse/yaml_tree.c \
+	src/config/resources/amounts.c \
+	src/config/resources/hardware_keys.c \
+	src/config/resources/layers.c \
+	src/config/resources/layers_read.c \
+	src/config/resources/rates.c \
+	src/config/resources/resources.c \
+	src/config/resources/resources.h \
+	src/config/topology/build.c \
+	src/config/topology/ring_torus.c \
+	src/config/topology/topology.h \
+	src/config/topology/topology_conf.c \
+	src/config/topology/topology_yaml.c

@@ -1,11 +1,133 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a configuration into a model, reporting every fault in one pass. */
 #ifndef STRATA_CONFIG_CONFIG_H
 #define STRATA_CONFIG_CONFIG_H
 
-#include "config/diag.h"
-#include "config/slurm_names.h"
-#include "config/sources.h"
+#include "model/model.h"
+
+/*
+ * diag.c: Faults found in the configuration, collected for the caller to
+ * report.
+ */
+
+typedef struct {
+	bool is_error;
+	where_t where; /* line 0: the file as a whole */
+	const char *text; /* what is wrong; how to mend it */
+	bool is_note; /* less than a warning */
+} diag_t;
+
+typedef struct {
+	arena_t *arena;
+	diag_t *at;
+	int count;
+	int errors;
+	int warnings;
+	int notes;
+} diags_t;
+
+diags_t *diags_create(void);
+void diags_destroy(diags_t *diags);
+
+void diag_error(diags_t *diags, where_t where, const char *format, ...)
+	PRINTF(3, 4);
+void diag_warning(diags_t *diags, where_t where, const char *format, ...)
+	PRINTF(3, 4);
+void diag_note(diags_t *diags, where_t where, const char *format, ...)
+	PRINTF(3, 4);
+
+/* Orders the faults by file and line. */
+void diags_sort(diags_t *diags);
+
+/* "file:line: error: text", owned by diags. */
+const char *diag_format(diags_t *diags, const diag_t *diag);
+
+/* Ends a message about an unknown word: the nearest known one, or them all. */
+const char *diag_suggest(diags_t *diags, const char *word,
+			 const char *const *known, int count);
+
+/* An abbreviated hostlist for a message, owned by diags. */
+const char *diag_hosts(diags_t *diags, const names_t *names, const ints_t *ids);
+
+/*
+ * sources.c: The texts that a configuration was read from, so that it can be
+ * read again elsewhere.
+ */
+
+typedef struct {
+	names_t paths; /* all its memory is this arena's */
+	const char **texts; /* by those, without comments */
+	bool is_complete; /* so readers take these, and open no file */
+} sources_t;
+
+sources_t *sources_create(arena_t *arena);
+
+/* Keeps a copy, unless it has the path. Lines keep their numbers. */
+void sources_add(sources_t *sources, const char *path, const char *text);
+
+/* The text, or NULL. */
+const char *sources_find(const sources_t *sources, const char *path);
+
+/* Whether some file, of any name, has this text. */
+bool sources_have_text(const sources_t *sources, const char *text);
+
+/*
+ * slurm_names.c: The names in slurm.conf that the other files may use, besides
+ * nodes'.
+ */
+
+#define ALL_NODES "ALL"
+
+typedef struct {
+	const char *nodes;
+	const char *features; /* or NULL */
+} named_line_t;
+
+typedef struct {
+	named_line_t *lines; /* of NodeName; a snapshot has none */
+	int line_count;
+	names_t nodesets; /* and ALL */
+	const char **
+		set_nodes; /* by those: a hostlist; NULL if it cannot be told */
+	names_t hostnames; /* each NodeHostname that is not its node's name */
+	ints_t node_of; /* by hostname: the first such node, in nodes */
+	names_t nodes; /* those that have such a hostname */
+	names_t gres; /* name, and name:type */
+} slurm_names_t;
+
+/* All its memory is the arena's. */
+slurm_names_t slurm_names_create(arena_t *arena);
+
+/* Adds a NodeName line's two hostlists. One that is at fault adds nothing. */
+void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
+			   const char *hostnames, const char *features);
+
+/* After all the nodes: adds ALL, or a NodeSet of a hostlist, a feature or both.
+ */
+void slurm_names_add_all(slurm_names_t *names);
+void slurm_names_add_set(slurm_names_t *names, const char *name,
+			 const char *nodes, const char *feature);
+
+/* The same, for a set that has been worked out. */
+void slurm_names_put_set(slurm_names_t *names, const char *name,
+			 const char *nodes);
+
+/* The id of the set that has this name, or NONE. */
+int slurm_names_find_set(const slurm_names_t *names, const char *name);
+
+/* The node is one of nodes. A hostname keeps its first. */
+void slurm_names_add_hostname(slurm_names_t *names, const char *hostname,
+			      int node);
+
+/* Adds those of GresTypes, or of a node's Gres=. The text may be NULL. */
+void slurm_names_add_gres(slurm_names_t *names, const char *text);
+
+/* The name of the node that has this hostname; otherwise the name itself. */
+const char *slurm_names_node(const slurm_names_t *names, const char *name);
+
+/*
+ * config.c: Reads a configuration into a model, reporting every fault in one
+ * pass.
+ */
 
 typedef enum {
 	CONF_UNUSED, /* no TopologyPlugin: topology.conf is not read */
@@ -48,31 +170,42 @@ conf_use_t config_conf_use(const char *topology_plugin);
 model_t *config_load(const config_files_t *files, diags_t *diags);
 
 /*
- * Warns of nodes that the files name and the cluster lacks, and of the
- * cluster's nodes that a topology or resource leaves out.
+ * snapshot.c: All that config_load() was given, as bytes that slurmctld saves,
+ * and sends to the strata command. doc/formats.md defines them.
  */
-void config_check_nodes(const model_t *model, const names_t *cluster,
-			diags_t *diags);
 
-/* Warns of, or notes, what loads but may not be what was meant. */
-void config_check_intent(const model_t *model, diags_t *diags);
+/* In StateSaveLocation: the snapshot of the last files that had no errors. */
+#define SNAPSHOT_FILE "strata_config"
 
-/* What reads the YAML files in Slurm itself. */
-typedef enum {
-	STOCK_PARSER_NONE,
-	STOCK_PARSER_TWO_MODES,
-	STOCK_PARSER_ALL_MODES
-} stock_parser_t;
+typedef struct {
+	char *at;
+	size_t size;
+} snapshot_t;
+
+/* What a snapshot says besides the files. Any text may be NULL. */
+typedef struct {
+	const char *host; /* of the controller that saved it */
+	const char *fault; /* why it has the last good resource file, and not
+			      the present one */
+	const char *reach; /* as reach_write() gives it */
+	bool is_private; /* it has no text and no names, only the texts' digests
+			  */
+	names_t digests;
+} snapshot_facts_t;
+
+/* Of files that have been loaded with sources and names. The caller xfrees the
+ * bytes. */
+snapshot_t snapshot_write(const config_files_t *files,
+			  const snapshot_facts_t *facts);
 
 /*
- * Reports forms that Strata reads, but that stop Slurm's parser from 25.05.
- * Unless Slurm has that parser, it only warns of units. Rings and tori are
- * checked in any case.
+ * Reads the snapshot with which the bytes end, into the arena. False if they
+ * end otherwise.
  */
-void config_check_stock_forms(const config_files_t *files,
-			      stock_parser_t parser, diags_t *diags);
+bool snapshot_read(arena_t *arena, const snapshot_t *bytes,
+		   config_files_t *files, snapshot_facts_t *facts);
 
-/* Whether a YAML file of any name is a resources.yaml. */
-bool config_has_resources(const char *path);
+/* Whether a private snapshot was made of just these texts. */
+bool snapshot_is_of(const snapshot_facts_t *facts, const sources_t *sources);
 
 #endif

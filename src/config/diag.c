@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "config/diag.h"
+#include "config/config.h"
 
 #include <stdarg.h>
-
-#include "util/hosts.h"
 
 #define MOST_KEPT 1000
 #define LONGEST_TEXT 700

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "config/slurm_names.h"
-
-#include "util/gres_text.h"
-#include "util/hosts.h"
+#include "config/config.h"
 
 /* As many as Slurm has. */
 #define MOST_IN_A_LINE (2 * 65536)

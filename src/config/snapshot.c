@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "config/snapshot.h"
-
-#include "util/number.h"
+#include "config/config.h"
 
 #define MARK "strata-snapshot-1"
 #define SIZE_DIGITS 10

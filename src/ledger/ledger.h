@@ -1,13 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Who holds what in each layer, now and in the future. Nothing here fails or
- * locks; the caller keeps other threads out.
- */
 #ifndef STRATA_LEDGER_LEDGER_H
 #define STRATA_LEDGER_LEDGER_H
 
-#include "ledger/charge.h"
-#include "ledger/releases.h"
+#include "price/price.h"
+
+/*
+ * releases.c: When one layer gets back what jobs hold of it: a treap by time,
+ * with sums. Each call costs about the logarithm of the jobs. An empty one is
+ * NULL.
+ */
+
+typedef struct release release_t;
+
+/* The caller owns it, and sets the first three before adding it. */
+struct release {
+	time_t time;
+	int64_t amount;
+	const void *owner;
+
+	uint64_t rank;
+	int64_t sum; /* with those below it */
+	release_t *below[2]; /* earlier, later */
+};
+
+/* These return the new root. Only one that was added may be removed. */
+release_t *releases_add(release_t *root, release_t *release);
+release_t *releases_remove(release_t *root, const release_t *release);
+
+/* Of one that was added. */
+void releases_set_amount(release_t *root, release_t *release, int64_t amount);
+
+/* What is still held at a time: the sum of those after it. */
+int64_t releases_after(const release_t *root, time_t time);
+
+/* The first time at which no more than most, which is not negative, is held. */
+time_t releases_down_to(const release_t *root, int64_t most);
+
+/* Calls each, in order, for those from first to last. */
+void releases_visit(const release_t *root, time_t first, time_t last,
+		    void (*each)(void *context, const release_t *release),
+		    void *context);
+
+/*
+ * ledger.c: Who holds what in each layer, now and in the future. Nothing here
+ * fails or locks; the caller keeps other threads out.
+ */
 
 #define FOREVER ((time_t) INT64_MAX / 2)
 
@@ -58,7 +95,7 @@ typedef struct {
 			*/
 	bool provisional; /* of a held claim: its end is still to be settled */
 	bool completing; /* of a held claim */
-	char *record; /* of a held claim, as record.h wrote it; the claim xfrees
+	char *record; /* of a held claim, as record.c wrote it; the claim xfrees
 			 it */
 	plan_t plan;
 } claim_t;
@@ -122,5 +159,192 @@ const int64_t *ledger_used(const ledger_t *ledger);
 
 /* The same over time, for one layer. Each release's owner is its claim. */
 const release_t *ledger_releases(const ledger_t *ledger, int layer);
+
+/* Which claims bind a job, and from when to when. Nothing here changes any. */
+
+/* With this priority, and no het_job_id, task or cycle, no plan binds. */
+#define ABOVE_ALL_PLANS UINT64_MAX
+
+typedef struct {
+	time_t now; /* every held claim counts at this time, even if overdue */
+	time_t start; /* not before now */
+	time_t end;
+
+	uint32_t owner;
+	uint64_t priority; /* plans bind if theirs is higher, or equal and older
+			    */
+	uint32_t het_job_id; /* earlier components' plans bind at all times */
+	uint32_t resv_id; /* a reservation that the job may use */
+	const ints_t *freed; /* held claims to leave out, as a set of owners */
+	uint32_t task; /* the owner's plans for earlier tasks bind */
+	time_t cycle; /* if not 0, only this backfill cycle's plans bind */
+	time_t plans_for; /* if not 0, plans bind for only so long from start */
+	time_t submit_time;
+} viewpoint_t;
+
+static inline bool claim_is_components(const viewpoint_t *view,
+				       const claim_t *claim)
+{
+	return claim->kind == CLAIM_PLANNED && view->het_job_id &&
+	       claim->het_job_id == view->het_job_id;
+}
+
+static inline bool plan_binds(const viewpoint_t *view, const claim_t *claim)
+{
+	if (claim->owner == view->owner)
+		return claim->task < view->task;
+	/* Components are planned in the order of their ids. */
+	if (claim_is_components(view, claim))
+		return claim->owner < view->owner;
+	if (claim->plan.het_only ||
+	    (view->plans_for && claim->start >= view->start + view->plans_for))
+		return false;
+	/* In a cycle, the jobs ahead are those that backfill has planned. */
+	if (view->cycle && !claim->plan.preempting) {
+		if (claim->plan.cycle != view->cycle)
+			return false;
+		/* It starts a heterogeneous job last, whatever its place. */
+		if (!view->het_job_id)
+			return true;
+	}
+	if (claim->priority != view->priority)
+		return claim->priority > view->priority;
+	return claim->submit_time != view->submit_time
+		       ? claim->submit_time < view->submit_time
+		       : claim->owner < view->owner;
+}
+
+static inline bool claim_binds(const viewpoint_t *view, const claim_t *claim)
+{
+	switch (claim->kind) {
+	case CLAIM_HELD:
+		return !view->freed ||
+		       !ints_has(view->freed, (int) claim->owner);
+	case CLAIM_PLANNED:
+		return plan_binds(view, claim);
+	default:
+		return claim->resv_id != view->resv_id;
+	}
+}
+
+static inline time_t claim_start(const viewpoint_t *view, const claim_t *claim)
+{
+	return claim->kind == CLAIM_HELD || claim_is_components(view, claim)
+		       ? view->now
+		       : MAX(claim->start, view->now);
+}
+
+static inline time_t claim_end(const viewpoint_t *view, const claim_t *claim)
+{
+	if (claim_is_components(view, claim))
+		return FOREVER;
+	return claim->kind == CLAIM_RESERVED ? claim->end
+					     : MAX(claim->end, view->now + 1);
+}
+
+/* Whether the claim binds at some time of the view's span. */
+static inline bool claim_is_in_view(const viewpoint_t *view,
+				    const claim_t *claim)
+{
+	return claim_start(view, claim) < view->end &&
+	       claim_end(view, claim) > view->start && claim_binds(view, claim);
+}
+
+/* room.c: The room in each layer over a span of time, as one job sees it. */
+
+/* Fills room, by layer, with the least during the span; it may be negative. */
+void room_over(const ledger_t *ledger, const viewpoint_t *view, int64_t *room);
+
+/* The room of an empty cluster. */
+void room_when_empty(const model_t *model, int64_t *room);
+
+/* starts.c: The times at which it is worth trying to start a job. */
+
+/*
+ * view->start, and each later time up to last at which a claim on the request's
+ * resources ends, or with every_plan any plan; ascending and distinct. Returns
+ * their number. The times are in the arena.
+ */
+int starts_list(arena_t *arena, const ledger_t *ledger, const viewpoint_t *view,
+		time_t last, const request_t *request, bool every_plan,
+		time_t **times);
+
+/* The spans in which a layer is too full, in order. */
+typedef struct {
+	struct full_span {
+		time_t start;
+		time_t end;
+	} *at;
+	int count;
+	time_t length; /* of the job */
+} full_spans_t;
+
+/*
+ * Those from view->start on in which jobs and plans leave the layer less than
+ * the amount, in the arena. This costs less than one room_over().
+ */
+full_spans_t starts_full_spans(arena_t *arena, const ledger_t *ledger,
+			       const viewpoint_t *view, debit_t need);
+
+/* The first start from that one on at which the job meets none of them. */
+time_t starts_first_clear(const full_spans_t *spans, time_t start);
+
+/*
+ * invariants.c: The ledger's invariants, for tests and the controller's debug
+ * switch.
+ */
+
+/* Returns NULL, or the first that is broken as static text. Changes nothing. */
+const char *ledger_check(const ledger_t *ledger);
+
+/*
+ * limit.c: A lower count for one layer, for a time. Slurm keeps it as a
+ * reservation, with the comment that doc/formats.md defines.
+ */
+
+/* Of its reservation's name. */
+#define LIMIT_PREFIX "strata-limit-"
+
+/* The latest end that Slurm can keep. */
+#define LIMIT_ENDLESS ((time_t) UINT32_MAX)
+
+typedef enum {
+	SHED_NO,
+	SHED_DUE,
+	SHED_DONE,
+} limit_shed_t;
+
+typedef struct {
+	int layer; /* NONE if the files no longer have it */
+	int64_t count; /* base and idle included */
+	limit_shed_t shed;
+	time_t start;
+	time_t end;
+	char name[256]; /* resource/layer */
+} limit_t;
+
+/* Whether the comment, which may be NULL, is a limit's. Leaves the times as
+ * they are. */
+bool limit_read(const model_t *model, const char *comment, limit_t *limit);
+
+/* The comment, to be xfreed. */
+char *limit_write(const limit_t *limit);
+
+static inline bool limit_is_in_force(const limit_t *limit, time_t now)
+{
+	return limit->layer != NONE && limit->start <= now && now < limit->end;
+}
+
+/* When to shed, for the victims to be gone at its start. */
+time_t limit_shed_time(const limit_t *limit, int kill_wait);
+
+/* What it leaves for jobs. */
+int64_t limit_capacity(const model_t *model, const limit_t *limit);
+
+/*
+ * Adds reserved claims that nobody may draw on, such that the lowest limit
+ * holds at each time. The ledger must have none from an earlier call.
+ */
+void limits_claim(ledger_t *ledger, const limit_t *limits, int count);
 
 #endif

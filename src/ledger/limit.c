@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "ledger/limit.h"
-
-#include "ledger/licence.h"
-#include "util/number.h"
-#include "util/sort.h"
+#include "ledger/ledger.h"
 
 #define TAG "strata/1 limit "
 
@@ -39,7 +35,7 @@ bool limit_read(const model_t *model, const char *comment, limit_t *limit)
 	}
 	xfree(copy);
 	if (limit->count != NONE)
-		limit->layer = licence_layer(model, limit->name);
+		limit->layer = license_string_layer(model, limit->name);
 	return true;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "ledger/releases.h"
+#include "ledger/ledger.h"
 
 static int64_t sum_of(const release_t *root)
 {

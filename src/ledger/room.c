@@ -4,9 +4,7 @@
  * it are the only moments to measure. The ledger has the held claims' sum at
  * any time; the sweep adds plans and reservations, and takes out exceptions.
  */
-#include "ledger/room.h"
-
-#include "util/sort.h"
+#include "ledger/ledger.h"
 
 typedef struct event {
 	const claim_t *claim;

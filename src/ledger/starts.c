@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "ledger/starts.h"
-
-#include "util/sort.h"
+#include "ledger/ledger.h"
 
 typedef struct {
 	arena_t *arena;

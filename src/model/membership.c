@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "model/membership.h"
+#include "model/model.h"
 
 /* A class is an earlier class plus one set. */
 typedef struct {

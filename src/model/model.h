@@ -1,13 +1,55 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * What the configuration files say, checked and indexed. Nodes are numbered by
- * the model's own table of names, whether or not Slurm knows them.
- */
 #ifndef STRATA_MODEL_MODEL_H
 #define STRATA_MODEL_MODEL_H
 
-#include "model/membership.h"
-#include "util/names.h"
+#include "util/util.h"
+
+/*
+ * membership.c: Which of some sets each node is in. Nodes that are in the same
+ * sets share a class, so callers can treat them as one.
+ */
+
+typedef struct {
+	int node_count;
+	int *class_of; /* by node; class 0 is in no set */
+	ints_t *sets; /* by class, ascending */
+} membership_t;
+
+/* set_at(i) gives the nodes of set i, without repeats. */
+void membership_build(membership_t *membership, arena_t *arena, int node_count,
+		      int set_count, const ints_t *(*set_at)(const void *, int),
+		      const void *owner);
+
+/* Both accept NONE, and nodes that were named after the build. */
+static inline int membership_class(const membership_t *membership, int node)
+{
+	return (unsigned) node < (unsigned) membership->node_count
+		       ? membership->class_of[node]
+		       : 0;
+}
+
+/* How many of one or more nodes, from the first on, have its class. */
+static inline int membership_count_alike(const membership_t *membership,
+					 const int *nodes, int count)
+{
+	const membership_t own = *membership;
+	int class = membership_class(&own, nodes[0]), same = 1;
+
+	while (same < count && membership_class(&own, nodes[same]) == class)
+		same++;
+	return same;
+}
+
+static inline const ints_t *membership_sets(const membership_t *membership,
+					    int node)
+{
+	return &membership->sets[membership_class(membership, node)];
+}
+
+/*
+ * model.c: What the configuration files say, checked and indexed. Nodes are
+ * numbered by the model's own table of names, whether or not Slurm knows them.
+ */
 
 /* Above any sum of charges, and far from overflow. */
 #define UNLIMITED (INT64_MAX / 4)
@@ -104,7 +146,7 @@ typedef struct {
 	int64_t per_cpu;
 	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
 	const device_reach_t *reach; /* NULL, or UNLIMITED, unless it falls
-				 short; see reach.h */
+				 short; see reach.c */
 } rate_t;
 
 typedef struct {
@@ -182,5 +224,133 @@ int model_layer(const model_t *model, int resource, const char *name);
 
 /* The resource's layer that has just these nodes, or NONE. */
 int model_layer_with(const model_t *model, int resource, const ints_t *nodes);
+
+/*
+ * invariants.c: The model's invariants, for tests and the controller's debug
+ * switch.
+ */
+
+/*
+ * Returns NULL, or the first that is broken as static text. Changes nothing.
+ * A topology whose index is out of date is checked without it.
+ */
+const char *model_check(const model_t *model);
+
+/* move.c: The one edit of a loaded model: a node's place in a topology. */
+
+/*
+ * Puts a node in the base block or leaf that path names, and in no other; a
+ * NULL path puts it in none. A tree's path may be top:...:leaf, and creates the
+ * switches that are missing below a known one. Returns NULL, or what is wrong
+ * with nothing changed. The topology needs topology_index() afterwards.
+ */
+const char *topology_move_node(topology_t *topology, int node,
+			       const char *path);
+
+/*
+ * The same in every topology, from a node's Topology= value, "name:path,...".
+ * A path that is at fault changes nothing.
+ */
+void model_move_node(model_t *model, int node, const char *places);
+
+/* rates.c: Finding a node's rates, and the GRES that have any. */
+
+/* The resource's own entry for a node, which may be NONE; or NULL. */
+static inline const rate_t *rates_of(const resource_t *resource, int node)
+{
+	int class = membership_class(&resource->rated, node);
+
+	return class ? &resource->rates[resource->rated.sets[class].at[0]]
+		     : NULL;
+}
+
+/* Whether any resource has rates. */
+bool rates_exist(const model_t *model);
+
+/*
+ * typed is name:type, or name. Returns its id, or NONE if there are too many.
+ */
+int rates_add_gres(model_t *model, const char *name, const char *typed);
+
+/* That of the type, which may be NULL; else that of the name; else NONE. */
+int rates_find_gres(const model_t *model, const char *name, const char *type);
+
+/* Whether a name or name:type is a part of a GPU: a MIG slice, a shard or MPS.
+ */
+bool rates_is_slice(const char *typed);
+
+/*
+ * reach.c: Under enforce, a job is let off only what its nodes can take off.
+ * Nodes that cannot go down to the minimum get copies of their rates that say
+ * how far they can. Until reach_apply(), every node counts as able.
+ */
+
+/* In StateSaveLocation. */
+#define REACH_FILE "strata_reach"
+
+/* A node that has never answered. It counts as able to take off nothing. */
+#define REACH_UNKNOWN ((device_reach_t) { NONE, NONE })
+
+/* The reaches are by the model's nodes, as many as it had when it was loaded.
+ */
+int reach_node_count(const model_t *model);
+
+/* No rate of the enforced resource that was looked up earlier stays valid. */
+void reach_apply(model_t *model, const device_reach_t *reaches);
+
+/* The known reaches as doc/formats.md has them; the caller xfrees the text. */
+char *reach_write(const model_t *model, const device_reach_t *reaches);
+
+/* In the arena. The text may be NULL. */
+device_reach_t *reach_read(arena_t *arena, const model_t *model,
+			   const char *text);
+
+/* Whether the model's GRES is a GPU, of any type. */
+bool reach_is_gpu(const model_t *model, int gres);
+
+/* topology.c: Indexing and querying the switches or blocks of one topology. */
+
+#define DEEPEST_TREE 32
+
+/* Returns the new unit's index, or NONE if the name is taken. */
+int topology_add_unit(topology_t *topology, const char *name, where_t where);
+
+/*
+ * Derives levels, leaves and membership, of its fabric too. The switches must
+ * form no cycle and be at most DEEPEST_TREE deep. Does nothing if the index is
+ * current.
+ */
+void topology_index(topology_t *topology, int node_count);
+
+/* The same, if that takes at most so many entries. Returns how many, or more.
+ */
+int64_t topology_index_within(topology_t *topology, int node_count,
+			      int64_t most);
+
+/* Marks the index as out of date, after an edit. */
+void topology_touch(topology_t *topology);
+
+/* Whether any node is in a leaf or base block. */
+bool topology_has_members(const topology_t *topology);
+
+/* The tree itself, or the blocks' fabric; NULL if no switch has a node. Takes
+ * NULL. */
+const topology_t *topology_switches(const topology_t *topology);
+
+/* The first of the lowest switches that have all the nodes, or NONE. */
+int topology_lowest_switch(const topology_t *tree, const ints_t *nodes);
+
+/* The nodes at or below a unit, as a set. */
+ints_t topology_nodes(const topology_t *topology, int unit, arena_t *arena);
+
+/* The same for base blocks first..first+count-1. */
+ints_t topology_block_nodes(const topology_t *topology, int first, int count,
+			    arena_t *arena);
+
+/* The number of base blocks in a block of sizes[level]. */
+static inline int topology_span(const topology_t *topology, int level)
+{
+	return topology->sizes[level] / topology->sizes[0];
+}
 
 #endif

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "model/move.h"
-
-#include "model/topology.h"
+#include "model/model.h"
 
 typedef struct {
 	char *names[DEEPEST_TREE];

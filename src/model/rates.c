@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "model/rates.h"
+#include "model/model.h"
 
 #include <fnmatch.h>
 

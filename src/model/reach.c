@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "model/reach.h"
-
-#include "model/rates.h"
-#include "util/hosts.h"
-#include "util/number.h"
+#include "model/model.h"
 
 #define HEADING "strata/1 reach\n"
 #define MOST_NODES_READ 1000000

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "model/topology.h"
+#include "model/model.h"
 
 #define IMPLIED_BLOCK_SIZES 5
 

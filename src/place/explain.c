@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the limit behind a refusal by lifting one kind after another. */
-#include "place/portions.h"
-#include "place/supply_build.h"
+#include "place/internal.h"
 
 /* A larger job is told of a layer that some nodes break, not the tightest. */
 #define MOST_BLAMED_TIGHTLY 128
@@ -51,7 +50,7 @@ static bool blame_total(const candidates_t *candidates, const shape_t *shape,
 {
 	shortfall_t shortfall;
 
-	if (!portions_exceed_a_layer(candidates, shape, room, &shortfall))
+	if (!uneven_exceed_a_layer(candidates, shape, room, &shortfall))
 		return false;
 	refusal_blame_layer(candidates->model, &shortfall, refusal);
 	return true;

@@ -1,15 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The stages of a placement: node count, weight, tightness, preferences. */
-#include "place/place.h"
-
-#include "place/caps.h"
-#include "place/families.h"
-#include "place/portions.h"
-#include "place/prefer.h"
-#include "place/range.h"
-#include "place/rank.h"
-#include "place/scatter.h"
-#include "place/supply_build.h"
+#include "place/internal.h"
 
 /* What it costs to count and rank the candidates. */
 #define STEPS_A_RUN 6
@@ -17,37 +8,36 @@
 
 #define MOST_PRICES_TRIED 5
 
-static int most_nodes(const placing_t *placing, int limit)
+static int most_nodes(const job_search_t *job, int limit)
 {
-	int step = MAX(placing->supply.shape->segment, 1);
+	int step = MAX(job->supply.shape->segment, 1);
 
-	return MIN(MIN(limit, placing->supply.shape->max_nodes),
-		   placing->supply.node_count) /
+	return MIN(MIN(limit, job->supply.shape->max_nodes),
+		   job->supply.node_count) /
 	       step * step;
 }
 
 /* The counts that the job's needs call for. */
-static bool bound_node_count(placing_t *placing)
+static bool bound_node_count(job_search_t *job)
 {
-	int step = MAX(placing->supply.shape->segment, 1);
+	int step = MAX(job->supply.shape->segment, 1);
 
-	placing->least = round_up(placing->supply.fewest, step);
-	placing->most =
-		most_nodes(placing, round_up(placing->supply.surely, step));
-	return placing->least <= placing->most;
+	job->least = round_up(job->supply.fewest, step);
+	job->most = most_nodes(job, round_up(job->supply.surely, step));
+	return job->least <= job->most;
 }
 
 /* A range gets the most nodes that fit. Returns whether any count does. */
-static bool grow_node_count(placing_t *placing)
+static bool grow_node_count(job_search_t *job)
 {
-	const shape_t *shape = placing->supply.shape;
-	int wanted = most_nodes(placing, shape->want_nodes), nodes = 0;
+	const shape_t *shape = job->supply.shape;
+	int wanted = most_nodes(job, shape->want_nodes), nodes = 0;
 
-	if (wanted > placing->least)
-		nodes = range_most_that_fit(placing, MIN(placing->most, wanted),
+	if (wanted > job->least)
+		nodes = range_most_that_fit(job, MIN(job->most, wanted),
 					    wanted);
 	if (nodes)
-		placing->least = placing->most = nodes;
+		job->least = job->most = nodes;
 	return nodes;
 }
 
@@ -85,90 +75,87 @@ static void admit_up_to(supply_t *supply, uint64_t weight)
 	rank_leaves(supply);
 }
 
-static bool fits_up_to(placing_t *placing, uint64_t weight)
+static bool fits_up_to(job_search_t *job, uint64_t weight)
 {
-	admit_up_to(&placing->supply, weight);
-	return placing_search(placing, placing->least, placing->most, true);
+	admit_up_to(&job->supply, weight);
+	return dispatch_search(job, job->least, job->most, true);
 }
 
 /* Returns false if the job turns out not to fit on any. */
-static bool choose_weight(placing_t *placing)
+static bool choose_weight(job_search_t *job)
 {
-	supply_t *supply = &placing->supply;
+	supply_t *supply = &job->supply;
 	uint64_t *weights =
 		ARENA_NEW(supply->arena, uint64_t, supply->run_count);
 	int low = 0, high = list_weights(supply, weights) - 1;
 
 	if (!high)
 		return true;
-	while (low < high && placing_may_go_on(placing)) {
+	while (low < high && dispatch_may_go_on(job)) {
 		int middle = (low + high) / 2;
 
-		if (fits_up_to(placing, weights[middle]))
+		if (fits_up_to(job, weights[middle]))
 			high = middle;
 		else
 			low = middle + 1;
-		if (low < high && !placing->witness.found &&
-		    !fits_up_to(placing, weights[high]))
+		if (low < high && !job->witness.found &&
+		    !fits_up_to(job, weights[high]))
 			return false;
 	}
 	admit_up_to(supply, weights[high]);
 	return true;
 }
 
-static bool choose_nodes(placing_t *placing)
+static bool choose_nodes(job_search_t *job)
 {
-	const shape_t *shape = placing->supply.shape;
+	const shape_t *shape = job->supply.shape;
 
-	if (!placing_search(placing, placing->least, placing->most,
-			    shape->any_nodes))
-		return placing_take_witness(placing);
+	if (!dispatch_search(job, job->least, job->most, shape->any_nodes))
+		return dispatch_take_witness(job);
 	if (shape->any_nodes)
 		return true;
-	if (shape->style == STYLE_SCATTERED &&
-	    placing->search.best.leaves > 1 && placing->top != NONE &&
-	    !shape->max_leaves)
-		scatter(&placing->search, &placing->goal, placing->top);
-	else if (shape->style != STYLE_CONSECUTIVE && placing->supply.room)
-		prefer_layers(placing);
+	if (shape->style == STYLE_SCATTERED && job->search.best.leaves > 1 &&
+	    job->top != NONE && !shape->max_leaves)
+		spread_over_leaves(&job->search, &job->goal, job->top);
+	else if (shape->style != STYLE_CONSECUTIVE && job->supply.room)
+		prefer_layers(job);
 	return true;
 }
 
 /* The least count nearly always decides; a range gets its turn otherwise. */
-static bool any_count_fits(placing_t *placing)
+static bool any_count_fits(job_search_t *job)
 {
-	const shape_t *shape = placing->supply.shape;
+	const shape_t *shape = job->supply.shape;
 
-	return bound_node_count(placing) &&
-	       (placing_search(placing, placing->least, placing->most, true) ||
-		(shape->want_nodes > placing->most &&
-		 grow_node_count(placing)));
+	return bound_node_count(job) &&
+	       (dispatch_search(job, job->least, job->most, true) ||
+		(shape->want_nodes > job->most && grow_node_count(job)));
 }
 
-static bool run_stages(placing_t *placing)
+static bool run_stages(job_search_t *job)
 {
-	bool any_nodes = placing->supply.shape->any_nodes;
+	bool any_nodes = job->supply.shape->any_nodes;
 
-	if (!bound_node_count(placing))
+	if (!bound_node_count(job))
 		return false;
-	if (grow_node_count(placing) && any_nodes)
-		return placing_take_witness(placing);
-	if (!any_nodes && !placing->supply.candidates->ignores_weight &&
-	    !choose_weight(placing))
+	if (grow_node_count(job) && any_nodes)
+		return dispatch_take_witness(job);
+	if (!any_nodes && !job->supply.candidates->ignores_weight &&
+	    !choose_weight(job))
 		return false;
-	return choose_nodes(placing);
+	return choose_nodes(job);
 }
 
 /* Of unequal nodes, more than were tried might reach a block or a layer. */
-static bool is_conclusive(const placing_t *placing)
+static bool is_conclusive(const job_search_t *job)
 {
-	const supply_t *supply = &placing->supply;
+	const supply_t *supply = &job->supply;
 	const shape_t *shape = supply->shape;
 
 	return !supply->leaves ||
 	       (families_allow_proof(supply) &&
 		(!supply->unequal ||
-		 MAX(placing->most, shape->want_nodes) >=
+		 MAX(job->most, shape->want_nodes) >=
 			 MIN(shape->max_nodes, supply->node_count)));
 }
 
@@ -179,7 +166,7 @@ static bool place_within(candidates_t *candidates, const shape_t *shape,
 {
 	arena_t *arena = arena_create();
 	shape_t own = *shape;
-	placing_t placing = { 0 };
+	job_search_t job = { 0 };
 	bool found;
 
 	if (!topology || topology->kind != TOPOLOGY_BLOCK)
@@ -187,18 +174,18 @@ static bool place_within(candidates_t *candidates, const shape_t *shape,
 	candidates->budget->steps -=
 		(STEPS_A_RUN + STEPS_A_DEMAND * candidates->request->count) *
 		(int64_t) candidates->run_count;
-	found = supply_build(&placing.supply, arena, candidates, &own, room,
+	found = supply_build(&job.supply, arena, candidates, &own, room,
 			     topology);
 	if (found) {
-		search_init(&placing.search, &placing.supply);
-		rank_leaves(&placing.supply);
-		found = any ? any_count_fits(&placing) : run_stages(&placing);
+		search_init(&job.search, &job.supply);
+		rank_leaves(&job.supply);
+		found = any ? any_count_fits(&job) : run_stages(&job);
 	}
 	if (found && !any)
-		solution_export(&placing.search.best, &placing.supply,
-				placing.search.skip, placement);
-	placement->cut_short |= placing.search.cut_short ||
-				(!found && !is_conclusive(&placing));
+		solution_export(&job.search.best, &job.supply, job.search.skip,
+				placement);
+	placement->cut_short |=
+		job.search.cut_short || (!found && !is_conclusive(&job));
 	arena_destroy(arena);
 	return found;
 }
@@ -343,9 +330,9 @@ static bool place(const candidates_t *given, const shape_t *shape,
 
 	if (!candidates.budget)
 		candidates.budget = &own;
-	return portions_are_open(&candidates, shape)
-		       ? portions_place(&candidates, shape, room, any,
-					place_priced, placement)
+	return uneven_are_open(&candidates, shape)
+		       ? uneven_place(&candidates, shape, room, any,
+				      place_priced, placement)
 		       : place_priced(&candidates, shape, room, any, placement);
 }
 

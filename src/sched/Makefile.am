@@ -1,57 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libcore_la_SOURCES += \
-	src/sched/backfill.c \
-	src/sched/backfill.h \
-	src/sched/bars.c \
-	src/sched/bars.h \
 	src/sched/can_ever_run.c \
-	src/sched/can_ever_run.h \
-	src/sched/earliest.c \
-	src/sched/earliest.h \
-	src/sched/early_plan.c \
-	src/sched/early_plan.h \
-	src/sched/forecast.c \
-	src/sched/forecast.h \
-	src/sched/meter.c \
-	src/sched/meter.h \
-	src/sched/meter_node.c \
-	src/sched/meter_node.h \
-	src/sched/node_picker.c \
-	src/sched/node_picker.h \
-	src/sched/node_space.c \
-	src/sched/node_space.h \
-	src/sched/overdraw.c \
-	src/sched/overdraw.h \
-	src/sched/pick.c \
-	src/sched/pick.h \
-	src/sched/picker.c \
-	src/sched/picker.h \
-	src/sched/plan.c \
-	src/sched/plan.h \
-	src/sched/preempt.c \
-	src/sched/preempt.h \
-	src/sched/review.c \
-	src/sched/review.h \
 	src/sched/run_now.c \
-	src/sched/run_now.h \
 	src/sched/running.c \
-	src/sched/running.h \
-	src/sched/sched.c \
 	src/sched/sched.h \
-	src/sched/sensor.c \
-	src/sched/sensor.h \
-	src/sched/shed.c \
-	src/sched/shed.h \
 	src/sched/shed_price.c \
-	src/sched/shed_price.h \
-	src/sched/skip.c \
-	src/sched/skip.h \
-	src/sched/tight.c \
-	src/sched/tight.h \
-	src/sched/tight_option.c \
-	src/sched/tight_option.h \
-	src/sched/tight_words.c \
-	src/sched/tight_words.h \
 	src/sched/will_run.c \
-	src/sched/will_run.h
+	src/sched/backfill/backfill.h \
+	src/sched/backfill/next_try.c \
+	src/sched/backfill/plan_review.c \
+	src/sched/backfill/turn.c \
+	src/sched/plan/early_plan.c \
+	src/sched/plan/plan.c \
+	src/sched/plan/plan.h \
+	src/sched/plan/tight.c \
+	src/sched/plan/tight_reason.c \
+	src/sched/select/full_layers.c \
+	src/sched/select/future_start.c \
+	src/sched/select/job_test.c \
+	src/sched/select/preempt.c \
+	src/sched/select/select.h \
+	src/sched/select/selector.c \
+	src/sched/select/whole_nodes.c \
+	src/sched/state/earliest.c \
+	src/sched/state/node_space.c \
+	src/sched/state/state.c \
+	src/sched/state/state.h \
+	src/sched/state/tight_option.c

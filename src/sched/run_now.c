@@ -1,69 +1,66 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "sched/run_now.h"
+#include "sched/sched.h"
+#include "sched/backfill/backfill.h"
 
-#include "sched/backfill.h"
-#include "sched/early_plan.h"
-#include "sched/plan.h"
-#include "sched/preempt.h"
-
-static bool find_nodes(pick_t *pick, run_verdict_t *verdict)
+static bool find_nodes(job_test_t *test, run_verdict_t *verdict)
 {
 	viewpoint_t view =
-		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+		sched_viewpoint(test->sched, test->job, 0, test->now);
 
-	pick_set_room(pick, &view);
+	job_test_set_room(test, &view);
 	/* Backfill keeps off planned nodes by itself. */
-	if (!pick->job->cycle)
-		pick_avoid_plans(pick, &view, false);
-	return pick_nodes(pick) || (pick->job->request.count &&
-				    preempt_for_room(pick, &verdict->victims));
+	if (!test->job->cycle)
+		job_test_avoid_plans(test, &view, false);
+	return job_test_select(test) ||
+	       (test->job->request.count &&
+		preempt_for_room(test, &verdict->victims));
 }
 
-static bool find_nodes_again(pick_t *pick, run_verdict_t *verdict)
+static bool find_nodes_again(job_test_t *test, run_verdict_t *verdict)
 {
 	xfree(verdict->victims.at);
 	verdict->victims.count = 0;
-	pick->args.explain = false;
-	return find_nodes(pick, verdict);
+	test->args.explain = false;
+	return find_nodes(test, verdict);
 }
 
 /* After a loose try has succeeded. */
-static bool find_tight_nodes(pick_t *pick, run_verdict_t *verdict)
+static bool find_tight_nodes(job_test_t *test, run_verdict_t *verdict)
 {
-	if (!tight_note_loose(pick, pick->now, &verdict->tight))
+	if (!tight_note_loose(test, test->now, &verdict->tight))
 		return true;
-	tight_restrict(pick, &verdict->tight);
-	if (find_nodes_again(pick, verdict))
+	tight_restrict(test, &verdict->tight);
+	if (find_nodes_again(test, verdict))
 		return true;
-	pick->args.tight = NULL;
+	test->args.tight = NULL;
 	/* Backfill would kill the components that it has already started. */
-	return pick->job->cycle && pick->job->het_job_id &&
-	       find_nodes_again(pick, verdict);
+	return test->job->cycle && test->job->het_job_id &&
+	       find_nodes_again(test, verdict);
 }
 
 /* What the victims give up is kept for this job. */
-static void plan_preemption(pick_t *pick)
+static void plan_preemption(job_test_t *test)
 {
-	claim_t draft = plan_draft(pick, pick->now);
+	claim_t draft = plan_draft(test, test->now);
 
 	draft.plan.preempting = true;
-	plan_store(pick->sched, &draft);
-	if (backfill_is_turn_of(pick->sched, pick->job))
-		backfill_close_turn(pick->sched, true);
+	plan_store(test->sched, &draft);
+	if (backfill_is_turn_of(test->sched, test->job))
+		backfill_close_turn(test->sched, true);
 	/* A limit may yet keep it from preempting. */
-	pick->sched->reviewed = 0;
+	test->sched->reviewed = 0;
 }
 
-static uint32_t first_plan_on(const pick_t *pick, const viewpoint_t *view)
+static uint32_t first_plan_on(const job_test_t *test, const viewpoint_t *view)
 {
-	const ledger_t *ledger = pick->sched->ledger;
+	const ledger_t *ledger = test->sched->ledger;
 	const claim_t *first = NULL;
 
 	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
 		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
 
 		if (claim->plan.holds_nodes && claim_is_in_view(view, claim) &&
-		    ints_overlap(&claim->plan.nodes, &pick->result.nodes) &&
+		    ints_overlap(&claim->plan.nodes, &test->result.nodes) &&
 		    (!first || claim->start < first->start))
 			first = claim;
 	}
@@ -71,11 +68,11 @@ static uint32_t first_plan_on(const pick_t *pick, const viewpoint_t *view)
 }
 
 /* The first job ahead whose plan takes from the layer that refused this one. */
-static uint32_t first_plan_in_layer(const pick_t *pick, int layer)
+static uint32_t first_plan_in_layer(const job_test_t *test, int layer)
 {
-	const ledger_t *ledger = pick->sched->ledger;
+	const ledger_t *ledger = test->sched->ledger;
 	viewpoint_t view =
-		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+		sched_viewpoint(test->sched, test->job, 0, test->now);
 	const claim_t *first = NULL;
 
 	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
@@ -93,16 +90,16 @@ static uint32_t first_plan_in_layer(const pick_t *pick, int layer)
 }
 
 /* Tries once more on all nodes, for the true reason. Returns the job ahead. */
-static uint32_t find_plan_in_the_way(pick_t *pick)
+static uint32_t find_plan_in_the_way(job_test_t *test)
 {
 	viewpoint_t view =
-		sched_viewpoint(pick->sched, pick->job, 0, pick->now);
+		sched_viewpoint(test->sched, test->job, 0, test->now);
 
-	if (!pick->args.excluded.count)
+	if (!test->args.excluded.count)
 		return 0;
-	pick_set_room(pick, &view);
-	pick_avoid_plans(pick, NULL, false);
-	return pick_nodes(pick) ? first_plan_on(pick, &view) : 0;
+	job_test_set_room(test, &view);
+	job_test_avoid_plans(test, NULL, false);
+	return job_test_select(test) ? first_plan_on(test, &view) : 0;
 }
 
 /*
@@ -110,65 +107,67 @@ static uint32_t find_plan_in_the_way(pick_t *pick)
  * were idle; if so, sets the refusal. The count alone is cheap enough to take
  * for every job that waits.
  */
-static bool is_over_a_cap(const pick_t *refused, bool count_only,
+static bool is_over_a_cap(const job_test_t *refused, bool count_only,
 			  refusal_t *refusal)
 {
 	bool over;
-	pick_t pick;
+	job_test_t test;
 
-	pick_init(&pick, refused->sched, refused->job, refused->picker,
-		  PICK_EVER, NODES_ALL, refused->now);
-	pick.args.is_rough = true;
-	over = !(count_only ? pick_screen(&pick) : pick_nodes(&pick)) &&
-	       pick_lacked_room(&pick) && pick.result.refusal.proven;
+	job_test_init(&test, refused->sched, refused->job, refused->selector,
+		      MODE_TEST_ONLY, NODES_ALL, refused->now);
+	test.args.is_rough = true;
+	over = !(count_only ? job_test_screen(&test)
+			    : job_test_select(&test)) &&
+	       job_test_lacked_room(&test) && test.result.refusal.proven;
 	if (over)
-		*refusal = pick.result.refusal;
-	pick_clear(&pick);
+		*refusal = test.result.refusal;
+	job_test_clear(&test);
 	return over;
 }
 
 /* Only a job that is being submitted may be turned away for a cap. */
-static run_kind_t judge_refusal(pick_t *pick, run_verdict_t *verdict)
+static run_kind_t judge_refusal(job_test_t *test, run_verdict_t *verdict)
 {
-	const sched_job_t *job = pick->job;
+	const sched_job_t *job = test->job;
 
-	if ((verdict->planned_for = find_plan_in_the_way(pick)))
+	if ((verdict->planned_for = find_plan_in_the_way(test)))
 		return WAIT_FOR_PLAN;
-	verdict->refused = pick->result.refused;
-	verdict->refusal = pick->result.refusal;
-	if (pick_lacked_room(pick)) {
+	verdict->refused = test->result.refused;
+	verdict->refusal = test->result.refusal;
+	if (job_test_lacked_room(test)) {
 		if (job->is_new &&
-		    is_over_a_cap(pick, false, &verdict->refusal))
+		    is_over_a_cap(test, false, &verdict->refusal))
 			return WAIT_FOR_NODES;
 		verdict->planned_for = first_plan_in_layer(
-			pick, verdict->refusal.shortfall.layer);
+			test, verdict->refusal.shortfall.layer);
 		return WAIT_FOR_LAYER;
 	}
 	if (job->is_new || !job->request.count ||
-	    !is_over_a_cap(pick, true, &verdict->refusal))
+	    !is_over_a_cap(test, true, &verdict->refusal))
 		return WAIT_FOR_NODES;
 	verdict->refused = true;
 	return WAIT_FOR_LAYER;
 }
 
-void sched_run_now(sched_t *sched, const sched_job_t *job, picker_t *picker,
+void sched_run_now(sched_t *sched, const sched_job_t *job, selector_t *selector,
 		   time_t now, run_verdict_t *verdict)
 {
-	pick_t pick;
+	job_test_t test;
 
 	*verdict = (run_verdict_t) { .kind = RUN_NOW,
 				     .tight = tight_note(job, now) };
-	pick_init(&pick, sched, job, picker, PICK_NOW, NODES_OFFERED, now);
-	if (!find_nodes(&pick, verdict))
-		verdict->kind = judge_refusal(&pick, verdict);
-	else if (!find_tight_nodes(&pick, verdict))
+	job_test_init(&test, sched, job, selector, MODE_RUN_NOW, NODES_OFFERED,
+		      now);
+	if (!find_nodes(&test, verdict))
+		verdict->kind = judge_refusal(&test, verdict);
+	else if (!find_tight_nodes(&test, verdict))
 		verdict->kind = WAIT_FOR_TIGHT;
 	else if (job->request.count &&
-		 (verdict->victims.count || pick.result.victims.count))
-		plan_preemption(&pick);
-	pick_clear(&pick);
+		 (verdict->victims.count || test.result.victims.count))
+		plan_preemption(&test);
+	job_test_clear(&test);
 	if (verdict->kind != RUN_NOW && job->request.count && !job->cycle)
-		early_plan_update(sched, job, picker,
+		early_plan_update(sched, job, selector,
 				  verdict->kind == WAIT_FOR_LAYER ||
 					  verdict->kind == WAIT_FOR_TIGHT,
 				  now);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "sched/running.h"
-
-#include "sched/backfill.h"
-#include "sched/plan.h"
+#include "sched/sched.h"
+#include "sched/backfill/backfill.h"
 
 static void ignore_plans(viewpoint_t *view)
 {

@@ -1,133 +1,108 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * The scheduler's state, and its view of a job. The questions put to it are in
- * run_now.h, will_run.h and can_ever_run.h. It reads no clock, and takes no
- * lock: the caller keeps other threads out.
- */
 #ifndef STRATA_SCHED_SCHED_H
 #define STRATA_SCHED_SCHED_H
 
-#include "ledger/room.h"
-#include "sched/node_space.h"
-#include "sched/tight_option.h"
+#include "sched/plan/plan.h"
 
-/* Slurm's SchedulerParameters; times are in seconds. */
-typedef struct {
-	time_t bf_window;
-	time_t bf_min_age_reserve;
-	uint32_t bf_min_prio_reserve;
-	bool time_min_as_soft_limit;
-	bool bf_topopt_enable; /* backfill weighs several tries, and may take
-				  any */
-	time_t plan_lifetime; /* of a plan that nothing renews */
-	tight_option_t tight; /* strata_tight */
-	time_t max_switch_wait;
-} sched_config_t;
+/* run_now.c: Whether a job can start now, and if not, what it waits for. */
 
-/* A job's wait for a tight place; see tight.h. */
-typedef struct {
-	tight_option_t option;
-	time_t latest; /* a bounded wait ends by then, unless it is 0 */
-	time_t since; /* when it could first start loosely, or will; or 0 */
-	bool is_inherited; /* that is from a task of its array that has started
-			    */
-	bool has_one_queue;
-} tight_wait_t;
+typedef enum {
+	RUN_NOW, /* on the selector's last nodes, once any victims are gone */
+	WAIT_FOR_NODES, /* or else it can never run */
+	WAIT_FOR_LAYER, /* jobs behind it may pass, if they delay no plan */
+	WAIT_FOR_PLAN, /* the nodes that it could have are planned */
+	WAIT_FOR_TIGHT, /* it could start, on nodes that are too far apart */
+} run_kind_t;
 
 typedef struct {
-	uint32_t id;
-	uint32_t het_job_id; /* or 0 */
-	int components; /* of that job, that have a request */
-	uint32_t resv_id; /* or 0 */
-	uint64_t priority; /* a tier in the high half, and Slurm's in the low */
-	time_t submit_time;
-	uint64_t queue; /* differs for each partition or QOS that it waits in */
-	time_t duration;
-	int min_nodes;
-	int max_nodes;
-	bool is_new; /* it is being submitted, and may still be rejected */
+	run_kind_t kind;
+	ints_t victims; /* besides the selector's; the caller xfrees the array
+			 */
+	bool refused; /* if so, refusal says why it waits */
+	refusal_t refusal;
+	uint32_t planned_for; /* the job ahead, whose plan has its nodes or its
+				 layer */
+	tight_note_t tight;
+} run_verdict_t;
 
-	/* What may keep it from having a plan. */
-	bool no_reserve;
-	bool now_only; /* backfill asks only whether it can start at once */
-	time_t eligible_since; /* or 0 */
-	uint32_t min_prio_reserve; /* in place of the site's, unless 0 */
+/* Charges nothing. A job that waits, or preempts, may get a plan. */
+void sched_run_now(sched_t *sched, const sched_job_t *job, selector_t *selector,
+		   time_t now, run_verdict_t *verdict);
 
-	bool yields; /* it may use what is planned, and be preempted for it */
-
-	/* While backfill has it; otherwise 0. See backfill.h. */
-	time_t cycle;
-	uint32_t turn;
-	bool is_plain; /* backfill asks once a try, and reserves just the answer
-			*/
-	bool is_reserved; /* in this cycle */
-
-	tight_wait_t tight;
-	request_t request; /* with its defaults, and only what binds */
-} sched_job_t;
-
-/* The job that backfill asked about last. Private to backfill.c. */
-typedef struct {
-	uint32_t job_id;
-	uint32_t task;
-	uint64_t queue;
-	time_t cycle;
-	uint32_t turn;
-	bool is_open; /* what backfill made of it is not known yet */
-	bool has_forecast;
-	bool may_reserve;
-	bool was_planned;
-	claim_t forecast;
-} turn_t;
-
-/* What backfill has reserved in a cycle. Private to skip.c. */
-typedef struct {
-	time_t cycle;
-	int node_count;
-	node_space_t *space;
-	uint64_t *usable; /* the nodes of one queue */
-	uint64_t usable_in;
-
-	/* The last answer, until it is known what became of it. */
-	uint32_t job_id;
-	uint32_t turn;
-	ints_t nodes;
-	time_t start;
-	time_t end;
-} reserved_t;
-
-/* Of the job that was asked about last. Private to tight.c. */
-typedef struct {
-	uint32_t job_id;
-	uint64_t queue;
-	int min_nodes;
-	int max_nodes;
-	time_t made;
-	tight_limit_t limit;
-	time_t cycle; /* these two once it has had a loose start in its turn */
-	uint32_t turn;
-} measured_t;
+/* will_run.c: When a job can start. */
 
 typedef struct {
-	const model_t *model;
-	sched_config_t config;
-	ledger_t *ledger;
-	uint64_t releases; /* counts the jobs that have ended or shrunk */
-	turn_t turn;
-	reserved_t reserved;
-	measured_t measured;
-	time_t next_bound; /* when a wait for a tight place next ends, or 0 */
-	time_t reviewed; /* when all plans last were, or 0 */
-	time_t early_second; /* and the early forecasts made in it */
-	int early_forecasts;
-} sched_t;
+	time_t start; /* on the selector's last nodes; 0 if it found none */
+	time_t skip_to; /* if so, where backfill should try next, or 0 */
+	bool cut_short; /* the search passed over some earlier times */
+	tight_note_t tight;
+} will_run_t;
 
-/* The model must outlive the scheduler. Destroying NULL does nothing. */
-sched_t *sched_create(const model_t *model, const sched_config_t *config);
-void sched_destroy(sched_t *sched);
+/*
+ * Looks from start, or now, up to end, or for ever if that is 0. While backfill
+ * has the job, the answer may become its plan.
+ */
+will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
+			  selector_t *selector, time_t start, time_t end,
+			  time_t now);
 
-/* How the job sees the ledger if it starts then, or now if that is later. */
-viewpoint_t sched_viewpoint(const sched_t *sched, const sched_job_t *job,
-			    time_t start, time_t now);
+/* can_ever_run.c: Whether a job could run if every node were idle. */
+
+/*
+ * After a no, Slurm rejects a new job, and holds a queued one for good. So caps
+ * count only against a new job, and only with a proof. Changes nothing.
+ */
+bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
+			selector_t *selector, time_t now);
+
+/*
+ * running.c: A job's charge, from its start to its release. nodes are the
+ * model's ids.
+ */
+
+/*
+ * The last word before a start, whatever chose the nodes: whether the caps and
+ * the reservations of this moment allow it. If not, sets *shortfall.
+ */
+bool sched_may_start(const sched_t *sched, const sched_job_t *job,
+		     const ints_t *nodes, time_t now, shortfall_t *shortfall);
+
+/*
+ * Uses up the plan of a job that starts. An array's task has its own id by
+ * then; job_id is the one that it waited under.
+ */
+void sched_note_start(sched_t *sched, uint32_t job_id, bool by_backfill);
+
+/*
+ * Charges a job until its duration is over, in place of what it held, and even
+ * beyond a cap. Returns the ledger's claim, or NULL if it pays nothing.
+ */
+claim_t *sched_charge(sched_t *sched, const sched_job_t *job,
+		      const ints_t *nodes, time_t now);
+
+/* Returns its charge. Call it for a job with none too: it frees nodes. */
+void sched_release(sched_t *sched, uint32_t job_id);
+
+/*
+ * For a --time-min job that started then, and whose room is known up to its
+ * claim's end: the most minutes, from least to most, that delay no plan and
+ * enter no reservation. Changes nothing.
+ */
+uint32_t sched_fit_time_limit(const sched_t *sched, const sched_job_t *job,
+			      time_t started, uint32_t least, uint32_t most,
+			      time_t now);
+
+/*
+ * shed_price.c: Keeps the price of a job that was shed from barring it for
+ * good.
+ */
+
+/*
+ * The job's request has been raised to that price on each node. Returns the
+ * highest price, from 1 up to it, at which the job could start once every other
+ * had ended. The selector's budget stays as it was.
+ */
+int shed_price_that_fits(sched_t *sched, const sched_job_t *job,
+			 selector_t *selector, int price, time_t now);
 
 #endif

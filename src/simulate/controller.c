@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/controller.h"
+#include "simulate/internal.h"
+#include "compat/client/client.h"
+#include "format/format.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "compat/limit_reservation.h"
-#include "ledger/licence.h"
-#include "ledger/record.h"
-#include "ledger/record_meter.h"
 #include "src/common/hostlist.h"
 #include "src/common/slurm_protocol_defs.h"
 
@@ -115,13 +113,14 @@ static char *licences_of(controller_t *controller, const past_job_t *job)
 	request_t request = tally_request(model, job);
 	char *copy = xstrdup(job->licences), *rest = copy, *text = NULL;
 	bool unknown = false;
-	licence_t item;
+	license_item_t item;
 
-	while (copy && licence_next(&rest, &item)) {
+	while (copy && license_string_next(&rest, &item)) {
 		if (names_find(&controller->licences, item.name) == NONE)
 			unknown |= names_find(&model->resource_names,
 					      item.name) == NONE &&
-				   licence_total_of(model, item.name) == NONE;
+				   license_string_total_of(model, item.name) ==
+					   NONE;
 		else
 			xstrfmtcat(text, "%s%s:%s", text ? "," : "", item.name,
 				   item.value ? item.value : "1");

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/draw.h"
-
-#include "model/rates.h"
+#include "simulate/internal.h"
 
 struct draw {
 	const scenario_t *scenario;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/folder.h"
+#include "simulate/internal.h"
+#include "compat/compat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +10,6 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
-#include "compat/client.h"
-#include "model/reach.h"
-#include "config/config.h"
 
 #define KEY_BYTES 128
 
@@ -95,7 +93,8 @@ static const char *strata_settings(const folder_t *folder,
 				  (int) MIN(scenario->step, INT16_MAX)));
 }
 
-static bool put_slurm_conf(const folder_t *folder, const allowed_t *allowed,
+static bool put_slurm_conf(const folder_t *folder,
+			   const config_filter_t *allowed,
 			   const scenario_t *scenario)
 {
 	const struct passwd *user = getpwuid(getuid());
@@ -163,8 +162,8 @@ static bool put_clock(folder_t *folder, bool steps_poll)
 
 /* Stock 25.05 would take MODE_3 for a plain licence, so it is not shown that.
  */
-static bool put_resources(const folder_t *folder, const allowed_t *allowed,
-			  const model_t *model)
+static bool put_resources(const folder_t *folder,
+			  const config_filter_t *allowed, const model_t *model)
 {
 	bool is_misread = false;
 
@@ -197,7 +196,7 @@ static bool put_reach(const folder_t *folder, const model_t *model)
 	return is_put;
 }
 
-bool folder_create(folder_t *folder, const allowed_t *allowed,
+bool folder_create(folder_t *folder, const config_filter_t *allowed,
 		   const scenario_t *scenario)
 {
 	const char *parent = getenv("TMPDIR");

@@ -21,8 +21,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "compat/threads.h"
 #include "simulate/clock.h"
+#include "compat/threads.h"
 #include "src/common/node_conf.h"
 
 #define BILLION 1000000000LL

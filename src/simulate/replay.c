@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/replay.h"
+#include "simulate/internal.h"
 
 #include <errno.h>
-
-#include "simulate/controller.h"
 
 #define HOUR ((time_t) 3600)
 #define FIRST_STEP (CLOCK_START + 24 * HOUR)
@@ -19,7 +17,7 @@ typedef struct {
 	const past_job_t *past;
 	run_state_t state; /* as the controller last gave it */
 	bool is_running; /* as the tally has it */
-	stint_t stint;
+	run_span_t span;
 	time_t ramps; /* when its draw next rises, or 0 */
 	bool has_waited; /* for a tight place */
 	time_t waits_since;
@@ -67,7 +65,7 @@ static void drop_gone(replay_t *replay)
 
 static void stop(replay_t *replay, live_job_t *job)
 {
-	tally_stop(replay->tally, &job->stint, replay->now);
+	tally_stop(replay->tally, &job->span, replay->now);
 	job->is_running = false;
 	replay->running--;
 	replay->last_event = replay->now;
@@ -77,7 +75,7 @@ static bool end_jobs(replay_t *replay)
 {
 	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
 	     job++) {
-		if (!job->is_running || job->stint.end > replay->now)
+		if (!job->is_running || job->span.end > replay->now)
 			continue;
 		if (!controller_end(replay->controller, job->id))
 			return false;
@@ -151,9 +149,9 @@ static bool start(replay_t *replay, live_job_t *job)
 
 	if (!controller_grant(replay->controller, job->id, &grant))
 		return false;
-	job->stint = tally_start(replay->tally, job->past, &grant, replay->now);
+	job->span = tally_start(replay->tally, job->past, &grant, replay->now);
 	xfree(grant.comment);
-	job->ramps = tally_ramp(replay->tally, &job->stint, replay->now);
+	job->ramps = tally_ramp(replay->tally, &job->span, replay->now);
 	job->is_running = true;
 	job->has_waited = false;
 	replay->running++;
@@ -173,8 +171,8 @@ static bool stop_victim(replay_t *replay, live_job_t *job)
 	replay->result->shed += was_shed;
 	if (was_shed)
 		replay->result->node_hours_lost +=
-			job->stint.share *
-			(double) (replay->now - job->stint.start) / HOUR;
+			job->span.share *
+			(double) (replay->now - job->span.start) / HOUR;
 	stop(replay, job);
 	return true;
 }
@@ -216,7 +214,7 @@ static bool run_poll(replay_t *replay)
 	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
 	     job++) {
 		if (job->is_running)
-			job->ramps = tally_ramp(replay->tally, &job->stint,
+			job->ramps = tally_ramp(replay->tally, &job->span,
 						replay->now);
 	}
 	if (!scenario_is_polled(replay->scenario))
@@ -260,8 +258,8 @@ static time_t next_step(const replay_t *replay, bool must_follow_up)
 	     job < replay->jobs + replay->count; job++) {
 		if (job->is_running)
 			next = MIN(next,
-				   job->ramps ? MIN(job->ramps, job->stint.end)
-					      : job->stint.end);
+				   job->ramps ? MIN(job->ramps, job->span.end)
+					      : job->span.end);
 	}
 	if (replay->running && scenario_is_polled(replay->scenario))
 		next = replay->now + 1;
@@ -342,7 +340,7 @@ void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
 	    set_limit(&replay) && run_steps(&replay)) {
 		for (int i = 0; i < replay.count; i++) {
 			if (replay.jobs[i].is_running)
-				tally_stop(replay.tally, &replay.jobs[i].stint,
+				tally_stop(replay.tally, &replay.jobs[i].span,
 					   replay.now);
 		}
 		tally_finish(replay.tally, replay.now);

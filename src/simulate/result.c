@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/result.h"
+#include "simulate/simulate.h"
 
 #include <stdarg.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/run.h"
+#include "simulate/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,6 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "simulate/folder.h"
-#include "simulate/replay.h"
 
 #define PRELOAD STRATA_PLUGINS "/libstrata_replay.so"
 #define MUNGED_TICKS 3000
@@ -219,7 +216,7 @@ static void stop_children(const supervisor_t *run)
 }
 
 result_t *simulate_run(arena_t *arena, const scenario_t *scenario,
-		       const allowed_t *allowed, progress_fn progress)
+		       const config_filter_t *allowed, progress_fn progress)
 {
 	size_t size = result_size(scenario->model);
 	result_t *result = arena_alloc(arena, size);

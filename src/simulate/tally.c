@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "simulate/tally.h"
-
-#include "ledger/record.h"
-#include "ledger/room.h"
-#include "model/rates.h"
-#include "model/topology.h"
-#include "util/sort.h"
+#include "simulate/internal.h"
+#include "format/format.h"
 
 /* Until it ramps up, a job draws one of these. */
 #define RAMP_PARTS 4
@@ -213,19 +208,19 @@ static charge_t charge_of(const tally_t *tally, const past_job_t *job,
 	return charge;
 }
 
-static void set_drawn(tally_t *tally, stint_t *stint, int watts)
+static void set_drawn(tally_t *tally, run_span_t *span, int watts)
 {
-	if (tally->draw && watts != stint->drawn)
-		draw_add(tally->draw, &stint->nodes, watts - stint->drawn);
-	stint->drawn = watts;
+	if (tally->draw && watts != span->drawn)
+		draw_add(tally->draw, &span->nodes, watts - span->drawn);
+	span->drawn = watts;
 }
 
-time_t tally_ramp(tally_t *tally, stint_t *stint, time_t now)
+time_t tally_ramp(tally_t *tally, run_span_t *span, time_t now)
 {
-	time_t full = stint->start + tally->scenario->ramp;
+	time_t full = span->start + tally->scenario->ramp;
 
-	set_drawn(tally, stint,
-		  now < full ? stint->watts / RAMP_PARTS : stint->watts);
+	set_drawn(tally, span,
+		  now < full ? span->watts / RAMP_PARTS : span->watts);
 	return now < full ? full : 0;
 }
 
@@ -234,45 +229,44 @@ draw_t *tally_draw(const tally_t *tally)
 	return tally->draw;
 }
 
-stint_t tally_start(tally_t *tally, const past_job_t *job, const grant_t *grant,
-		    time_t now)
+run_span_t tally_start(tally_t *tally, const past_job_t *job,
+		       const grant_t *grant, time_t now)
 {
 	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
 	time_t run = grant->most_seconds ? MIN(job->run, grant->most_seconds)
 					 : job->run;
-	stint_t stint = { now, now + run, grant->share,
-			  charge_of(tally, job, grant), grant->nodes };
+	run_span_t span = { now, now + run, grant->share,
+			    charge_of(tally, job, grant), grant->nodes };
 
 	if (*wait == NONE)
 		*wait = now - job->submit;
 	if (grant->topology && grant->topology->unit_count)
 		count_leaves(tally, grant);
-	book(tally, &stint.charge, 1);
-	tally->busy += stint.share;
+	book(tally, &span.charge, 1);
+	tally->busy += span.share;
 	if (tally->draw)
-		stint.watts = draw_of_job(tally->draw, job, &stint.nodes,
-					  stint.share, &stint.charge);
-	tally_ramp(tally, &stint, now);
-	return stint;
+		span.watts = draw_of_job(tally->draw, job, &span.nodes,
+					 span.share, &span.charge);
+	tally_ramp(tally, &span, now);
+	return span;
 }
 
-void tally_stop(tally_t *tally, stint_t *stint, time_t now)
+void tally_stop(tally_t *tally, run_span_t *span, time_t now)
 {
-	time_t counted = MIN(MIN(stint->end, now), tally->last_submission);
+	time_t counted = MIN(MIN(span->end, now), tally->last_submission);
 
 	tally->node_seconds +=
-		stint->share * (double) MAX(counted - stint->start, 0);
-	if (stint->end <= now) {
+		span->share * (double) MAX(counted - span->start, 0);
+	if (span->end <= now) {
 		tally->result->finished++;
 		tally->result->node_hours +=
-			stint->share * (double) (stint->end - stint->start) /
-			3600;
+			span->share * (double) (span->end - span->start) / 3600;
 	}
-	tally->busy -= stint->share;
-	book(tally, &stint->charge, -1);
-	charge_clear(&stint->charge);
-	set_drawn(tally, stint, 0);
-	xfree(stint->nodes.at);
+	tally->busy -= span->share;
+	book(tally, &span->charge, -1);
+	charge_clear(&span->charge);
+	set_drawn(tally, span, 0);
+	xfree(span->nodes.at);
 }
 
 void tally_sample(tally_t *tally, time_t now)

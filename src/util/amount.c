@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "util/amount.h"
+#include "util/util.h"
 
 #include <ctype.h>
-
-#include "util/number.h"
 
 #define DIGITS "0123456789"
 #define PREFIXES "kMG"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "util/arena.h"
+#include "util/util.h"
 
 #include <stdarg.h>
 #include <stddef.h>

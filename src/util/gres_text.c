@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "util/gres_text.h"
+#include "util/util.h"
 
 #define SUFFIXES "KMGTP"
 

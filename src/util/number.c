@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "util/number.h"
+#include "util/util.h"
 
 #include "src/common/parse_time.h"
 

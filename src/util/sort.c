@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "util/sort.h"
+#include "util/util.h"
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)

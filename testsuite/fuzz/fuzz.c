@@ -3,11 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "config/config.h"
-#include "history/read.h"
-#include "ledger/record.h"
-#include "ledger/room.h"
+#include "format/format.h"
+#include "ledger/ledger.h"
 #include "place/place.h"
+#include "workload/workload.h"
 
 static const char site[] =
 	"- {resource: power, mode: MODE_3, default: 5, "

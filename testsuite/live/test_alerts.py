@@ -56,6 +56,6 @@ def test_alert_fires_and_rests(tmp_path, alert):
 def test_every_alert_is_tested_and_uses_real_metrics():
     rules = RULES.read_text()
     assert set(re.findall(r"alert: (\w+)", rules)) == set(CASES)
-    gauges = re.findall(r'"strata_(\w+)"', (TOP / "src/cli/metrics.c").read_text())
-    gaps = re.findall(r'{ "(\w+)",', (TOP / "src/cli/gaps.c").read_text())
+    gauges = re.findall(r'"strata_(\w+)"', (TOP / "src/cli/show/metrics.c").read_text())
+    gaps = re.findall(r'{ "(\w+)",', (TOP / "src/cli/show/gaps.c").read_text())
     assert set(re.findall(r"strata_(\w+)", rules)) <= set(gauges + gaps)

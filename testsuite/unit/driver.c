@@ -2,11 +2,8 @@
 #include "driver.h"
 
 #include "judge.h"
-#include "ledger/check.h"
-#include "model/check.h"
-#include "sched/review.h"
-#include "sched/running.h"
-#include "sched/will_run.h"
+#include "sched/backfill/backfill.h"
+#include "sched/sched.h"
 
 static const char site[] =
 	"- resource: power\n  mode: MODE_3\n  layers:\n"
@@ -170,7 +167,7 @@ static void set_nodes(queue_entry_t *entry, bool preempting)
 
 	for (int i = 0; i < C_NODES; i++)
 		entry->nodes[i] = (whole_node_t) {
-			.id = entry->picker.node_ids[i],
+			.id = entry->selector.node_ids[i],
 			.is_down = (cluster->down | ~entry->partition->nodes) >>
 					   i &
 				   1,
@@ -193,17 +190,17 @@ static void set_nodes(queue_entry_t *entry, bool preempting)
 	}
 }
 
-static void list_nodes(picker_t *picker, pick_scope_t scope, ints_t *nodes,
+static void list_nodes(selector_t *selector, node_scope_t scope, ints_t *nodes,
 		       ints_t *required)
 {
-	picker_t *inner = &((queue_entry_t *) picker)->inner.picker;
+	selector_t *inner = &((queue_entry_t *) selector)->inner.selector;
 
 	inner->list_nodes(inner, scope, nodes, required);
 }
 
-static int list_preemptees(picker_t *picker, const preemptee_t **jobs)
+static int list_preemptees(selector_t *selector, const preemptee_t **jobs)
 {
-	queue_entry_t *entry = (queue_entry_t *) picker;
+	queue_entry_t *entry = (queue_entry_t *) selector;
 	const cluster_t *cluster = &entry->driver->cluster;
 	int count = 0;
 
@@ -220,12 +217,12 @@ static int list_preemptees(picker_t *picker, const preemptee_t **jobs)
 	return count;
 }
 
-static const time_t *free_times(picker_t *picker)
+static const time_t *free_times(selector_t *selector)
 {
-	queue_entry_t *entry = (queue_entry_t *) picker;
+	queue_entry_t *entry = (queue_entry_t *) selector;
 
 	set_nodes(entry, true);
-	return entry->inner.picker.free_times(&entry->inner.picker);
+	return entry->inner.selector.free_times(&entry->inner.selector);
 }
 
 uint32_t entry_chosen(const queue_entry_t *entry)
@@ -234,23 +231,23 @@ uint32_t entry_chosen(const queue_entry_t *entry)
 }
 
 /* As cons_tres does: idle nodes if they will do, and else the preemptable. */
-static bool pick(picker_t *picker, const pick_args_t *asked,
-		 pick_result_t *result)
+static bool pick(selector_t *selector, const selector_args_t *asked,
+		 selection_t *result)
 {
 	static const request_t nothing;
-	queue_entry_t *entry = (queue_entry_t *) picker;
+	queue_entry_t *entry = (queue_entry_t *) selector;
 	const cluster_t *cluster = &entry->driver->cluster;
-	picker_t *inner = &entry->inner.picker;
-	pick_args_t args = *asked;
+	selector_t *inner = &entry->inner.selector;
+	selector_args_t args = *asked;
 
 	if (entry->is_blind)
 		args.request = &nothing;
 	entry->on_nodes = (ints_t) { entry->victims, 0 };
-	set_nodes(entry, args.mode == PICK_FUTURE);
-	if (inner->pick(inner, &args, result))
+	set_nodes(entry, args.mode == MODE_WILL_RUN);
+	if (inner->select(inner, &args, result))
 		return true;
 	set_nodes(entry, true);
-	if (args.mode != PICK_NOW || !inner->pick(inner, &args, result))
+	if (args.mode != MODE_RUN_NOW || !inner->select(inner, &args, result))
 		return false;
 	for (int id = 1; id <= cluster->job_count; id++) {
 		if (cluster->jobs[id].state == RUNNING &&
@@ -302,15 +299,15 @@ void entry_open(queue_entry_t *entry, driver_t *driver, c_job_t *job,
 				   offered,
 				   describe(driver, job, partition) };
 	set_nodes(entry, false);
-	node_picker_init(&entry->inner, driver->model, NULL, &shape,
-			 entry->nodes, C_NODES);
+	whole_node_selector_init(&entry->inner, driver->model, NULL, &shape,
+				 entry->nodes, C_NODES);
 	job->last_queue = partition - job->partitions;
 	review(driver, &entry->described);
 }
 
 void entry_close(queue_entry_t *entry)
 {
-	node_picker_clear(&entry->inner);
+	whole_node_selector_clear(&entry->inner);
 	check_invariants(entry->driver);
 }
 
@@ -354,7 +351,7 @@ run_kind_t driver_try(driver_t *driver, c_job_t *job,
 	queue_entry_t entry;
 
 	entry_open(&entry, driver, job, partition, offered);
-	sched_run_now(driver->sched, &entry.described, &entry.picker,
+	sched_run_now(driver->sched, &entry.described, &entry.selector,
 		      driver->cluster.now, &verdict);
 	judge_run_now(&entry, &verdict);
 	job->is_eligible = !job->is_limited;
@@ -380,8 +377,9 @@ time_t driver_forecast(driver_t *driver, c_job_t *job,
 	will_run_t answer;
 
 	entry_open(&entry, driver, job, partition, *nodes);
-	answer = sched_will_run(driver->sched, &entry.described, &entry.picker,
-				start, end, driver->cluster.now);
+	answer =
+		sched_will_run(driver->sched, &entry.described, &entry.selector,
+			       start, end, driver->cluster.now);
 	judge_will_run(&entry, &answer, MAX(start, driver->cluster.now), end);
 	*nodes = entry_chosen(&entry);
 	entry_close(&entry);

@@ -8,8 +8,7 @@
 #define STRATA_UNIT_DRIVER_H
 
 #include "cluster.h"
-#include "sched/node_picker.h"
-#include "sched/run_now.h"
+#include "sched/sched.h"
 #include "support.h"
 
 #define EPOCH 1000000
@@ -37,22 +36,22 @@ typedef struct {
 	driver_counts_t counts;
 } driver_t;
 
-/* One entry of a scheduler's queue, and the picker that serves it. */
+/* One entry of a scheduler's queue, and the selector that serves it. */
 typedef struct {
-	picker_t picker;
+	selector_t selector;
 	driver_t *driver;
 	c_job_t *job;
 	const c_partition_t *partition;
 	uint32_t offered;
 	sched_job_t described;
-	bool is_blind; /* the picker disregards the room */
+	bool is_blind; /* the selector disregards the room */
 
 	whole_node_t nodes[C_NODES];
-	node_picker_t inner;
+	whole_node_selector_t inner;
 	preemptee_t preemptees[C_NODES];
 	int ids[C_NODES];
 	int victims[C_NODES];
-	ints_t on_nodes; /* the last pick's victims */
+	ints_t on_nodes; /* the last selection's victims */
 } queue_entry_t;
 
 /* caps is by layer of cluster.h. */

@@ -6,8 +6,8 @@
 #ifndef STRATA_UNIT_HALL_H
 #define STRATA_UNIT_HALL_H
 
-#include "prep/device.h"
-#include "sched/meter.h"
+#include "power/power.h"
+#include "slurmd/devices/devices.h"
 #include "support.h"
 
 /* Two racks of two nodes, each with two packages. */

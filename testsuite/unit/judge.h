@@ -5,7 +5,7 @@
 #define STRATA_UNIT_JUDGE_H
 
 #include "driver.h"
-#include "sched/will_run.h"
+#include "sched/sched.h"
 
 /* ck_assert() writes to a pipe even when it holds, which is too slow here. */
 #define REQUIRE(condition)                                                     \

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "util/hosts.h"
+#include "util/util.h"
 
 static char folder[PATH_MAX];
 static pid_t owner;

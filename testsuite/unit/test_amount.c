@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Amounts with units, shares, and a node's GRES as text. */
 #include "support.h"
-#include "util/amount.h"
-#include "util/gres_text.h"
+#include "util/util.h"
 
 static const struct {
 	const char *text, *unit;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The invariant checkers notice each kind of damage. */
-#include "ledger/check.h"
-#include "model/check.h"
+#include "ledger/ledger.h"
 #include "support.h"
 
 static const texts_t site = {

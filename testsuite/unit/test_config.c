@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the three files mean, and what their faults are called. */
 #include "support.h"
+#include "config/lint/lint.h"
 
 #define POWER "- resource: power\n  mode: MODE_3\n"
 #define ONE_LAYER "  layers:\n  - {nodes: \"n[1-4]\", count: 10}\n"

@@ -3,12 +3,9 @@
  * by the truth. */
 #include "hall.h"
 
-#include "ledger/check.h"
-#include "ledger/price.h"
-#include "prep/holds.h"
-#include "sched/overdraw.h"
-#include "sched/running.h"
-#include "sched/shed.h"
+#include "power/power.h"
+#include "sched/sched.h"
+#include "slurmd/devices/devices.h"
 
 #define STORM_POLLS 40
 
@@ -37,7 +34,7 @@ typedef struct {
 	const model_t *model;
 	sched_t *sched;
 	meter_t *meter;
-	holds_t holds[HALL_NODES];
+	device_limits_t holds[HALL_NODES];
 	int site_limits[HALL_NODES];
 	limit_t limit;
 	hall_t hall;
@@ -53,7 +50,7 @@ static int below(history_run_t *run, int limit)
 	return random_below(&run->seed, limit);
 }
 
-static bool save_nothing(const holds_t *holds)
+static bool save_nothing(const device_limits_t *holds)
 {
 	return holds;
 }
@@ -115,7 +112,7 @@ static void hold(history_run_t *run, const hall_job_t *job, int node)
 				.cut = (int64_t) job->cut * WATT
 			};
 	}
-	REQUIRE(holds_add(&run->holds[node], held));
+	REQUIRE(device_limits_add(&run->holds[node], held));
 }
 
 static void set_draw(history_run_t *run, hall_job_t *job)
@@ -161,9 +158,9 @@ static void set_activity(history_run_t *run, hall_job_t *job,
 	for (int i = 0; i < HALL_NODES; i++) {
 		if (!job_is_on(job, i))
 			continue;
-		holds_find(&run->holds[i], job->id)->is_suspended =
+		device_limits_find(&run->holds[i], job->id)->is_suspended =
 			activity == ACTIVITY_SUSPENDED;
-		holds_check(&run->holds[i]);
+		device_limits_check(&run->holds[i]);
 	}
 }
 
@@ -182,7 +179,7 @@ static void release_job(history_run_t *run, hall_job_t *job)
 	meter_forget(run->meter, job->id, run->now);
 	sched_release(run->sched, job->id);
 	for (int i = 0; i < HALL_NODES; i++)
-		REQUIRE(holds_remove(&run->holds[i], job->id));
+		REQUIRE(device_limits_remove(&run->holds[i], job->id));
 	job->id = 0;
 }
 
@@ -384,7 +381,7 @@ static void disturb_node(history_run_t *run, int id)
 		/* The site's script runs, and the node's next check follows. */
 		hall_limits[id * PACKAGES + below(run, PACKAGES)] =
 			run->site_limits[id];
-		holds_check(&run->holds[id]);
+		device_limits_check(&run->holds[id]);
 		break;
 	case 5:
 		set_limit(run);
@@ -429,7 +426,7 @@ static void open_hall(history_run_t *run)
 		run->hall.counts[i] = run->model->layers[i].count;
 	for (int i = 0; i < HALL_NODES; i++) {
 		run->hall.nodes[i].sensor = below(run, SENSOR_KINDS);
-		run->holds[i] = (holds_t) { save_nothing, log_nothing };
+		run->holds[i] = (device_limits_t) { save_nothing, log_nothing };
 		run->site_limits[i] = PACKAGE_RATE - 30 * below(run, 2);
 		for (int j = 0; j < PACKAGES; j++)
 			hall_limits[i * PACKAGES + j] = run->site_limits[i];

@@ -2,8 +2,7 @@
 /* Job histories, as sacct and the archives write them and people save them. */
 #include "support.h"
 
-#include "history/read.h"
-#include "history/values.h"
+#include "workload/workload.h"
 
 #define HEADER "JobID|Submit|Start|End|NNodes|Timelimit|State\n"
 #define FIRST "1|1000|1010|1100|2|00:10:00|COMPLETED\n"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Placements that are too large for an enumeration to mend. */
-#include "ledger/room.h"
+#include "ledger/ledger.h"
 #include "place/place.h"
 #include "support.h"
 

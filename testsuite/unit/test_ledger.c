@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Charges, and room over time. */
-#include "ledger/check.h"
-#include "ledger/room.h"
-#include "ledger/starts.h"
+#include "ledger/ledger.h"
 #include "support.h"
 
 #define LAYERS                                                                 \

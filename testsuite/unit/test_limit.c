@@ -2,10 +2,7 @@
 /* Limits as claims and as comments, and the choice of jobs to shed. */
 #include "support.h"
 
-#include "ledger/check.h"
-#include "ledger/limit.h"
-#include "ledger/room.h"
-#include "sched/shed.h"
+#include "power/power.h"
 
 #define HORIZON 40
 #define MOST_JOBS 9

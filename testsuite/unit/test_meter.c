@@ -2,13 +2,8 @@
 /* From readings to claims, and to the decision to shed. */
 #include "support.h"
 
-#include "ledger/check.h"
-#include "ledger/price.h"
-#include "ledger/record.h"
-#include "ledger/record_meter.h"
-#include "sched/overdraw.h"
-#include "sched/running.h"
-#include "sched/shed.h"
+#include "power/power.h"
+#include "sched/sched.h"
 
 #define PERIOD 10
 #define NODES 4

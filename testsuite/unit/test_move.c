@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Nodes that join and leave switches and blocks. */
-#include "model/move.h"
-#include "model/topology.h"
+#include "model/model.h"
 #include "support.h"
 
 #define TREE                                                                   \

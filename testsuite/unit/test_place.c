@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the oracle does not grade: ties, preferences and refusals' words. */
-#include "ledger/room.h"
+#include "ledger/ledger.h"
 #include "place/place.h"
 #include "support.h"
-#include "util/hosts.h"
 
 #define PODS                                                                   \
 	"SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\nSwitchName=c "  \

@@ -3,7 +3,7 @@
  * The placer at real sizes, where no oracle reaches. Each instance is built
  * around a legal answer, with caps that this answer fills exactly.
  */
-#include "ledger/room.h"
+#include "ledger/ledger.h"
 #include "place/place.h"
 #include "support.h"
 

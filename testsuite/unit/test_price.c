@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a job pays under rates, and how its record keeps that. */
-#include "ledger/record.h"
-#include "ledger/record_meter.h"
-#include "model/rates.h"
-#include "model/reach.h"
+#include "format/format.h"
 #include "support.h"
 
 #define SITE(keys)                                                                                            \

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Requests, and the record that a running job keeps of its charge. */
-#include "ledger/licence.h"
-#include "ledger/record.h"
+#include "format/format.h"
 #include "support.h"
 
 static const texts_t site = {
@@ -241,9 +240,9 @@ START_TEST(charges_a_reservation)
 			   model->layers[charge.at[i].layer].name,
 			   charge.at[i].amount);
 	ck_assert_pstr_eq(text, reserved[_i][1]);
-	ck_assert_int_eq(licence_layer(model, "cad/east"),
+	ck_assert_int_eq(license_string_layer(model, "cad/east"),
 			 model_layer(model, 1, "east"));
-	ck_assert_int_eq(licence_layer(model, "cad"), NONE);
+	ck_assert_int_eq(license_string_layer(model, "cad"), NONE);
 	xfree(text);
 	charge_clear(&charge);
 	model_destroy(model);

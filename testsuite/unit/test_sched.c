@@ -2,9 +2,8 @@
 /* The scheduler's rules, one by one. The hall has 4000, and no rack binds. */
 #include "judge.h"
 #include "passes.h"
-#include "sched/can_ever_run.h"
-#include "sched/review.h"
-#include "sched/running.h"
+#include "sched/backfill/backfill.h"
+#include "sched/sched.h"
 
 #define LIFETIME 130
 
@@ -253,7 +252,7 @@ START_TEST(components_fit_together_even_without_reserving)
 	driver->turn++;
 	entry_open(&entry, driver, second, second->partitions, ~nodes);
 	ck_assert_int_eq(sched_will_run(driver->sched, &entry.described,
-					&entry.picker, 0, 0, EPOCH)
+					&entry.selector, 0, 0, EPOCH)
 				 .start,
 			 EPOCH + MINUTES(10));
 	entry_close(&entry);
@@ -270,8 +269,8 @@ START_TEST(only_a_new_job_is_turned_away_for_a_cap)
 	entry_open(&entry, driver, job, job->partitions, C_ALL);
 	entry.described.is_new = _i;
 	ck_assert(sched_can_ever_run(driver->sched, &entry.described,
-				     &entry.picker, EPOCH) == !_i);
-	sched_run_now(driver->sched, &entry.described, &entry.picker, EPOCH,
+				     &entry.selector, EPOCH) == !_i);
+	sched_run_now(driver->sched, &entry.described, &entry.selector, EPOCH,
 		      &verdict);
 	ck_assert_int_eq(verdict.kind, _i ? WAIT_FOR_NODES : WAIT_FOR_LAYER);
 	ck_assert_has(verdict.refusal.text, "5000 of power in layer hall");
@@ -291,8 +290,9 @@ START_TEST(a_job_over_a_cap_does_not_hold_up_its_partition)
 }
 END_TEST
 
-/* Rack a has room for so many nodes, and the picker would take all from it. */
-START_TEST(a_blind_picker_is_narrowed_to_what_fits)
+/* Rack a has room for so many nodes, and the selector would take all from it.
+ */
+START_TEST(a_blind_selector_is_narrowed_to_what_fits)
 {
 	c_job_t *job = submit(3, 100, 60);
 	run_verdict_t verdict;
@@ -301,7 +301,7 @@ START_TEST(a_blind_picker_is_narrowed_to_what_fits)
 	driver->model->layers[driver->layers[RACK_A]].capacity = 100 * _i;
 	entry_open(&entry, driver, job, job->partitions, C_ALL);
 	entry.is_blind = true;
-	sched_run_now(driver->sched, &entry.described, &entry.picker, EPOCH,
+	sched_run_now(driver->sched, &entry.described, &entry.selector, EPOCH,
 		      &verdict);
 	ck_assert_int_eq(verdict.kind, RUN_NOW);
 	ck_assert_int_eq(__builtin_popcount(entry_chosen(&entry) & 0x0f), _i);
@@ -384,8 +384,8 @@ START_TEST(a_long_search_still_finds_the_start)
 	for (int i = RACK_A; i <= RACK_B; i++)
 		driver->model->layers[driver->layers[i]].parent = NONE;
 	entry_open(&entry, driver, job, job->partitions, C_ALL);
-	answer = sched_will_run(driver->sched, &entry.described, &entry.picker,
-				0, 0, EPOCH);
+	answer = sched_will_run(driver->sched, &entry.described,
+				&entry.selector, 0, 0, EPOCH);
 	ck_assert(answer.cut_short);
 	ck_assert_int_eq(answer.start, EPOCH + 101);
 	entry_close(&entry);
@@ -416,7 +416,7 @@ void add_sched_tests(Suite *suite)
 	tcase_add_loop_test(tests, only_a_new_job_is_turned_away_for_a_cap, 0,
 			    2);
 	tcase_add_test(tests, a_job_over_a_cap_does_not_hold_up_its_partition);
-	tcase_add_loop_test(tests, a_blind_picker_is_narrowed_to_what_fits, 0,
+	tcase_add_loop_test(tests, a_blind_selector_is_narrowed_to_what_fits, 0,
 			    3);
 	tcase_add_loop_test(tests, the_last_guard_counts_caps_and_not_plans, 0,
 			    2);

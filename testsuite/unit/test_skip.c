@@ -2,9 +2,8 @@
 /* Backfill is never sent past a time at which the job could start. */
 #include "support.h"
 
-#include "sched/node_picker.h"
-#include "sched/skip.h"
-#include "sched/will_run.h"
+#include "sched/backfill/backfill.h"
+#include "sched/sched.h"
 
 #define NODES 70
 #define NOW 1000
@@ -31,19 +30,19 @@ static will_run_t try_at(cycle_t *cycle, const sched_job_t *job, time_t start,
 {
 	queue_t queue = { status_of, NULL, cycle, NOW, true, NODES };
 	shape_t shape = { job->min_nodes, job->min_nodes, job->min_nodes };
-	node_picker_t picker;
+	whole_node_selector_t selector;
 	will_run_t answer;
 
 	for (int i = 0; i < NODES; i++)
 		cycle->nodes[i].is_hidden =
 			memchr(&cycle->reserved[i][start], true, job->duration);
-	node_picker_init(&picker, cycle->model, NULL, &shape, cycle->nodes,
-			 NODES);
+	whole_node_selector_init(&selector, cycle->model, NULL, &shape,
+				 cycle->nodes, NODES);
 	sched_follow_backfill(cycle->sched, &queue, job);
-	answer = sched_will_run(cycle->sched, job, &picker.picker, start, start,
-				NOW);
-	*chosen = ints_duplicate(&picker.chosen);
-	node_picker_clear(&picker);
+	answer = sched_will_run(cycle->sched, job, &selector.selector, start,
+				start, NOW);
+	*chosen = ints_duplicate(&selector.chosen);
+	whole_node_selector_clear(&selector);
 	return answer;
 }
 

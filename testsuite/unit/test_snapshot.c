@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The configuration as slurmctld sends it. */
-#include "config/snapshot.h"
+#include "config/config.h"
 #include "support.h"
 
 static const struct {

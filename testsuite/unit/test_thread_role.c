@@ -2,7 +2,7 @@
 /* A thread that Slurm gives other work must not keep its role. */
 #include <sys/prctl.h>
 
-#include "compat/thread_role.h"
+#include "compat/ctld/ctld.h"
 #include "support.h"
 
 START_TEST(a_role_ends_with_the_name)

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The wait for a tight place, with a fake clock, on two leaves of four. */
-#include "sched/node_picker.h"
-#include "sched/review.h"
-#include "sched/run_now.h"
-#include "sched/tight_words.h"
-#include "sched/will_run.h"
+#include "sched/backfill/backfill.h"
+#include "sched/sched.h"
 #include "support.h"
 
 #define NODES 8
@@ -46,20 +43,20 @@ static void tear_down(void)
 	model_destroy(model);
 }
 
-static void open_picker(node_picker_t *picker)
+static void open_selector(whole_node_selector_t *selector)
 {
-	node_picker_init(picker, model, model_topology(model, NULL),
-			 &(shape_t) { 4, 4, 4 }, nodes, NODES);
+	whole_node_selector_init(selector, model, model_topology(model, NULL),
+				 &(shape_t) { 4, 4, 4 }, nodes, NODES);
 }
 
 static run_verdict_t try_now(void)
 {
 	run_verdict_t verdict;
-	node_picker_t picker;
+	whole_node_selector_t selector;
 
-	open_picker(&picker);
-	sched_run_now(sched, &job, &picker.picker, now, &verdict);
-	node_picker_clear(&picker);
+	open_selector(&selector);
+	sched_run_now(sched, &job, &selector.selector, now, &verdict);
+	whole_node_selector_clear(&selector);
 	job.tight.since = verdict.tight.since;
 	return verdict;
 }
@@ -67,13 +64,13 @@ static run_verdict_t try_now(void)
 /* One try of backfill's, in seconds from NOW; NONE if it fails. */
 static time_t try_until(time_t start, time_t end)
 {
-	node_picker_t picker;
+	whole_node_selector_t selector;
 	will_run_t answer;
 
-	open_picker(&picker);
-	answer = sched_will_run(sched, &job, &picker.picker, NOW + start,
+	open_selector(&selector);
+	answer = sched_will_run(sched, &job, &selector.selector, NOW + start,
 				end ? NOW + end : 0, now);
-	node_picker_clear(&picker);
+	whole_node_selector_clear(&selector);
 	job.tight.since = answer.tight.since;
 	return answer.start ? answer.start - NOW : NONE;
 }

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_COMPAT_CLIENT_CLIENT_H
+#define STRATA_COMPAT_CLIENT_CLIENT_H
+
+#include "compat/compat.h"
+#include "config/config.h"
+#include "ledger/ledger.h"
+
+#include <errno.h>
+
+/* Has slurmctld keep a limit, in a reservation as doc/formats.md defines it. */
+
+/* Returns 0 or a Slurm error. The number makes its name. */
+static inline int limit_reserve(const model_t *model, const limit_t *limit,
+				int number)
+{
+	resv_desc_msg_t desc;
+	char *name;
+	int error;
+
+	slurm_init_resv_desc_msg(&desc);
+	desc.name = xstrdup_printf(LIMIT_PREFIX "%d", number);
+	desc.comment = limit_write(limit);
+	desc.licenses = xstrdup_printf(
+		"%s:1",
+		model->resources[model->layers[limit->layer].resource].name);
+	desc.users = "root";
+	desc.flags = RESERVE_FLAG_ANY_NODES;
+	desc.start_time = limit->start;
+	desc.end_time = limit->end;
+	name = slurm_create_reservation(&desc);
+	error = name ? 0 : errno;
+	COMPAT_FREE_RESV_NAME(name);
+	xfree(desc.name);
+	xfree(desc.comment);
+	xfree(desc.licenses);
+	return error;
+}
+
+/*
+ * topology_reply.c: The reply to scontrol show topology as bytes, for the
+ * strata command.
+ */
+
+/*
+ * Asks slurmctld, through libslurm, which must have been started. Returns
+ * false, with errno, if it does not answer. The bytes are the arena's, and may
+ * be none.
+ */
+bool compat_load_topology_reply(arena_t *arena, snapshot_t *reply);
+
+#endif

@@ -1,0 +1,401 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cons_tres/nodes/nodes.h"
+
+/* Needs whose times are kept. A queue has few, and backfill asks in runs. */
+#define KEPT_NEEDS 32
+
+/* Of one node. No padding: needs are compared as bytes. */
+typedef struct {
+	int64_t cpus;
+	int64_t memory;
+	int64_t gpus;
+} amounts_t;
+
+/* What a running job has of one node. */
+typedef struct holding {
+	time_t end;
+	amounts_t amounts;
+	int index;
+	uint32_t job_id;
+} holding_t;
+
+typedef struct {
+	amounts_t need;
+	time_t *times; /* NULL if the entry is free */
+} kept_need_t;
+
+typedef struct {
+	time_t read; /* time limits change with no hook, so it lasts a second */
+	time_t *idle_at;
+	arena_t *arena; /* has the rest, once a job shares nodes */
+	holding_t *holdings; /* the last to end first */
+	int holding_count;
+	amounts_t *totals; /* by node index */
+	int64_t most_cpus;
+	kept_need_t kept[KEPT_NEEDS];
+	int next_kept;
+} free_times_t;
+
+typedef struct departure {
+	uint32_t job_id;
+	time_t when;
+} departure_t;
+
+static free_times_t known;
+
+void free_times_forget(void)
+{
+	if (!known.read)
+		return;
+	xfree(known.idle_at);
+	arena_destroy(known.arena);
+	known = (free_times_t) { 0 };
+}
+
+/* A job past its end is given the time that it takes to kill it. */
+static time_t end_of(const job_record_t *job)
+{
+	return job->end_time > known.read
+		       ? job->end_time
+		       : MAX(job->end_time + slurm_conf.kill_wait,
+			     known.read + 1);
+}
+
+static int note_end(void *item, void *unused)
+{
+	const job_record_t *job = item;
+	ints_t nodes;
+
+	(void) unused;
+	if (!job->node_bitmap ||
+	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+		return 0;
+	nodes = bits_list(job->node_bitmap);
+	for (int i = 0; i < nodes.count; i++)
+		known.idle_at[nodes.at[i]] =
+			MAX(known.idle_at[nodes.at[i]], end_of(job));
+	xfree(nodes.at);
+	return 0;
+}
+
+static const time_t *idle_times(void)
+{
+	if (!known.idle_at) {
+		known.idle_at = xcalloc(node_record_count, sizeof(time_t));
+		list_for_each_ro(job_list, note_end, NULL);
+	}
+	return known.idle_at;
+}
+
+/* Leaving a job out only lowers the bound: so go the suspended and the shrunk.
+ */
+static int note_holdings(void *item, void *unused)
+{
+	const job_record_t *job = item;
+	const job_resources_t *held = job->job_resrcs;
+	ints_t nodes;
+
+	(void) unused;
+	if (!IS_JOB_RUNNING(job) || !job->node_bitmap || !held || !held->cpus)
+		return 0;
+	nodes = bits_list(job->node_bitmap);
+	for (int i = 0;
+	     (uint32_t) nodes.count == held->nhosts && i < nodes.count; i++)
+		*ARENA_PUSH(known.arena, known.holdings,
+			    known.holding_count) = (holding_t) {
+			end_of(job),
+			{ held->node_req == NODE_CR_RESERVED ? INT32_MAX
+							     : held->cpus[i],
+			  held->memory_allocated
+				  ? (int64_t) held->memory_allocated[i]
+				  : 0,
+			  gres_state_gpus_held(job, i) },
+			nodes.at[i],
+			job->job_id,
+		};
+	xfree(nodes.at);
+	return 0;
+}
+
+/* Returns them in the arena, the last to end first. */
+static holding_t *sort_holdings(arena_t *arena, const holding_t *holdings)
+{
+	int count = known.holding_count;
+	entry_t *order = ARENA_NEW(arena, entry_t, count);
+	holding_t *sorted = ARENA_NEW(arena, holding_t, count);
+
+	for (int i = 0; i < count; i++)
+		order[i] = (entry_t) { holdings[i].end, i };
+	sort_entries(order, count);
+	for (int i = 0; i < count; i++)
+		sorted[i] = holdings[order[count - 1 - i].item];
+	return sorted;
+}
+
+static int64_t cpus_of(const node_record_t *node)
+{
+	return MAX(node->cpus, node->tot_cores * node->tpc);
+}
+
+static void read_holdings(void)
+{
+	const node_record_t *node;
+
+	known.arena = arena_create();
+	known.totals = ARENA_NEW(known.arena, amounts_t, node_record_count);
+	for (int i = 0; (node = next_node(&i)); i++) {
+		known.totals[i] = (amounts_t) { cpus_of(node),
+						(int64_t) node->real_memory,
+						gres_state_gpus_of(node) };
+		known.most_cpus = MAX(known.most_cpus, known.totals[i].cpus);
+	}
+	list_for_each_ro(job_list, note_holdings, NULL);
+	known.holdings = sort_holdings(known.arena, known.holdings);
+}
+
+/* A job that asks for memory by the GPU has another amount put in its place. */
+static int64_t memory_needed(const job_record_t *job)
+{
+	uint64_t asked = job->details->pn_min_memory;
+	uint16_t counted =
+		job->part_ptr->cr_type
+			? job->part_ptr->cr_type & slurm_conf.select_type_param
+			: slurm_conf.select_type_param;
+
+	if (!(counted & COMPAT_MEMORY) ||
+	    (job->gres_list_req && !(job->bit_flags & JOB_MEM_SET)))
+		return 0;
+	return (int64_t) (asked & ~MEM_PER_CPU);
+}
+
+/* The least that the job can take of any node that it uses. */
+static amounts_t need_of(const job_test_args_t *call)
+{
+	const job_details_t *details = call->job->details;
+	int64_t from_others = ((int64_t) call->max_nodes - 1) * known.most_cpus;
+
+	return (amounts_t) {
+		MAX(MAX((int64_t) details->pn_min_cpus, 1),
+		    details->overcommit
+			    ? 0
+			    : (int64_t) details->min_cpus - from_others),
+		memory_needed(call->job),
+		gres_state_gpus_needed(call->job),
+	};
+}
+
+static bool covers(const amounts_t *left, const amounts_t *need)
+{
+	return left->cpus >= need->cpus &&
+	       (!need->memory || left->memory >= need->memory) &&
+	       (!need->gpus || left->gpus >= need->gpus);
+}
+
+/* Going back in time, the first job that leaves too little is the one to wait
+ * for. */
+static void find_times(const holding_t *holdings, const amounts_t *need,
+		       bool whole, time_t *times)
+{
+	size_t size = node_record_count * sizeof(amounts_t);
+	amounts_t *left = memcpy(xmalloc_nz(size), known.totals, size);
+
+	for (int i = 0; i < node_record_count; i++)
+		times[i] = covers(&left[i], need) ? 0 : NEVER_FREE;
+	for (int i = 0; i < known.holding_count; i++) {
+		const holding_t *holding = &holdings[i];
+		amounts_t *own = &left[holding->index];
+
+		own->cpus -= holding->amounts.cpus;
+		own->memory -= holding->amounts.memory;
+		own->gpus -= holding->amounts.gpus;
+		if (!times[holding->index] && (whole || !covers(own, need)))
+			times[holding->index] = holding->end;
+	}
+	xfree(left);
+}
+
+static const time_t *share_times(const job_test_args_t *call)
+{
+	kept_need_t *kept;
+	amounts_t need;
+
+	if (!known.arena)
+		read_holdings();
+	need = need_of(call);
+	for (kept = known.kept; kept < known.kept + KEPT_NEEDS && kept->times;
+	     kept++) {
+		if (!memcmp(&kept->need, &need, sizeof(need)))
+			return kept->times;
+	}
+	kept = &known.kept[known.next_kept];
+	known.next_kept = (known.next_kept + 1) % KEPT_NEEDS;
+	kept->need = need;
+	if (!kept->times)
+		kept->times = ARENA_NEW(known.arena, time_t, node_record_count);
+	find_times(known.holdings, &need, false, kept->times);
+	return kept->times;
+}
+
+static void forget_if_stale(void)
+{
+	time_t now = time(NULL);
+
+	if (known.read != now)
+		free_times_forget();
+	known.read = now;
+}
+
+node_times_t free_times_for(const job_test_args_t *call, bool whole)
+{
+	const time_t *times;
+
+	forget_if_stale();
+	if (whole)
+		return (node_times_t) { idle_times(), true };
+	times = share_times(call);
+	return (node_times_t) { times,
+				false,
+				{ known.holdings, known.holding_count } };
+}
+
+static int add_component(void *job, void *context)
+{
+	departures_t *early = context;
+
+	*ARENA_PUSH(early->arena, early->at, early->count) =
+		(departure_t) { ((job_record_t *) job)->job_id };
+	return 0;
+}
+
+void departures_add(departures_t *early, job_record_t *job, time_t when)
+{
+	int first = early->count;
+
+	if (job->het_job_list)
+		list_for_each_ro(job->het_job_list, add_component, early);
+	else
+		add_component(job, early);
+	while (first < early->count)
+		early->at[first++].when = when;
+}
+
+static int by_job_id(const void *a, const void *b)
+{
+	return ORDER(((const departure_t *) a)->job_id,
+		     ((const departure_t *) b)->job_id);
+}
+
+static holding_t *holdings_after(arena_t *arena, departures_t *early)
+{
+	holding_t *holdings = ARENA_NEW(arena, holding_t, known.holding_count);
+	const departure_t *found = NULL;
+
+	if (early->count)
+		qsort(early->at, early->count, sizeof(departure_t), by_job_id);
+	for (int i = 0; i < known.holding_count; i++) {
+		holdings[i] = known.holdings[i];
+		if (early->count &&
+		    (!i || holdings[i].job_id != holdings[i - 1].job_id))
+			found = bsearch(&(departure_t) { holdings[i].job_id },
+					early->at, early->count,
+					sizeof(departure_t), by_job_id);
+		if (found)
+			holdings[i].end = found->when;
+		else if (early->others_stay)
+			holdings[i].end = NEVER_FREE;
+	}
+	return sort_holdings(arena, holdings);
+}
+
+node_times_t free_times_after(const job_test_args_t *call, departures_t *early)
+{
+	arena_t *arena = early->arena;
+	time_t *times = ARENA_NEW(arena, time_t, node_record_count);
+	const holding_t *holdings;
+	amounts_t need;
+
+	forget_if_stale();
+	if (!known.arena)
+		read_holdings();
+	need = need_of(call);
+	holdings = holdings_after(arena, early);
+	find_times(holdings, &need,
+		   call->job->details->whole_node & WHOLE_NODE_REQUIRED, times);
+	return (node_times_t) { times,
+				false,
+				{ holdings, known.holding_count } };
+}
+
+int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
+		    time_t **ends)
+{
+	int count = 0;
+
+	*ends = xmalloc_nz((holdings->count + 1) * sizeof(time_t));
+	for (int i = holdings->count - 1; i >= 0; i--) {
+		time_t time = holdings->at[i].end;
+
+		if (time > (count ? (*ends)[count - 1] : start) &&
+		    (!end || time <= end))
+			(*ends)[count++] = time;
+	}
+	return count;
+}
+
+uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
+			  time_t when)
+{
+	uint32_t *cpus = xcalloc(node_record_count, sizeof(*cpus));
+	uint32_t task = MAX(job->details->cpus_per_task, 1);
+
+	for (int i = 0; i < node_record_count; i++)
+		cpus[i] = UINT32_MAX;
+	for (int i = 0; i < holdings->count && holdings->at[i].end > when;
+	     i++) {
+		const holding_t *holding = &holdings->at[i];
+		const node_record_t *node =
+			node_record_table_ptr[holding->index];
+		uint32_t *left = &cpus[holding->index];
+
+		if (node)
+			*left = (uint32_t) MAX(MIN(*left, cpus_of(node)) -
+						       holding->amounts.cpus,
+					       0);
+	}
+	/* With threads, cons_tres counts the whole cores that the tasks touch.
+	 */
+	for (int i = 0; task > 1 && i < node_record_count; i++) {
+		if (cpus[i] != UINT32_MAX && node_record_table_ptr[i]->tpc == 1)
+			cpus[i] -= cpus[i] % task;
+	}
+	return cpus;
+}
+
+uint8_t *free_times_leaving(const node_times_t *node_times, time_t when)
+{
+	const holdings_t *holdings = &node_times->holdings;
+	uint8_t *leaving = xcalloc(node_record_count, sizeof(*leaving));
+	struct {
+		int staying;
+		int gone;
+	} *jobs = xcalloc(node_record_count, sizeof(*jobs));
+	const node_record_t *node;
+
+	for (int i = 0; i < holdings->count; i++) {
+		if (holdings->at[i].end > when)
+			jobs[holdings->at[i].index].staying++;
+		else
+			jobs[holdings->at[i].index].gone++;
+	}
+	for (int i = 0; (node = next_node(&i)); i++) {
+		int all = node->run_job_cnt + node->sus_job_cnt;
+
+		if (node_times->is_exact || jobs[i].gone == all)
+			leaving[i] = ALL_LEAVE;
+		else
+			leaving[i] = jobs[i].staying == all ? NONE_LEAVE
+							    : SOME_LEAVE;
+	}
+	xfree(jobs);
+	return leaving;
+}

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/job/job.h"
+
+/* slurmctld puts this before the names at some point of a submission. */
+#define SPANK_PREFIX "SPANK_"
+
+/* NULL if the entry is not that variable's. */
+static const char *value_in(const char *entry, const char *name)
+{
+	size_t length = strlen(name);
+	const char *text = entry ? entry : "";
+
+	while (!strncmp(text, SPANK_PREFIX, strlen(SPANK_PREFIX)))
+		text += strlen(SPANK_PREFIX);
+	return !strncmp(text, name, length) && text[length] == '='
+		       ? text + length + 1
+		       : NULL;
+}
+
+const char *job_variable(const job_record_t *job, const char *name)
+{
+	const char *value = NULL;
+
+	for (uint32_t i = 0; !value && i < job->spank_job_env_size; i++)
+		value = value_in(job->spank_job_env[i], name);
+	return value;
+}
+
+void job_set_variable(job_record_t *job, const char *name, const char *value)
+{
+	char *old = spank_env_take(job->spank_job_env, &job->spank_job_env_size,
+				   name);
+
+	xfree(old);
+	if (value)
+		spank_env_add(
+			&job->spank_job_env, &job->spank_job_env_size,
+			xstrdup_printf(SPANK_PREFIX "%s=%s", name, value));
+}
+
+char *spank_env_take(char **env, uint32_t *count, const char *name)
+{
+	uint32_t kept = 0;
+	char *value = NULL;
+
+	for (uint32_t i = 0; i < *count; i++) {
+		char *entry = env[i];
+		const char *text = value_in(entry, name);
+
+		env[i] = NULL;
+		if (!text) {
+			env[kept++] = entry;
+			continue;
+		}
+		xfree(value);
+		value = xstrdup(text);
+		xfree(entry);
+	}
+	*count = kept;
+	return value;
+}
+
+void spank_env_add(char ***env, uint32_t *count, char *entry)
+{
+	xrecalloc(*env, *count + 2, sizeof(char *));
+	(*env)[(*count)++] = entry;
+	(*env)[*count] = NULL;
+}
+
+static void adopt_parked(job_record_t *job)
+{
+	char *parked = spank_env_take(
+		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
+
+	if (parked && !job->licenses) {
+		job->licenses = xstrdup(parked);
+		xfree(job->lic_req);
+		job->lic_req = xstrdup(parked);
+	}
+	xfree(parked);
+}
+
+/* Slurm keeps the string as it was submitted in lic_req. */
+void job_add_zeros(const job_record_t *job, request_t *request)
+{
+	request_t asked;
+	char *fault;
+
+	if (!xstrstr(job->lic_req, ":0") && !xstrstr(job->lic_req, "=0"))
+		return;
+	fault = request_parse(site.model, job->lic_req, NULL, &asked);
+	for (int i = 0; i < asked.count && request->count < MOST_NAMED; i++) {
+		if (!asked.at[i].amount && !asked.at[i].share &&
+		    !request_find(request, asked.at[i].resource))
+			request->at[request->count++] = asked.at[i];
+	}
+	xfree(fault);
+}
+
+void job_named_request(const job_record_t *job, request_t *request)
+{
+	char *fault = request_parse(site.model, job->licenses, NULL, request);
+
+	xfree(fault);
+	job_add_zeros(job, request);
+}
+
+static void restore_zeros(job_record_t *job)
+{
+	request_t kept;
+	char *fault = request_parse(site.model, job->licenses, NULL, &kept);
+	int count = kept.count;
+
+	job_add_zeros(job, &kept);
+	for (int i = count; i < kept.count; i++)
+		xstrfmtcat(job->licenses, "%s%s:0", job->licenses ? "," : "",
+			   site.model->resources[kept.at[i].resource].name);
+	xfree(fault);
+}
+
+void job_restore_request(job_record_t *job)
+{
+	adopt_parked(job);
+	restore_zeros(job);
+}
+
+void job_restore_erased(job_record_t *job)
+{
+	request_t kept, asked;
+	char *faults[] = {
+		request_parse(site.model, job->licenses, NULL, &kept),
+		request_parse(site.model, job->lic_req, NULL, &asked)
+	};
+
+	for (int i = 0; i < asked.count; i++) {
+		char *text;
+
+		if (request_find(&kept, asked.at[i].resource))
+			continue;
+		text = request_rewrite(
+			site.model, NULL,
+			&(request_t) { 1, .at = { asked.at[i] } });
+		xstrfmtcat(job->licenses, "%s%s",
+			   job->licenses && *job->licenses ? "," : "", text);
+		xfree(text);
+	}
+	xfree(faults[0]);
+	xfree(faults[1]);
+}
+
+void job_request(const job_record_t *job, request_t *request)
+{
+	request->count = 0;
+	request->quote = NULL;
+	/* A reservation picks its nodes through a job record with no id. */
+	if (!job->job_id || !site.model->resource_count)
+		return;
+	job_named_request(job, request);
+	request_add_defaults(site.model, request);
+	record_raise_request(site.model, job->system_comment, request);
+	request_drop_unbinding(site.model, request);
+}
+
+bool job_holds_charge(const job_record_t *job)
+{
+	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
+	       IS_JOB_COMPLETING(job);
+}
+
+void job_set_record(job_record_t *job, char *record)
+{
+	char *comment = record_splice(job->system_comment, record);
+
+	if (xstrcmp(comment, job->system_comment)) {
+		SWAP(comment, job->system_comment);
+		last_job_update = time(NULL);
+	}
+	xfree(comment);
+	xfree(record);
+}
+
+void job_set_shed_price(job_record_t *job, int price)
+{
+	shed_note_t note = record_read_shed(job->system_comment);
+	char *comment;
+
+	if (!note.at || note.price == price)
+		return;
+	note.price = price;
+	comment = record_with_shed(job->system_comment, &note);
+	SWAP(comment, job->system_comment);
+	last_job_update = time(NULL);
+	xfree(comment);
+}
+
+void job_set_waiting(job_record_t *job, const wait_t *wait)
+{
+	if (!job_holds_charge(job))
+		job_set_record(job,
+			       wait ? record_waiting(site.model, wait) : NULL);
+}

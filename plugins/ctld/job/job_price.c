@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/job/job.h"
+#include "cons_tres/nodes/nodes.h"
+
+static job_price_t begin(const job_record_t *job, request_t *request)
+{
+	return (job_price_t) { arena_create(), site_nodes_in(job->node_bitmap),
+			       request };
+}
+
+/*
+ * A job whose layout is lost pays for its nodes whole. With unpaid, it also
+ * lists what the enforced resource is not paid.
+ */
+static void set_prices(const job_record_t *job, bool has_started,
+		       const job_price_t *price, const int **unpaid)
+{
+	ints_t indexes;
+	quote_t quote = { 0 };
+	estimate_t whole = quote_estimate(&quote, &price->nodes, NULL);
+	allocation_t exact;
+	job_layout_t layout;
+
+	if (!rates_exist(site.model))
+		return;
+	indexes = bits_list(job->node_bitmap);
+	job_quote(job, &quote);
+	layout = (job_layout_t) { job, &quote, indexes.at, has_started };
+	exact = job_layout_allocation(&layout);
+	exact.nodes = &price->nodes;
+	if (!job_layout_is_for(job, job->node_bitmap)) {
+		quote.grain = BY_NODE;
+		exact.allot = NULL;
+	}
+	request_price(price->arena, site.model, price->request,
+		      exact.allot ? &exact : &whole.allocation, has_started);
+	if (unpaid)
+		*unpaid = request_unpaid(
+			price->arena, site.model, price->request,
+			exact.allot ? &exact : &whole.allocation);
+	xfree(indexes.at);
+}
+
+job_price_t job_price_selected(const job_record_t *job, request_t *request)
+{
+	job_price_t price = begin(job, request);
+
+	set_prices(job, false, &price, NULL);
+	return price;
+}
+
+job_price_t job_price_held(const job_record_t *job, const char *record,
+			   request_t *request)
+{
+	job_price_t price = begin(job, request);
+
+	job_named_request(job, request);
+	record_recall(price.arena, site.model, record, &price.nodes, request);
+	request_add_defaults(site.model, request);
+	record_raise_request(site.model, job->system_comment, request);
+	set_prices(job, true, &price, NULL);
+	request_add_metered(price.arena, site.model, request,
+			    price.nodes.count);
+	if (site.model->enforced != NONE)
+		price.unheld = record_read_unheld(price.arena, site.model,
+						  record, &price.nodes);
+	return price;
+}
+
+job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
+			     const int **unpaid)
+{
+	job_price_t price = begin(job, request);
+
+	*unpaid = NULL;
+	job_named_request(job, request);
+	request_add_defaults(site.model, request);
+	set_prices(job, true, &price, unpaid);
+	return price;
+}
+
+const int *job_price_by_node(const job_price_t *price, int resource)
+{
+	const demand_t *demand = request_find(price->request, resource);
+	int *prices;
+
+	if (demand && demand->prices)
+		return demand->prices;
+	prices = ARENA_NEW(price->arena, int, price->nodes.count);
+	for (int i = 0; demand && i < price->nodes.count; i++)
+		prices[i] = demand->amount;
+	return prices;
+}
+
+const int *job_price_at_share(const job_record_t *job, const job_price_t *price,
+			      int resource, int share)
+{
+	const resource_t *own = &site.model->resources[resource];
+	request_t request = {
+		1, .at = { { resource, share ? 0 : (int) own->minimum, true,
+			     NONE, share ? share : own->minimum_share } }
+	};
+	job_price_t other = { price->arena, price->nodes, &request };
+
+	request_take_as_asked(&request);
+	set_prices(job, true, &other, NULL);
+	return job_price_by_node(&other, resource);
+}
+
+void job_price_add_unheld(job_price_t *price)
+{
+	request_add_unheld(price->arena, site.model, price->request,
+			   price->unheld, price->nodes.count);
+}
+
+const char *job_price_record(const job_record_t *job, const ledger_t *ledger)
+{
+	const claim_t *claim =
+		ledger ? ledger_find(ledger, CLAIM_HELD, job->job_id) : NULL;
+
+	return claim && claim->record ? claim->record : job->system_comment;
+}
+
+charge_t job_price_charge(const job_price_t *price)
+{
+	int64_t *room =
+		ARENA_NEW(price->arena, int64_t, site.model->layer_count);
+	charge_t charge;
+
+	room_when_empty(site.model, room);
+	charge_compute(site.model, price->request, &price->nodes, room, &charge,
+		       NULL);
+	return charge;
+}
+
+void job_price_clear(job_price_t *price)
+{
+	xfree(price->nodes.at);
+	arena_destroy(price->arena);
+}

@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/power/power.h"
+#include "ctld/sync/sync.h"
+
+/* Jobs start and end, so those to be warned ahead of a limit are sought anew.
+ */
+#define LOOK_SECONDS 10
+
+typedef struct {
+	bool must_resume; /* what an earlier controller had begun */
+	time_t next_look;
+	uint32_t *done; /* reservations of limits whose victims are not yet
+			   saved */
+	int done_count;
+} shedding_state_t;
+
+typedef struct {
+	arena_t *arena;
+	bool by_meter;
+	int64_t *excess; /* by layer */
+	time_t due; /* when that must be gone */
+	time_t now;
+	shed_job_t *jobs;
+	int count;
+} shed_round_t;
+
+static shedding_state_t state;
+
+void shedding_open(void)
+{
+	const shed_entry_t *entries;
+
+	shed_log_load();
+	xfree(state.done);
+	state = (shedding_state_t) { shed_log_entries(&entries) };
+}
+
+static shed_round_t begin(bool by_meter, time_t due)
+{
+	arena_t *arena = arena_create();
+	time_t now = time(NULL);
+
+	return (shed_round_t) { arena, by_meter,
+				ARENA_NEW(arena, int64_t,
+					  site.model->layer_count),
+				MAX(due, now), now };
+}
+
+static shed_job_t describe(const shed_round_t *round, job_record_t *job,
+			   const claim_t *claim)
+{
+	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
+	shed_job_t described = {
+		job->het_job_id ? job->het_job_id : job->job_id,
+		.end = IS_JOB_SUSPENDED(job) ? 0 : job->end_time,
+		.is_leaving = IS_JOB_COMPLETING(job),
+		.overdraws = metered && meter_sum(metered).overdraws,
+		.is_preemptable = compat_is_preemptable(job),
+		.priority = job->priority,
+		.work = (round->due - job->start_time) * job->total_cpus,
+	};
+
+	if (claim)
+		described.relief = (charge_t) {
+			arena_copy(round->arena, claim->charge.at,
+				   claim->charge.count * sizeof(debit_t)),
+			claim->charge.count
+		};
+	if (round->by_meter && metered)
+		meter_apply_proven(metering_get(), metered, &described.relief);
+	return described;
+}
+
+/* A component that pays nothing still has its say in the order. */
+static int list_job(void *item, void *context)
+{
+	job_record_t *job = item;
+	shed_round_t *round = context;
+	const claim_t *claim =
+		ledger_find(job_sync_sched()->ledger, CLAIM_HELD, job->job_id);
+
+	if (job_holds_charge(job) && (claim || job->het_job_id))
+		*ARENA_PUSH(round->arena, round->jobs, round->count) =
+			describe(round, job, claim);
+	return 0;
+}
+
+static const char *reason_for(const shed_round_t *round, int id)
+{
+	const layer_t *layer = &site.model->layers[id];
+
+	return arena_printf(
+		round->arena, "%s/%s %s",
+		site.model->resources[layer->resource].name, layer->name,
+		round->by_meter ? "drew more than it may" : "has a limit");
+}
+
+/* Warns the victims, and stops those whose time has come. Returns whether all.
+ */
+static bool shed(shed_round_t *round)
+{
+	shed_victim_t *victims;
+	int count, stopped = 0;
+
+	list_for_each_ro(job_list, list_job, round);
+	count = shed_choose(round->arena, site.model, round->jobs, round->count,
+			    round->excess, round->due, round->now, &victims);
+	for (int i = 0; i < count; i++) {
+		job_record_t *job = find_job_record(victims[i].id);
+
+		if (job && (!victim_warn(job, round->due, round->now) ||
+			    round->due > round->now))
+			continue;
+		if (job)
+			victim_sentence(job,
+					reason_for(round, victims[i].layer),
+					round->by_meter, round->now);
+		stopped++;
+	}
+	if (stopped) {
+		victim_stop_all();
+		job_sync();
+	}
+	return stopped == count;
+}
+
+static bool is_done(int nth)
+{
+	for (int i = 0; i < state.done_count; i++) {
+		if (state.done[i] == limits_get()->resv_ids[nth])
+			return true;
+	}
+	return false;
+}
+
+/* When the nth limit sheds; FOREVER if it does not, or has. */
+static time_t time_of(int nth, time_t now)
+{
+	const limit_t *limit = &limits_get()->at[nth];
+
+	return limits_may_shed(limit, now) && !is_done(nth)
+		       ? limit_shed_time(limit, slurm_conf.kill_wait)
+		       : FOREVER;
+}
+
+static time_t next_time(time_t now)
+{
+	time_t next = FOREVER;
+
+	for (int i = 0; i < limits_get()->count; i++)
+		next = MIN(next, time_of(i, now));
+	return next;
+}
+
+static void add_excess(shed_round_t *round, const limit_t *limit)
+{
+	const ledger_t *ledger = job_sync_sched()->ledger;
+	const meter_t *meter = metering_get();
+	int layer = limit->layer;
+	layer_load_t load = { ledger_used(ledger)[layer],
+			      ledger_stray(ledger, layer),
+			      meter ? meter->tallies[TALLY_PROVEN_STRAY][layer]
+				    : 0 };
+
+	round->excess[layer] =
+		MAX(round->excess[layer],
+		    shed_excess_for_limit(site.model, limit, load));
+}
+
+/* Limits that fall due together share their victims. */
+static void shed_for_limits_by(time_t due)
+{
+	shed_round_t round = begin(false, due);
+	int count = state.done_count;
+
+	xrecalloc(state.done, count + limits_get()->count + 1,
+		  sizeof(uint32_t));
+	for (int i = 0; i < limits_get()->count; i++) {
+		if (time_of(i, round.now) > round.due)
+			continue;
+		add_excess(&round, &limits_get()->at[i]);
+		state.done[count++] = limits_get()->resv_ids[i];
+	}
+	if (shed(&round) && round.due == round.now)
+		state.done_count = count;
+	arena_destroy(round.arena);
+}
+
+typedef struct {
+	time_t due;
+	time_t now;
+	bool is_owed;
+} look_t;
+
+static int look_at_job(void *item, void *context)
+{
+	look_t *look = context;
+	time_t notice = victim_notice(item);
+
+	if (notice && look->due - notice > look->now)
+		state.next_look = MIN(state.next_look, look->due - notice);
+	else
+		look->is_owed |= notice > 0;
+	return 0;
+}
+
+static void warn_ahead(time_t now)
+{
+	state.next_look = now + LOOK_SECONDS;
+	for (int i = 0; i < limits_get()->count; i++) {
+		look_t look = { time_of(i, now), now };
+
+		if (look.due <= now || look.due - now > UINT16_MAX)
+			continue;
+		list_for_each_ro(job_list, look_at_job, &look);
+		if (look.is_owed)
+			shed_for_limits_by(look.due);
+	}
+}
+
+/* A limit counts as shed only once Slurm has saved its victims. */
+static void store_done(void)
+{
+	if (!shed_log_settle())
+		return;
+	for (int i = 0; i < limits_get()->count; i++) {
+		if (is_done(i))
+			limits_note_shed(i);
+	}
+	state.done_count = 0;
+}
+
+bool shedding_is_due(void)
+{
+	time_t now = time(NULL), next = next_time(now);
+	const shed_entry_t *entries;
+
+	return job_sync_sched() &&
+	       (next <= now ||
+		(next - now <= UINT16_MAX && now >= state.next_look) ||
+		state.done_count || shed_log_entries(&entries) ||
+		victim_warning_has_lapsed());
+}
+
+void shedding_carry_on(void)
+{
+	time_t now = time(NULL);
+
+	if (!job_sync_sched())
+		return;
+	if (state.must_resume)
+		victim_stop_all();
+	state.must_resume = false;
+	job_sync();
+	if (next_time(now) <= now)
+		shed_for_limits_by(now);
+	if (now >= state.next_look && next_time(now) < FOREVER)
+		warn_ahead(now);
+	victim_forget_warnings();
+	store_done();
+}
+
+static bool find_overdraw(shed_round_t *round)
+{
+	return metering_get() && site.model->meter.shed &&
+	       overdraw_find(metering_get(), limits_get()->at,
+			     limits_get()->count, round->now, round->excess);
+}
+
+bool shedding_weigh_draw(void)
+{
+	shed_round_t round = begin(true, 0);
+	bool is_over = find_overdraw(&round);
+
+	arena_destroy(round.arena);
+	return is_over;
+}
+
+void shedding_for_draw(void)
+{
+	shed_round_t round = begin(true, 0);
+
+	job_sync();
+	if (find_overdraw(&round))
+		shed(&round);
+	arena_destroy(round.arena);
+}

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/submit/submit.h"
+#include "ledger/ledger.h"
+
+#define SHAPES_KEPT 1024
+
+/* Hashes of specs that the topology can hold, so that few jobs pay to ask. */
+static uint64_t fitting[SHAPES_KEPT];
+
+/* What the earlier components of a heterogeneous job pay wherever they run. */
+static _Thread_local charge_t earlier;
+
+typedef struct {
+	const submit_spec_t *spec;
+	const request_t *request;
+	const int64_t *room;
+	bool possible;
+	bool refused;
+	refusal_t refusal; /* in the first partition that has one */
+	charge_t certain;
+} partition_check_t;
+
+/* Slurm itself reports a list that it cannot read. */
+static bitstr_t *bitmap_of(const char *hosts)
+{
+	bitstr_t *bitmap = NULL;
+
+	if (hosts && *hosts &&
+	    node_name2bitmap((char *) hosts, true, &bitmap, NULL))
+		FREE_NULL_BITMAP(bitmap);
+	return bitmap;
+}
+
+/* A list longer than the job gives the nodes to choose from. */
+static bitstr_t *find_candidates(const submit_spec_t *spec,
+				 const part_record_t *part, bitstr_t **required)
+{
+	bitstr_t *nodes = bit_copy(part->node_bitmap);
+	bitstr_t *excluded = bitmap_of(spec->excluded);
+
+	*required = bitmap_of(spec->required);
+	if (*required &&
+	    (uint32_t) bit_set_count(*required) > spec->options.min_nodes) {
+		if ((uint32_t) bit_set_count(*required) >=
+		    spec->options.max_nodes)
+			bit_and(nodes, *required);
+		FREE_NULL_BITMAP(*required);
+	}
+	if (excluded)
+		bit_and_not(nodes, excluded);
+	FREE_NULL_BITMAP(excluded);
+	return nodes;
+}
+
+static void note_certain(partition_check_t *check,
+			 const candidates_t *candidates,
+			 const placement_t *placement, bitstr_t *nodes)
+{
+	int count = bit_set_count(nodes);
+	charge_t charge;
+
+	charge_compute(site.model, check->request, &placement->nodes,
+		       check->room, &charge, NULL);
+	for (int i = 0; i < charge.count; i++) {
+		const layer_t *layer = &site.model->layers[charge.at[i].layer];
+		const resource_t *resource =
+			&site.model->resources[layer->resource];
+		const demand_t *demand =
+			request_find(check->request, layer->resource);
+
+		if (price_varies(site.model, demand))
+			charge.at[i].amount = candidates_least_total(
+				candidates, demand,
+				(int) check->spec->options.min_nodes);
+		if ((resource->mode != MODE_1 || resource->count == 1) &&
+		    site_count_bits(&layer->nodes, nodes) == count)
+			charge_add(&check->certain, charge.at[i].layer,
+				   charge.at[i].amount);
+	}
+	charge_clear(&charge);
+}
+
+static void check_candidates(partition_check_t *check, candidates_t *candidates,
+			     shape_t *shape, bitstr_t *nodes)
+{
+	place_verdict_t verdict;
+	placement_t placement;
+	refusal_t refusal;
+
+	shape->want_nodes = shape->min_nodes;
+	if ((verdict = place_test(candidates, shape, check->room)) ==
+	    PLACE_FITS) {
+		check->possible = true;
+		if (check->spec->component != NO_VAL &&
+		    place_job(candidates, shape, check->room, &placement))
+			note_certain(check, candidates, &placement, nodes);
+		return;
+	}
+	place_explain(candidates, shape, check->room, &refusal);
+	/* More nodes can reach another MODE_1 layer, or a larger block. */
+	shape->want_nodes = shape->max_nodes;
+	if (shape->max_nodes > shape->min_nodes)
+		verdict = place_test(candidates, shape, check->room);
+	refusal.proven = verdict == PLACE_NO_FIT;
+	check->possible = verdict == PLACE_FITS ||
+			  refusal.kind == REFUSED_NODES ||
+			  (refusal.kind == REFUSED_LAYER && !refusal.proven);
+	if (!check->refused || (refusal.kind == REFUSED_LAYER &&
+				check->refusal.kind != REFUSED_LAYER))
+		check->refusal = refusal;
+	check->refused = true;
+}
+
+static void add_nodes(const submit_spec_t *spec, candidates_t *candidates,
+		      bitstr_t *nodes, bitstr_t *required)
+{
+	const gres_spec_t *gres = &spec->gres;
+	const int *ids = site_node_ids();
+	node_record_t *node;
+
+	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++) {
+		uint64_t has =
+			*gres->name ? gres_node_config_cnt(node->gres_list,
+							   (char *) gres->name)
+				    : 0;
+		traits_t traits = {
+			.required = required && bit_test(required, i),
+			.tres_avail = { node->cpus,
+					(uint32_t) MIN(has, INT_MAX) }
+		};
+
+		if (traits.required ||
+		    has >= MAX(gres->per_node, !!gres->per_job))
+			candidates_add(candidates, i, ids[i], &traits);
+	}
+}
+
+static bool is_named(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = list; at && (at = strstr(at, name)); at++) {
+		if ((at == list || at[-1] == ',') &&
+		    (!at[length] || at[length] == ','))
+			return true;
+	}
+	return !list;
+}
+
+static int check_partition(void *item, void *context)
+{
+	const part_record_t *part = item;
+	partition_check_t *check = context;
+	job_options_t options = check->spec->options;
+	bitstr_t *nodes, *required;
+	candidates_t *candidates;
+	method_t method;
+
+	if (check->possible || !part->node_bitmap ||
+	    !is_named(check->spec->partitions, part->name))
+		return 0;
+	options.part = part;
+	nodes = find_candidates(check->spec, part, &required);
+	method = method_for(&options, site_topology(compat_topology_name(part)),
+			    nodes);
+	method.shape.tres_needed[1] = check->spec->gres.per_job;
+	candidates =
+		candidates_create(site.model, method.topology, check->request);
+	add_nodes(check->spec, candidates, nodes, required);
+	check_candidates(check, candidates, &method.shape, nodes);
+	candidates_destroy(candidates);
+	FREE_NULL_BITMAP(nodes);
+	FREE_NULL_BITMAP(required);
+	return 0;
+}
+
+static uint64_t hash_of(const submit_spec_t *spec)
+{
+	const job_options_t *options = &spec->options;
+	const uint64_t fields[] = { options->flags,	options->min_nodes,
+				    options->max_nodes, options->min_cpus,
+				    options->segment,	options->contiguous,
+				    spec->gres.per_job, spec->gres.per_node,
+				    last_part_update };
+	uint64_t hash = hash_add_text(hash_add_text(1, spec->gres.name),
+				      spec->partitions);
+
+	for (int i = 0; i < COUNT_OF(fields); i++)
+		hash = hash_add(hash, fields[i]);
+	return hash_add_text(hash_add_text(hash, spec->required),
+			     spec->excluded);
+}
+
+static bool config_check_settings(const submit_spec_t *spec,
+				  const request_t *request, uint64_t hash)
+{
+	const job_options_t *options = &spec->options;
+	bool is_least = options->min_nodes <= 1 && options->min_cpus <= 1 &&
+			!options->segment && spec->gres.per_job <= 1;
+
+	return request->count || (site.model->topology_count && !is_least &&
+				  fitting[hash % SHAPES_KEPT] != hash);
+}
+
+static submit_verdict_t verdict_of(const refusal_t *refusal)
+{
+	const char *where = earlier.count && refusal->kind == REFUSED_LAYER
+				    ? "beside its other components"
+				    : "on an empty cluster";
+	char *text =
+		refusal->kind == REFUSED_SHAPE
+			? xstrdup(refusal->text)
+			: xstrdup_printf("the job %s %s", refusal->text, where);
+
+	return refusal->kind == REFUSED_LAYER
+		       ? (submit_verdict_t) { .fault = text }
+		       : (submit_verdict_t) { .warning = text };
+}
+
+submit_verdict_t submit_check(const submit_spec_t *spec,
+			      const request_t *request)
+{
+	partition_check_t check = { .spec = spec, .request = request };
+	submit_verdict_t verdict = { 0 };
+	uint64_t hash = hash_of(spec);
+	int64_t *room;
+
+	if (!spec->component || spec->component == NO_VAL)
+		charge_clear(&earlier);
+	if (!config_check_settings(spec, request, hash))
+		return verdict;
+	check.room = room = xcalloc(site.model->layer_count + 1, sizeof(*room));
+	room_when_empty(site.model, room);
+	for (int i = 0; i < earlier.count; i++)
+		room[earlier.at[i].layer] -= earlier.at[i].amount;
+	list_for_each_ro(part_list, check_partition, &check);
+	if (!check.possible && check.refused)
+		verdict = verdict_of(&check.refusal);
+	else
+		fitting[hash % SHAPES_KEPT] = hash;
+	for (int i = 0; i < check.certain.count; i++)
+		charge_add(&earlier, check.certain.at[i].layer,
+			   check.certain.at[i].amount);
+	charge_clear(&check.certain);
+	xfree(room);
+	return verdict;
+}

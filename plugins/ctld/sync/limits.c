@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ctld/sync/sync.h"
+
+#include "src/slurmctld/state_save.h"
+
+static limit_list_t limits;
+static time_t next_edge = FOREVER;
+static uint64_t last_hash;
+
+void limits_begin(void)
+{
+	limits.count = 0;
+}
+
+bool limits_add(const slurmctld_resv_t *reservation)
+{
+	limit_t limit = { .start = reservation->start_time,
+			  .end = reservation->end_time };
+
+	if (!limit_read(site.model, reservation->comment, &limit))
+		return false;
+	xrecalloc(limits.at, limits.count + 1, sizeof(*limits.at));
+	xrecalloc(limits.resv_ids, limits.count + 1, sizeof(*limits.resv_ids));
+	limits.resv_ids[limits.count] = reservation->resv_id;
+	limits.at[limits.count++] = limit;
+	return true;
+}
+
+/* Slurm sees no reason of its own to try the queue again. */
+static void wake_if_changed(time_t now)
+{
+	uint64_t hash = 0;
+
+	for (const limit_t *limit = limits.at; limit < limits.at + limits.count;
+	     limit++)
+		hash = hash_add(
+			hash_add(hash_add(hash, limit->count), limit->end),
+			limit_is_in_force(limit, now));
+	if (hash == last_hash)
+		return;
+	last_hash = hash;
+	last_job_update = now;
+	queue_job_scheduler();
+}
+
+void limits_end(ledger_t *ledger)
+{
+	limit_t *claimed = xcalloc(limits.count + 1, sizeof(*claimed));
+	time_t now = time(NULL);
+
+	next_edge = FOREVER;
+	for (int i = 0; i < limits.count; i++) {
+		const limit_t *limit = &limits.at[i];
+
+		/* Or backfill would start jobs that are shed just before their
+		 * end. */
+		claimed[i] = *limit;
+		if (limit->shed)
+			claimed[i].start =
+				limit_shed_time(limit, slurm_conf.kill_wait);
+		if (limit->end > now)
+			next_edge =
+				MIN(next_edge, limit->start > now ? limit->start
+								  : limit->end);
+	}
+	limits_claim(ledger, claimed, limits.count);
+	xfree(claimed);
+	wake_if_changed(now);
+}
+
+const limit_list_t *limits_get(void)
+{
+	return &limits;
+}
+
+bool limits_are_stale(void)
+{
+	return limits.count && time(NULL) >= next_edge;
+}
+
+bool limits_may_shed(const limit_t *limit, time_t now)
+{
+	return limit->shed == SHED_DUE && limit->layer != NONE &&
+	       !site.model->resources[site.model->layers[limit->layer].resource]
+			.observe &&
+	       now < limit->end;
+}
+
+static int has_id(void *reservation, void *id)
+{
+	return ((slurmctld_resv_t *) reservation)->resv_id == *(uint32_t *) id;
+}
+
+void limits_note_shed(int nth)
+{
+	slurmctld_resv_t *reservation =
+		list_find_first(resv_list, has_id, &limits.resv_ids[nth]);
+
+	limits.at[nth].shed = SHED_DONE;
+	if (!reservation)
+		return;
+	xfree(reservation->comment);
+	reservation->comment = limit_write(&limits.at[nth]);
+	last_resv_update = time(NULL);
+	schedule_resv_save();
+}

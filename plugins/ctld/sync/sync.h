@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_CTLD_SYNC_SYNC_H
+#define STRATA_CTLD_SYNC_SYNC_H
+
+#include "ctld/job/job.h"
+#include "power/power.h"
+
+#include <stdbool.h>
+
+/*
+ * job_sync.c: Owns the controller's scheduler, and keeps its ledger in step
+ * with Slurm's jobs and reservations. Callers hold site_lock(), and the job
+ * write lock unless it says otherwise. With no scheduler, the rest do nothing.
+ */
+
+/* Builds the scheduler from the job list, or drops it. */
+sched_t *job_sync_open(const sched_config_t *config);
+void job_sync_close(void);
+
+/* NULL during start-up. Needs no lock of Slurm's. */
+sched_t *job_sync_sched(void);
+
+/* Brings the ledger up to date. */
+void job_sync(void);
+
+/* The same, but leaves a long review of end times to the next decision. */
+void job_sync_briefly(void);
+
+/* Whether that may have something to do. Needs no lock of Slurm's. */
+bool job_sync_is_due(void);
+
+/* The job may start next. An array's task gets another id before it does. */
+void job_sync_expect_start(const job_record_t *job);
+
+/* Charges a job that has just started. */
+void job_sync_start(job_record_t *job);
+
+/* Sets, by a running job's nodes, what it counts as beyond its price. */
+void job_sync_set_unheld(job_record_t *job, const int *unheld);
+
+/* A job is ending or changing; job_sync() will see what became of it. */
+void job_sync_watch(const job_record_t *job);
+
+/* A job is about to be updated. */
+void job_sync_expect_update(const job_record_t *job);
+
+/*
+ * licenses.c: Strata's rows in Slurm's list of licences. Each resource has one
+ * that never runs out, so that Slurm accepts and keeps requests for it. Each
+ * layer has one for scontrol show licenses and for reservations. Callers hold
+ * site_lock() and the job write lock.
+ */
+
+/* Before Slurm rebuilds the list: adds what saved state names. */
+void licenses_announce(void);
+
+/* After it has: adds the remaining rows, and sets every total. */
+void licenses_install(void);
+
+/*
+ * Sets each row's total to its layer's capacity, or to what a limit leaves now
+ * unless PrivateData hides reservations.
+ * Slurm purges a reservation that is larger than its row. So while a layer is
+ * below one, the row's total is the reservation's, and its deficit the excess.
+ */
+void licenses_set_totals(void);
+
+void licenses_show_use(const ledger_t *ledger);
+
+/*
+ * For the strata command, in two fields that only remote licences use. A
+ * layer's last_consumed gets its draw, and its last_update what strays. The
+ * resource's own last_consumed gets the count of unmetered nodes.
+ */
+void licenses_show_meter(const meter_t *meter);
+
+/* Whether a job may ask for this as a plain licence; an is_licence_fn. */
+bool licenses_is_licence(const char *name, names_t *choices);
+
+/* Holds a pending job with a bad request, says why, and returns true. */
+bool licenses_hold_if_unservable(job_record_t *job);
+
+/*
+ * limits.c: The limits among Slurm's reservations. Callers hold site_lock(),
+ * and no lock of Slurm's unless it says so.
+ */
+
+typedef struct {
+	limit_t *at;
+	uint32_t *resv_ids; /* by those */
+	int count;
+} limit_list_t;
+
+/*
+ * A reading of the reservations, under the job write and node read locks.
+ * Adding returns whether the reservation is a limit; ending enters them in the
+ * ledger.
+ */
+void limits_begin(void);
+bool limits_add(const slurmctld_resv_t *reservation);
+void limits_end(ledger_t *ledger);
+
+/* As last read. */
+const limit_list_t *limits_get(void);
+
+/* Whether one has begun or ended since. */
+bool limits_are_stale(void);
+
+/* Whether this one is still to be shed for, now or later. */
+bool limits_may_shed(const limit_t *limit, time_t now);
+
+/* Stores that the nth has been shed for. Needs the node write lock. */
+void limits_note_shed(int nth);
+
+/*
+ * reservations.c: Enters the layers that Slurm's reservations name in the
+ * ledger, and the limits. Callers hold site_lock().
+ */
+
+/*
+ * Reads the reservations, if they may have changed since the last time, and
+ * returns whether it did. Needs Slurm's job write and node read locks.
+ */
+bool reservations_sync(ledger_t *ledger);
+
+/* Whether they may have changed. Needs no lock of Slurm's. */
+bool reservations_are_due(void);
+
+/* Has the next sync read them in any case. */
+void reservations_forget(void);
+
+/*
+ * metering.c: Owns the controller's meter, and feeds it Slurm's readings.
+ * Callers hold site_lock(), and the job write and node read locks unless it
+ * says otherwise. Without a meter, nothing here does anything.
+ */
+
+/* The scheduler must outlive it. */
+void metering_open(sched_t *sched);
+void metering_close(void);
+
+/* Or NULL. */
+meter_t *metering_get(void);
+
+/* The job has just been given a claim for this price. */
+void metering_track(const job_record_t *job, const job_price_t *price,
+		    bool is_new);
+
+/* The job is being suspended or resumed, or has begun to leave. */
+void metering_note_activity(uint32_t job_id, activity_t activity);
+
+/* Call it when the job's claim goes. */
+void metering_forget(uint32_t job_id);
+
+/* The claim's record, with what the meter has to add; to be xfreed. */
+char *metering_record(const claim_t *claim);
+
+/* Whether it is time for a round. Needs no lock of Slurm's. */
+bool metering_is_due(void);
+
+/*
+ * The stages of a round. The first two do a slice, so that the locks are held
+ * briefly, and return whether there is more. Reading needs no job lock.
+ */
+bool metering_read(void);
+bool metering_update(void);
+void metering_end_round(void);
+
+/*
+ * invariants.c: SchedulerParameters=strata_check: tests the invariants at every
+ * step, and logs an error for each that is broken. It changes nothing else, and
+ * with the switch off does nothing. Callers hold site_lock().
+ */
+
+void check_switch(bool on);
+bool check_is_on(void);
+
+void check_model(void);
+
+/* Also against the job list, which must be in step. Needs the job read lock. */
+void check_ledger(const ledger_t *ledger);
+
+/* Checks the model, and logs the counts of checks and picks if they have risen.
+ */
+void check_report(void);
+
+/*
+ * time_min.c: Backfill tests a --time-min job at its least time, starts it, and
+ * then lengthens it with no regard to layers. Until that has been checked, the
+ * job's claim is provisional, and keeps the end that was tested. So does the
+ * job's record, for a restart in between. Callers hold site_lock().
+ */
+
+/* Call when a claim may have become provisional. */
+void time_min_expect(void);
+
+/* Whether that awaits a check. Needs no lock of Slurm's. */
+bool time_min_is_due(void);
+
+/*
+ * Gives those jobs the limits that the scheduler finds. Needs the job write
+ * lock, and takes Slurm's accounting locks.
+ */
+void time_min_check(void);
+
+#endif

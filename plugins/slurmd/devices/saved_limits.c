@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurmd/devices/devices.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define FILE_NAME "strata_holds"
+#define HEADING "strata/1 holds "
+
+/* Before FILE_NAME, each device had a file of its own. */
+#define DEVICE_FILE "strata_limit."
+#define DEVICE_HEADING "strata/1 saved "
+
+typedef struct {
+	char text[512];
+} line_t;
+
+device_t device_named(const char *name)
+{
+	static const device_driver_t *const drivers[] = { &nvml_driver,
+							  &hwmon_driver,
+							  &rapl_driver };
+
+	for (int i = 0; i < COUNT_OF(drivers); i++) {
+		size_t length = strlen(drivers[i]->name);
+		char *end;
+		long number;
+
+		if (strncmp(name, drivers[i]->name, length) != 0)
+			continue;
+		number = strtol(name + length, &end, 10);
+		if (end > name + length && (!*end || *end == ' '))
+			return (device_t) { drivers[i], (uint32_t) number };
+	}
+	return (device_t) { 0 };
+}
+
+static line_t first_line(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	line_t line = { "" };
+
+	if (file && !fgets(line.text, sizeof(line.text), file))
+		*line.text = '\0';
+	if (file)
+		fclose(file);
+	return line;
+}
+
+static line_t boot_id(void)
+{
+	return first_line("/proc/sys/kernel/random/boot_id");
+}
+
+static void write_lines(FILE *file, const device_limits_t *limits)
+{
+	line_t boot = boot_id();
+
+	fprintf(file, HEADING "boot=%.*s\n", (int) strcspn(boot.text, "\n"),
+		boot.text);
+	for (const held_device_t *held = limits->devices;
+	     held < limits->devices + limits->device_count; held++)
+		fprintf(file,
+			"device %s%u found=%" PRId64 " usual=%" PRId64
+			" set=%" PRId64 " was=%" PRId64 " persisted=%d\n",
+			held->device.driver->name, held->device.number,
+			held->found, held->usual, held->set, held->was,
+			held->was_made_persistent);
+	for (const held_job_t *job = limits->jobs;
+	     job < limits->jobs + limits->job_count; job++) {
+		fprintf(file, "job id=%u suspended=%d lacking=%" PRId64 "\n",
+			job->id, job->is_suspended, job->lacking);
+		for (const device_use_t *use = job->uses;
+		     use < job->uses + job->count; use++)
+			fprintf(file,
+				"use %s%u die=%d cut=%" PRId64 " owed=%" PRId64
+				"\n",
+				use->device.driver->name, use->device.number,
+				use->die, use->cut, use->owed);
+	}
+}
+
+/* It need not be synced: a crash of the machine resets the limits too. */
+bool saved_write(const char *spool, const device_limits_t *limits)
+{
+	char *path = xstrdup_printf("%s/" FILE_NAME, spool);
+	char *draft = xstrdup_printf("%s.new", path);
+	FILE *file = NULL;
+	bool is_written = !limits->job_count && !limits->device_count;
+
+	if (is_written) {
+		unlink(path);
+	} else if ((file = fopen(draft, "we"))) {
+		write_lines(file, limits);
+		is_written = !fclose(file) && !rename(draft, path);
+	}
+	xfree(draft);
+	xfree(path);
+	return is_written;
+}
+
+static int64_t number_after(const line_t *line, const char *key)
+{
+	const char *pair = strstr(line->text, key);
+
+	return pair ? strtoll(pair + strlen(key), NULL, 10) : 0;
+}
+
+static void add_device(device_limits_t *limits, held_device_t held)
+{
+	xrecalloc(limits->devices, limits->device_count + 1, sizeof(held));
+	limits->devices[limits->device_count++] = held;
+}
+
+static held_job_t *add_job(device_limits_t *limits, held_job_t job)
+{
+	xrecalloc(limits->jobs, limits->job_count + 1, sizeof(held_job_t));
+	limits->jobs[limits->job_count] = job;
+	return &limits->jobs[limits->job_count++];
+}
+
+static void add_use(held_job_t *job, device_use_t use)
+{
+	xrecalloc(job->uses, job->count + 1, sizeof(use));
+	job->uses[job->count++] = use;
+}
+
+static bool read_line(const line_t *line, device_limits_t *limits)
+{
+	const char *rest = strchrnul(line->text, ' ');
+	device_t device = device_named(rest + !!*rest);
+
+	if (!xstrncmp(line->text, "job ", strlen("job ")))
+		add_job(limits,
+			(held_job_t) {
+				(uint32_t) number_after(line, " id="),
+				.lacking = number_after(line, " lacking="),
+				.is_suspended =
+					number_after(line, " suspended=") });
+	else if (device.driver &&
+		 !xstrncmp(line->text, "device ", strlen("device ")))
+		add_device(
+			limits,
+			(held_device_t) { device, number_after(line, " found="),
+					  number_after(line, " usual="),
+					  number_after(line, " set="),
+					  number_after(line, " was="),
+					  number_after(line, " persisted=") });
+	else if (device.driver && limits->job_count)
+		add_use(&limits->jobs[limits->job_count - 1],
+			(device_use_t) { device,
+					 (int) number_after(line, " die="),
+					 number_after(line, " cut="),
+					 number_after(line, " owed=") });
+	else
+		return false;
+	return true;
+}
+
+static void complain(const device_limits_t *limits, const char *path)
+{
+	char *text = xstrdup_printf(
+		"cannot read all of %s; check the devices' limits by hand",
+		path);
+
+	limits->log(true, text);
+	xfree(text);
+}
+
+static void read_file(const char *path, device_limits_t *limits)
+{
+	FILE *file = fopen(path, "re");
+	line_t heading = { "" }, line;
+	bool is_sound;
+
+	if (!file)
+		return;
+	is_sound = fgets(heading.text, sizeof(heading.text), file) &&
+		   !strncmp(heading.text, HEADING, strlen(HEADING));
+	while (is_sound && fgets(line.text, sizeof(line.text), file))
+		is_sound = read_line(&line, limits);
+	fclose(file);
+	if (!is_sound)
+		complain(limits, path);
+	/* No job outlives a reboot. */
+	if (!strstr(heading.text, boot_id().text))
+		device_limits_drop_jobs(limits);
+}
+
+static bool read_device_file(const char *path, device_limits_t *limits)
+{
+	device_t device = device_named(basename(path) + strlen(DEVICE_FILE));
+	line_t line = first_line(path);
+	uint32_t id = (uint32_t) number_after(&line, " job=");
+	int64_t found = number_after(&line, " found=");
+	int64_t set = number_after(&line, " set=");
+	held_job_t *job = device_limits_find(limits, id);
+
+	if (strncmp(line.text, DEVICE_HEADING, strlen(DEVICE_HEADING)) != 0 ||
+	    !device.driver || !id || set <= 0 || found <= set)
+		return false;
+	add_device(limits, (held_device_t) { device, found, found, set, set });
+	add_use(job ? job : add_job(limits, (held_job_t) { id }),
+		(device_use_t) { device, 0, found - set, found - set });
+	return true;
+}
+
+static void migrate_device_files(const char *spool, device_limits_t *limits)
+{
+	char *pattern = xstrdup_printf("%s/" DEVICE_FILE "*", spool);
+	glob_t found = { 0 };
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		if (!read_device_file(found.gl_pathv[i], limits))
+			complain(limits, found.gl_pathv[i]);
+		else if (saved_write(spool, limits))
+			unlink(found.gl_pathv[i]);
+	}
+	globfree(&found);
+	xfree(pattern);
+}
+
+void saved_read(const char *spool, device_limits_t *limits)
+{
+	char *path = xstrdup_printf("%s/" FILE_NAME, spool);
+
+	read_file(path, limits);
+	migrate_device_files(spool, limits);
+	xfree(path);
+}
+
+int saved_lock(const char *spool, const char *name, int operation)
+{
+	char *path = xstrdup_printf("%s/%s", spool, name);
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd >= 0 && flock(fd, operation)) {
+		close(fd);
+		fd = -1;
+	}
+	xfree(path);
+	return fd;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurmd/devices/devices.h"
+
+#include <errno.h>
+#include <glob.h>
+
+static FILE *open_first(const char *pattern, const char *mode)
+{
+	glob_t found;
+	FILE *file = NULL;
+	int error = ENOENT;
+
+	if (!glob(pattern, 0, NULL, &found)) {
+		file = fopen(found.gl_pathv[0], mode);
+		error = errno;
+	}
+	globfree(&found);
+	errno = error;
+	return file;
+}
+
+int sysfs_read(const char *pattern, int64_t *value)
+{
+	FILE *file = open_first(pattern, "re");
+	char text[32] = "", *end;
+	int error;
+
+	if (!file)
+		return errno;
+	error = !fgets(text, sizeof(text), file) && ferror(file) ? errno : 0;
+	fclose(file);
+	*value = strtoll(text, &end, 10);
+	return error || end > text ? error : ENODATA;
+}
+
+int sysfs_write(const char *pattern, int64_t value)
+{
+	FILE *file = open_first(pattern, "we");
+
+	if (!file)
+		return errno;
+	fprintf(file, "%" PRId64 "\n", value);
+	return fclose(file) ? errno : 0;
+}
+
+/*
+ * A healthy GPU gives EPERM or EBUSY while it sleeps or resets, and EINVAL may
+ * be the request's doing.
+ */
+device_status_t sysfs_status(int error, const char **why)
+{
+	*why = strerror(error);
+	if (error == EIO || error == ENODEV || error == ETIMEDOUT)
+		return DEVICE_FAULT;
+	return error ? DEVICE_UNABLE : DEVICE_OK;
+}

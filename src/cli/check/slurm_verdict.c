@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/check/check.h"
+#include "cli/slurm_conf/slurm_conf.h"
+#include "compat/compat.h"
+#include "format/format.h"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/common/read_config.h"
+
+#define MOST_SECONDS 10
+#define LOST "lost: "
+
+#define STOPS "slurmctld " SLURM_VERSION_STRING " would stop on this "
+#define UNKNOWN_KEY "unrecognized key: "
+
+typedef struct {
+	const char **lines; /* that it wrote to standard error */
+	int count;
+	bool has_failed;
+} child_output_t;
+
+static child_output_t run_apart(arena_t *arena, const char *path,
+				void (*work)(const model_t *),
+				const model_t *model)
+{
+	child_output_t output = { 0 };
+	FILE *file = tmpfile();
+	char line[4096];
+	int status = 0;
+	pid_t child;
+
+	fflush(NULL);
+	if (file && !(child = fork())) {
+		dup2(fileno(file), STDERR_FILENO);
+		alarm(MOST_SECONDS);
+		setenv("SLURM_CONF", path, true);
+		work(model);
+		_exit(EXIT_SUCCESS);
+	}
+	if (!file)
+		return output;
+	output.has_failed = child > 0 && waitpid(child, &status, 0) == child &&
+			    WIFEXITED(status) && WEXITSTATUS(status);
+	rewind(file);
+	while (fgets(line, sizeof(line), file))
+		*ARENA_PUSH(arena, output.lines, output.count) =
+			arena_strndup(arena, line, strcspn(line, "\n"));
+	fclose(file);
+	return output;
+}
+
+static bool is_this_machines(const char *path)
+{
+	struct stat given, own;
+
+	return !stat(path, &given) && !stat(settings_default_path(), &own) &&
+	       given.st_dev == own.st_dev && given.st_ino == own.st_ino;
+}
+
+static void parse(const model_t *unused)
+{
+	(void) unused;
+	if (slurm_conf_init(NULL))
+		_exit(EXIT_FAILURE);
+}
+
+static const char *message_in(const char *line)
+{
+	const char *error = strstr(line, "error: "),
+		   *fatal = strstr(line, "fatal: ");
+
+	return error   ? error + strlen("error: ")
+	       : fatal ? fatal + strlen("fatal: ")
+		       : NULL;
+}
+
+typedef struct {
+	const char *key;
+	where_t where;
+	arena_t *arena;
+} key_search_t;
+
+static void note_key(void *context, const statement_t *statement)
+{
+	key_search_t *search = context;
+
+	for (int i = 0; !search->where.file && i < statement->count; i++) {
+		if (!strcasecmp(statement->pairs[i].key, search->key))
+			search->where =
+				(where_t) { arena_strdup(search->arena,
+							 statement->where.file),
+					    statement->where.line };
+	}
+}
+
+/* Slurm names the key at fault, and not always its line. No file if it names
+ * none. */
+static where_t place_of(arena_t *arena, const char *path, const char *message)
+{
+	const char *unknown = strstr(message, UNKNOWN_KEY),
+		   *value = strstr(message, " value (");
+	key_search_t search = { .arena = arena };
+	reader_t reader = reader_open(diags_create());
+
+	if (unknown)
+		search.key = unknown + strlen(UNKNOWN_KEY);
+	else if (value)
+		search.key = arena_strndup(arena, message, value - message);
+	if (search.key)
+		keyvalue_read(&reader, path, note_key, &search);
+	diags_destroy(reader.diags);
+	reader_close(&reader);
+	return search.where;
+}
+
+/* Users, folders and plugins that another machine's file names need not be
+ * here. */
+void check_with_slurm(const char *path, diags_t *diags)
+{
+	const char *cause = "it gives no reason";
+	int errors = diags->errors;
+	child_output_t output;
+
+	if (access(path, R_OK))
+		return;
+	output = run_apart(diags->arena, path, parse, NULL);
+	for (int i = 0; output.has_failed && i < output.count; i++) {
+		const char *message = message_in(output.lines[i]);
+		where_t where = message ? place_of(diags->arena, path, message)
+					: (where_t) { 0 };
+
+		if (where.file)
+			diag_error(diags, where,
+				   STOPS "line: %s; correct or remove it",
+				   strstr(message, "Parsing")
+					   ? strstr(message, "Parsing")
+					   : message);
+		if (message && !strstr(message, "Unable to process"))
+			cause = message;
+	}
+	if (output.has_failed && errors == diags->errors &&
+	    (is_this_machines(path) || strstr(cause, "Parse error")))
+		diag_error(diags, (where_t) { path }, STOPS "file: %s", cause);
+}
+
+static void list_lost(const model_t *model)
+{
+	reserve_info_msg_t *all;
+	bool is_up = false;
+
+	slurm_init(NULL);
+	for (uint32_t i = 0; !is_up && i < slurm_conf.control_cnt; i++)
+		is_up = !slurm_ping((int) i);
+	if (!is_up || slurm_load_reservations(0, &all))
+		return;
+	for (const reserve_info_t *one = all->reservation_array;
+	     one < all->reservation_array + all->record_count; one++) {
+		char *fault =
+			layers_in_use_check(model, one->name, one->comment,
+					    one->licenses, slurm_conf.licenses);
+
+		if (fault && one->end_time > time(NULL))
+			fprintf(stderr, LOST "%s\n", fault);
+		xfree(fault);
+	}
+}
+
+void check_with_controller(const char *path, const config_files_t *files,
+			   const model_t *model, diags_t *diags)
+{
+	child_output_t output = { 0 };
+
+	if (is_this_machines(path))
+		output = run_apart(diags->arena, path, list_lost, model);
+	for (int i = 0; i < output.count; i++) {
+		if (!strncmp(output.lines[i], LOST, strlen(LOST)))
+			diag_error(diags,
+				   (where_t) { files->resources_yaml
+						       ? files->resources_yaml
+						       : path },
+				   "%s", output.lines[i] + strlen(LOST));
+	}
+}

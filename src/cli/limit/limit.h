@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_CLI_LIMIT_LIMIT_H
+#define STRATA_CLI_LIMIT_LIMIT_H
+
+#include "cli/view/view.h"
+
+/*
+ * options.c: A limit as a command gives it. Both return a status, after saying
+ * what is wrong.
+ */
+
+/* Sets the limit's name and layer. */
+int limit_read_layer(const model_t *model, const char *name, limit_t *limit);
+
+/* Sets its count, and whether it sheds. It has its layer. */
+int limit_read_count(const model_t *model, const char *amount, bool shed,
+		     limit_t *limit);
+
+/* report.c: What strata limit prints, as text or JSON. */
+
+/* The view's limits: all there are, or under --clear those that go. */
+void limit_report_list(const command_t *command, const view_t *view);
+
+/* A new limit, and the jobs that it would shed as things stood in the view. */
+void limit_report_new(const command_t *command, view_t *view,
+		      const limit_t *limit, time_t now);
+
+/*
+ * preemptable.c: Which running jobs the site's rules let another job preempt.
+ */
+
+/* By the view's jobs, in its arena. It asks the controller, if any job may be.
+ */
+const bool *preemptable_find(view_t *view);
+
+#endif

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/limit/limit.h"
+#include "power/power.h"
+
+static const char *unit_of(const view_t *view, const limit_t *limit)
+{
+	return limit->layer == NONE
+		       ? NULL
+		       : view->model
+				 ->resources[view->model->layers[limit->layer]
+						     .resource]
+				 .unit;
+}
+
+static void print_limit(const view_t *view, const char *opening,
+			const limit_t *limit)
+{
+	static const char *const shedding[] = { "", ", and sheds",
+						", and has shed" };
+
+	printf("%s%s: %s from %s until %s%s%s\n", opening,
+	       plain(view->arena, limit->name),
+	       limit->count == NONE
+		       ? "no count"
+		       : amount_text(limit->count, unit_of(view, limit)).text,
+	       time_text(view->arena, limit->start),
+	       limit->end < LIMIT_ENDLESS ? time_text(view->arena, limit->end)
+					  : "it is cleared",
+	       shedding[limit->shed],
+	       limit->layer == NONE ? "; it binds nothing" : "");
+}
+
+static void put_one(json_object *object, const limit_t *limit)
+{
+	put_text(object, "layer", limit->name);
+	put_number(object, "count",
+		   limit->count == NONE ? UNLIMITED : limit->count);
+	put_time(object, "start", limit->start);
+	put_time(object, "end", limit->end < LIMIT_ENDLESS ? limit->end : 0);
+	put_flag(object, "shed", limit->shed);
+	put_flag(object, "in_force", limit_is_in_force(limit, time(NULL)));
+}
+
+void limit_report_list(const command_t *command, const view_t *view)
+{
+	const char *opening = !command->clear	 ? ""
+			      : command->dry_run ? "Would clear "
+						 : "Cleared ";
+	json_object *report, *list;
+
+	if (!command->json) {
+		if (!view->limit_count)
+			puts(view->limits_hidden
+				     ? "The limits are private: PrivateData hides reservations from you."
+			     : command->clear ? "It has no limit."
+					      : "No layer has a limit.");
+		for (int i = 0; i < view->limit_count; i++)
+			print_limit(view, opening, &view->limits[i].limit);
+		return;
+	}
+	list = put_list(report = report_create(), "limits");
+	put_flag(report, "private", view->limits_hidden);
+	for (int i = 0; i < view->limit_count; i++) {
+		json_object *object = append_object(list);
+
+		put_one(object, &view->limits[i].limit);
+		put_text(object, "reservation", view->limits[i].reservation);
+	}
+	report_print(report);
+}
+
+static int choose_victims(view_t *view, const limit_t *limit, time_t now,
+			  shed_victim_t **victims)
+{
+	shed_job_t *jobs = ARENA_NEW(view->arena, shed_job_t, view->job_count);
+	int64_t *excess =
+		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
+	time_t when = MAX(limit_shed_time(limit, view->kill_wait), now);
+	const layer_use_t *usage = &view->layers[limit->layer];
+	const bool *is_preemptable = preemptable_find(view);
+	int count = 0;
+
+	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
+	     job++) {
+		if (job->has_nodes)
+			jobs[count++] = (shed_job_t) {
+				job->leader,
+				job->held,
+				job->is_suspended ? 0 : job->end,
+				job->is_completing,
+				job->is_metered && job->meter.overdraws,
+				is_preemptable[job - view->jobs],
+				.priority = job->priority,
+				.work = (when - job->start) * job->cpus
+			};
+	}
+	excess[limit->layer] = shed_excess_for_limit(
+		view->model, limit,
+		(layer_load_t) { usage->used, usage->stray,
+				 usage->proven_stray });
+	return shed_choose(view->arena, view->model, jobs, count, excess, when,
+			   now, victims);
+}
+
+/* With its other components. */
+static holder_t victim_in(const view_t *view, const shed_victim_t *victim)
+{
+	const layer_use_t *usage = &view->layers[victim->layer];
+	holder_t whole = { 0 };
+
+	for (int i = 0; i < usage->holder_count; i++) {
+		if (usage->holders[i].job->leader != victim->id)
+			continue;
+		whole.amount += usage->holders[i].amount;
+		if (!whole.job || usage->holders[i].job->id == victim->id)
+			whole.job = usage->holders[i].job;
+	}
+	return whole;
+}
+
+static void print_victims(const command_t *command, const view_t *view,
+			  const limit_t *limit, const shed_victim_t *victims,
+			  int count)
+{
+	int64_t over = view->layers[limit->layer].used -
+		       view->layers[limit->layer].stray -
+		       limit_capacity(view->model, limit);
+
+	if (over > 0)
+		printf("Jobs now hold %s more than that leaves.%s\n",
+		       amount_text(over, unit_of(view, limit)).text,
+		       limit->shed ? ""
+				   : " They stay; --shed would stop some.");
+	if (limit->shed && !count)
+		puts("As things stand, no job is shed.");
+	for (int i = 0; i < count; i++) {
+		holder_t holder = victim_in(view, &victims[i]);
+
+		printf("%s job %u (%s, %s), which holds %s; it %s be %s\n",
+		       command->dry_run ? "Would shed" : "To be shed:",
+		       victims[i].id, holder.job->name, holder.job->user,
+		       amount_text(holder.amount, unit_of(view, limit)).text,
+		       command->dry_run ? "would" : "will",
+		       holder.job->may_requeue ? "requeued"
+					       : "cancelled for good");
+	}
+}
+
+void limit_report_new(const command_t *command, view_t *view,
+		      const limit_t *limit, time_t now)
+{
+	shed_victim_t *victims = NULL;
+	int count =
+		limit->shed ? choose_victims(view, limit, now, &victims) : 0;
+	json_object *report, *list;
+
+	if (!command->json) {
+		print_limit(view,
+			    command->dry_run ? "Would limit " : "Limited ",
+			    limit);
+		print_victims(command, view, limit, victims, count);
+		return;
+	}
+	put_one(put_object(report = report_create(), "limit"), limit);
+	put_flag(report, "dry_run", command->dry_run);
+	list = put_list(report, "victims");
+	for (int i = 0; i < count; i++) {
+		holder_t holder = victim_in(view, &victims[i]);
+		json_object *object = append_object(list);
+
+		put_number(object, "job", victims[i].id);
+		put_text(object, "name", holder.job ? holder.job->name : NULL);
+		put_text(object, "user", holder.job ? holder.job->user : NULL);
+		put_number(object, "amount", holder.amount);
+		put_text(object, "outcome",
+			 holder.job && holder.job->may_requeue ? "requeued"
+							       : "cancelled");
+	}
+	report_print(report);
+}

@@ -1,0 +1,382 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* strata place: the controller's scheduler, asked about a job that may be. */
+#include "cli/place/place.h"
+#include "sched/sched.h"
+
+typedef struct {
+	view_t *view;
+	const topology_t *topology;
+	shape_t shape;
+	sched_job_t job;
+	request_t charged; /* with what is only observed */
+	node_portion_t portion;
+	quote_t quote;
+	whole_node_t *nodes;
+	int node_count;
+} question_t;
+
+static bool read_count(const char *text, int *count)
+{
+	int64_t value;
+
+	if (!text)
+		return true;
+	if (number_parse(text, MOST_NODES, &value) || !value)
+		return false;
+	*count = (int) value;
+	return true;
+}
+
+static bool read_shape(const command_t *command, shape_t *shape)
+{
+	char *top = command->nodes
+			    ? arena_strdup(command->arena, command->nodes)
+			    : NULL;
+	const char *bottom = strsep(&top, "-");
+
+	if (!bottom || !read_count(bottom, &shape->min_nodes) ||
+	    !read_count(top ? top : bottom, &shape->max_nodes))
+		return false;
+	shape->want_nodes = shape->max_nodes;
+	return shape->min_nodes <= shape->max_nodes &&
+	       read_count(command->segment, &shape->segment) &&
+	       read_count(command->switches, &shape->max_leaves);
+}
+
+/* As in the controller, --switches goes first. */
+static bool read_tight(const command_t *command, tight_option_t *option)
+{
+	char *fault = command->tight
+			      ? tight_option_parse(command->tight, option)
+			      : NULL;
+	bool is_read = !fault;
+
+	if (fault)
+		fail(STATUS_USAGE, "%s", plain(command->arena, fault));
+	if (command->switches)
+		option->kind = TIGHT_NO;
+	xfree(fault);
+	return is_read;
+}
+
+static bool is_never_a_licence(const char *name, names_t *choices)
+{
+	(void) name;
+	(void) choices;
+	return false;
+}
+
+static bool read_request(const command_t *command, question_t *question)
+{
+	const model_t *model = question->view->model;
+	request_t *request = &question->job.request;
+	char *fault = request_parse(model, command->resources,
+				    is_never_a_licence, request);
+
+	if (fault || (fault = request_check_minimums(model, request))) {
+		fail(STATUS_FAULT, "%s", fault);
+		xfree(fault);
+		return false;
+	}
+	request_add_defaults(model, request);
+	if (!per_node_quote(question->view, &question->portion, request,
+			    &question->quote))
+		return false;
+	request->quote = &question->quote;
+	question->charged = *request;
+	request_drop_unbinding(model, request);
+	return true;
+}
+
+static bool read_topology(const command_t *command, question_t *question)
+{
+	const topology_t *topology =
+		model_topology(question->view->model, command->topology);
+
+	if (topology ? topology->kind == TOPOLOGY_FOREIGN
+		     : !!command->topology) {
+		fail(STATUS_FAULT,
+		     "there is no tree, block or flat topology named %s",
+		     topology ? topology->name : command->topology);
+		return false;
+	}
+	question->topology =
+		topology && topology->kind != TOPOLOGY_FLAT ? topology : NULL;
+	return true;
+}
+
+static bool mark_busy(view_t *view, const char *hosts)
+{
+	ints_t busy = { 0 };
+
+	if (hosts && !view_expand(view, hosts, &busy))
+		return false;
+	for (int i = 0; i < busy.count; i++) {
+		if (!view->nodes[busy.at[i]].known) {
+			fail(STATUS_FAULT,
+			     "--busy names %s, which is not a node",
+			     view->model->nodes.at[busy.at[i]]);
+			return false;
+		}
+		view->nodes[busy.at[i]].busy = true;
+		view->nodes[busy.at[i]].is_shared = false;
+	}
+	return true;
+}
+
+static void add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+		      uint32_t resv_id, const charge_t *charge)
+{
+	claim_t draft = { kind, owner, .charge = charge_copy(charge),
+			  .end = FOREVER, .resv_id = resv_id };
+
+	ledger_put(ledger, &draft);
+}
+
+/*
+ * The rows give each layer's whole use; jobs matter only inside reservations.
+ */
+static void fill_ledger(const view_t *view, ledger_t *ledger)
+{
+	charge_t rest = { 0 };
+
+	for (int i = 0; i < view->reservation_count; i++) {
+		const reservation_t *reservation = &view->reservations[i];
+
+		if (reservation->start > view->now)
+			continue;
+		add_claim(ledger, CLAIM_RESERVED, i + 1, i + 1,
+			  &reservation->charge);
+		for (const job_t *job = view->jobs;
+		     job < view->jobs + view->job_count; job++) {
+			if (!xstrcmp(job->reservation, reservation->name))
+				add_claim(ledger, CLAIM_HELD, job->id, i + 1,
+					  &job->held);
+		}
+	}
+	for (int i = 0; i < view->model->layer_count; i++) {
+		view->model->layers[i].capacity = view->layers[i].capacity;
+		charge_add(
+			&rest, i,
+			MAX(view->layers[i].used - ledger_used(ledger)[i], 0));
+	}
+	ledger_add(ledger, CLAIM_HELD, 0, &rest);
+}
+
+static bool is_free_when_idle(const question_t *question, presence_t node)
+{
+	node.busy = node.is_down;
+	node.is_shared = false;
+	node.cpus_used = 0;
+	node.gres_used = NULL;
+	return per_node_is_free(&question->portion, &node);
+}
+
+/* In the order of their names, which is Slurm's. Busy ones count only toward
+ * how tight the job could be. */
+static void list_nodes(question_t *question)
+{
+	view_t *view = question->view;
+	ints_t ids = { 0 }, sorted = { 0 };
+
+	for (int id = 0; id < view->node_count; id++) {
+		if (question->job.tight.option.kind
+			    ? is_free_when_idle(question, view->nodes[id])
+			    : per_node_is_free(&question->portion,
+					       &view->nodes[id]))
+			ints_push(view->arena, &ids, id);
+	}
+	if (ids.count)
+		view_expand(view, view_hosts(view, &ids), &sorted);
+	for (int i = 0; i < sorted.count; i++) {
+		const presence_t *node = &view->nodes[sorted.at[i]];
+
+		*ARENA_PUSH(view->arena, question->nodes,
+			    question->node_count) = (whole_node_t) {
+			sorted.at[i], node->weight,
+			.is_hidden = !per_node_is_free(&question->portion, node)
+		};
+	}
+}
+
+static bool has_candidate_in(const question_t *question,
+			     const topology_t *blocks)
+{
+	for (int i = 0; i < question->node_count; i++) {
+		if (membership_class(&blocks->members, question->nodes[i].id))
+			return true;
+	}
+	return false;
+}
+
+/* As the controller does, for a job with no other options. */
+static void choose_method(question_t *question)
+{
+	const view_t *view = question->view;
+	const topology_t *topology = question->topology;
+	bool asks =
+		question->shape.max_leaves || question->job.tight.option.kind;
+
+	if (topology && topology->kind == TOPOLOGY_BLOCK) {
+		if (!question->node_count ||
+		    has_candidate_in(question, topology))
+			return;
+		topology = topology->fabric;
+	}
+	if (view->is_least_loaded || !topology_switches(topology) ||
+	    (!asks && xstrcasestr(view->topology_param, "TopoOptional")))
+		topology = NULL;
+	else if (xstrcasestr(view->topology_param, "Dragonfly"))
+		question->shape.style = STYLE_SCATTERED;
+	question->topology = topology;
+}
+
+static void note_doubts(const view_t *view)
+{
+	for (int i = 0; view->jobs_hidden && i < view->model->layer_count;
+	     i++) {
+		if (!view->layers[i].reserved)
+			continue;
+		fail(STATUS_OK,
+		     "note: PrivateData hides which jobs draw on reservations, so there may be more room");
+		return;
+	}
+}
+
+static void print_placement(question_t *question, sched_t *sched,
+			    const ints_t *chosen, time_t now,
+			    json_object *report)
+{
+	const model_t *model = question->view->model;
+	ints_t nodes = { 0 };
+	estimate_t estimate = quote_estimate(&question->quote, &nodes, NULL);
+	price_note_t *prices = NULL;
+	int price_count;
+	const claim_t *claim;
+	const char *hosts;
+	charge_t charge;
+
+	for (int i = 0; i < chosen->count; i++)
+		ints_push(question->view->arena, &nodes,
+			  question->nodes[chosen->at[i]].id);
+	hosts = view_hosts(question->view, &nodes);
+	request_price(question->view->arena, model, &question->charged,
+		      &estimate.allocation, true);
+	price_count = view_note_prices(question->view, &question->charged,
+				       nodes.count, &prices);
+	question->job.request = question->charged;
+	claim = sched_charge(sched, &question->job, &nodes, now);
+	charge = claim ? claim->charge : (charge_t) { 0 };
+	if (report) {
+		put_text(report, "nodes", hosts);
+		put_number(report, "node_count", nodes.count);
+		put_flag(report, "exact", question->topology);
+		put_charge(report, model, &charge);
+		put_prices(report, question->view, prices, price_count);
+	} else {
+		printf("It fits on %s.\n", hosts);
+		if (!question->topology)
+			puts("No topology guides it, so Slurm may prefer other nodes.");
+		print_charge(model, &charge);
+		print_prices(question->view, prices, price_count);
+	}
+}
+
+static void print_refusal(const view_t *view, const refusal_t *refusal,
+			  json_object *report)
+{
+	price_note_t price = { refusal->shortfall.resource, refusal->price,
+			       refusal->terms };
+	int price_count = refusal->kind == REFUSED_LAYER && *refusal->terms;
+
+	if (!report) {
+		printf("It does not fit: %s.\n",
+		       plain(view->arena, refusal->text));
+		print_prices(view, &price, price_count);
+		return;
+	}
+	put_text(report, "message", refusal->text);
+	put_prices(report, view, &price, price_count);
+	if (refusal->kind == REFUSED_LAYER && refusal->shortfall.layer != NONE)
+		put_limit(report, view->model, &refusal->shortfall);
+}
+
+static void explain_tight(const question_t *question, run_verdict_t *verdict)
+{
+	wait_t wait = tight_describe(question->topology,
+				     question->job.tight.option.kind,
+				     &verdict->tight);
+
+	snprintf(verdict->refusal.text, sizeof(verdict->refusal.text), "%s",
+		 wait.text);
+	xfree(wait.text);
+}
+
+static int answer(question_t *question, bool json)
+{
+	const view_t *view = question->view;
+	sched_t *sched = sched_create(view->model, &(sched_config_t) { 0 });
+	json_object *report = json ? report_create() : NULL;
+	sched_job_t *job = &question->job;
+	time_t now = time(NULL);
+	run_verdict_t verdict;
+	whole_node_selector_t selector;
+
+	/* It asks about this moment alone, and leaves no plan behind. */
+	job->id = UINT32_MAX;
+	job->duration = 1;
+	job->no_reserve = true;
+	job->min_nodes = question->shape.min_nodes;
+	job->max_nodes = question->shape.max_nodes;
+	fill_ledger(view, sched->ledger);
+	list_nodes(question);
+	choose_method(question);
+	note_doubts(view);
+	whole_node_selector_init(&selector, view->model, question->topology,
+				 &question->shape, question->nodes,
+				 question->node_count);
+	sched_run_now(sched, job, &selector.selector, now, &verdict);
+	if (verdict.kind == WAIT_FOR_TIGHT)
+		explain_tight(question, &verdict);
+	if (report)
+		put_flag(report, "fits", verdict.kind == RUN_NOW);
+	if (verdict.kind == RUN_NOW)
+		print_placement(question, sched, &selector.chosen, now, report);
+	else
+		print_refusal(view, &verdict.refusal, report);
+	if (report)
+		report_print(report);
+	whole_node_selector_clear(&selector);
+	sched_destroy(sched);
+	return verdict.kind == RUN_NOW ? STATUS_OK : STATUS_NO_FIT;
+}
+
+int command_place(const command_t *command)
+{
+	question_t question = { 0 };
+	int status = STATUS_FAULT;
+
+	if (!read_shape(command, &question.shape))
+		return fail(
+			STATUS_USAGE,
+			"place needs -N COUNT or -N MIN-MAX, and whole numbers above 0");
+	if (!per_node_read(command, &question.portion))
+		return fail(
+			STATUS_USAGE,
+			"write --cpus-per-node COUNT and --gpus-per-node [TYPE:]COUNT, with whole numbers above 0");
+	if (!read_tight(command, &question.job.tight.option))
+		return STATUS_USAGE;
+	if (!(question.view = view_open(command, SEE_USABLE_NODES)))
+		return STATUS_FAULT;
+	if (question.view->resources_hidden)
+		view_refuse_private();
+	else if (question.view->nodes_hidden)
+		fail(STATUS_FAULT,
+		     "PrivateData hides the nodes' states; use --config and --busy");
+	else if (read_topology(command, &question) &&
+		 read_request(command, &question) &&
+		 mark_busy(question.view, command->busy))
+		status = answer(&question, command->json);
+	view_close(question.view);
+	return status;
+}

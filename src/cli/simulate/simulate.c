@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* strata simulate: replays a history under each configuration in turn. */
+#include <unistd.h>
+
+#include "cli/simulate/simulate.h"
+#include "cli/limit/limit.h"
+#include "simulate/clock.h"
+
+#define DEFAULT_STEP 60
+#define LONGEST_STEP 86400
+#define BAR "##############################"
+
+/* Leaves *seconds as it is if there is no text. */
+static int read_period(const char *option, const char *text, int64_t least,
+		       time_t *seconds)
+{
+	int64_t value = *seconds;
+
+	if (text && (!value_period(text, &value) || value < least))
+		return fail(
+			STATUS_USAGE,
+			"%s is \"%s\"; give a duration, such as 3d, 12h or 1-12:00:00",
+			option, text);
+	*seconds = value;
+	return STATUS_OK;
+}
+
+static int read_periods(const command_t *command, scenario_t *scenario)
+{
+	limit_t *limit = &scenario->limit;
+	time_t duration = 0, step = scenario->step;
+
+	if (!command->limit &&
+	    (command->from || command->duration || command->shed))
+		return fail(
+			STATUS_USAGE,
+			"--from, --for and --shed are those of a --limit; give one");
+	if (command->limit && !strchr(command->limit, ':'))
+		return fail(
+			STATUS_USAGE,
+			"--limit is \"%s\"; write it as in power/hall:600kW",
+			command->limit);
+	if (read_period("--until", command->until, 1, &scenario->until) ||
+	    read_period("--ramp", command->ramp, 0, &scenario->ramp) ||
+	    read_period("--from", command->from, 0, &limit->start) ||
+	    read_period("--for", command->duration, 1, &duration))
+		return STATUS_USAGE;
+	limit->layer = NONE;
+	limit->end =
+		duration
+			? divide_up(MIN(limit->start + duration, LAST_STEP + 1),
+				    step) *
+				  step
+			: LIMIT_ENDLESS;
+	limit->start = MIN(limit->start, LAST_STEP) / step * step;
+	return STATUS_OK;
+}
+
+static int read_limit(const command_t *command, scenario_t *scenario)
+{
+	char *name = arena_strdup(command->arena, command->limit),
+	     *amount = strrchr(name, ':');
+	int status;
+
+	*amount++ = '\0';
+	status = limit_read_layer(scenario->model, name, &scenario->limit);
+	return status ? status
+		      : limit_read_count(scenario->model, amount, command->shed,
+					 &scenario->limit);
+}
+
+static int read_options(const command_t *command, scenario_t *scenario)
+{
+	int64_t step = DEFAULT_STEP;
+
+	if (!command->jobs)
+		return fail(STATUS_USAGE,
+			    "simulate needs --jobs FILE; see --help");
+	if (command->json && command->svg)
+		return fail(STATUS_USAGE,
+			    "simulate takes --json or --svg, and not both");
+	if (command->step &&
+	    (number_parse(command->step, LONGEST_STEP, &step) || !step))
+		return fail(STATUS_USAGE,
+			    "--step is \"%s\"; give seconds, from 1 to %d",
+			    command->step, LONGEST_STEP);
+	scenario->step = step;
+	return read_periods(command, scenario);
+}
+
+static history_t *read_history(const command_t *command, diags_t *diags)
+{
+	bool is_input = !strcmp(command->jobs, "-");
+	FILE *file = is_input ? stdin : fopen(command->jobs, "r");
+	history_t *history;
+
+	if (!file) {
+		diag_error(diags, (where_t) { command->jobs, 0 },
+			   "cannot read it: %m");
+		return NULL;
+	}
+	history = history_read(command->arena, file,
+			       is_input ? "standard input" : command->jobs,
+			       diags);
+	if (!is_input)
+		fclose(file);
+	return history;
+}
+
+/* A NULL folder is that of slurm.conf. */
+static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
+		    diags_t *diags)
+{
+	const char *path =
+		folder ? arena_printf(runs->arena, "%s/slurm.conf", folder)
+		       : settings_default_path();
+	const settings_t *settings = settings_read(runs->arena, path, diags);
+	replayed_t *run;
+	model_t *model;
+
+	settings_refuse_copy(settings, diags);
+	if (diags->errors || !(model = settings_load_model(settings, diags)))
+		return;
+	for (int i = 0; i < model->topology_count; i++)
+		topology_index(&model->topologies[i], model->nodes.count);
+	run = ARENA_PUSH(runs->arena, runs->at, runs->count);
+	*run = (replayed_t) { *common,
+			      config_filter_read(runs->arena, path,
+						 settings->folder, diags) };
+	run->scenario.name =
+		plain(runs->arena, folder ? folder : settings->folder);
+	run->scenario.model = model;
+	run->scenario.is_tight =
+		xstrcasestr(run->allowed->scheduler_parameters, "strata_tight");
+}
+
+static void add_stock_run(runs_t *runs)
+{
+	replayed_t stock = runs->at[0];
+
+	stock.scenario.name = "stock";
+	stock.scenario.stock = true;
+	stock.scenario.is_tight = false;
+	*ARENA_PUSH(runs->arena, runs->at, runs->count) = stock;
+}
+
+static void show_progress(const scenario_t *scenario, int done)
+{
+	int width = (int) strlen(BAR), all = scenario->history->count;
+
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r%.20s [%-*.*s] %d of %d jobs\033[K",
+			scenario->name, width,
+			(int) ((int64_t) width * done / all), BAR, done, all);
+}
+
+static int replay_all(runs_t *runs)
+{
+	for (replayed_t *run = runs->at; run < runs->at + runs->count; run++) {
+		run->result = simulate_run(runs->arena, &run->scenario,
+					   run->allowed, show_progress);
+		if (isatty(STDERR_FILENO))
+			fputs("\r\033[K", stderr);
+		if (!run->result->complete)
+			return fail(STATUS_FAULT, "%s: %s", run->scenario.name,
+				    run->result->fault);
+	}
+	return STATUS_OK;
+}
+
+static void print_runs(const command_t *command, const runs_t *runs)
+{
+	if (command->json) {
+		runs_print_json(runs);
+	} else if (command->svg) {
+		runs_print_svg(runs);
+		runs_print_notes(runs, stderr);
+	} else {
+		runs_print_table(runs);
+		putchar('\n');
+		runs_print_notes(runs, stdout);
+	}
+}
+
+static int run_and_print(const command_t *command, runs_t *runs)
+{
+	int status = STATUS_OK;
+
+	for (int i = 0; command->limit && !status && i < runs->count; i++)
+		status = read_limit(command, &runs->at[i].scenario);
+	if (command->stock)
+		add_stock_run(runs);
+	if (!status && !(status = replay_all(runs)))
+		print_runs(command, runs);
+	return status;
+}
+
+int command_simulate(const command_t *command)
+{
+	runs_t runs = { command->arena };
+	scenario_t common = { 0 };
+	int status = read_options(command, &common);
+	diags_t *diags;
+
+	if (status != STATUS_OK)
+		return status;
+	diags = diags_create();
+	common.history = read_history(command, diags);
+	for (int i = 0; !diags->errors && i < MAX(command->operand_count, 1);
+	     i++)
+		add_run(&runs, &common, command->operands[i], diags);
+	if (diags->errors || !runs.count) {
+		print_diags(diags, stderr);
+		status = STATUS_FAULT;
+	} else {
+		status = run_and_print(command, &runs);
+	}
+	for (int i = 0; i < runs.count; i++) {
+		if (!runs.at[i].scenario.stock)
+			model_destroy((model_t *) runs.at[i].scenario.model);
+	}
+	diags_destroy(diags);
+	return status;
+}

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/view/view.h"
+
+#include "src/common/job_state_reason.h"
+#include "src/common/slurm_protocol_defs.h"
+#include "src/common/uid.h"
+
+static charge_t charge_of(view_t *view, const request_t *request,
+			  const ints_t *nodes, const int64_t *room)
+{
+	charge_t charge;
+
+	charge_compute(view->model, request, nodes, room, &charge, NULL);
+	return view_keep(view, &charge);
+}
+
+/* What the job counts as, where its nodes or the meter have put that off its
+ * price. */
+static void read_claim(view_t *view, const char *comment, request_t *request,
+		       const ints_t *nodes, const int64_t *room, job_t *job)
+{
+	const model_t *model = view->model;
+	const int *unheld =
+		record_read_unheld(view->arena, model, comment, nodes);
+
+	job->is_metered = model->meter.resource != NONE &&
+			  record_read_meter(view->arena, model, comment, nodes,
+					    &job->meter) &&
+			  job->meter.claim != NONE;
+	request_add_unheld(view->arena, model, request, unheld, nodes->count);
+	for (int i = 0; unheld && i < nodes->count; i++)
+		view->nodes[nodes->at[i]].is_unheld |= unheld[i] > 0;
+	for (int i = 0; job->meter.claims && i < request->count; i++) {
+		if (model_is_metered(model, request->at[i].resource))
+			request->at[i].prices = job->meter.claims;
+	}
+	job->held = unheld || job->meter.claims
+			    ? charge_of(view, request, nodes, room)
+			    : job->charge;
+}
+
+/*
+ * The record has all that the job pays, but for what follows another resource.
+ */
+static void read_charge(view_t *view, const slurm_job_info_t *job,
+			const int64_t *room, job_t *result)
+{
+	ints_t nodes = { 0 };
+	request_t request;
+	char *fault = request_parse(view->model, job->licenses, NULL, &request);
+
+	xfree(fault);
+	if ((!request.count && !record_is_in(job->system_comment)) ||
+	    !job->nodes || !*job->nodes ||
+	    !view_expand(view, job->nodes, &nodes))
+		return;
+	result->node_ids = nodes;
+	record_recall(view->arena, view->model, job->system_comment, &nodes,
+		      &request);
+	request_add_followers(view->model, &request);
+	record_raise_request(view->model, job->system_comment, &request);
+	request_add_metered(view->arena, view->model, &request, nodes.count);
+	result->charge = charge_of(view, &request, &nodes, room);
+	result->price_count =
+		view_note_prices(view, &request, nodes.count, &result->prices);
+	read_claim(view, job->system_comment, &request, &nodes, room, result);
+}
+
+static job_t read_job(view_t *view, const slurm_job_info_t *job,
+		      const int64_t *room)
+{
+	char *user = uid_to_string(job->user_id);
+	job_t result = {
+		.id = COMPAT_JOB_ID(job),
+		.name = plain(view->arena, job->name),
+		.user = plain(view->arena, user),
+		.state = job_state_string(job->job_state),
+		.reason = plain(view->arena,
+				job->state_desc ? job->state_desc
+						: job_state_reason_string(
+							  job->state_reason)),
+		.comment = plain(view->arena, job->system_comment),
+		.pending = IS_JOB_PENDING(job),
+		.has_nodes = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job) ||
+			     IS_JOB_COMPLETING(job),
+		.is_completing = IS_JOB_COMPLETING(job),
+		.is_suspended = IS_JOB_SUSPENDED(job),
+		.has_preempt_mode = job->preemptable_time,
+		.may_requeue = job->batch_flag && job->requeue,
+		.qos = plain(view->arena, job->qos),
+		.partition = plain(view->arena, job->partition),
+		.leader =
+			job->het_job_id ? job->het_job_id : COMPAT_JOB_ID(job),
+		.priority = job->priority,
+		.cpus = job->num_cpus,
+		.nodes = job->num_nodes,
+		.time_limit = job->time_limit < NO_VAL
+				      ? 60 * (time_t) job->time_limit
+				      : 0,
+		.licences = IS_JOB_PENDING(job) && job->licenses
+				    ? arena_strdup(view->arena, job->licenses)
+				    : NULL,
+		.start = job->start_time,
+		.end = job->end_time,
+		.reservation = job->resv_name ? arena_strdup(view->arena,
+							     job->resv_name)
+					      : NULL,
+	};
+
+	xfree(user);
+	if (result.has_nodes)
+		read_charge(view, job, room, &result);
+	return result;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const holder_t *a = left, *b = right;
+
+	return a->amount != b->amount ? ORDER(b->amount, a->amount)
+				      : ORDER(a->job->id, b->job->id);
+}
+
+static void find_holders(view_t *view)
+{
+	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
+	     job++) {
+		for (int i = 0; i < job->charge.count; i++) {
+			layer_use_t *usage =
+				&view->layers[job->charge.at[i].layer];
+
+			usage->charged += job->charge.at[i].amount;
+			if (job->end < view->now && !job->is_completing &&
+			    !job->is_suspended)
+				usage->overrun += job->held.at[i].amount;
+			*ARENA_PUSH(view->arena, usage->holders,
+				    usage->holder_count) =
+				(holder_t) { job, job->held.at[i].amount };
+		}
+	}
+	for (int i = 0; i < view->model->layer_count; i++) {
+		if (view->layers[i].holder_count)
+			qsort(view->layers[i].holders,
+			      view->layers[i].holder_count, sizeof(holder_t),
+			      largest_first);
+	}
+}
+
+/* A job that is held is not waiting for the layer, whatever it last met. */
+static void count_waiting(view_t *view, const job_t *job)
+{
+	wait_t wait;
+
+	if (!job->pending || !job->priority ||
+	    !record_read_wait(view->model, job->comment, &wait))
+		return;
+	if (wait.at_layer) {
+		view->layers[wait.shortfall.layer].waiting_jobs++;
+		view->layers[wait.shortfall.layer].waiting_demand +=
+			wait.shortfall.need;
+	}
+	xfree(wait.text);
+	xfree(wait.terms);
+}
+
+void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
+{
+	int64_t *room =
+		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
+
+	room_when_empty(view->model, room);
+	view->jobs = ARENA_NEW(view->arena, job_t, jobs->record_count);
+	for (uint32_t i = 0; i < jobs->record_count; i++)
+		view->jobs[view->job_count++] =
+			read_job(view, &jobs->job_array[i], room);
+	find_holders(view);
+	for (int i = 0; i < view->job_count; i++)
+		count_waiting(view, &view->jobs[i]);
+}

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+libcore_la_SOURCES += \
+	src/format/format.h \
+	src/format/internal.h \
+	src/format/layers_in_use.c \
+	src/format/record.c \
+	src/format/record_meter.c \
+	src/format/record_nodes.c \
+	src/format/record_price.c

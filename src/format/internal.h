@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_FORMAT_INTERNAL_H
+#define STRATA_FORMAT_INTERNAL_H
+
+#include "price/price.h"
+
+/*
+ * record_nodes.c: Amounts by node in a job's record: the highest stands alone,
+ * and pairs such as " on=36:cpu[1-4]" list the nodes that have less.
+ */
+
+/* Accounting keeps a comment in 64 KiB. */
+#define LONGEST_RECORD 40000
+
+int amounts_highest(const int *amounts, int count);
+
+/* Appends a pair with that key for each amount below the highest. */
+void record_write_lower(const model_t *model, const char *key,
+			const int *amounts, const ints_t *nodes, char **text);
+
+/*
+ * The amounts by those nodes, in the arena. data ends at its first brace, and
+ * may be NULL. A node that it does not list, or lists unreadably, has the
+ * highest.
+ */
+int *record_read_lower(arena_t *arena, const model_t *model, const char *data,
+		       const char *key, int highest, const ints_t *nodes);
+
+/* record_price.c: The part of a record that holds a job's prices. */
+
+#define PRICE_MARK " {price/1"
+
+/* Appends a demand's terms, and the nodes that pay less than the dearest. */
+void record_price_write(const model_t *model, const demand_t *demand,
+			const ints_t *nodes, char **text);
+
+/*
+ * Sets the demand's prices and terms, in the arena. data follows the mark, or
+ * is NULL. A node that it does not list, or lists unreadably, pays the dearest.
+ */
+void record_price_read(arena_t *arena, const model_t *model, const char *data,
+		       int dearest, const ints_t *nodes, demand_t *demand);
+
+#endif

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "format/format.h"
+#include "format/internal.h"
+
+#define METER_MARK "; {meter/1 "
+#define UNHELD_MARK "; {unheld/1 "
+#define SHED_OPENING "Strata shed it: "
+#define SHED_MARK " {shed/1 "
+
+/* The number after a key such as " peak=", before the closing brace; or NONE.
+ */
+static int64_t number_after(const char *data, const char *key, int64_t most)
+{
+	const char *at = strstr(data, key);
+	char digits[20];
+	int64_t number;
+
+	return at && at < strchrnul(data, '}') &&
+			       sscanf(at + strlen(key), "%19[0-9]", digits) ==
+				       1 &&
+			       !number_parse(digits, most, &number)
+		       ? number
+		       : NONE;
+}
+
+/* A mark in the text that Strata only keeps is not Strata's. */
+static const char *own_data(const char *comment, const char *mark)
+{
+	const char *data = record_is_in(comment) ? strstr(comment, mark) : NULL;
+
+	return data && data < strchrnul(comment, '|') ? data : NULL;
+}
+
+void record_add_meter(const model_t *model, char **record,
+		      const meter_note_t *note, const ints_t *nodes)
+{
+	xstrfmtcat(*record, METER_MARK "peak=%d claim=%" PRId64, note->peak,
+		   note->claim);
+	if (note->draw != NONE)
+		xstrfmtcat(*record, " draw=%" PRId64, note->draw);
+	if (note->overdraws)
+		xstrcat(*record, " overdraws=1");
+	if (note->claims) {
+		xstrfmtcat(*record, " node_claim=%d",
+			   amounts_highest(note->claims, nodes->count));
+		record_write_lower(model, "claim_on", note->claims, nodes,
+				   record);
+	}
+	if (note->peaks)
+		record_write_lower(model, "peak_on", note->peaks, nodes,
+				   record);
+	xstrcat(*record, "}");
+}
+
+bool record_read_meter(arena_t *arena, const model_t *model,
+		       const char *comment, const ints_t *nodes,
+		       meter_note_t *note)
+{
+	const char *data = own_data(comment, METER_MARK);
+	int highest;
+
+	if (!data)
+		return false;
+	*note = (meter_note_t) {
+		(int) MAX(number_after(data, " peak=", MOST_AMOUNT), 0),
+		number_after(data, " draw=", UNLIMITED),
+		number_after(data, " claim=", UNLIMITED),
+		number_after(data, " overdraws=", 1) == 1,
+	};
+	note->peaks = record_read_lower(arena, model, data, "peak_on",
+					note->peak, nodes);
+	highest = (int) number_after(data, " node_claim=", MOST_AMOUNT);
+	if (highest != NONE)
+		note->claims = record_read_lower(arena, model, data, "claim_on",
+						 highest, nodes);
+	return true;
+}
+
+void record_add_unheld(const model_t *model, char **record, const int *unheld,
+		       const ints_t *nodes)
+{
+	int highest = unheld ? amounts_highest(unheld, nodes->count) : 0;
+
+	if (!highest)
+		return;
+	xstrfmtcat(*record, UNHELD_MARK "most=%d", highest);
+	record_write_lower(model, "on", unheld, nodes, record);
+	xstrcat(*record, "}");
+}
+
+const int *record_read_unheld(arena_t *arena, const model_t *model,
+			      const char *comment, const ints_t *nodes)
+{
+	const char *data = own_data(comment, UNHELD_MARK);
+	int highest =
+		data ? (int) number_after(data, " most=", MOST_AMOUNT) : NONE;
+
+	return highest > 0 ? record_read_lower(arena, model, data, "on",
+					       highest, nodes)
+			   : NULL;
+}
+
+/* The note stands with the text that Strata keeps, so that it outlasts a
+ * requeue. */
+char *record_with_shed(const char *comment, const shed_note_t *note)
+{
+	char *kept = record_splice(comment, NULL), *own = NULL, *text, *result;
+	const char *rest = kept ? kept : "";
+
+	if (!strncmp(rest, SHED_OPENING, strlen(SHED_OPENING)))
+		rest = strchr(rest, '}') ? strchr(rest, '}') + 1 : "";
+	rest += strspn(rest, " |");
+	text = xstrdup_printf(SHED_OPENING "%s" SHED_MARK "at=%" PRId64,
+			      note->why, (int64_t) note->at);
+	if (note->price != NONE)
+		xstrfmtcat(text, " price=%d", note->price);
+	xstrfmtcat(text, "}%s%s", *rest ? " | " : "", rest);
+	if (record_is_in(comment))
+		own = xstrndup(comment, (strstr(comment, " | ")
+						 ? strstr(comment, " | ")
+						 : strchr(comment, '\0')) -
+						comment);
+	result = record_splice(text, own);
+	xfree(own);
+	xfree(text);
+	xfree(kept);
+	return result;
+}
+
+shed_note_t record_read_shed(const char *comment)
+{
+	const char *data = xstrstr(comment, SHED_MARK);
+	const char *why = data ? strstr(comment, SHED_OPENING) : NULL;
+	shed_note_t note = { 0, NONE };
+
+	if (!data)
+		return note;
+	note.at = MAX(number_after(data, " at=", UNLIMITED), 0);
+	note.price = (int) number_after(data, " price=", MOST_AMOUNT);
+	if (why && (why += strlen(SHED_OPENING)) < data)
+		snprintf(note.why, sizeof(note.why), "%.*s", (int) (data - why),
+			 why);
+	return note;
+}
+
+void record_raise_request(const model_t *model, const char *comment,
+			  request_t *request)
+{
+	int id = model->meter.resource;
+	int price = id == NONE ? NONE : record_read_shed(comment).price;
+
+	if (price <= 0)
+		return;
+	if (!request_find(request, id) && request->count < MOST_DEMANDS)
+		request->at[request->count++] =
+			(demand_t) { id, 0, true, NONE };
+	request_add_followers(model, request);
+	for (int i = 0; i < request->count; i++) {
+		if (model_is_metered(model, request->at[i].resource))
+			request->at[i].amount =
+				MAX(request->at[i].amount, price);
+	}
+}

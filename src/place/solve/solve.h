@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_PLACE_SOLVE_SOLVE_H
+#define STRATA_PLACE_SOLVE_SOLVE_H
+
+#include "place/supply/supply.h"
+
+/*
+ * search.c: The state of a search, which the stages share. From the outside in
+ * they are the rules, scope.c, fewest_leaves.c and cover.c. None
+ * fails: a result is a solution's found. All memory is the supply's arena.
+ */
+
+/* Steps after which a search stops looking for tighter nodes. */
+#define TIE_BUDGET 40000
+#define BEST_FIT_BUDGET 100000
+#define TIGHTEN_BUDGET 200000
+#define BRANCH_BUDGET 400000 /* while it has none */
+#define FIND_BUDGET INT64_MAX
+
+typedef struct {
+	int least; /* nodes, with those taken before the search */
+	int most;
+	int max_leaves;
+	int max_levels; /* of switches; 0: any number */
+	int segment; /* each leaf gives a multiple of this, if it is not 0 */
+	bool one_segment_a_block;
+	bool partial; /* one large segment: the job's other rules wait */
+	bool unpaid; /* and so do its MODE_1 layers */
+	bool any; /* only feasibility matters */
+} goal_t;
+
+/* Rule 2 of blocks: at most so many groups of span consecutive leaves. */
+typedef struct {
+	int span; /* 0: no such rule */
+	int most;
+} groups_t;
+
+typedef struct {
+	supply_t *supply;
+	goal_t goal;
+	groups_t groups;
+	int base; /* the supply's depth when the search began */
+	int base_nodes;
+	int64_t allowed; /* steps that the job's budget leaves it */
+	bool cut_short;
+	int skip; /* nodes of best's first run that it passes over */
+
+	ints_t scope; /* leaves that supply something, by rank */
+	bool *in_scope; /* by leaf */
+	taking_t *pins; /* takings that every solution must have */
+	int pin_count;
+
+	ints_t forced; /* leaves that every solution uses */
+	bool *is_forced;
+	ints_t open; /* the rest of the scope, by rank */
+	int *position; /* by leaf, in open */
+	int top; /* the highest open position in the last cover, or NONE */
+
+	solution_t best; /* that obeys every rule, over all scopes */
+	solution_t local; /* for these pins, MODE_1 aside */
+	solution_t trial;
+	solution_t floor; /* nothing with these pins can be tighter */
+
+	/* Scratch space, by leaf or by run and leaf. */
+	entry_t *heap;
+	int64_t *sums;
+	char *group_state;
+	int *group_use;
+	entry_t *pairs;
+} search_t;
+
+void search_init(search_t *search, supply_t *supply);
+
+/* Sets the goal, and forgets the best solution. */
+void search_begin(search_t *search, const goal_t *goal);
+
+/* These set the scope: to leaves first..first+count-1, or to a list. */
+void search_set_range(search_t *search, int first, int count);
+void search_set_leaves(search_t *search, const ints_t *leaves);
+
+/* Whether work may go on under this budget; sets cut_short if not. */
+bool search_within(search_t *search, int64_t budget);
+
+/* The same for branching, which gets less once there is a solution. */
+bool search_may_branch(search_t *search);
+
+/* Whether any solution would do, and there is one. */
+bool search_is_over(const search_t *search);
+
+/* The worth that the goal calls for, beyond what was taken before. */
+int64_t search_need(const search_t *search);
+
+/* What a leaf alone could give toward the goal. */
+int64_t search_leaf_yield(const search_t *search, int leaf);
+
+/* Whether the takings so far complete the goal. */
+bool search_goal_is_met(const search_t *search);
+
+/* Takes the pins from the supply. False if they do not all fit. */
+bool search_take_pins(search_t *search);
+
+/*
+ * cover.c: Decides whether a number of leaves can supply the job. When caps
+ * nest, what a leaf adds only shrinks as others are taken, and always taking
+ * the largest addition is exact. Overlapping leaves and the limit on groups of
+ * blocks break that, so there a failure is followed by branch and bound.
+ */
+
+/*
+ * Looks for nodes in the forced leaves and in open[0..limit-1], on at most so
+ * many leaves. A find updates search->local and search->top. Leaves the supply
+ * as it was.
+ */
+bool cover(search_t *search, int limit, int leaves);
+
+/*
+ * flow_cover.c: cover() for up to two families of caps that cross. It is exact
+ * if the job may use every leaf in question. Under a limit on leaves or blocks
+ * it gives up the least used, one at a time, and can miss.
+ */
+
+/* On success the nodes stay taken; a failure leaves none. */
+bool flow_cover(search_t *search, int limit, int most_leaves);
+
+/*
+ * priced_cover.c: cover() where nodes cost different amounts. From given
+ * leaves, the cheapest nodes first are the most that fit. If those lie on too
+ * many leaves or blocks, it branches on the busiest: the job has it, or does
+ * without.
+ */
+
+/* The pins must be taken. On success the nodes stay taken too. */
+bool priced_cover(search_t *search, int limit, int most_leaves);
+
+/* fill.c: Takes nodes from given leaves, the preferred runs first. */
+
+/* Returns whether that met the goal. The caller undoes the takings. */
+bool fill(search_t *search, const int *leaves, int count, int max_leaves);
+
+/* fewest_leaves.c: The fewest leaves in a scope, and then the smallest. */
+
+/* Sets search->local from the pins, unless search->best is as tight. */
+void find_fewest_leaves(search_t *search);
+
+/*
+ * scope.c: The search within one scope: the leaves under a switch, or the base
+ * blocks of one block. It pins the nodes that a solution must have: required
+ * ones, and, where the tightest misses every MODE_1 layer with room, one in
+ * such a layer.
+ */
+
+/* Improves search->best from the scope, if it can. */
+void search_scope(search_t *search);
+
+/*
+ * exhaustive.c: Plain enumeration, for the cases that no quicker rule decides.
+ */
+
+/*
+ * Tries every way to take from the scope, within the budget, and improves
+ * search->best. Segments of that size, if not 0, each lie in one home of so
+ * many leaves and obey search->groups.
+ */
+void exhaustive_search(search_t *search, int segment, int home_span);
+
+#endif

@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_POWER_POWER_H
+#define STRATA_POWER_POWER_H
+
+#include "format/format.h"
+#include "ledger/ledger.h"
+
+#include "src/common/xhash.h"
+
+/* sensor.c: When a node's sensor has a new sample, and how often it has one. */
+
+typedef struct {
+	time_t poll_time; /* by the node's clock, so only differences count */
+	uint32_t watts;
+	time_t seen; /* when that sample first came */
+	time_t gaps[3]; /* between the last samples, the latest first; or 0 */
+} sensor_t;
+
+/* Takes what Slurm has of the node. Returns whether it is a new sample. */
+bool sensor_take(sensor_t *sensor, uint32_t watts, time_t poll_time,
+		 time_t now);
+
+/* Its own period, or that of Slurm's polls if that is longer. */
+time_t sensor_period(const sensor_t *sensor, time_t poll_period);
+
+/* Whether its sample is too old to count. */
+bool sensor_is_stale(const sensor_t *sensor, time_t poll_period, time_t now);
+
+/*
+ * meter.c: Turns the nodes' readings into the claims of the jobs on them, and
+ * into evidence for shedding. A claim errs high, since it only holds back
+ * starts. Evidence errs low, since it ends jobs. Amounts are watts, and above
+ * idle unless it says otherwise. Nothing here fails, reads a clock or locks.
+ */
+
+/* For so long, a sensor that averages may still show a job that has stopped. */
+#define METER_SETTLE_SECONDS 60
+
+typedef struct metered_job metered_job_t;
+
+/* One job on one node. */
+typedef struct alloc {
+	metered_job_t *job;
+	struct alloc *next; /* on that node */
+	int node;
+	int price;
+	int least; /* to which trust may take it */
+	int draw; /* NONE while the node is unmetered */
+	int proven; /* of that, what no earlier job can have drawn */
+	bool is_alone; /* it had the node to itself for that reading */
+	int peak;
+	int claim;
+	time_t watched; /* seconds of its run that readings have covered */
+} alloc_t;
+
+typedef enum {
+	ACTIVITY_RUNNING,
+	ACTIVITY_SUSPENDED,
+	ACTIVITY_LEAVING,
+} activity_t;
+
+struct metered_job {
+	uint32_t id;
+	alloc_t *allocs;
+	int count;
+	activity_t activity;
+	time_t since; /* it has run without a break */
+	bool has_changed;
+	int reported; /* the caller's: the highest claim above its price */
+};
+
+/* What each node adds to the layers that have it. */
+typedef enum {
+	TALLY_MEASURED, /* with idle; an unmetered node adds what it counts as
+			 */
+	TALLY_STRAY, /* what it draws beyond its jobs' claims */
+	TALLY_PROVEN_STRAY, /* of that, what shedding may count */
+	TALLY_PROVEN, /* with idle: what will be left once leaving jobs have
+			 gone */
+	TALLY_JOBLESS, /* of that, what would be left with no job at all */
+	TALLIES,
+} meter_tally_t;
+
+typedef struct {
+	alloc_t *allocs;
+	sensor_t sensor;
+	int idle;
+	int watts; /* in all; 0 while it is unmetered */
+	int above; /* the last reading, less the claims of jobs that have gone
+		    */
+	int jobless; /* proven, with no job running */
+	int residue; /* what jobs that have stopped may still add to a reading
+		      */
+	time_t stopped; /* when the last of those did */
+	bool is_off;
+	uint64_t round; /* that last had a new reading */
+	uint64_t visited; /* the last round that looked */
+	int64_t tallies[TALLIES];
+} metered_node_t;
+
+/* Read only, but for overdraw.c. */
+typedef struct {
+	const model_t *model;
+	ledger_t *ledger;
+	time_t period; /* of Slurm's polls */
+	ints_t resources; /* the metered one, and its followers */
+	metered_node_t *nodes;
+	int node_count;
+	int unmetered;
+	xhash_t *jobs;
+	ints_t changed; /* ids of jobs */
+	int booked; /* of those, how many the ledger has had */
+	uint64_t round;
+
+	/* By layer. */
+	int64_t *tallies[TALLIES];
+	uint64_t *over_since; /* a round, or 0 */
+	int64_t *over_by; /* the least since then, without the jobs that have
+			     stopped */
+	int64_t *scratch;
+	arena_t *arena;
+} meter_t;
+
+/*
+ * NULL if no resource has a meter. The ledger must outlive it. With a history,
+ * a job may have stopped on any node just before.
+ */
+meter_t *meter_create(ledger_t *ledger, time_t period, bool has_history,
+		      time_t now);
+void meter_destroy(meter_t *meter);
+
+/* A job that has a held claim, with a debit in each metered layer that it
+ * touches. */
+typedef struct {
+	uint32_t id;
+	const ints_t *nodes;
+	const int *prices; /* by those */
+	const int *leasts;
+	time_t since; /* it started, or last resumed */
+	const meter_note_t *stored; /* by the controller before, or NULL */
+	bool keeps_trust; /* which a restart ends, and a reconfigure does not */
+} meter_entry_t;
+
+/*
+ * Adds a job, or describes it anew; it keeps its history on the nodes that
+ * stay. Returns it, with its claim set. It is valid until it is forgotten.
+ */
+metered_job_t *meter_track(meter_t *meter, const meter_entry_t *entry,
+			   time_t now);
+
+/* These two do nothing for a job that is not there, or with no meter. */
+void meter_set_activity(meter_t *meter, uint32_t id, activity_t activity,
+			time_t now);
+void meter_forget(meter_t *meter, uint32_t id, time_t now);
+
+/* NULL if there is none, or no meter. */
+metered_job_t *meter_find(const meter_t *meter, uint32_t id);
+
+/* What Slurm last heard from a node. */
+typedef struct {
+	uint32_t watts; /* in all; 0 if there are none */
+	time_t poll_time;
+	int64_t most; /* that can be true */
+	int full; /* what a job would pay for the whole node */
+	bool is_completing;
+	bool is_off;
+} reading_t;
+
+/* A round is a reading for each node, meter_next_changed() until NULL, and its
+ * end. */
+void meter_read(meter_t *meter, int node, const reading_t *reading, time_t now);
+metered_job_t *meter_next_changed(meter_t *meter);
+void meter_end_round(meter_t *meter);
+
+/* These set the amounts of the job's charge in the metered layers. */
+void meter_apply_claim(meter_t *meter, const metered_job_t *job,
+		       charge_t *charge);
+void meter_apply_proven(meter_t *meter, const metered_job_t *job,
+			charge_t *charge);
+
+typedef struct {
+	int64_t price;
+	int64_t claim;
+	int64_t draw; /* with unmetered nodes at their price; NONE if all are */
+	int peak;
+	int highest_claim; /* on a node where that is above its price, or 0 */
+	int overdraw; /* the same, of what is proven on a node that it had alone
+		       */
+	bool overdraws; /* that, or it pays nothing for a node and draws there
+			 */
+} alloc_sums_t;
+
+alloc_sums_t meter_sum(const metered_job_t *job);
+
+/* Appends the job's note to its record. */
+void meter_write_note(const meter_t *meter, const metered_job_t *job,
+		      char **record);
+
+/*
+ * overdraw.c: When the meter shows beyond doubt that a layer draws more than
+ * its count.
+ */
+
+/*
+ * Call it after each round. Fills excess, by layer, with what must be shed
+ * by both readings, besides the jobs that are leaving, and returns whether
+ * there is any. A limit counts only if it was made to shed.
+ */
+bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
+		   int64_t *excess);
+
+/*
+ * shed.c: Which running jobs must go, for layers to come down to their counts.
+ */
+
+/* A job, or one component of a heterogeneous job. */
+typedef struct {
+	uint32_t id; /* its leader's, for a component */
+	charge_t relief; /* what each layer gains if it goes */
+	time_t end; /* by its time limit */
+	bool is_leaving; /* it is completing */
+	bool overdraws; /* these order the jobs, in turn */
+	bool is_preemptable;
+	uint32_t priority;
+	int64_t work; /* that would be lost */
+} shed_job_t;
+
+typedef struct {
+	uint32_t id;
+	int layer; /* one that needs it gone */
+} shed_victim_t;
+
+/* What a layer holds: all of it, what no job does, and of that what is proven.
+ */
+typedef struct {
+	int64_t used;
+	int64_t stray;
+	int64_t proven_stray;
+} layer_load_t;
+
+/* What must go for a limit. Jobs do not go for what their going cannot cure. */
+int64_t shed_excess_for_limit(const model_t *model, const limit_t *limit,
+			      layer_load_t load);
+
+/*
+ * excess has, by layer, what must be gone at that time. Jobs that will have
+ * left by then count toward it. Returns the number of victims, which are in the
+ * arena, the first to go first. If all cannot suffice, all that help are
+ * listed.
+ */
+int shed_choose(arena_t *arena, const model_t *model, const shed_job_t *jobs,
+		int count, const int64_t *excess, time_t by, time_t now,
+		shed_victim_t **victims);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "price/price.h"
+
+#include <ctype.h>
+
+#define SEPARATORS ",;|"
+
+static char *trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	length = strlen(text);
+	while (length && isblank((unsigned char) text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+bool license_string_next(char **text, license_item_t *item)
+{
+	char *start = *text + strspn(*text, SEPARATORS " \t");
+	char *at = start + strcspn(start, SEPARATORS ":=(");
+	char *close = *at == '(' ? strchr(at, ')') : NULL;
+	char *end;
+
+	if (!*start)
+		return false;
+	*item = (license_item_t) { 0 };
+	if (close && (!close[1] || strchr(SEPARATORS ":=", close[1]))) {
+		item->nodes = at + 1;
+		*at = *close = '\0';
+		at = close + 1;
+	}
+	end = at + strcspn(at, SEPARATORS);
+	*text = *end ? end + 1 : end;
+	*end = '\0';
+	if (*at == ':' || *at == '=') {
+		*at = '\0';
+		item->value = trim(at + 1);
+	}
+	item->name = trim(start);
+	return true;
+}
+
+int license_string_layer(const model_t *model, const char *name)
+{
+	const char *slash = strchr(name, LAYER_SEPARATOR);
+	char *resource = slash ? xstrndup(name, slash - name) : NULL;
+	int id = resource ? names_find(&model->resource_names, resource) : NONE;
+
+	xfree(resource);
+	return id == NONE ? NONE : model_layer(model, id, slash + 1);
+}
+
+int license_string_total_of(const model_t *model, const char *name)
+{
+	size_t length = strlen(name), ending = strlen(TOTAL_ENDING);
+	char *resource =
+		length > ending && !strcmp(name + length - ending, TOTAL_ENDING)
+			? xstrndup(name, length - ending)
+			: NULL;
+	int id = resource ? names_find(&model->resource_names, resource) : NONE;
+
+	xfree(resource);
+	return id;
+}

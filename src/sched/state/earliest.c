@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sched/state/state.h"
+
+/* With more, tests without the layers, which cost far less, go first. */
+#define MOST_TIMES_WITH_LAYERS 8
+
+typedef struct {
+	const entry_t *times;
+	const shape_t *shape;
+	const int64_t *room;
+	free_by_fn free_by;
+	const void *context;
+	bool heeds_layers;
+} probing_t;
+
+/* Keeps the distinct times from which on the job's fewest nodes are free. */
+static int list_times(entry_t *entries, int count, const shape_t *shape)
+{
+	int lacking = MAX(shape->min_nodes, 1), kept = 0;
+
+	sort_entries(entries, count);
+	for (int i = 0; i < count; i++) {
+		lacking -= entries[i].item;
+		if (lacking <= 0 &&
+		    (!kept || entries[kept - 1].key != entries[i].key))
+			entries[kept++] = entries[i];
+	}
+	return kept;
+}
+
+static bool fits_at(const probing_t *probing, int at)
+{
+	candidates_t *candidates =
+		probing->free_by(probing->context, probing->times[at].key);
+	bool fits = probing->heeds_layers
+			    ? place_test(candidates, probing->shape,
+					 probing->room) == PLACE_FITS
+			    : place_fits_without_request(candidates,
+							 probing->shape);
+
+	candidates_destroy(candidates);
+	return fits;
+}
+
+/* The first time from that one on at which the job fits, or count. */
+static int first_fit(const probing_t *probing, int from, int count)
+{
+	int too_early = from - 1, fits = count;
+
+	/* The first time often does; if the last does not, none can. */
+	while (too_early + 1 < fits) {
+		int at = too_early < from ? from
+			 : fits == count  ? count - 1
+					  : (too_early + fits) / 2;
+
+		if (fits_at(probing, at))
+			fits = at;
+		else
+			too_early = at;
+	}
+	return fits;
+}
+
+time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
+		      const int64_t *room, free_by_fn free_by,
+		      const void *context)
+{
+	probing_t probing = { entries, shape, room, free_by, context };
+	int times = list_times(entries, count, shape);
+	int fits = room && times > MOST_TIMES_WITH_LAYERS
+			   ? first_fit(&probing, 0, times)
+			   : 0;
+
+	probing.heeds_layers = true;
+	fits = first_fit(&probing, fits, times);
+	return fits < times ? entries[fits].key : 0;
+}
+
+time_t earliest_by_count(const time_t *free_at, const ints_t *indexes,
+			 int nodes, time_t start, time_t end)
+{
+	time_t latest = end ? MAX(end, start) : INT64_MAX - 1;
+	entry_t *later = xmalloc_nz((indexes->count + 1) * sizeof(*later));
+	int count = 0, lacking = nodes, coming = 0;
+
+	for (int i = 0; i < indexes->count && lacking > 0; i++) {
+		time_t time = free_at[indexes->at[i]];
+
+		if (time <= start) {
+			lacking--;
+		} else if (time <= latest) {
+			if (!count || later[count - 1].key != time)
+				later[count++] = (entry_t) { time, 0 };
+			later[count - 1].item++;
+			coming++;
+		}
+	}
+	if (lacking > coming)
+		start = 0;
+	else if (lacking > 0)
+		sort_entries(later, count);
+	for (int i = 0; start && lacking > 0; lacking -= later[i++].item)
+		start = later[i].key;
+	xfree(later);
+	return start;
+}

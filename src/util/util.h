@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef STRATA_UTIL_UTIL_H
+#define STRATA_UTIL_UTIL_H
+
+/* The C library and the parts of Slurm's that every file may use. */
+#include "config.h" /* Slurm's */
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Programs built on libslurm export Slurm's helpers under aliases only. */
+#include "src/common/slurm_xlator.h"
+
+#include "src/common/macros.h"
+#include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
+
+#define NONE (-1)
+#define PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define COUNT_OF(array) ((int) (sizeof(array) / sizeof((array)[0])))
+
+/* -1, 0 or 1, for comparison functions. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int64_t divide_up(int64_t amount, int64_t unit)
+{
+	return (amount + unit - 1) / unit;
+}
+
+/* amount.c: Amounts with decimals and units, such as 0.5 or 12.5kW. */
+
+/* An exact amount is a whole number of these parts. */
+#define EXACT_ONE 1000000
+
+#define LONGEST_UNIT 8
+
+typedef enum {
+	AMOUNT_OK,
+	AMOUNT_MALFORMED,
+	AMOUNT_WRONG_UNIT,
+	AMOUNT_TOO_FINE,
+	AMOUNT_TOO_LARGE,
+} amount_fault_t;
+
+/*
+ * Reads a number, which may end in the unit, with k, M or G before that. The
+ * unit may be NULL. most is at most UINT32_MAX.
+ */
+amount_fault_t amount_parse_exact(const char *text, const char *unit,
+				  int64_t most, int64_t *exact);
+
+/* The same for what must come to a whole number. */
+amount_fault_t amount_parse(const char *text, const char *unit, int64_t most,
+			    int64_t *whole);
+
+/* Whether the text ends in %. If so, sets 0 to 100, or NONE for all else. */
+bool amount_parse_share(const char *text, int *percent);
+
+typedef struct {
+	char text[40];
+} amount_text_t;
+
+/* 12500, or with a unit 12.5 kW. No digit is lost. */
+amount_text_t amount_text(int64_t whole, const char *unit);
+amount_text_t amount_text_exact(int64_t exact);
+
+/* What follows "the amount is ..., which" in a message. */
+const char *amount_describe(amount_fault_t fault);
+
+/* arena.c: Memory that is freed all at once, so that no error path can leak. */
+
+typedef struct arena arena_t;
+
+arena_t *arena_create(void);
+void arena_destroy(arena_t *arena);
+
+/* Zeroed and aligned for any type; never NULL. */
+void *arena_alloc(arena_t *arena, size_t size);
+void *arena_copy(arena_t *arena, const void *data, size_t size);
+char *arena_strndup(arena_t *arena, const char *text, size_t length);
+char *arena_strdup(arena_t *arena, const char *text);
+char *arena_printf(arena_t *arena, const char *format, ...) PRINTF(2, 3);
+
+/*
+ * Returns items, or a copy, with space for one more than count. The array must
+ * have reached that count through this function.
+ */
+void *arena_grow(arena_t *arena, void *items, int count, size_t size);
+
+#define ARENA_NEW(arena, type, count)                                          \
+	((type *) arena_alloc(arena, (size_t) (count) * sizeof(type)))
+
+/* Appends an element to an array and gives its address. */
+#define ARENA_PUSH(arena, items, count)                                        \
+	((items) = arena_grow(arena, items, count, sizeof(*(items))),          \
+	 &(items)[(count)++])
+
+typedef struct {
+	int *at;
+	int count;
+} ints_t;
+
+void ints_push(arena_t *arena, ints_t *list, int value);
+void ints_sort(ints_t *list);
+
+/* Sorts, and drops repeats. */
+void ints_to_set(ints_t *list);
+
+/* A copy outside any arena; the caller xfrees the array. */
+ints_t ints_duplicate(const ints_t *list);
+
+/* These take sorted lists. */
+bool ints_overlap(const ints_t *a, const ints_t *b);
+bool ints_has(const ints_t *set, int value);
+int ints_compare(const ints_t *a, const ints_t *b);
+
+/*
+ * gres_text.c: A node's GRES as Slurm writes them:
+ * "gpu:h100:8(S:0-1),nic:no_consume:2".
+ */
+
+typedef struct {
+	char *name;
+	char *type; /* or NULL */
+	int64_t count;
+	bool no_consume;
+} gres_item_t;
+
+/* Cuts the next item out of *text, which may be NULL. False at the end. */
+bool gres_text_next(char **text, gres_item_t *item);
+
+/* sort.c: A radix sort, for the lists that every selection sorts. */
+
+typedef struct {
+	int64_t key;
+	int item;
+} entry_t;
+
+/* Ascending and stable. The keys count as unsigned. */
+void sort_entries(entry_t *entries, int count);
+
+/* Sorts the times and drops repeats. Returns how many are left. */
+int sort_distinct_times(time_t *times, int count);
+
+/* A heap of entries with the largest key first; inline, for the placer. */
+
+static inline void heap_sift_down(entry_t *heap, int count, int at)
+{
+	for (int child; (child = 2 * at + 1) < count; at = child) {
+		entry_t parent = heap[at];
+
+		if (child + 1 < count && heap[child + 1].key > heap[child].key)
+			child++;
+		if (heap[child].key <= parent.key)
+			break;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+static inline void heap_build(entry_t *heap, int count)
+{
+	for (int i = count / 2 - 1; i >= 0; i--)
+		heap_sift_down(heap, count, i);
+}
+
+/* Whether the first entry is still the largest, after its key has changed. */
+static inline bool heap_top_holds(const entry_t *heap, int count)
+{
+	return (count < 2 || heap[0].key >= heap[1].key) &&
+	       (count < 3 || heap[0].key >= heap[2].key);
+}
+
+/* names.c: Numbers strings 0, 1, 2... in the order of their first use. */
+
+typedef struct {
+	arena_t *arena;
+	const char **at;
+	int count;
+	int *slots; /* id + 1, by hash */
+	uint32_t slot_count;
+} names_t;
+
+/* Returns the name's id, giving it one if it is new. Keeps a copy. */
+int names_add(names_t *names, const char *name);
+
+/* Returns NONE for a name never added. */
+int names_find(const names_t *names, const char *name);
+
+uint32_t name_hash(const char *name);
+
+/* The likeliest intention behind a misspelt word, or NULL if none is near. */
+const char *name_nearest(const char *word, const char *const *known, int count);
+
+/*
+ * hosts.c: Hostlist expressions. Slurm's hostlist code does the work; this
+ * guards it from what it would log about, misread or expand without limit.
+ */
+
+/*
+ * Appends the id of each name in the expression to ids, and lowers *allowance
+ * by their number. Returns NULL, or what is wrong and how to mend it.
+ */
+const char *hosts_expand(const char *expression, names_t *names, ints_t *ids,
+			 int64_t *allowance);
+
+/* The names as one expression; the caller xfrees it. */
+char *hosts_join(const char *const *names, int count, bool sort);
+
+/* The same for ids, sorted. */
+char *hosts_format(const names_t *names, const ints_t *ids);
+
+/* number.c: Whole numbers, read strictly. */
+
+typedef enum {
+	NUMBER_OK,
+	NUMBER_MALFORMED,
+	NUMBER_TOO_LARGE,
+} number_fault_t;
+
+/* Decimal digits and nothing else, so that 1k or 1.5 is never taken for 1. */
+number_fault_t number_parse(const char *text, int64_t most, int64_t *value);
+
+/* The seconds of a time as for sbatch --time; NONE for any other text. */
+int number_parse_time(const char *text);
+
+/* text.c: Text as editors and other systems save it. */
+
+/* In place: Unix line ends, plain spaces, and no byte-order mark. */
+void text_normalise(char *text);
+
+#endif
