@@ -22,9 +22,7 @@ libcore_la_SOURCES += \
 	src/place/solve/cover.c \
 	src/place/solve/exhaustive.c \
 	src/place/solve/fewest_leaves.c \
-	src/place/solve/fill.c \
-	src/place/solve/flow_cover.c \
-	src/place/solve/priced_cover.c \
+	src/place/solve/greedy.c \
 	src/place/solve/scope.c \
 	src/place/solve/search.c \
 	src/place/solve/solve.h \

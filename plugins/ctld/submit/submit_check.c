@@ -191,8 +191,8 @@ static uint64_t hash_of(const submit_spec_t *spec)
 			     spec->excluded);
 }
 
-static bool config_check_settings(const submit_spec_t *spec,
-				  const request_t *request, uint64_t hash)
+static bool needs_check(const submit_spec_t *spec, const request_t *request,
+			uint64_t hash)
 {
 	const job_options_t *options = &spec->options;
 	bool is_least = options->min_nodes <= 1 && options->min_cpus <= 1 &&
@@ -227,7 +227,7 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 
 	if (!spec->component || spec->component == NO_VAL)
 		charge_clear(&earlier);
-	if (!config_check_settings(spec, request, hash))
+	if (!needs_check(spec, request, hash))
 		return verdict;
 	check.room = room = xcalloc(site.model->layer_count + 1, sizeof(*room));
 	room_when_empty(site.model, room);

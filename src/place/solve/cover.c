@@ -1,392 +1,220 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/solve/solve.h"
 
-enum {
-	GROUP_OPEN,
-	GROUP_IN,
-	GROUP_OUT,
-	GROUP_TRIED
-};
+/* A limit on the leaves in use, or on the groups of base blocks. */
+typedef struct {
+	int span; /* leaves in each of the units that it counts; 0: no limit */
+	int left; /* units, besides those that are in */
+	bool *is_in; /* by unit */
+} quota_t;
 
 typedef struct {
 	search_t *search;
-	int limit;
-	int leaves;
-	int first_group;
-	int last_group;
-} query_t;
+	quota_t groups;
+	quota_t leaves;
+} cover_t;
 
-typedef int (*take_fn)(query_t *query, int item);
-
-static int take_leaf(query_t *query, int leaf)
+static bool nodes_are_equal(const supply_t *supply)
 {
-	const goal_t *goal = &query->search->goal;
-	supply_t *supply = query->search->supply;
-	int most = goal->least - supply->nodes, depth = supply->depth, count;
-
-	if (goal->one_segment_a_block)
-		most = MIN(most, goal->segment - supply->leaves[leaf].taken);
-	count = supply_take_leaf(supply, leaf, most);
-	if (!goal->segment || count % goal->segment == 0)
-		return count;
-	supply_undo(supply, depth);
-	return supply_take_leaf(supply, leaf, count - count % goal->segment);
+	return supply->scarcest == NONE && !supply->priced;
 }
 
-/* Pinned nodes need the rest of their segment before anything else is taken. */
-static bool complete_segments(search_t *search)
+/* Whether the largest leaves are as good as any, groups aside. */
+static bool greedy_is_exact(const supply_t *supply)
 {
-	const goal_t *goal = &search->goal;
-	supply_t *supply = search->supply;
-
-	for (int i = 0; goal->segment && i < search->pin_count; i++) {
-		int leaf = search->pins[i].leaf,
-		    has = supply->leaves[leaf].taken;
-		int lack =
-			(goal->segment - has % goal->segment) % goal->segment;
-
-		if ((goal->one_segment_a_block && has > goal->segment) ||
-		    supply_take_leaf(supply, leaf, lack) < lack)
-			return false;
-	}
-	return supply->nodes <= goal->most;
+	return nodes_are_equal(supply) && !supply->crossing &&
+	       !supply->overlapping;
 }
 
-static bool take_forced(query_t *query)
+/* Sums by unit start at 0 for the leaves in question. */
+static int64_t *clear_sums(search_t *search, const quota_t *quota,
+			   const ints_t *leaves)
 {
-	search_t *search = query->search;
-
-	supply_undo(search->supply, search->base);
-	if (!search_take_pins(search) || !complete_segments(search))
-		return false;
-	for (int i = 0; i < search->forced.count; i++)
-		take_leaf(query, search->forced.at[i]);
-	return true;
+	for (int i = 0; i < leaves->count; i++)
+		search->sums[leaves->at[i] / quota->span] = 0;
+	search->supply->steps += leaves->count / 2;
+	return search->sums;
 }
 
-/* Each key in the heap is at least what its item would add. */
-static bool take_largest(query_t *query, int count, int most, take_fn take)
+/* Under one family of caps, no leaf adds more than it would to those that are
+ * in. */
+static bool measures_gains(const supply_t *supply, const quota_t *quota)
 {
-	supply_t *supply = query->search->supply;
-	entry_t *heap = query->search->heap;
-
-	while (count && most > 0 && !search_goal_is_met(query->search)) {
-		int depth = supply->depth, item = heap[0].item;
-		int gain = take(query, item);
-
-		heap[0].key = gain;
-		supply->steps++;
-		if (!gain || search_goal_is_met(query->search) ||
-		    heap_top_holds(heap, count)) {
-			most -= gain > 0;
-			heap[0] = heap[--count];
-		} else {
-			supply_undo(supply, depth);
-		}
-		heap_sift_down(heap, count, 0);
-	}
-	return search_goal_is_met(query->search);
+	return quota->span == 1 && supply->crossing && supply->families == 1 &&
+	       nodes_are_equal(supply);
 }
 
-static int state_of(const query_t *query, int leaf)
+/*
+ * The bound: no unit gives more than its leaves' yields. Drops the units that
+ * are too poor for any solution, or else all but the richest. Returns false if
+ * even those are short.
+ */
+static bool narrow(search_t *search, const quota_t *quota, ints_t *leaves,
+		   bool to_richest)
 {
-	int span = query->search->groups.span;
+	bool by_gains = measures_gains(search->supply, quota);
+	int64_t *sums = clear_sums(search, quota, leaves),
+		spare = -search_need(search);
+	entry_t *open = search->heap;
+	int count = 0, kept = 0, poorer;
 
-	return span ? query->search->group_state[leaf / span] : GROUP_IN;
-}
-
-/* states is a mask of the group states whose leaves may be used. */
-static bool greedy(query_t *query, int states)
-{
-	search_t *search = query->search;
-	int count = 0;
-
-	if (!take_forced(query))
-		return false;
-	for (int i = query->limit - 1; i >= 0; i--) {
-		int leaf = search->open.at[i];
-
-		if (states & (1 << state_of(query, leaf)))
-			search->heap[count++] =
-				(entry_t) { search_leaf_yield(search, leaf),
-					    leaf };
-	}
-	search->supply->steps += query->limit / 4;
-	return take_largest(query, count, query->leaves - search->forced.count,
-			    take_leaf);
-}
-
-/* Returns the open leaf that adds most, or NONE if the rest cannot suffice. */
-static int most_promising(query_t *query, int left)
-{
-	search_t *search = query->search;
-	supply_t *supply = search->supply;
-	int64_t reach = supply->nodes;
-	int count = 0, depth = supply->depth, best;
-
-	for (int i = 0; i < query->limit; i++) {
-		int leaf = search->open.at[i];
-
-		if (search->group_state[leaf] == GROUP_OPEN)
-			search->heap[count++] =
-				(entry_t) { take_leaf(query, leaf), leaf };
-		supply_undo(supply, depth);
-	}
-	heap_build(search->heap, count);
-	best = count ? search->heap[0].item : NONE;
-	for (; count && left > 0; left--) {
-		reach += search->heap[0].key;
-		search->heap[0] = search->heap[--count];
-		heap_sift_down(search->heap, count, 0);
-	}
-	return reach >= search->goal.least ? best : NONE;
-}
-
-static bool branch_on_leaves(query_t *query, int left)
-{
-	search_t *search = query->search;
-	int depth = search->supply->depth, leaf;
-	bool found;
-
-	if (search_goal_is_met(search))
+	if (by_gains && take_largest_leaves(search, leaves, 0))
 		return true;
-	if (!search_may_branch(search) ||
-	    (leaf = most_promising(query, left)) == NONE)
-		return false;
-	search->group_state[leaf] = GROUP_OUT;
-	take_leaf(query, leaf);
-	found = branch_on_leaves(query, left - 1);
-	if (!found) {
-		supply_undo(search->supply, depth);
-		found = branch_on_leaves(query, left);
+	if (by_gains)
+		spare = search->supply->nodes - search->goal.least;
+	for (int i = 0; i < leaves->count; i++) {
+		int leaf = leaves->at[i], unit = leaf / quota->span;
+		int64_t yield = by_gains ? leaf_gain(search, leaf)
+					 : search_leaf_yield(search, leaf);
+
+		if (quota->is_in[unit])
+			spare += yield;
+		else if (yield && !sums[unit])
+			open[count++].item = unit;
+		sums[unit] += yield;
 	}
-	search->group_state[leaf] = GROUP_OPEN;
+	for (int i = 0; i < count; i++)
+		open[i].key = sums[open[i].item];
+	sort_entries(open, count);
+	poorer = MAX(count - quota->left, 0);
+	for (int i = poorer; i < count; i++)
+		spare += open[i].key;
+	for (int i = 0; i < poorer; i++) {
+		if (to_richest || !quota->left ||
+		    open[i].key + spare < open[poorer].key)
+			sums[open[i].item] = 0;
+	}
+	for (int i = 0; i < leaves->count; i++) {
+		int unit = leaves->at[i] / quota->span;
+
+		if (quota->is_in[unit] || sums[unit])
+			leaves->at[kept++] = leaves->at[i];
+	}
+	leaves->count = kept;
+	return spare >= 0;
+}
+
+/* A greedy try, which keeps within both quotas. */
+static bool take_richest(const cover_t *cover, const ints_t *leaves)
+{
+	search_t *search = cover->search;
+	ints_t richest = ints_duplicate(leaves);
+	bool found = !cover->groups.span ||
+		     narrow(search, &cover->groups, &richest, true);
+
+	if (search->supply->scarcest == NONE)
+		found = found && take_largest_leaves(search, &richest,
+						     cover->leaves.left);
+	else
+		found = found &&
+			narrow(search, &cover->leaves, &richest, true) &&
+			take_best_nodes(search, &richest);
+	xfree(richest.at);
 	return found;
 }
 
-static int take_group(query_t *query, int group)
-{
-	search_t *search = query->search;
-	int span = search->groups.span, count = 0;
-	int end = MIN((group + 1) * span, search->supply->leaf_count);
-
-	for (int leaf = group * span; leaf < end; leaf++) {
-		if (search->in_scope[leaf] && !search->is_forced[leaf] &&
-		    search->position[leaf] < query->limit)
-			count += take_leaf(query, leaf);
-	}
-	return count;
-}
-
-static void count_group_use(query_t *query)
-{
-	search_t *search = query->search;
-	const supply_t *supply = search->supply;
-
-	for (int group = query->first_group; group <= query->last_group;
-	     group++)
-		search->group_use[group] = 0;
-	for (int i = search->base; i < supply->depth; i++)
-		search->group_use[supply->stack[i].leaf /
-				  search->groups.span] +=
-			supply->stack[i].count;
-}
-
-/* Whether so many more groups could supply the job, on any number of leaves. */
-static bool take_groups(query_t *query, int left)
-{
-	search_t *search = query->search;
-	int count = 0;
-
-	if (!take_forced(query))
-		return false;
-	for (int group = query->first_group; group <= query->last_group;
-	     group++) {
-		if (search->group_state[group] == GROUP_IN)
-			take_group(query, group);
-		else if (search->group_state[group] == GROUP_OPEN)
-			search->heap[count++] = (entry_t) { INT_MAX, group };
-	}
-	return take_largest(query, count, left, take_group);
-}
-
-/* Tries the groups that the takings so far use, and no other open one. */
-static bool greedy_in_used_groups(query_t *query)
-{
-	char *state = query->search->group_state;
-	bool found;
-
-	count_group_use(query);
-	for (int group = query->first_group; group <= query->last_group;
-	     group++) {
-		if (state[group] == GROUP_OPEN &&
-		    query->search->group_use[group])
-			state[group] = GROUP_TRIED;
-	}
-	found = greedy(query, 1 << GROUP_IN | 1 << GROUP_TRIED);
-	for (int group = query->first_group; group <= query->last_group;
-	     group++) {
-		if (state[group] == GROUP_TRIED)
-			state[group] = GROUP_OPEN;
-	}
-	return found;
-}
-
-static bool branch_on_groups(query_t *query, int left)
-{
-	search_t *search = query->search;
-	int busiest = NONE, used = 0;
-	bool found;
-
-	if (left <= 0)
-		return !left && greedy(query, 1 << GROUP_IN);
-	if (!greedy(query, 1 << GROUP_IN | 1 << GROUP_OPEN))
-		return false;
-	count_group_use(query);
-	for (int group = query->first_group; group <= query->last_group;
-	     group++) {
-		if (search->group_state[group] != GROUP_OPEN ||
-		    !search->group_use[group])
-			continue;
-		if (!used++ ||
-		    search->group_use[group] > search->group_use[busiest])
-			busiest = group;
-	}
-	if (used <= left)
-		return true;
-	if (!take_groups(query, left))
-		return false;
-	if (greedy_in_used_groups(query))
-		return true;
-	if (!search_may_branch(search))
-		return false;
-	search->group_state[busiest] = GROUP_IN;
-	found = branch_on_groups(query, left - 1);
-	search->group_state[busiest] = GROUP_OUT;
-	found = found || branch_on_groups(query, left);
-	search->group_state[busiest] = GROUP_OPEN;
-	return found;
-}
-
-static bool cover_in_groups(query_t *query)
-{
-	search_t *search = query->search;
-	int span = search->groups.span, left = search->groups.most;
-	bool found;
-
-	query->first_group = INT_MAX;
-	for (int i = 0; i < search->scope.count; i++) {
-		query->first_group =
-			MIN(query->first_group, search->scope.at[i] / span);
-		query->last_group =
-			MAX(query->last_group, search->scope.at[i] / span);
-	}
-	for (int i = 0; i < search->forced.count; i++) {
-		char *state = &search->group_state[search->forced.at[i] / span];
-
-		left -= *state == GROUP_OPEN;
-		*state = GROUP_IN;
-	}
-	found = branch_on_groups(query, left);
-	for (int i = 0; i < search->forced.count; i++)
-		search->group_state[search->forced.at[i] / span] = GROUP_OPEN;
-	return found;
-}
-
-/* Under one family it only picks leaves another way, which seldom pays. */
-static bool flow_may_help(const search_t *search)
+/*
+ * NONE if the takings keep within the quota. Otherwise the open unit that they
+ * use most, or with least the one that they use least.
+ */
+static int choose_unit(search_t *search, const quota_t *quota,
+		       const ints_t *leaves, bool least)
 {
 	const supply_t *supply = search->supply;
+	int64_t *sums = clear_sums(search, quota, leaves);
+	int chosen = NONE, used = 0;
 
-	return supply->crossing && !search->goal.segment &&
-	       (supply->families == 2 ||
-		(supply->families == 1 && !search->local.found &&
-		 !search->best.found));
-}
+	for (int i = search->base; i < supply->depth; i++) {
+		int unit = supply->stack[i].leaf / quota->span;
 
-/* The largest leaves often do, and cost far less to try. */
-static bool cover_with_prices(query_t *query)
-{
-	search_t *search = query->search;
-
-	if (!search->groups.span && greedy(query, 1 << GROUP_IN))
-		return true;
-	supply_undo(search->supply, search->base);
-	return search_take_pins(search) && complete_segments(search) &&
-	       priced_cover(search, query->limit, query->leaves);
-}
-
-static bool cover_with_nodes(query_t *query)
-{
-	search_t *search = query->search;
-
-	if (search->supply->priced)
-		return cover_with_prices(query);
-	if (search->groups.span ? cover_in_groups(query)
-				: greedy(query, 1 << GROUP_IN))
-		return true;
-	if (flow_may_help(search) &&
-	    flow_cover(search, query->limit, query->leaves))
-		return true;
-	return !search->groups.span &&
-	       (search->supply->overlapping || search->supply->crossing) &&
-	       query->leaves < search->forced.count + query->limit &&
-	       take_forced(query) &&
-	       branch_on_leaves(query, query->leaves - search->forced.count);
-}
-
-/* Keeps the leaves of the richest groups that the rule allows; returns how
- * many. */
-static int keep_richest_groups(const search_t *search, int *leaves, int count)
-{
-	int span = search->groups.span, kept = 0;
-	int groups = divide_up(search->supply->leaf_count, span);
-	int *places = search->group_use;
-	entry_t *order = search->heap;
-
-	for (int i = 0; i < groups; i++)
-		order[i] = (entry_t) { 0, i };
-	/* The forced leaves are listed first, and so have the last word. */
-	for (int i = count - 1; i >= 0; i--) {
-		int64_t *worth = &order[leaves[i] / span].key;
-
-		*worth =
-			search->is_forced[leaves[i]]
-				? INT64_MAX
-				: *worth + search_leaf_yield(search, leaves[i]);
+		used += !quota->is_in[unit] && !sums[unit];
+		sums[unit] += supply->stack[i].count;
 	}
-	sort_entries(order, groups);
-	for (int i = 0; i < groups; i++)
-		places[order[i].item] = groups - i;
-	for (int i = 0; i < count; i++) {
-		if (search->is_forced[leaves[i]] ||
-		    places[leaves[i] / span] <= search->groups.most)
-			leaves[kept++] = leaves[i];
+	for (int i = 0; used > quota->left && i < leaves->count; i++) {
+		int unit = leaves->at[i] / quota->span;
+
+		if (!quota->is_in[unit] &&
+		    (chosen == NONE || (sums[unit] <= sums[chosen]) == least))
+			chosen = unit;
 	}
-	search->supply->steps += count + groups;
-	return kept;
+	return chosen;
 }
 
-/* Unequal nodes: the richest leaves, and failing that the richest nodes. */
-static bool cover_with_tres(query_t *query)
-{
-	search_t *search = query->search;
-	int *leaves = search->forced.at, count = search->forced.count;
-	int richest = MIN(query->leaves, count + query->limit);
+static bool solve(cover_t *cover, const ints_t *leaves);
 
-	/* The forced list has space for the whole scope. */
-	for (int i = query->limit - 1; i >= 0; i--)
-		leaves[count++] = search->open.at[i];
-	if (fill(search, leaves, richest, query->leaves))
-		return true;
-	supply_undo(search->supply, search->base);
-	if (richest < count && fill(search, leaves, count, query->leaves))
-		return true;
-	supply_undo(search->supply, search->base);
-	if (!search->groups.span)
-		return false;
-	count = keep_richest_groups(search, leaves, count);
-	return fill(search, leaves, count, query->leaves);
+static bool solve_with(cover_t *cover, quota_t *quota, int unit,
+		       const ints_t *leaves)
+{
+	bool found;
+
+	quota->is_in[unit] = true;
+	quota->left--;
+	found = quota->left >= 0 && search_may_branch(cover->search) &&
+		solve(cover, leaves);
+	quota->left++;
+	quota->is_in[unit] = false;
+	return found;
+}
+
+static bool solve_without(cover_t *cover, const quota_t *quota, int unit,
+			  const ints_t *leaves)
+{
+	ints_t rest = { xcalloc(leaves->count, sizeof(int)) };
+	bool found;
+
+	for (int i = 0; i < leaves->count; i++) {
+		if (leaves->at[i] / quota->span != unit)
+			rest.at[rest.count++] = leaves->at[i];
+	}
+	found = search_may_branch(cover->search) && solve(cover, &rest);
+	xfree(rest.at);
+	return found;
+}
+
+/*
+ * The takings meet the goal, but perhaps not the quotas. Under one family of
+ * caps the bound is sharp, and the busiest unit is tried first. Where families
+ * cross, it pays more to thin out the least used.
+ */
+static bool branch(cover_t *cover, const ints_t *leaves)
+{
+	bool thins = cover->search->supply->families > 1;
+	quota_t *quota = &cover->groups;
+	int unit = quota->span
+			   ? choose_unit(cover->search, quota, leaves, thins)
+			   : NONE;
+
+	if (unit == NONE)
+		unit = choose_unit(cover->search, quota = &cover->leaves,
+				   leaves, thins);
+	return unit == NONE ||
+	       (thins && solve_without(cover, quota, unit, leaves)) ||
+	       solve_with(cover, quota, unit, leaves) ||
+	       (!thins && solve_without(cover, quota, unit, leaves));
+}
+
+/* The relaxation: nodes in any groups, and unless that is easy, on any number
+ * of leaves. */
+static bool take_relaxed(const cover_t *cover, const ints_t *leaves)
+{
+	return greedy_is_exact(cover->search->supply)
+		       ? take_largest_leaves(cover->search, leaves,
+					     cover->leaves.left)
+		       : take_most_nodes(cover->search, leaves);
+}
+
+static bool solve(cover_t *cover, const ints_t *leaves)
+{
+	search_t *search = cover->search;
+	ints_t useful = ints_duplicate(leaves);
+	bool found = (!cover->groups.span ||
+		      narrow(search, &cover->groups, &useful, false)) &&
+		     narrow(search, &cover->leaves, &useful, false) &&
+		     (take_richest(cover, &useful) ||
+		      (take_relaxed(cover, &useful) && branch(cover, &useful)));
+
+	xfree(useful.at);
+	return found;
 }
 
 static void note_find(search_t *search)
@@ -405,15 +233,43 @@ static void note_find(search_t *search)
 	}
 }
 
-bool cover(search_t *search, int limit, int leaves)
+/* Returns how many groups have changed. */
+static int mark_forced_groups(search_t *search, bool is_in)
 {
-	query_t query = { .search = search, .limit = limit, .leaves = leaves };
-	supply_t *supply = search->supply;
-	bool found = search->forced.count <= leaves &&
-		     (supply->scarcest == NONE ? cover_with_nodes(&query)
-					       : cover_with_tres(&query)) &&
-		     (search->goal.partial || supply_meets_needs(supply));
+	int changed = 0;
 
+	for (int i = 0; search->groups.span && i < search->forced.count; i++) {
+		bool *mark = &search->group_is_in[search->forced.at[i] /
+						  search->groups.span];
+
+		changed += *mark != is_in;
+		*mark = is_in;
+	}
+	return changed;
+}
+
+bool cover(search_t *search, int limit, int most_leaves)
+{
+	supply_t *supply = search->supply;
+	/* The forced list has space for the whole scope. */
+	ints_t leaves = search->forced;
+	cover_t cover = {
+		search,
+		{ search->groups.span,
+		  search->groups.most - mark_forced_groups(search, true),
+		  search->group_is_in },
+		{ 1, most_leaves - leaves.count, search->is_forced }
+	};
+	bool is_plain = greedy_is_exact(supply) && !cover.groups.span, found;
+
+	for (int i = limit - 1; i >= 0; i--)
+		leaves.at[leaves.count++] = search->open.at[i];
+	found = cover.leaves.left >= 0 &&
+		(!cover.groups.span || cover.groups.left >= 0) &&
+		(take_richest(&cover, &leaves) ||
+		 (!is_plain && solve(&cover, &leaves))) &&
+		(search->goal.partial || supply_meets_needs(supply));
+	mark_forced_groups(search, false);
 	if (found)
 		note_find(search);
 	supply_undo(supply, search->base);

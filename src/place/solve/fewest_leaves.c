@@ -172,11 +172,19 @@ static void refill(search_t *search)
 {
 	supply_t *supply = search->supply;
 	solution_t *local = &search->local;
-	int *leaves = search->open.at;
+	ints_t leaves = { search->open.at, local->leaves };
+	entry_t *order = search->heap;
 
-	for (int i = 0; i < local->leaves; i++)
-		leaves[i] = supply->ranked.at[local->ranks[i]];
-	if (fill(search, leaves, local->leaves, local->leaves) &&
+	/* In the order of their best nodes. */
+	for (int i = 0; i < leaves.count; i++) {
+		int leaf = supply->ranked.at[local->ranks[i]];
+
+		order[i] = (entry_t) { supply->leaves[leaf].runs.at[0], leaf };
+	}
+	sort_entries(order, leaves.count);
+	for (int i = 0; i < leaves.count; i++)
+		leaves.at[i] = order[i].item;
+	if (take_best_nodes(search, &leaves) &&
 	    (search->goal.partial || supply_meets_needs(supply)))
 		solution_capture(local, supply, search->base);
 	supply_undo(supply, search->base);

@@ -21,9 +21,9 @@ void search_init(search_t *search, supply_t *supply)
 		.floor.ranks = ARENA_NEW(arena, int, leaves),
 		.heap = ARENA_NEW(arena, entry_t, leaves),
 		.sums = ARENA_NEW(arena, int64_t, leaves + 1),
-		.group_state = ARENA_NEW(arena, char, leaves),
-		.group_use = ARENA_NEW(arena, int, leaves),
-		.pairs = ARENA_NEW(arena, entry_t, pairs),
+		.group_is_in = ARENA_NEW(arena, bool, leaves),
+		.offers = ARENA_NEW(arena, taking_t, pairs),
+		.order = ARENA_NEW(arena, entry_t, pairs),
 	};
 }
 

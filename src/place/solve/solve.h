@@ -64,9 +64,9 @@ typedef struct {
 	/* Scratch space, by leaf or by run and leaf. */
 	entry_t *heap;
 	int64_t *sums;
-	char *group_state;
-	int *group_use;
-	entry_t *pairs;
+	bool *group_is_in;
+	taking_t *offers;
+	entry_t *order; /* of the offers */
 } search_t;
 
 void search_init(search_t *search, supply_t *supply);
@@ -100,42 +100,34 @@ bool search_goal_is_met(const search_t *search);
 bool search_take_pins(search_t *search);
 
 /*
- * cover.c: Decides whether a number of leaves can supply the job. When caps
- * nest, what a leaf adds only shrinks as others are taken, and always taking
- * the largest addition is exact. Overlapping leaves and the limit on groups of
- * blocks break that, so there a failure is followed by branch and bound.
+ * greedy.c: Ways to meet the goal from a list of leaves, which has the forced
+ * ones and then the others, the largest first. Each starts again from the pins,
+ * and returns whether it met the goal. The caller undoes the takings.
  */
 
 /*
- * Looks for nodes in the forced leaves and in open[0..limit-1], on at most so
- * many leaves. A find updates search->local and search->top. Leaves the supply
- * as it was.
+ * Lazy greedy, on the forced leaves and up to most others: O(L log L) for L
+ * leaves. When caps nest with the leaves, what a leaf adds only shrinks as
+ * others are taken, and no other choice gives more nodes.
  */
-bool cover(search_t *search, int limit, int leaves);
+bool take_largest_leaves(search_t *search, const ints_t *leaves, int most);
+
+/* The nodes that a leaf would add to the takings. */
+int leaf_gain(search_t *search, int leaf);
+
+/* The richest or cheapest nodes first, on any number of leaves. */
+bool take_best_nodes(search_t *search, const ints_t *leaves);
+
+/* The same, or the maximum flow where two families of caps cross. */
+bool take_most_nodes(search_t *search, const ints_t *leaves);
 
 /*
- * flow_cover.c: cover() for up to two families of caps that cross. It is exact
- * if the job may use every leaf in question. Under a limit on leaves or blocks
- * it gives up the least used, one at a time, and can miss.
+ * cover.c: Branch and bound on which leaves, and which groups of base blocks,
+ * the job uses. It is exponential at worst, and so stops with the budget. It
+ * looks in the forced leaves and open[0..limit-1]. A find updates search->local
+ * and search->top. It leaves the supply as it was.
  */
-
-/* On success the nodes stay taken; a failure leaves none. */
-bool flow_cover(search_t *search, int limit, int most_leaves);
-
-/*
- * priced_cover.c: cover() where nodes cost different amounts. From given
- * leaves, the cheapest nodes first are the most that fit. If those lie on too
- * many leaves or blocks, it branches on the busiest: the job has it, or does
- * without.
- */
-
-/* The pins must be taken. On success the nodes stay taken too. */
-bool priced_cover(search_t *search, int limit, int most_leaves);
-
-/* fill.c: Takes nodes from given leaves, the preferred runs first. */
-
-/* Returns whether that met the goal. The caller undoes the takings. */
-bool fill(search_t *search, const int *leaves, int count, int max_leaves);
+bool cover(search_t *search, int limit, int most_leaves);
 
 /* fewest_leaves.c: The fewest leaves in a scope, and then the smallest. */
 
