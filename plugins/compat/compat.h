@@ -10,7 +10,56 @@
 #include "src/common/bitstring.h"
 #include "src/common/list.h"
 
-/* What the strata command must know of Slurm's versions. */
+/*
+ * Loops over Slurm's lists. They go over a copy of the pointers, so the body
+ * may use the list, break or return. A NULL list is empty.
+ */
+
+static inline int list_items_add(void *item, void *end)
+{
+	*(*(void ***) end)++ = item;
+	return 0;
+}
+
+/* With a NULL after them. Without a list there is just the one item, if any. */
+static inline void *list_items(list_t *list, void *otherwise)
+{
+	void **items, **end;
+
+	if (!list && !otherwise)
+		return NULL;
+	items = end =
+		xcalloc((list ? list_count(list) : 1) + 1, sizeof(void *));
+
+	if (list)
+		list_for_each_ro(list, list_items_add, &end);
+	else
+		*items = otherwise;
+	return items;
+}
+
+static inline void list_items_free(void *items)
+{
+	xfree(*(void **) items);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
+#define FOR_ITEMS(type, item, items)                                           \
+	for (type * item,                                                      \
+	     **item##_all __attribute__((cleanup(list_items_free))) = (items), \
+			  **item##_next = item##_all;                          \
+	     item##_all && (item = *item##_next++);)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define FOR_LIST(type, item, list)                                             \
+	FOR_ITEMS (type, item, list_items(list, NULL))
+
+/* The components of a heterogeneous job's leader, or else the job itself. */
+#define FOR_COMPONENTS(component, job)                                         \
+	FOR_ITEMS (job_record_t, component,                                    \
+		   list_items((job)->het_job_list, job))
+
+/* The differences between Slurm's versions that every program meets. */
 
 /* Whether Slurm parses the YAML files itself, before any plugin can. */
 #define COMPAT_SLURM_READS_YAML SLURM_SINCE(25, 5)
@@ -18,7 +67,7 @@
 /* Whether that parser knows MODE_3. */
 #define COMPAT_SLURM_READS_MODE_3 SLURM_SINCE(25, 11)
 
-/* The same two, as config/config.h wants them. */
+/* The same two, as config/lint wants them. */
 #define COMPAT_STOCK_PARSER                                                    \
 	(COMPAT_SLURM_READS_MODE_3 ? STOCK_PARSER_ALL_MODES                    \
 	 : COMPAT_SLURM_READS_YAML ? STOCK_PARSER_TWO_MODES                    \
@@ -96,22 +145,20 @@ static inline bool preempt_priority_is_exempt(const slurm_conf_t *conf,
 	return option && priority > strtoul(option + strlen(key), NULL, 10);
 }
 
-static inline int preempt_qos_lists(void *item, void *target)
-{
-	bitstr_t *preempts = ((slurmdb_qos_rec_t *) item)->preempt_bitstr;
-	uint32_t id = ((slurmdb_qos_rec_t *) target)->id;
-
-	return preempts && id < bit_size(preempts) && bit_test(preempts, id);
-}
-
-/* The list has every QOS. Either may be NULL. */
+/* The list has every QOS. */
 static inline bool preempt_qos_is_target(const slurm_conf_t *conf, list_t *all,
-					 slurmdb_qos_rec_t *qos)
+					 const slurmdb_qos_rec_t *qos)
 {
-	return qos && all &&
-	       (((qos->preempt_mode | conf->preempt_mode) &
-		 PREEMPT_MODE_WITHIN) ||
-		list_find_first(all, preempt_qos_lists, qos));
+	FOR_LIST (const slurmdb_qos_rec_t, other, qos ? all : NULL) {
+		bitstr_t *preempts = other->preempt_bitstr;
+
+		if (((qos->preempt_mode | conf->preempt_mode) &
+		     PREEMPT_MODE_WITHIN) ||
+		    (preempts && qos->id < bit_size(preempts) &&
+		     bit_test(preempts, qos->id)))
+			return true;
+	}
+	return false;
 }
 
 /*

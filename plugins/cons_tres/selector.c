@@ -41,37 +41,20 @@ static arena_t *arena_of(cons_tres_selector_t *selector)
 	return selector->arena;
 }
 
-typedef struct {
-	arena_t *arena;
-	ints_t *ids;
-} id_list_t;
-
-static int add_id(void *job, void *context)
-{
-	const id_list_t *list = context;
-
-	ints_push(list->arena, list->ids, (int) ((job_record_t *) job)->job_id);
-	return 0;
-}
-
 /* Slurm preempts a heterogeneous job whole, through its leader. */
-static int add_preemptee(void *item, void *context)
+static void add_preemptees(cons_tres_selector_t *selector, list_t *jobs)
 {
-	cons_tres_selector_t *selector = context;
-	job_record_t *job = item;
-	uint16_t mode = slurm_job_preempt_mode(job);
-	preemptee_t preemptee = { job->job_id };
-	id_list_t components = { arena_of(selector), &preemptee.components };
+	FOR_LIST (job_record_t, job, jobs) {
+		preemptee_t preemptee = { job->job_id };
 
-	if (mode != PREEMPT_MODE_CANCEL && mode != PREEMPT_MODE_REQUEUE)
-		return 0;
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, add_id, &components);
-	else
-		add_id(job, &components);
-	*ARENA_PUSH(selector->arena, selector->preemptees,
-		    selector->preemptee_count) = preemptee;
-	return 0;
+		if (!compat_preemption_ends(job))
+			continue;
+		FOR_COMPONENTS (component, job)
+			ints_push(arena_of(selector), &preemptee.components,
+				  (int) component->job_id);
+		*ARENA_PUSH(selector->arena, selector->preemptees,
+			    selector->preemptee_count) = preemptee;
+	}
 }
 
 /* A job that pays by default has no licence by which Slurm would find them. */
@@ -92,12 +75,11 @@ static int list_preemptees(selector_t *base, const preemptee_t **jobs)
 			may_miss_preemptees(args->job)
 				? compat_preemptable_anywhere(args->job)
 				: NULL;
-		list_t *list = anywhere ? anywhere : args->preemptable;
 
 		selector->preemptee_count = 0;
-		if (list &&
-		    (args->victims || args->mode == SELECT_MODE_WILL_RUN))
-			list_for_each_ro(list, add_preemptee, selector);
+		if (args->victims || args->mode == SELECT_MODE_WILL_RUN)
+			add_preemptees(selector,
+				       anywhere ? anywhere : args->preemptable);
 		FREE_NULL_LIST(anywhere);
 	}
 	*jobs = selector->preemptees;
@@ -220,10 +202,10 @@ static void read_choice(cons_tres_selector_t *selector,
 	xfree(selector->chosen.at);
 	result->nodes = selector->chosen = bits_list(args->nodes);
 	result->start = MAX(args->job->start_time, pick->start);
-	if (args->victims && *args->victims)
-		list_for_each_ro(
-			*args->victims, add_id,
-			&(id_list_t) { arena_of(selector), &result->victims });
+	FOR_LIST (const job_record_t, job,
+		  args->victims ? *args->victims : NULL)
+		ints_push(arena_of(selector), &result->victims,
+			  (int) job->job_id);
 }
 
 /* Only a start with nobody to preempt has been laid out. */

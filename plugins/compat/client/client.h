@@ -49,4 +49,21 @@ static inline int limit_reserve(const model_t *model, const limit_t *limit,
  */
 bool compat_load_topology_reply(arena_t *arena, snapshot_t *reply);
 
+#define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
+
+extern char *default_slurm_config_file;
+
+/* The slurm.conf that Slurm's own commands would read. */
+static inline const char *compat_slurm_conf_path(void)
+{
+	const char *path = getenv("SLURM_CONF");
+
+	if (path)
+		return path;
+	if (access(default_slurm_config_file, F_OK) &&
+	    !access(CONFIGLESS_COPY, F_OK))
+		return CONFIGLESS_COPY;
+	return default_slurm_config_file;
+}
+
 #endif

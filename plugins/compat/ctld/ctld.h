@@ -2,7 +2,7 @@
 #ifndef STRATA_COMPAT_CTLD_CTLD_H
 #define STRATA_COMPAT_CTLD_CTLD_H
 
-#include "compat/version.h"
+#include "compat/compat.h"
 #include "compat/weak.h"
 #include "place/place.h"
 
@@ -22,17 +22,9 @@
 /* slurmctld.c: Slurm's controller interfaces, the same for every version. */
 
 #if SLURM_SINCE(25, 11)
-#define COMPAT_LLN SELECT_LLN
-#define COMPAT_MEMORY SELECT_MEMORY
-#define COMPAT_CORE SELECT_CORE
-#define COMPAT_SOCKET SELECT_SOCKET
 typedef void compat_fini_t;
 #define COMPAT_FINI_RESULT
 #else
-#define COMPAT_LLN CR_LLN
-#define COMPAT_MEMORY CR_MEMORY
-#define COMPAT_CORE CR_CORE
-#define COMPAT_SOCKET CR_SOCKET
 typedef int compat_fini_t;
 #define COMPAT_FINI_RESULT SLURM_SUCCESS
 #endif
@@ -64,6 +56,9 @@ bool compat_start_is_reconfigure(void);
 /* Whether the site's rules let some other job preempt this running one. */
 bool compat_is_preemptable(job_record_t *job);
 
+/* Whether preemption would cancel or requeue the job, and not suspend it. */
+bool compat_preemption_ends(job_record_t *job);
+
 /*
  * The jobs that a pending job may preempt, on any nodes; the caller frees the
  * list, which may be NULL. Needs the job write lock.
@@ -83,12 +78,6 @@ int compat_test_node(topology_eval_t *eval, int index);
 
 /* The name of a partition's topology, or NULL for the default. */
 const char *compat_topology_name(const part_record_t *part);
-
-/* Whether --resources comes from Strata's SPANK plugin, and not from Slurm. */
-bool compat_needs_spank(void);
-
-/* Whether Slurm has a plugin of its own for a ring or a torus. */
-bool compat_has_foreign_topologies(void);
 
 /* Completes a shape's segment options from the job's flags. */
 void compat_segment_options(uint64_t flags, shape_t *shape);

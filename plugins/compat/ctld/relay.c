@@ -7,11 +7,6 @@
 
 #define TIMEOUT_MILLISECONDS 2000
 
-typedef struct {
-	const names_t *names;
-	relay_result_t *results;
-} replies_t;
-
 void relay_route_add(relay_route_t *route, const void *record)
 {
 	const node_record_t *node = record;
@@ -23,22 +18,15 @@ void relay_route_add(relay_route_t *route, const void *record)
 		route->flags |= SLURM_PACK_ADDRS;
 }
 
-static int take_reply(void *item, void *context)
+static relay_result_t result_of(const ret_data_info_t *reply)
 {
-	const ret_data_info_t *reply = item;
-	const replies_t *replies = context;
-	int id = reply->node_name ? names_find(replies->names, reply->node_name)
-				  : NONE;
-	int rc;
+	int rc = reply->type == RESPONSE_SLURM_RC
+			 ? slurm_get_return_code(reply->type, reply->data)
+			 : SLURM_ERROR;
 
-	if (id == NONE || reply->type != RESPONSE_SLURM_RC)
-		return 0;
-	rc = slurm_get_return_code(reply->type, reply->data);
-	if (!rc)
-		replies->results[id] = RELAY_CONNECTED;
-	else if (rc == ENOENT || rc == ECONNREFUSED)
-		replies->results[id] = RELAY_ABSENT;
-	return 0;
+	if (rc == ENOENT || rc == ECONNREFUSED)
+		return RELAY_ABSENT;
+	return rc ? RELAY_SILENT : RELAY_CONNECTED;
 }
 
 void relay_send(relay_route_t route, const names_t *names, const ints_t *chosen,
@@ -64,10 +52,14 @@ void relay_send(relay_route_t route, const names_t *names, const ints_t *chosen,
 	message.flags |= route.flags;
 	message.protocol_version =
 		route.protocol ? route.protocol : SLURM_PROTOCOL_VERSION;
-	if ((replies = slurm_send_recv_msgs(hosts, &message,
-					    TIMEOUT_MILLISECONDS)))
-		list_for_each_ro(replies, take_reply,
-				 &(replies_t) { names, results });
+	replies = slurm_send_recv_msgs(hosts, &message, TIMEOUT_MILLISECONDS);
+	FOR_LIST (const ret_data_info_t, reply, replies) {
+		int id = reply->node_name ? names_find(names, reply->node_name)
+					  : NONE;
+
+		if (id != NONE && results[id] == RELAY_SILENT)
+			results[id] = result_of(reply);
+	}
 	FREE_NULL_LIST(replies);
 	xfree(request.address);
 	xfree(hosts);

@@ -53,14 +53,15 @@ list_t *compat_preemptable_anywhere(job_record_t *job)
 	return jobs;
 }
 
-static int outranks(void *item, void *context)
+static bool is_outranked(const job_record_t *job)
 {
-	const part_record_t *part = item;
-	const job_record_t *job = context;
-
-	return part->priority_tier > job->part_ptr->priority_tier &&
-	       part->node_bitmap && job->node_bitmap &&
-	       bit_overlap_any(part->node_bitmap, job->node_bitmap);
+	FOR_LIST (const part_record_t, part, part_list) {
+		if (part->priority_tier > job->part_ptr->priority_tier &&
+		    part->node_bitmap &&
+		    bit_overlap_any(part->node_bitmap, job->node_bitmap))
+			return true;
+	}
+	return false;
 }
 
 bool compat_is_preemptable(job_record_t *job)
@@ -73,13 +74,19 @@ bool compat_is_preemptable(job_record_t *job)
 	    preempt_priority_is_exempt(&slurm_conf, job->priority))
 		return false;
 	if (!preempt_is_by_qos(&slurm_conf))
-		return job->part_ptr &&
-		       list_find_first(part_list, outranks, job);
+		return job->part_ptr && job->node_bitmap && is_outranked(job);
 	assoc_mgr_lock(&locks);
 	is_target = preempt_qos_is_target(&slurm_conf, assoc_mgr_qos_list,
 					  job->qos_ptr);
 	assoc_mgr_unlock(&locks);
 	return is_target;
+}
+
+bool compat_preemption_ends(job_record_t *job)
+{
+	uint16_t mode = slurm_job_preempt_mode(job);
+
+	return mode == PREEMPT_MODE_CANCEL || mode == PREEMPT_MODE_REQUEUE;
 }
 
 int compat_requeue(job_record_t *job)
@@ -118,16 +125,6 @@ const char *compat_topology_name(const part_record_t *part)
 	(void) part;
 #endif
 	return NULL;
-}
-
-bool compat_needs_spank(void)
-{
-	return !SLURM_SINCE(25, 11);
-}
-
-bool compat_has_foreign_topologies(void)
-{
-	return SLURM_SINCE(26, 5);
 }
 
 void compat_segment_options(uint64_t flags, shape_t *shape)

@@ -94,7 +94,7 @@ bool stock_counts_by_partition(const job_record_t *job)
 	const part_record_t *part = job->part_ptr;
 
 	return ((slurm_conf.select_type_param | part->cr_type) &
-		COMPAT_SOCKET) ||
+		COMPAT_SELECT(SOCKET)) ||
 	       part->max_cpus_per_node != INFINITE ||
 	       part->max_cpus_per_socket != INFINITE;
 }

@@ -16,36 +16,25 @@ typedef struct {
 	uint64_t gres[PLACE_TRES];
 } saved_t;
 
-static int add_total(void *item, void *context)
-{
-	gres_state_t *gres = item;
-	totals_t *totals = context;
-
-	if (((gres_job_state_t *) gres->gres_data)->gres_per_job &&
-	    totals->count < PLACE_TRES)
-		totals->at[totals->count++] = gres;
-	return 0;
-}
-
 static totals_t totals_of(const job_record_t *job)
 {
 	totals_t totals = { .count = 1 };
 
-	if (job->gres_list_req)
-		list_for_each_ro(job->gres_list_req, add_total, &totals);
+	FOR_LIST (gres_state_t, gres, job->gres_list_req) {
+		if (((gres_job_state_t *) gres->gres_data)->gres_per_job &&
+		    totals.count < PLACE_TRES)
+			totals.at[totals.count++] = gres;
+	}
 	return totals;
-}
-
-static int is_for(void *item, void *gres)
-{
-	return ((sock_gres_t *) item)->gres_state_job == gres;
 }
 
 static sock_gres_t *on_node(const avail_res_t *record, gres_state_t *gres)
 {
-	return record->sock_gres_list
-		       ? list_find_first(record->sock_gres_list, is_for, gres)
-		       : NULL;
+	FOR_LIST (sock_gres_t, found, record->sock_gres_list) {
+		if (found->gres_state_job == gres)
+			return found;
+	}
+	return NULL;
 }
 
 void cores_needs(const job_record_t *job, shape_t *shape)
@@ -96,6 +85,11 @@ bool cores_examine(topology_eval_t *eval, int index, uint32_t *tres_avail)
 						       eval->avail_cpus);
 	}
 	return tres_avail[0] > 0;
+}
+
+int cores_free_cpus(const topology_eval_t *eval, int index)
+{
+	return eval->avail_res_array[index]->max_cpus;
 }
 
 static void save_or_restore(avail_res_t *record, const totals_t *totals,

@@ -3,6 +3,7 @@
 #define STRATA_COMPAT_LAYOUT_LAYOUT_H
 
 #include "compat/ctld/ctld.h"
+#include "power/power.h"
 
 #include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
@@ -86,6 +87,11 @@ static inline uint64_t weight_of(const node_record_t *node, bool planning)
 	rebooting =
 		IS_NODE_REBOOT_REQUESTED(node) || IS_NODE_REBOOT_ISSUED(node);
 	return asleep << 33 | (uint64_t) node->weight << 1 | rebooting;
+}
+
+static inline int weight_gpu_locality(const node_record_t *node)
+{
+	return (int) (node->sched_weight % (1 << LOCALITY_BITS));
 }
 
 static inline void weight_fetch(const node_record_t *node, bool planning)
@@ -287,20 +293,38 @@ void gres_price_allot_held(const job_record_t *job, const job_node_t *node,
 
 extern list_t *cluster_license_list;
 
-/* A licence row for the cluster's list; serial counts those made before. */
-licenses_t *compat_new_row(const char *name, int serial);
+#define LICENSE_UNEQUAL "strata/bf_licenses"
 
-/* Adds it to that list; with is_many, where backfill looks last. */
-void compat_add_row(licenses_t *row, bool is_many);
+/* Of an item of that list, or of a job's. */
+const char *license_name(const void *row);
 
 /*
- * Adds two rows of one name and different totals, where backfill looks first.
- * It then finds any two of its lists unequal at once.
+ * Makes the rows with the first names unlimited, and adds those of the second
+ * that are missing. The second are by layer, and so are the arrays below.
  */
-void compat_add_unequal_rows(const char *name, int serial);
+void license_rows_install(const names_t *unlimited, const names_t *layers);
 
-/* An entry for a job's list, for none of that row. */
-licenses_t *compat_new_entry(const licenses_t *row);
+/*
+ * Slurm purges a reservation that is larger than its row. So while a layer is
+ * below one, the row's total is the reservation's, and its deficit the excess.
+ */
+void license_rows_set_totals(const model_t *model, const int64_t *totals);
+void license_rows_set_used(const model_t *model, const int64_t *used);
+
+/*
+ * For the strata command, in two fields that only remote licences use. A
+ * layer's last_consumed gets its draw, and its last_update what strays. The
+ * resource's own last_consumed gets the count of unmetered nodes.
+ */
+void license_rows_set_meter(const model_t *model, const meter_t *meter);
+
+/* Puts those licences among the TRES that a pending job asks for. */
+void license_offer(job_record_t *job, const names_t *names,
+		   const uint32_t *totals);
+
+/* Sets a started job's amount of one; 0 removes it. */
+void license_set_entry(job_record_t *job, const char *name, uint32_t total,
+		       bool is_counted);
 
 /*
  * Makes the choice of a starting job that asks for one licence or another.
@@ -331,6 +355,9 @@ void cores_needs(const job_record_t *job, shape_t *shape);
 
 /* Sets what a candidate gives toward those. False if it is of no use. */
 bool cores_examine(topology_eval_t *eval, int index, uint32_t *tres_avail);
+
+/* Of a node that has been examined. */
+int cores_free_cpus(const topology_eval_t *eval, int index);
 
 typedef enum {
 	CORES_ASSIGNED,

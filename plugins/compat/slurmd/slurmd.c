@@ -118,49 +118,30 @@ bitstr_t *node_cpus_held(slurm_cred_t *credential)
 	return cpus;
 }
 
-typedef struct {
-	device_file_fn each;
-	void *context;
-	const char *type;
-	bool takes_all;
-} gpu_visit_t;
-
 /* A MIG slice has these beside the file of the GPU that it shares. */
-static int is_slice(void *item, void *unused)
+static bool has_slice(list_t *devices)
 {
-	const gres_device_t *device = item;
-
-	(void) unused;
-	return device->alloc && xstrstr(device->path, "nvidia-cap");
+	FOR_LIST (const gres_device_t, device, devices) {
+		if (device->alloc && xstrstr(device->path, "nvidia-cap"))
+			return true;
+	}
+	return false;
 }
 
-static int visit_device(void *item, void *context)
+static void visit_gpus(gres_state_t *gres, device_file_fn each, void *context)
 {
-	const gres_device_t *device = item;
-	const gpu_visit_t *visit = context;
+	const gres_job_state_t *state = gres->gres_data;
+	list_t *alone = list_create(NULL), *devices;
 
-	if ((device->alloc || visit->takes_all) && device->path)
-		visit->each(visit->context, device->path, visit->type);
-	return 0;
-}
-
-static int visit_gres(void *item, void *context)
-{
-	gres_state_t *gres = item;
-	gpu_visit_t *visit = context;
-	list_t *alone, *devices;
-
-	if (gres->plugin_id != gres_get_gpu_plugin_id())
-		return 0;
-	visit->type = ((gres_job_state_t *) gres->gres_data)->type_name;
-	alone = list_create(NULL);
 	list_append(alone, gres);
 	devices = gres_g_get_devices(alone, true, 0, NULL, 0, NULL);
-	if (devices && !list_find_first(devices, is_slice, NULL))
-		list_for_each_ro(devices, visit_device, visit);
+	FOR_LIST (const gres_device_t, device,
+		  has_slice(devices) ? NULL : devices) {
+		if (device->alloc && device->path)
+			each(context, device->path, state->type_name);
+	}
 	FREE_NULL_LIST(devices);
 	FREE_NULL_LIST(alone);
-	return 0;
 }
 
 void node_for_each_gpu(slurm_cred_t *credential, device_file_fn each,
@@ -169,9 +150,10 @@ void node_for_each_gpu(slurm_cred_t *credential, device_file_fn each,
 	list_t *of_job = NULL, *of_step = NULL;
 
 	get_cred_gres(credential, conf->node_name, &of_job, &of_step);
-	if (of_job)
-		list_for_each_ro(of_job, visit_gres,
-				 &(gpu_visit_t) { each, context });
+	FOR_LIST (gres_state_t, gres, of_job) {
+		if (gres->plugin_id == gres_get_gpu_plugin_id())
+			visit_gpus(gres, each, context);
+	}
 	FREE_NULL_LIST(of_job);
 	FREE_NULL_LIST(of_step);
 }
@@ -180,10 +162,10 @@ void node_for_each_gres_file(device_file_fn each, void *context)
 {
 	list_t *devices = gres_g_get_devices(NULL, true, 0, NULL, 0, NULL);
 
-	if (devices)
-		list_for_each_ro(
-			devices, visit_device,
-			&(gpu_visit_t) { each, context, .takes_all = true });
+	FOR_LIST (const gres_device_t, device, devices) {
+		if (device->path)
+			each(context, device->path, NULL);
+	}
 	FREE_NULL_LIST(devices);
 }
 

@@ -119,7 +119,7 @@ static method_t method_of(topology_eval_t *eval, const handover_t *context,
 	/* Every node takes some of a job's GRES, so a range does not grow. */
 	if (eval->gres_per_job)
 		options.want_nodes = options.min_nodes;
-	options.least_loaded = eval->cr_type & COMPAT_LLN;
+	options.least_loaded = eval->cr_type & COMPAT_SELECT(LLN);
 	options.has_switches |= context->tight || context->measure;
 	options.busy_first = eval->prefer_alloc_nodes;
 	method = method_for(&options, site_topology(name),

@@ -4,9 +4,9 @@
 static int32_t order_of(const node_avail_t *avail, int index, uint32_t cpus)
 {
 	const node_record_t *node = node_record_table_ptr[index];
-	int32_t free = avail->eval->avail_res_array[index]->max_cpus;
+	int32_t free = cores_free_cpus(avail->eval, index);
 	int32_t locality = avail->eval->job_ptr->gres_list_req
-				   ? node->sched_weight & 0xff
+				   ? weight_gpu_locality(node)
 				   : 0;
 
 	switch (avail->method.eval_method) {

@@ -61,43 +61,38 @@ static time_t end_of(const job_record_t *job)
 			     known.read + 1);
 }
 
-static int note_end(void *item, void *unused)
+static void note_end(const job_record_t *job)
 {
-	const job_record_t *job = item;
-	ints_t nodes;
+	ints_t nodes = bits_list(job->node_bitmap);
 
-	(void) unused;
-	if (!job->node_bitmap ||
-	    !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
-		return 0;
-	nodes = bits_list(job->node_bitmap);
 	for (int i = 0; i < nodes.count; i++)
 		known.idle_at[nodes.at[i]] =
 			MAX(known.idle_at[nodes.at[i]], end_of(job));
 	xfree(nodes.at);
-	return 0;
 }
 
 static const time_t *idle_times(void)
 {
-	if (!known.idle_at) {
-		known.idle_at = xcalloc(node_record_count, sizeof(time_t));
-		list_for_each_ro(job_list, note_end, NULL);
+	if (known.idle_at)
+		return known.idle_at;
+	known.idle_at = xcalloc(node_record_count, sizeof(time_t));
+	FOR_LIST (const job_record_t, job, job_list) {
+		if (job->node_bitmap &&
+		    (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+			note_end(job);
 	}
 	return known.idle_at;
 }
 
 /* Leaving a job out only lowers the bound: so go the suspended and the shrunk.
  */
-static int note_holdings(void *item, void *unused)
+static void note_holdings(const job_record_t *job)
 {
-	const job_record_t *job = item;
 	const job_resources_t *held = job->job_resrcs;
 	ints_t nodes;
 
-	(void) unused;
 	if (!IS_JOB_RUNNING(job) || !job->node_bitmap || !held || !held->cpus)
-		return 0;
+		return;
 	nodes = bits_list(job->node_bitmap);
 	for (int i = 0;
 	     (uint32_t) nodes.count == held->nhosts && i < nodes.count; i++)
@@ -114,7 +109,6 @@ static int note_holdings(void *item, void *unused)
 			job->job_id,
 		};
 	xfree(nodes.at);
-	return 0;
 }
 
 /* Returns them in the arena, the last to end first. */
@@ -149,7 +143,8 @@ static void read_holdings(void)
 						gres_state_gpus_of(node) };
 		known.most_cpus = MAX(known.most_cpus, known.totals[i].cpus);
 	}
-	list_for_each_ro(job_list, note_holdings, NULL);
+	FOR_LIST (const job_record_t, job, job_list)
+		note_holdings(job);
 	known.holdings = sort_holdings(known.arena, known.holdings);
 }
 
@@ -162,7 +157,7 @@ static int64_t memory_needed(const job_record_t *job)
 			? job->part_ptr->cr_type & slurm_conf.select_type_param
 			: slurm_conf.select_type_param;
 
-	if (!(counted & COMPAT_MEMORY) ||
+	if (!(counted & COMPAT_SELECT(MEMORY)) ||
 	    (job->gres_list_req && !(job->bit_flags & JOB_MEM_SET)))
 		return 0;
 	return (int64_t) (asked & ~MEM_PER_CPU);
@@ -258,25 +253,11 @@ node_times_t free_times_for(const job_test_args_t *call, bool whole)
 				{ known.holdings, known.holding_count } };
 }
 
-static int add_component(void *job, void *context)
-{
-	departures_t *early = context;
-
-	*ARENA_PUSH(early->arena, early->at, early->count) =
-		(departure_t) { ((job_record_t *) job)->job_id };
-	return 0;
-}
-
 void departures_add(departures_t *early, job_record_t *job, time_t when)
 {
-	int first = early->count;
-
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, add_component, early);
-	else
-		add_component(job, early);
-	while (first < early->count)
-		early->at[first++].when = when;
+	FOR_COMPONENTS (component, job)
+		*ARENA_PUSH(early->arena, early->at, early->count) =
+			(departure_t) { component->job_id, when };
 }
 
 static int by_job_id(const void *a, const void *b)

@@ -28,15 +28,17 @@ const kinds_t *job_quote_kinds(void)
 static grain_t grain_of(const job_record_t *job)
 {
 	const part_record_t *part = job->part_ptr;
-	uint16_t own = part ? part->cr_type & (COMPAT_CORE | COMPAT_SOCKET) : 0;
+	uint16_t own = part ? part->cr_type & (COMPAT_SELECT(CORE) |
+					       COMPAT_SELECT(SOCKET))
+			    : 0;
 	uint16_t type = slurm_conf.select_type_param;
 
 	if ((job->details->whole_node & WHOLE_NODE_REQUIRED) ||
 	    (part && !part->max_share))
 		return BY_NODE;
-	if (!(type & (COMPAT_CORE | COMPAT_SOCKET)))
+	if (!(type & (COMPAT_SELECT(CORE) | COMPAT_SELECT(SOCKET))))
 		return BY_CPU;
-	return (own ? own : type) & COMPAT_SOCKET ? BY_SOCKET : BY_CORE;
+	return (own ? own : type) & COMPAT_SELECT(SOCKET) ? BY_SOCKET : BY_CORE;
 }
 
 static int limit_of(uint16_t value)

@@ -18,7 +18,8 @@ job_options_t job_options_of(const job_record_t *job, uint32_t min_nodes,
 		.segment = details->segment_size,
 		.contiguous = details->contiguous,
 		.has_switches = job->req_switch,
-		.least_loaded = slurm_conf.select_type_param & COMPAT_LLN,
+		.least_loaded =
+			slurm_conf.select_type_param & COMPAT_SELECT(LLN),
 	};
 }
 

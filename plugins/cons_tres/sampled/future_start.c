@@ -126,29 +126,14 @@ int future_start_test(const job_test_args_t *call, handover_t *context)
 	return rc;
 }
 
-static int add_preemptee(void *job, void *early)
-{
-	departures_add(early, job, 0);
-	return 0;
-}
-
 node_times_t future_start_estimate_preempting(const job_test_args_t *call,
 					      arena_t *arena)
 {
 	departures_t early = { arena };
 
-	list_for_each_ro(call->preemptable, add_preemptee, &early);
+	FOR_LIST (job_record_t, job, call->preemptable)
+		departures_add(&early, job, 0);
 	return free_times_after(call, &early);
-}
-
-static int list_if_in_the_way(void *item, void *context)
-{
-	const job_test_args_t *call = context;
-	job_record_t *job = item;
-
-	if (job->node_bitmap && bit_overlap_any(call->nodes, job->node_bitmap))
-		list_append(*call->victims, job);
-	return 0;
 }
 
 int future_start_test_preempting(const job_test_args_t *call,
@@ -160,12 +145,14 @@ int future_start_test_preempting(const job_test_args_t *call,
 	/* cons_tres would add to the list at each try that succeeds. */
 	unlisted.victims = NULL;
 	rc = future_start_test(&unlisted, context);
-	if (rc == SLURM_SUCCESS && call->victims) {
-		FREE_NULL_LIST(*call->victims);
-		*call->victims = list_create(NULL);
-		unlisted.victims = call->victims;
-		list_for_each_ro(call->preemptable, list_if_in_the_way,
-				 &unlisted);
+	if (rc != SLURM_SUCCESS || !call->victims)
+		return rc;
+	FREE_NULL_LIST(*call->victims);
+	*call->victims = list_create(NULL);
+	FOR_LIST (job_record_t, job, call->preemptable) {
+		if (job->node_bitmap &&
+		    bit_overlap_any(call->nodes, job->node_bitmap))
+			list_append(*call->victims, job);
 	}
 	return rc;
 }

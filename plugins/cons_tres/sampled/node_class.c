@@ -12,13 +12,14 @@ typedef struct {
 	int16_t classes[SLOTS]; /* plus one */
 } sorter_t;
 
-static int shares_cores_or_owns_blocks(void *item, void *unused)
+static bool any_partition_shares_or_owns(void)
 {
-	const part_record_t *part = item;
-
-	(void) unused;
-	return (part->max_share & ~SHARED_FORCE) > 1 ||
-	       (part->flags & PART_FLAG_EXCLUSIVE_TOPO);
+	FOR_LIST (const part_record_t, part, part_list) {
+		if ((part->max_share & ~SHARED_FORCE) > 1 ||
+		    (part->flags & PART_FLAG_EXCLUSIVE_TOPO))
+			return true;
+	}
+	return false;
 }
 
 /* Where cores are shared, cons_tres tries several views of a node in turn. */
@@ -34,7 +35,7 @@ bool node_class_applies(const job_test_args_t *call)
 	       !IS_JOB_WHOLE_TOPO(job) &&
 	       !(reserved && (reserved->exc_cores || reserved->gres_list_exc ||
 			      reserved->gres_list_inc)) &&
-	       !list_find_first(part_list, shares_cores_or_owns_blocks, NULL) &&
+	       !any_partition_shares_or_owns() &&
 	       !node_usage_blocks_are_owned();
 }
 

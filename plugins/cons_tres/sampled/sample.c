@@ -192,16 +192,13 @@ static bool test_now(sample_test_t *test, int *rc)
 	       (call->job->bit_flags & TEST_NOW_ONLY);
 }
 
-static int is_plain_licence(void *row, void *unused)
-{
-	(void) unused;
-	return request_resource(site.model, ((licenses_t *) row)->name) == NONE;
-}
-
 bool sample_needs_licences(const job_record_t *job)
 {
-	return job->license_list &&
-	       list_find_first(job->license_list, is_plain_licence, NULL);
+	FOR_LIST (const void, entry, job->license_list) {
+		if (request_resource(site.model, license_name(entry)) == NONE)
+			return true;
+	}
+	return false;
 }
 
 /* Whether the job can have a node just when the last job on it has ended. */

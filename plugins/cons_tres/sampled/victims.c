@@ -37,36 +37,17 @@ bool victims_are_many(const job_test_args_t *call)
 	       sample_applies(call) && !sample_needs_licences(call->job);
 }
 
-static int add_nodes(void *item, void *context)
+static victim_t victim_of(arena_t *arena, job_record_t *job)
 {
-	const job_record_t *job = item;
-	victims_t *victims = context;
-	ints_t nodes = IS_JOB_RUNNING(job) && job->node_bitmap
-			       ? bits_list(job->node_bitmap)
-			       : (ints_t) { 0 };
+	victim_t victim = { job };
 
-	for (int i = 0; i < nodes.count; i++)
-		ints_push(victims->arena,
-			  &victims->at[victims->count - 1].nodes, nodes.at[i]);
-	xfree(nodes.at);
-	return 0;
-}
-
-static int add_victim(void *item, void *context)
-{
-	job_record_t *job = item;
-	victims_t *victims = context;
-	uint16_t mode = slurm_job_preempt_mode(job);
-
-	if (mode != PREEMPT_MODE_CANCEL && mode != PREEMPT_MODE_REQUEUE)
-		return 0;
-	*ARENA_PUSH(victims->arena, victims->at, victims->count) =
-		(victim_t) { job };
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, add_nodes, victims);
-	else
-		add_nodes(job, victims);
-	return 0;
+	FOR_COMPONENTS (part, job) {
+		for (int i = 0; IS_JOB_RUNNING(part) && part->node_bitmap &&
+				next_node_bitmap(part->node_bitmap, &i);
+		     i++)
+			ints_push(arena, &victim.nodes, i);
+	}
+	return victim;
 }
 
 /* The search for a future start then finds the fewest victims from the front.
@@ -371,7 +352,11 @@ int victims_test(const job_test_args_t *call, handover_t *context)
 	bool explain = context->explain;
 	int rc;
 
-	list_for_each_ro(call->preemptable, add_victim, &victims);
+	FOR_LIST (job_record_t, job, call->preemptable) {
+		if (compat_preemption_ends(job))
+			*ARENA_PUSH(victims.arena, victims.at, victims.count) =
+				victim_of(victims.arena, job);
+	}
 	rc = find_victims(&victims);
 	call->job->start_time = start;
 	context->explain = explain;

@@ -63,23 +63,18 @@ void sched_job_describe(const job_record_t *job, sched_job_t *described)
 	job_request(job, &described->request);
 }
 
-static int count_asking(void *item, void *count)
-{
-	request_t request;
-
-	job_restore_request(item);
-	job_request(item, &request);
-	*(int *) count += request.count > 0;
-	return 0;
-}
-
 static int count_components(const job_record_t *job)
 {
 	const job_record_t *leader = find_job_record(job->het_job_id);
+	request_t request;
 	int count = 0;
 
-	if (leader && leader->het_job_list)
-		list_for_each_ro(leader->het_job_list, count_asking, &count);
+	FOR_LIST (job_record_t, component,
+		  leader ? leader->het_job_list : NULL) {
+		job_restore_request(component);
+		job_request(component, &request);
+		count += request.count > 0;
+	}
 	return count;
 }
 

@@ -98,53 +98,12 @@ static uint32_t total_of(const charge_t *charge, int nth)
 
 void totals_offer(job_record_t *job, const charge_t *charge)
 {
-	list_t *list = list_create(license_free_rec);
+	uint32_t *totals = xcalloc(tracked.names.count, sizeof(*totals));
 
-	for (int i = 0; i < tracked.names.count; i++) {
-		licenses_t *entry = compat_new_row(tracked.names.at[i], 0);
-
-		entry->total = total_of(charge, i);
-		list_append(list, entry);
-	}
-	license_set_job_tres_cnt(list, job->tres_req_cnt, false);
-	FREE_NULL_LIST(list);
-}
-
-static int has_name(void *item, void *name)
-{
-	return !xstrcmp(((licenses_t *) item)->name, name);
-}
-
-static licenses_t *find(list_t *list, const char *name)
-{
-	return list ? list_find_first(list, has_name, (void *) name) : NULL;
-}
-
-/*
- * The row has each entry's total, once Slurm has counted it. An entry's own
- * used says nothing: any forecast that passes the job's end sets it to 0.
- */
-static void set_entry(job_record_t *job, const char *name, uint32_t total,
-		      bool is_counted)
-{
-	licenses_t *row = find(cluster_license_list, name),
-		   *entry = find(job->license_list, name);
-
-	if (!row || (!entry && !total))
-		return;
-	if (!entry) {
-		if (!job->license_list)
-			job->license_list = list_create(license_free_rec);
-		list_append(job->license_list, entry = compat_new_entry(row));
-	}
-	row->used -= MIN(row->used, entry->total);
-	entry->total = total;
-	row->used += entry->used = is_counted ? total : 0;
-	if (!total)
-		list_delete_all(job->license_list, has_name, (void *) name);
-	if (list_is_empty(job->license_list))
-		FREE_NULL_LIST(job->license_list);
-	last_license_update = time(NULL);
+	for (int i = 0; i < tracked.names.count; i++)
+		totals[i] = total_of(charge, i);
+	license_offer(job, &tracked.names, totals);
+	xfree(totals);
 }
 
 void totals_start(job_record_t *job, const charge_t *charge)
@@ -152,13 +111,15 @@ void totals_start(job_record_t *job, const charge_t *charge)
 	if (tracked.names.count)
 		compat_settle_licence_choice(job);
 	for (int i = 0; i < tracked.names.count; i++)
-		set_entry(job, tracked.names.at[i], total_of(charge, i), false);
+		license_set_entry(job, tracked.names.at[i], total_of(charge, i),
+				  false);
 }
 
 void totals_update(job_record_t *job, const charge_t *charge)
 {
 	for (int i = 0; i < tracked.names.count; i++)
-		set_entry(job, tracked.names.at[i], total_of(charge, i), true);
+		license_set_entry(job, tracked.names.at[i], total_of(charge, i),
+				  true);
 }
 
 /* One that is no longer tracked would make Slurm drop the whole string. */

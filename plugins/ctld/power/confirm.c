@@ -184,21 +184,14 @@ static void review_changed(time_t now)
 	state.changed.count = kept;
 }
 
-typedef struct {
-	inquiry_t *inquiry;
-	bitstr_t *nodes;
-} job_listing_t;
-
-static int list_job(void *item, void *context)
+static void list_job(inquiry_t *inquiry, const job_record_t *job,
+		     bitstr_t *nodes)
 {
-	const job_record_t *job = item;
-	const job_listing_t *listing = context;
-	inquiry_t *inquiry = listing->inquiry;
 	const node_record_t *node;
 
 	if (!job_holds_charge(job) || !job->node_bitmap ||
-	    !bit_overlap_any(job->node_bitmap, listing->nodes))
-		return 0;
+	    !bit_overlap_any(job->node_bitmap, nodes))
+		return;
 	/* It may have started under the controller before. */
 	if (IS_JOB_RUNNING(job) && !is_past_prolog(job))
 		confirm_note_change(job);
@@ -207,7 +200,7 @@ static int list_job(void *item, void *context)
 	     i++) {
 		asked_node_t *asked;
 
-		if (!bit_test(listing->nodes, i))
+		if (!bit_test(nodes, i))
 			continue;
 		asked = &inquiry->nodes[names_find(&inquiry->names,
 						   node->name)];
@@ -217,7 +210,6 @@ static int list_job(void *item, void *context)
 		state.nodes[asked->id].has_held_job |=
 			!!job_variable(job, CUT_VARIABLE);
 	}
-	return 0;
 }
 
 /* Reading a reach takes many messages, so nodes that need none go apart. */
@@ -231,8 +223,7 @@ static bool joins(inquiry_t *inquiry, const watched_node_t *node)
 
 bool confirm_list_due(inquiry_t *inquiry)
 {
-	job_listing_t listing = { inquiry,
-				  bit_alloc(MAX(node_record_count, 1)) };
+	bitstr_t *nodes = bit_alloc(MAX(node_record_count, 1));
 	time_t now = time(NULL);
 	const node_record_t *node;
 
@@ -251,13 +242,14 @@ bool confirm_list_due(inquiry_t *inquiry)
 			continue;
 		inquiry_add_node(inquiry, node, (int) (watched - state.nodes),
 				 is_reachable(node));
-		bit_set(listing.nodes, i);
+		bit_set(nodes, i);
 		watched->due = 0;
 		watched->has_held_job = false;
 	}
-	if (inquiry->names.count)
-		list_for_each_ro(job_list, list_job, &listing);
-	FREE_NULL_BITMAP(listing.nodes);
+	FOR_LIST (const job_record_t, job,
+		  inquiry->names.count ? job_list : NULL)
+		list_job(inquiry, job, nodes);
+	FREE_NULL_BITMAP(nodes);
 	return inquiry->names.count;
 }
 

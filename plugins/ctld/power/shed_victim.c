@@ -22,69 +22,49 @@ typedef struct {
 
 static warnings_t warnings;
 
-static void for_each_component(job_record_t *job, ListForF each, void *context)
+static time_t notice_of(const job_record_t *job)
 {
-	if (job->het_job_list)
-		list_for_each_ro(job->het_job_list, each, context);
-	else
-		each(job, context);
-}
+	bool is_owed = job->warn_signal && !(job->warn_flags & WARN_SENT) &&
+		       IS_JOB_RUNNING(job) && !IS_JOB_CONFIGURING(job);
 
-static int note_notice(void *item, void *longest)
-{
-	const job_record_t *job = item;
-
-	if (job->warn_signal && !(job->warn_flags & WARN_SENT) &&
-	    IS_JOB_RUNNING(job) && !IS_JOB_CONFIGURING(job))
-		*(time_t *) longest =
-			MAX(*(time_t *) longest, MAX(job->warn_time, 1));
-	return 0;
+	return is_owed ? MAX(job->warn_time, 1) : 0;
 }
 
 time_t victim_notice(job_record_t *job)
 {
 	time_t longest = 0;
 
-	for_each_component(job, note_notice, &longest);
+	FOR_COMPONENTS (component, job)
+		longest = MAX(longest, notice_of(component));
 	return longest;
 }
 
-typedef struct {
-	time_t due;
-	time_t now;
-	bool may_go;
-} warning_round_t;
-
-static int warn_component(void *item, void *context)
+static void send_signal(job_record_t *job, time_t due, time_t now)
 {
-	job_record_t *job = item;
-	warning_round_t *round = context;
-	time_t notice = 0;
+	time_t notice = notice_of(job);
 
-	note_notice(job, &notice);
-	if (notice && round->now + notice >= round->due) {
-		info("Strata: sending %pJ its signal, since it is to be shed",
-		     job);
-		send_job_warn_signal(job, true);
-		xrecalloc(warnings.at, warnings.count + 1, sizeof(warning_t));
-		warnings.at[warnings.count++] = (warning_t) {
-			job->job_id, job->start_time,
-			round->now + MIN(notice + 1, SHORT_NOTICE),
-			MAX(round->due, round->now) + SPARED_AFTER
-		};
-	}
-	for (int i = 0; i < warnings.count; i++)
-		round->may_go &= warnings.at[i].job_id != job->job_id ||
-				 warnings.at[i].may_go <= round->now;
-	return 0;
+	if (!notice || now + notice < due)
+		return;
+	info("Strata: sending %pJ its signal, since it is to be shed", job);
+	send_job_warn_signal(job, true);
+	xrecalloc(warnings.at, warnings.count + 1, sizeof(warning_t));
+	warnings.at[warnings.count++] =
+		(warning_t) { job->job_id, job->start_time,
+			      now + MIN(notice + 1, SHORT_NOTICE),
+			      MAX(due, now) + SPARED_AFTER };
 }
 
 bool victim_warn(job_record_t *job, time_t due, time_t now)
 {
-	warning_round_t round = { due, now, true };
+	bool may_go = true;
 
-	for_each_component(job, warn_component, &round);
-	return round.may_go;
+	FOR_COMPONENTS (component, job) {
+		send_signal(component, due, now);
+		for (int i = 0; i < warnings.count; i++)
+			may_go &= warnings.at[i].job_id != component->job_id ||
+				  warnings.at[i].may_go <= now;
+	}
+	return may_go;
 }
 
 bool victim_warning_has_lapsed(void)
@@ -111,44 +91,28 @@ void victim_forget_warnings(void)
 	warnings.count = kept;
 }
 
-static int sentence_component(void *item, void *context)
-{
-	const job_record_t *job = item;
-	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
-	int overdraw = metered ? meter_sum(metered).overdraw : 0;
-	shed_entry_t entry = { job->job_id, job->start_time,
-			       *(const shed_note_t *) context };
-
-	if (overdraw)
-		entry.note.price = overdraw;
-	entry.note.price = MAX(entry.note.price,
-			       record_read_shed(job->system_comment).price);
-	shed_log_add(&entry);
-	return 0;
-}
-
 void victim_sentence(job_record_t *job, const char *why, bool by_meter,
 		     time_t now)
 {
-	shed_note_t note = { now, by_meter ? 0 : NONE };
+	FOR_COMPONENTS (part, job) {
+		const metered_job_t *metered =
+			meter_find(metering_get(), part->job_id);
+		int overdraw = metered ? meter_sum(metered).overdraw : 0;
+		shed_entry_t entry = { part->job_id,
+				       part->start_time,
+				       { now, overdraw || by_meter ? overdraw
+								   : NONE } };
 
-	snprintf(note.why, sizeof(note.why), "%s", why);
-	for_each_component(job, sentence_component, &note);
+		entry.note.price =
+			MAX(entry.note.price,
+			    record_read_shed(part->system_comment).price);
+		snprintf(entry.note.why, sizeof(entry.note.why), "%s", why);
+		shed_log_add(&entry);
+	}
 }
 
-/* Accounting gets AdminComment at a job's end, and never SystemComment. */
-static int lend_admin_comment(void *item, void *note)
+static void restore_admin_comment(job_record_t *job, const char *note)
 {
-	job_record_t *job = item;
-
-	xstrfmtcat(job->admin_comment, "%s%s", job->admin_comment ? " | " : "",
-		   (const char *) note);
-	return 0;
-}
-
-static int return_admin_comment(void *item, void *note)
-{
-	job_record_t *job = item;
 	size_t length = job->admin_comment ? strlen(job->admin_comment) : 0;
 
 	if (length >= strlen(note) + strlen(" | "))
@@ -156,7 +120,6 @@ static int return_admin_comment(void *item, void *note)
 			'\0';
 	else
 		xfree(job->admin_comment);
-	return 0;
 }
 
 /* After a crash, the job may have ended of the signal that it had been sent. */
@@ -166,12 +129,17 @@ static void stop(job_record_t *job, const char *why)
 	const char *outcome = "requeued";
 	int rc;
 
-	for_each_component(job, lend_admin_comment, note);
+	/* Accounting gets AdminComment at a job's end, and never SystemComment.
+	 */
+	FOR_COMPONENTS (part, job)
+		xstrfmtcat(part->admin_comment, "%s%s",
+			   part->admin_comment ? " | " : "", note);
 	if ((rc = compat_requeue(job))) {
 		outcome = "cancelled";
 		rc = IS_JOB_FINISHED(job) ? 0 : compat_cancel(job);
 	}
-	for_each_component(job, return_admin_comment, note);
+	FOR_COMPONENTS (part, job)
+		restore_admin_comment(part, note);
 	if (rc)
 		error("Strata: cannot shed %pJ: %s", job, slurm_strerror(rc));
 	else

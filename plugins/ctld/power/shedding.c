@@ -72,17 +72,16 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 }
 
 /* A component that pays nothing still has its say in the order. */
-static int list_job(void *item, void *context)
+static void list_jobs(shed_round_t *round)
 {
-	job_record_t *job = item;
-	shed_round_t *round = context;
-	const claim_t *claim =
-		ledger_find(job_sync_sched()->ledger, CLAIM_HELD, job->job_id);
+	FOR_LIST (job_record_t, job, job_list) {
+		const claim_t *claim = ledger_find(job_sync_sched()->ledger,
+						   CLAIM_HELD, job->job_id);
 
-	if (job_holds_charge(job) && (claim || job->het_job_id))
-		*ARENA_PUSH(round->arena, round->jobs, round->count) =
-			describe(round, job, claim);
-	return 0;
+		if (job_holds_charge(job) && (claim || job->het_job_id))
+			*ARENA_PUSH(round->arena, round->jobs, round->count) =
+				describe(round, job, claim);
+	}
 }
 
 static const char *reason_for(const shed_round_t *round, int id)
@@ -102,7 +101,7 @@ static bool shed(shed_round_t *round)
 	shed_victim_t *victims;
 	int count, stopped = 0;
 
-	list_for_each_ro(job_list, list_job, round);
+	list_jobs(round);
 	count = shed_choose(round->arena, site.model, round->jobs, round->count,
 			    round->excess, round->due, round->now, &victims);
 	for (int i = 0; i < count; i++) {
@@ -186,35 +185,31 @@ static void shed_for_limits_by(time_t due)
 	arena_destroy(round.arena);
 }
 
-typedef struct {
-	time_t due;
-	time_t now;
-	bool is_owed;
-} look_t;
-
-static int look_at_job(void *item, void *context)
+/* Also brings the next look forward to when another signal would be owed. */
+static bool signal_is_owed(time_t due, time_t now)
 {
-	look_t *look = context;
-	time_t notice = victim_notice(item);
+	bool is_owed = false;
 
-	if (notice && look->due - notice > look->now)
-		state.next_look = MIN(state.next_look, look->due - notice);
-	else
-		look->is_owed |= notice > 0;
-	return 0;
+	FOR_LIST (job_record_t, job, job_list) {
+		time_t notice = victim_notice(job);
+
+		if (notice && due - notice > now)
+			state.next_look = MIN(state.next_look, due - notice);
+		else
+			is_owed |= notice > 0;
+	}
+	return is_owed;
 }
 
 static void warn_ahead(time_t now)
 {
 	state.next_look = now + LOOK_SECONDS;
 	for (int i = 0; i < limits_get()->count; i++) {
-		look_t look = { time_of(i, now), now };
+		time_t due = time_of(i, now);
 
-		if (look.due <= now || look.due - now > UINT16_MAX)
-			continue;
-		list_for_each_ro(job_list, look_at_job, &look);
-		if (look.is_owed)
-			shed_for_limits_by(look.due);
+		if (due > now && due - now <= UINT16_MAX &&
+		    signal_is_owed(due, now))
+			shed_for_limits_by(due);
 	}
 }
 

@@ -48,25 +48,12 @@ void strata_select_fini(void)
 
 static void require_topology(topology_kind_t kind, const char *name)
 {
-	if (kind == TOPOLOGY_FOREIGN && !compat_has_foreign_topologies())
+	if (kind == TOPOLOGY_FOREIGN && !COMPAT_HAS_RINGS)
 		fatal("Strata: topology %s is a ring or a torus, which this Slurm lacks; make it a tree, blocks or flat",
 		      name);
 	if (kind != TOPOLOGY_FOREIGN && !site.topology_loaded[kind])
 		fatal("Strata: Slurm's own plugin is serving topology %s in place of Strata's; put Strata's folder first in PluginDir, and rebuild Strata if Slurm has changed",
 		      name);
-}
-
-static int check_partition(void *part, void *unused)
-{
-	const topology_t *topology =
-		model_topology(site.model, compat_topology_name(part));
-
-	(void) unused;
-	if (topology)
-		require_topology(topology->kind, topology->name);
-	else if (!xstrcmp(slurm_conf.topology_plugin, COMPAT_FLAT_PLUGIN))
-		require_topology(TOPOLOGY_FLAT, "default");
-	return 0;
 }
 
 static tight_option_t read_tight(void)
@@ -88,7 +75,16 @@ static void check_plugins(void)
 {
 	if (!site.submit_loaded)
 		fatal("Strata: its select plugin is loaded but not its job_submit plugin; add strata to JobSubmitPlugins");
-	list_for_each_ro(part_list, check_partition, NULL);
+	FOR_LIST (const part_record_t, part, part_list) {
+		const topology_t *topology =
+			model_topology(site.model, compat_topology_name(part));
+
+		if (topology)
+			require_topology(topology->kind, topology->name);
+		else if (!xstrcmp(slurm_conf.topology_plugin,
+				  COMPAT_FLAT_PLUGIN))
+			require_topology(TOPOLOGY_FLAT, "default");
+	}
 }
 
 /* Slurm's own layered resources leave variables in the string. */
@@ -106,18 +102,14 @@ static void resolve_variables(char **licences)
 	xfree(fault);
 }
 
-static int adopt_job(void *item, void *unused)
+static void adopt_job(job_record_t *job)
 {
-	job_record_t *job = item;
-
-	(void) unused;
 	job_restore_request(job);
 	resolve_variables(&job->licenses);
 	resolve_variables(&job->lic_req);
 	job_restore_erased(job);
 	totals_forget_saved(job);
 	compat_adopt_native_charge(site.model, job);
-	return 0;
 }
 
 int strata_select_node_init(void)
@@ -135,22 +127,12 @@ int strata_select_node_init(void)
 	free_times_forget();
 	check_plugins();
 	site_report_warnings();
-	list_for_each(job_list, adopt_job, NULL);
+	FOR_LIST (job_record_t, job, job_list)
+		adopt_job(job);
 	licenses_announce();
 	compat_hide_native_resources();
 	site_unlock();
 	return stock.node_init();
-}
-
-static int review_job(void *item, void *unused)
-{
-	job_record_t *job = item;
-
-	(void) unused;
-	job_restore_request(job);
-	if (IS_JOB_PENDING(job))
-		licenses_hold_if_unservable(job);
-	return 0;
 }
 
 static void report_overdrafts(const ledger_t *ledger)
@@ -233,7 +215,11 @@ static void finish_start(void)
 	licenses_install();
 	enforce_require_prologs();
 	confirm_open();
-	list_for_each(job_list, review_job, NULL);
+	FOR_LIST (job_record_t, job, job_list) {
+		job_restore_request(job);
+		if (IS_JOB_PENDING(job))
+			licenses_hold_if_unservable(job);
+	}
 	sched = job_sync_open(&config);
 	shedding_open();
 	time_min_expect();

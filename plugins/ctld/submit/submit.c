@@ -94,7 +94,7 @@ static void merge_option(job_desc_msg_t *job)
 	char *forged = spank_env_take(
 		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
-	if (!option && job->crontab_entry && compat_needs_spank())
+	if (!option && job->crontab_entry && COMPAT_NEEDS_SPANK)
 		option = scrontab_option(job->script, "--resources", "--reso");
 	if (option && *option)
 		xstrfmtcat(job->licenses, "%s%s",

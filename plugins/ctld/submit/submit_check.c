@@ -147,18 +147,13 @@ static bool is_named(const char *list, const char *name)
 	return !list;
 }
 
-static int check_partition(void *item, void *context)
+static void check_partition(partition_check_t *check, const part_record_t *part)
 {
-	const part_record_t *part = item;
-	partition_check_t *check = context;
 	job_options_t options = check->spec->options;
 	bitstr_t *nodes, *required;
 	candidates_t *candidates;
 	method_t method;
 
-	if (check->possible || !part->node_bitmap ||
-	    !is_named(check->spec->partitions, part->name))
-		return 0;
 	options.part = part;
 	nodes = find_candidates(check->spec, part, &required);
 	method = method_for(&options, site_topology(compat_topology_name(part)),
@@ -171,7 +166,6 @@ static int check_partition(void *item, void *context)
 	candidates_destroy(candidates);
 	FREE_NULL_BITMAP(nodes);
 	FREE_NULL_BITMAP(required);
-	return 0;
 }
 
 static uint64_t hash_of(const submit_spec_t *spec)
@@ -233,7 +227,11 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 	room_when_empty(site.model, room);
 	for (int i = 0; i < earlier.count; i++)
 		room[earlier.at[i].layer] -= earlier.at[i].amount;
-	list_for_each_ro(part_list, check_partition, &check);
+	FOR_LIST (const part_record_t, part, part_list) {
+		if (!check.possible && part->node_bitmap &&
+		    is_named(spec->partitions, part->name))
+			check_partition(&check, part);
+	}
 	if (!check.possible && check.refused)
 		verdict = verdict_of(&check.refusal);
 	else

@@ -63,7 +63,7 @@ submit_spec_t submit_spec_of_submission(const job_desc_msg_t *job)
 			.min_cpus = given(job->min_cpus, 1),
 			.segment = job->segment_size == NO_VAL16 ? 0 : job->segment_size,
 			.contiguous = job->contiguous == 1,
-			.least_loaded = slurm_conf.select_type_param & COMPAT_LLN,
+			.least_loaded = slurm_conf.select_type_param & COMPAT_SELECT(LLN),
 		},
 		.partitions = job->partition ? job->partition :
 			      job->reservation || !default_part_loc ? NULL : default_part_loc->name,

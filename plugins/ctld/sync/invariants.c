@@ -38,10 +38,10 @@ static bool same_debits(const charge_t *a, const charge_t *b)
 }
 
 /* What a restart would charge the job must be what the ledger has. */
-static int check_job(void *item, void *ledger)
+static void check_job(const ledger_t *ledger, const job_record_t *job)
 {
 	static const charge_t nothing;
-	const job_record_t *job = item;
+
 	const claim_t *claim = ledger_find(ledger, CLAIM_HELD, job->job_id);
 	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
 	request_t request;
@@ -50,7 +50,7 @@ static int check_job(void *item, void *ledger)
 
 	if (!job->node_bitmap || IS_JOB_COMPLETING(job) ||
 	    !job_holds_charge(job) || (metered && metered->has_changed))
-		return 0;
+		return;
 	price = job_price_held(job, job->system_comment, &request);
 	job_price_add_unheld(&price);
 	charge = job_price_charge(&price);
@@ -61,7 +61,6 @@ static int check_job(void *item, void *ledger)
 		      job);
 	charge_clear(&charge);
 	job_price_clear(&price);
-	return 0;
 }
 
 void check_ledger(const ledger_t *ledger)
@@ -70,7 +69,8 @@ void check_ledger(const ledger_t *ledger)
 		return;
 	checks++;
 	report(ledger_check(ledger));
-	list_for_each_ro(job_list, check_job, (void *) ledger);
+	FOR_LIST (const job_record_t, job, job_list)
+		check_job(ledger, job);
 	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
 		const job_record_t *job = find_job_record(
 			ledger_at(ledger, CLAIM_HELD, i)->owner);

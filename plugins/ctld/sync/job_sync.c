@@ -141,7 +141,8 @@ static void charge_job(job_record_t *job, bool is_new, const int *unheld)
 static void show_use(void)
 {
 	if (state.use_changed)
-		licenses_show_use(state.sched->ledger);
+		license_rows_set_used(site.model,
+				      ledger_used(state.sched->ledger));
 	state.use_changed = false;
 }
 
@@ -304,18 +305,17 @@ bool job_sync_is_due(void)
 	return state.sched && (state.watched.count || reservations_are_due());
 }
 
-static int recharge(void *item, void *with_record)
+static void recharge(bool only_with_record)
 {
-	job_record_t *job = item;
-
-	if (!job_holds_charge(job) || !job->node_bitmap ||
-	    claim_of(job->job_id) ||
-	    (with_record && !record_is_in(job->system_comment)))
-		return 0;
-	charge_job(job, false, NULL);
-	if (IS_JOB_COMPLETING(job))
-		job_sync_watch(job);
-	return 0;
+	FOR_LIST (job_record_t, job, job_list) {
+		if (!job_holds_charge(job) || !job->node_bitmap ||
+		    claim_of(job->job_id) ||
+		    (only_with_record && !record_is_in(job->system_comment)))
+			continue;
+		charge_job(job, false, NULL);
+		if (IS_JOB_COMPLETING(job))
+			job_sync_watch(job);
+	}
 }
 
 sched_t *job_sync_open(const sched_config_t *config)
@@ -324,8 +324,8 @@ sched_t *job_sync_open(const sched_config_t *config)
 	state.sched = sched_create(site.model, config);
 	metering_open(state.sched);
 	/* Jobs that name their MODE_1 layers go before the others. */
-	list_for_each(job_list, recharge, &state);
-	list_for_each(job_list, recharge, NULL);
+	recharge(true);
+	recharge(false);
 	reservations_forget();
 	state.use_changed = true;
 	job_sync();

@@ -1,40 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/sync/sync.h"
 
-/*
- * Under bf_licenses, backfill compares its lists of rows pairwise for each job.
- */
-#define MOST_COMPARED 32
-#define UNEQUAL_NAME "strata/bf_licenses"
-
 typedef struct {
 	arena_t *arena;
 	char *configured; /* Licenses= as slurm.conf has it */
 	names_t announced;
 	names_t retired;
-	licenses_t **of_layer;
-	int serial;
-	licenses_t *metered; /* that resource's own row, or NULL */
-	bool altered; /* some row's total is not its layer's capacity */
+
 } license_rows_t;
 
 static license_rows_t rows;
-
-static int has_name(void *item, void *name)
-{
-	const char *own = ((licenses_t *) item)->name;
-	size_t length = strlen(name);
-
-	/* A remote licence, name@server, may go by its first part. */
-	return own && !strncmp(own, name, length) &&
-	       (!own[length] || own[length] == '@');
-}
-
-static bool is_listed(const char *name)
-{
-	return cluster_license_list &&
-	       list_find_first(cluster_license_list, has_name, (void *) name);
-}
 
 static void read_configured(names_t *configured)
 {
@@ -47,9 +22,8 @@ static void read_configured(names_t *configured)
 }
 
 /* Slurm would drop a name that it does not know from the job's request. */
-static int note_retired(void *item, void *configured)
+static void note_retired(const job_record_t *job, const names_t *configured)
 {
-	job_record_t *job = item;
 	char *copy = xstrdup(job->licenses), *rest = copy;
 	license_item_t licence;
 
@@ -63,7 +37,6 @@ static int note_retired(void *item, void *configured)
 		names_add(&rows.announced, licence.name);
 	}
 	xfree(copy);
-	return 0;
 }
 
 static void note_reserved(void *unused, const slurmctld_resv_t *reservation)
@@ -135,7 +108,8 @@ void licenses_announce(void)
 	all = xstrdup(rows.configured);
 	totals_announce(&configured, &all);
 	announce_resources();
-	list_for_each(job_list, note_retired, &configured);
+	FOR_LIST (const job_record_t, job, job_list)
+		note_retired(job, &configured);
 	announce_reserved();
 	for (int i = 0; i < rows.announced.count; i++)
 		xstrfmtcatat(all, &end, "%s%s:%d", all ? "," : "",
@@ -143,160 +117,58 @@ void licenses_announce(void)
 	slurm_conf.licenses = all;
 }
 
-static int claim_row(void *item, void *context)
-{
-	licenses_t *row = item, **announced = context;
-	int id = names_find(&rows.announced, row->name);
-
-	if (id != NONE) {
-		announced[id] = row;
-		row->total = INFINITE;
-	}
-	return 0;
-}
-
-static uint32_t clamp(int64_t amount)
-{
-	return (uint32_t) MIN(amount, INFINITE);
-}
-
 void licenses_install(void)
 {
-	const model_t *model = site.model;
-	bool is_many =
-		model->layer_count > MOST_COMPARED &&
-		compat_has_option(slurm_conf.sched_params, "bf_licenses");
-	licenses_t **announced =
-		ARENA_NEW(rows.arena, licenses_t *, rows.announced.count);
+	names_t layers = { .arena = rows.arena };
 
 	xfree(slurm_conf.licenses);
-	slurm_conf.licenses = rows.configured;
-	rows.configured = NULL;
-	if (cluster_license_list)
-		list_for_each(cluster_license_list, claim_row, announced);
-	if (model->meter.resource != NONE)
-		rows.metered = announced[names_find(
-			&rows.announced,
-			model->resources[model->meter.resource].name)];
-	rows.of_layer = ARENA_NEW(rows.arena, licenses_t *, model->layer_count);
-	for (int i = 0; i < model->layer_count; i++) {
-		const char *name = row_name(i);
-		int known = names_find(&rows.announced, name);
-		licenses_t *row = known == NONE ? NULL : announced[known];
-
-		if (!row) {
-			row = compat_new_row(name, rows.serial++);
-			compat_add_row(row, is_many);
-		}
-		row->total = clamp(model->layers[i].capacity);
-		rows.of_layer[i] = row;
-	}
-	if (is_many)
-		compat_add_unequal_rows(UNEQUAL_NAME, rows.serial++);
-}
-
-static int cover_licence(void *item, void *unused)
-{
-	const licenses_t *reserved = item;
-	int layer = license_string_layer(site.model, reserved->name);
-	licenses_t *row = layer == NONE ? NULL : rows.of_layer[layer];
-
-	(void) unused;
-	if (row && reserved->total > row->total) {
-		row->last_deficit += reserved->total - row->total;
-		row->total = reserved->total;
-		rows.altered = true;
-		last_license_update = time(NULL);
-	}
-	return 0;
-}
-
-static int cover_reservation(void *item, void *unused)
-{
-	const slurmctld_resv_t *reservation = item;
-
-	if (reservation->license_list)
-		list_for_each_ro(reservation->license_list, cover_licence,
-				 unused);
-	return 0;
-}
-
-static void apply_limit(const limit_t *limit)
-{
-	licenses_t *row = rows.of_layer[limit->layer];
-
-	row->total = MIN(row->total, clamp(limit_capacity(site.model, limit)));
-	rows.altered = true;
-	last_license_update = time(NULL);
+	SWAP(slurm_conf.licenses, rows.configured);
+	for (int i = 0; i < site.model->layer_count; i++)
+		names_add(&layers, row_name(i));
+	license_rows_install(&rows.announced, &layers);
 }
 
 void licenses_set_totals(void)
 {
 	const limit_list_t *limits = limits_get();
+	int64_t *totals = xcalloc(site.model->layer_count + 1, sizeof(*totals));
 
-	for (int i = 0; rows.altered && i < site.model->layer_count; i++) {
-		rows.of_layer[i]->total = clamp(site.model->layers[i].capacity);
-		rows.of_layer[i]->last_deficit = 0;
-		last_license_update = time(NULL);
-	}
-	rows.altered = false;
+	for (int i = 0; i < site.model->layer_count; i++)
+		totals[i] = site.model->layers[i].capacity;
 	/* Any user may see the rows. */
 	for (int i = 0; i < limits->count &&
 			!(slurm_conf.private_data & PRIVATE_DATA_RESERVATIONS);
 	     i++) {
-		if (limit_is_in_force(&limits->at[i], time(NULL)))
-			apply_limit(&limits->at[i]);
+		const limit_t *limit = &limits->at[i];
+
+		if (limit_is_in_force(limit, time(NULL)))
+			totals[limit->layer] =
+				MIN(totals[limit->layer],
+				    limit_capacity(site.model, limit));
 	}
-	if (resv_list)
-		list_for_each_ro(resv_list, cover_reservation, NULL);
-}
-
-void licenses_show_meter(const meter_t *meter)
-{
-	for (int i = 0; i < site.model->layer_count; i++) {
-		licenses_t *row = rows.of_layer[i];
-
-		row->last_consumed = clamp(meter->tallies[TALLY_MEASURED][i]);
-		row->last_update = licence_pack_stray(
-			meter->tallies[TALLY_STRAY][i],
-			meter->tallies[TALLY_PROVEN_STRAY][i]);
-	}
-	if (rows.metered)
-		rows.metered->last_consumed = meter->unmetered;
-	last_license_update = time(NULL);
-}
-
-void licenses_show_use(const ledger_t *ledger)
-{
-	const int64_t *used = ledger_used(ledger);
-
-	for (int i = 0; i < site.model->layer_count; i++) {
-		if (rows.of_layer[i]->used == clamp(used[i]))
-			continue;
-		rows.of_layer[i]->used = clamp(used[i]);
-		last_license_update = time(NULL);
-	}
-}
-
-static int add_choice(void *item, void *choices)
-{
-	const char *name = ((licenses_t *) item)->name;
-
-	if (name && names_find(&rows.announced, name) == NONE &&
-	    strcmp(name, UNEQUAL_NAME) != 0 &&
-	    license_string_layer(site.model, name) == NONE &&
-	    license_string_total_of(site.model, name) == NONE)
-		names_add(choices, name);
-	return 0;
+	license_rows_set_totals(site.model, totals);
+	xfree(totals);
 }
 
 bool licenses_is_licence(const char *name, names_t *choices)
 {
-	if (names_find(&rows.retired, name) == NONE &&
-	    strcmp(name, UNEQUAL_NAME) != 0 && is_listed(name))
-		return true;
-	if (cluster_license_list)
-		list_for_each_ro(cluster_license_list, add_choice, choices);
+	size_t length = strlen(name);
+
+	FOR_LIST (const void, row, cluster_license_list) {
+		const char *own = license_name(row);
+
+		if (!own || !strcmp(own, LICENSE_UNEQUAL))
+			continue;
+		/* A remote licence, name@server, may go by its first part. */
+		if (!strncmp(own, name, length) &&
+		    (!own[length] || own[length] == '@') &&
+		    names_find(&rows.retired, name) == NONE)
+			return true;
+		if (names_find(&rows.announced, own) == NONE &&
+		    license_string_layer(site.model, own) == NONE &&
+		    license_string_total_of(site.model, own) == NONE)
+			names_add(choices, own);
+	}
 	return false;
 }
 

@@ -86,21 +86,15 @@ bool limits_may_shed(const limit_t *limit, time_t now)
 	       now < limit->end;
 }
 
-static int has_id(void *reservation, void *id)
-{
-	return ((slurmctld_resv_t *) reservation)->resv_id == *(uint32_t *) id;
-}
-
 void limits_note_shed(int nth)
 {
-	slurmctld_resv_t *reservation =
-		list_find_first(resv_list, has_id, &limits.resv_ids[nth]);
-
 	limits.at[nth].shed = SHED_DONE;
-	if (!reservation)
-		return;
-	xfree(reservation->comment);
-	reservation->comment = limit_write(&limits.at[nth]);
-	last_resv_update = time(NULL);
-	schedule_resv_save();
+	FOR_LIST (slurmctld_resv_t, reservation, resv_list) {
+		if (reservation->resv_id != limits.resv_ids[nth])
+			continue;
+		xfree(reservation->comment);
+		reservation->comment = limit_write(&limits.at[nth]);
+		last_resv_update = time(NULL);
+		schedule_resv_save();
+	}
 }

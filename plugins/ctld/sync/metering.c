@@ -41,7 +41,7 @@ void metering_open(sched_t *sched)
 		.used = ARENA_NEW(meter->arena, int64_t,
 				  site.model->layer_count)
 	};
-	licenses_show_meter(meter);
+	license_rows_set_meter(site.model, meter);
 }
 
 void metering_close(void)
@@ -237,8 +237,8 @@ void metering_end_round(void)
 		has_fallen |= used[i] < state.used[i];
 		state.used[i] = used[i];
 	}
-	licenses_show_use(state.sched->ledger);
-	licenses_show_meter(state.meter);
+	license_rows_set_used(site.model, used);
+	license_rows_set_meter(site.model, state.meter);
 	if (!has_fallen)
 		return;
 	state.sched->releases++;

@@ -15,25 +15,20 @@ static void float_claim(const slurmctld_resv_t *reservation, claim_t *claim)
 	last_read = 0;
 }
 
-static int add_reservation(void *record, void *ledger)
+static void add_reservation(ledger_t *ledger,
+			    const slurmctld_resv_t *reservation)
 {
-	const slurmctld_resv_t *reservation = record;
-	charge_t charge = { 0 };
-	claim_t *claim;
+	claim_t claim = { CLAIM_RESERVED, reservation->resv_id,
+			  .start = reservation->start_time,
+			  .end = reservation->end_time,
+			  .resv_id = reservation->resv_id };
 
-	if (limits_add(reservation))
-		return 0;
-	charge_add_reserved(site.model, reservation->licenses, &charge);
-	if (!charge.count)
-		return 0;
-	claim = ledger_add(ledger, CLAIM_RESERVED, reservation->resv_id,
-			   &charge);
-	claim->resv_id = reservation->resv_id;
-	claim->start = reservation->start_time;
-	claim->end = reservation->end_time;
+	charge_add_reserved(site.model, reservation->licenses, &claim.charge);
+	if (!claim.charge.count)
+		return;
 	if (reservation->flags & RESERVE_FLAG_TIME_FLOAT)
-		float_claim(reservation, claim);
-	return 0;
+		float_claim(reservation, &claim);
+	ledger_put(ledger, &claim);
 }
 
 bool reservations_sync(ledger_t *ledger)
@@ -45,8 +40,10 @@ bool reservations_sync(ledger_t *ledger)
 		ledger_remove(ledger, CLAIM_RESERVED,
 			      ledger_at(ledger, CLAIM_RESERVED, 0)->owner);
 	limits_begin();
-	if (resv_list)
-		list_for_each_ro(resv_list, add_reservation, ledger);
+	FOR_LIST (const slurmctld_resv_t, reservation, resv_list) {
+		if (!limits_add(reservation))
+			add_reservation(ledger, reservation);
+	}
 	limits_end(ledger);
 	return true;
 }

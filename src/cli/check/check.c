@@ -169,7 +169,7 @@ int command_check(const command_t *command)
 	bool failed;
 
 	if (!command->operand_count) {
-		inputs_t inputs = { .slurm_conf = settings_default_path() };
+		inputs_t inputs = { .slurm_conf = compat_slurm_conf_path() };
 
 		check_inputs(arena, &inputs, true, diags);
 	} else if (command->operand_count == 1 &&

@@ -56,7 +56,7 @@ static bool is_this_machines(const char *path)
 {
 	struct stat given, own;
 
-	return !stat(path, &given) && !stat(settings_default_path(), &own) &&
+	return !stat(path, &given) && !stat(compat_slurm_conf_path(), &own) &&
 	       given.st_dev == own.st_dev && given.st_ino == own.st_ino;
 }
 

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limit/limit.h"
 
-static int has_name(void *qos, void *name)
+static bool is_target(const slurm_conf_t *conf, list_t *all, const char *name)
 {
-	return !xstrcmp(((slurmdb_qos_rec_t *) qos)->name, name);
+	FOR_LIST (const slurmdb_qos_rec_t, qos, all) {
+		if (!xstrcmp(qos->name, name))
+			return preempt_qos_is_target(conf, all, qos);
+	}
+	return false;
 }
 
 static void narrow_by_qos(const view_t *view, const slurm_conf_t *conf,
@@ -17,12 +21,8 @@ static void narrow_by_qos(const view_t *view, const slurm_conf_t *conf,
 	if (slurm_load_assoc_mgr_info(&request, &info) || !info)
 		return;
 	for (int i = 0; info->qos_list && i < view->job_count; i++)
-		may_be[i] =
-			may_be[i] &&
-			preempt_qos_is_target(
-				conf, info->qos_list,
-				list_find_first(info->qos_list, has_name,
-						(void *) view->jobs[i].qos));
+		may_be[i] = may_be[i] &&
+			    is_target(conf, info->qos_list, view->jobs[i].qos);
 	slurm_free_assoc_mgr_info_msg(info);
 }
 

@@ -113,7 +113,7 @@ static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
 {
 	const char *path =
 		folder ? arena_printf(runs->arena, "%s/slurm.conf", folder)
-		       : settings_default_path();
+		       : compat_slurm_conf_path();
 	const settings_t *settings = settings_read(runs->arena, path, diags);
 	replayed_t *run;
 	model_t *model;

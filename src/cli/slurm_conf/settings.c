@@ -7,12 +7,9 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
 #define CONFIGLESS_CACHE "/conf-cache"
 #define TOPOLOGY "topology/"
 #define SPANK_PLUGIN "spank_strata.so"
-
-extern char *default_slurm_config_file;
 
 /* A NodeSet may stand before its nodes. */
 typedef struct {
@@ -28,18 +25,6 @@ typedef struct {
 	node_set_t *sets;
 	int set_count;
 } parse_t;
-
-const char *settings_default_path(void)
-{
-	const char *path = getenv("SLURM_CONF");
-
-	if (path)
-		return path;
-	if (access(default_slurm_config_file, F_OK) &&
-	    !access(CONFIGLESS_COPY, F_OK))
-		return CONFIGLESS_COPY;
-	return default_slurm_config_file;
-}
 
 const char *folder_of(arena_t *arena, const char *path)
 {

@@ -2,6 +2,7 @@
 #ifndef STRATA_CLI_SLURM_CONF_SLURM_CONF_H
 #define STRATA_CLI_SLURM_CONF_SLURM_CONF_H
 
+#include "compat/client/client.h"
 #include "config/parse/parse.h"
 
 /* node_line.c: A node's hardware, as a NodeName line has it. */
@@ -54,9 +55,6 @@ typedef struct {
 	int hardware_count;
 	slurm_names_t slurm_names;
 } settings_t;
-
-/* The slurm.conf that Slurm's own commands would read. */
-const char *settings_default_path(void);
 
 const char *folder_of(arena_t *arena, const char *path);
 

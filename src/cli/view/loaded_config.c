@@ -26,7 +26,7 @@ static bool start_libslurm(void)
 static void note_other_files(view_t *view, const config_files_t *in_force)
 {
 	config_files_t here = config_files_in(
-		folder_of(view->arena, settings_default_path()),
+		folder_of(view->arena, compat_slurm_conf_path()),
 		config_conf_use(slurm_conf.topology_plugin), view->arena);
 	diags_t *diags = diags_create();
 
@@ -61,7 +61,7 @@ static model_t *load_snapshot(const config_files_t *files, diags_t *diags)
 
 static model_t *load_local_files(arena_t *arena, diags_t *diags)
 {
-	const char *path = settings_default_path();
+	const char *path = compat_slurm_conf_path();
 	const settings_t *settings = settings_read(arena, path, diags);
 	model_t *model;
 
@@ -114,7 +114,7 @@ static view_t *open_private(arena_t *arena, const config_files_t *sent,
 {
 	diags_t *diags = diags_create();
 	const settings_t *settings =
-		settings_read(arena, settings_default_path(), diags);
+		settings_read(arena, compat_slurm_conf_path(), diags);
 	config_files_t files =
 		config_files_in(settings->folder, sent->conf_use, arena);
 	model_t *model = NULL;
