@@ -99,8 +99,7 @@ static inline void list_items_free(void *items)
 #define COMPAT_SELECT(flag) CR_##flag
 #endif
 
-/* A job, as an argument of libslurm's calls; and how two of their results are
- * freed. */
+/* A job as libslurm's calls take it, and how two of their results are freed. */
 #if SLURM_SINCE(26, 5)
 #define COMPAT_JOB(id)                                                         \
 	((slurm_step_id_t) {                                                   \

@@ -13,10 +13,6 @@
 /* stock_test(), by another way if there is one. */
 int query_test(const job_test_args_t *call, handover_t *context);
 
-/* The same for a will-run call, of this moment alone and with nobody preempted.
- */
-int query_this_moment(const job_test_args_t *call, handover_t *context);
-
 /* The picks so far that the sampled search answered, and the full one. */
 typedef struct {
 	uint64_t sampled;

@@ -96,25 +96,14 @@ static int search_or_preempt(const asking_t *asking,
 	return victims_test(call, asking->context);
 }
 
-static int ask(const job_test_args_t *call, handover_t *context,
-	       int (*question)(const asking_t *, const job_test_args_t *))
+int query_test(const job_test_args_t *call, handover_t *context)
 {
 	asking_t asking = { context, bit_copy(call->nodes),
 			    call->job->details->pn_min_memory };
-	int rc = question(&asking, call);
+	int rc = search_or_preempt(&asking, call);
 
 	FREE_NULL_BITMAP(asking.offered);
 	return rc;
-}
-
-int query_test(const job_test_args_t *call, handover_t *context)
-{
-	return ask(call, context, search_or_preempt);
-}
-
-int query_this_moment(const job_test_args_t *call, handover_t *context)
-{
-	return ask(call, context, search_this_moment);
 }
 
 search_counts_t cons_tres_search_counts(void)

@@ -3,9 +3,6 @@
 #include "cons_tres/internal.h"
 #include "cons_tres/sampled/sampled.h"
 
-/* On fewer nodes, cons_tres goes through a list of sizes fast enough. */
-#define FEWEST_FOR_SIZES 128
-
 static bitstr_t *nodes_in_scope(cons_tres_selector_t *selector,
 				node_scope_t scope)
 {
@@ -295,8 +292,7 @@ static bool blocks_refuse_sizes(const job_test_args_t *args)
 	       args->mode != SELECT_MODE_TEST_ONLY;
 }
 
-/* Only cons_tres tries every size after each victim, which few victims allow.
- */
+/* Only cons_tres tries every size after each victim; few victims allow that. */
 static bool has_few_victims(const job_test_args_t *args)
 {
 	return args->preemptable && list_count(args->preemptable) &&

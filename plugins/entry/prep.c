@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The PrEp plugin. It runs as root in slurmd, and reads none of Strata's files.
- */
+/* The PrEp plugin. It runs as root in slurmd, and reads no file of Strata's. */
 #include "slurmd/slurmd.h"
 #include "src/common/run_in_daemon.h"
 

@@ -64,6 +64,11 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	{                                                                      \
 		return stock_##name arguments;                                 \
 	}
+#define SERVE(name, own, parameters, arguments)                                \
+	int select_p_##name parameters                                         \
+	{                                                                      \
+		return strata_select_##own arguments;                          \
+	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define LINK(result, name, parameters, arguments)                              \
@@ -107,52 +112,15 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes,
 		victims, reserved, window });
 }
 
-int select_p_node_init(void)
-{
-	return strata_select_node_init();
-}
-
-int select_p_reconfigure(void)
-{
-	return strata_select_reconfigure();
-}
-
-int select_p_job_begin(job_record_t *job)
-{
-	return strata_select_job_begin(job);
-}
-
-int select_p_select_nodeinfo_set(job_record_t *job)
-{
-	return strata_select_job_started(job);
-}
-
-int select_p_select_nodeinfo_set_all(void)
-{
-	return strata_select_count_use();
-}
-
-int select_p_job_expand(job_record_t *from, job_record_t *to)
-{
-	return strata_select_job_expand(from, to);
-}
-
-int select_p_job_resized(job_record_t *job, node_record_t *node)
-{
-	return strata_select_job_resized(job, node);
-}
-
-int select_p_job_suspend(job_record_t *job, bool held)
-{
-	return strata_select_job_suspend(job, held);
-}
-
-int select_p_job_resume(job_record_t *job, bool held)
-{
-	return strata_select_job_resume(job, held);
-}
-
-int select_p_job_fini(job_record_t *job)
-{
-	return strata_select_job_fini(job);
-}
+SERVE(node_init, node_init, (void), ())
+SERVE(reconfigure, reconfigure, (void), ())
+SERVE(job_begin, job_begin, (job_record_t * job), (job))
+SERVE(select_nodeinfo_set, job_started, (job_record_t * job), (job))
+SERVE(select_nodeinfo_set_all, count_use, (void), ())
+SERVE(job_expand, job_expand, (job_record_t * from, job_record_t *to),
+      (from, to))
+SERVE(job_resized, job_resized, (job_record_t * job, node_record_t *node),
+      (job, node))
+SERVE(job_suspend, job_suspend, (job_record_t * job, bool held), (job, held))
+SERVE(job_resume, job_resume, (job_record_t * job, bool held), (job, held))
+SERVE(job_fini, job_fini, (job_record_t * job), (job))

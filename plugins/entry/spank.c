@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* --tight, and before 25.11 --resources. The values travel in the SPANK
- * environment. */
+/* --tight, and before 25.11 --resources, sent in the SPANK environment. */
 #include <stdlib.h>
 #include <string.h>
 

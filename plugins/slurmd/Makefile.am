@@ -11,7 +11,9 @@ libdevices_la_SOURCES = \
 	plugins/slurmd/devices/nvml.c \
 	plugins/slurmd/devices/rapl.c \
 	plugins/slurmd/devices/saved_limits.c \
-	plugins/slurmd/devices/sysfs.c
+	plugins/slurmd/devices/sysfs.c \
+	src/format/pairs.c \
+	src/util/number.c
 
 strata_LTLIBRARIES += prep_strata.la
 prep_strata_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -18,10 +18,7 @@ held_job_t job_devices(const job_env_t *job, slurm_cred_t *credential);
 int64_t node_cpu_reach(const device_limits_t *limits);
 int64_t node_gpu_reach(const device_limits_t *limits);
 
-/*
- * orders.c: A node's end of the channel in compat/compat.h. One thread at a
- * time.
- */
+/* orders.c: A node's end of the controller's orders. One thread at a time. */
 
 typedef struct {
 	uint32_t id;

@@ -8,7 +8,7 @@
 
 typedef struct {
 	held_job_t job;
-	char *cuts; /* this node's pairs, each after a space; or NULL */
+	char *cuts; /* this node's pairs, or NULL */
 } job_draft_t;
 
 /* A package of several dies has a RAPL zone for each. */
@@ -33,25 +33,17 @@ static char *cuts_for_node(const job_env_t *job)
 		const char *hosts = strsep(&group, " ");
 
 		if (group && node_index_in(hosts) >= 0)
-			found = xstrdup_printf(" %s", group);
+			found = xstrdup(group);
 	}
 	xfree(copy);
 	return found;
 }
 
-/* The value of name:type, or else of name, or else otherwise. */
-static int64_t value_of(const job_draft_t *draft, const char *name,
-			const char *type, int64_t otherwise)
+static int64_t value_of(const job_draft_t *draft, const char *key,
+			int64_t otherwise)
 {
-	char *key = xstrdup_printf(" %s%s%s=", name, type ? ":" : "",
-				   type ? type : "");
-	const char *pair = xstrstr(draft->cuts, key);
-	int64_t value =
-		pair ? strtoll(pair + strlen(key), NULL, 10) : otherwise;
-
-	xfree(key);
-	return !pair && type ? value_of(draft, name, NULL, otherwise)
-			     : MIN(MAX(value, 0), MOST_CUT);
+	return MIN(pairs_number(draft->cuts, key, INT64_MAX, otherwise),
+		   MOST_CUT);
 }
 
 static void add(job_draft_t *draft, device_use_t use)
@@ -76,9 +68,11 @@ static void add_gpu(void *context, const char *path, const char *type)
 {
 	job_draft_t *draft = context;
 	device_use_t use = use_of_gpu(path);
+	char *typed = xstrdup_printf("gpu:%s", type ? type : "");
 
-	use.cut = value_of(draft, "gpu", type, 0);
-	use.owed = MIN(use.cut, value_of(draft, "reach_gpu", NULL, MOST_CUT));
+	use.cut = value_of(draft, typed, value_of(draft, "gpu", 0));
+	xfree(typed);
+	use.owed = MIN(use.cut, value_of(draft, "reach_gpu", MOST_CUT));
 	if (!use.device.driver && use.cut)
 		info("Strata: GPU file %s is neither nvidiaN nor renderDN, so it sets no limit",
 		     path);
@@ -139,8 +133,7 @@ static bool is_first_of_package(const packages_t *packages, int cpu)
 	return true;
 }
 
-/* A job that has only part of a package has no cut there, and calls for none.
- */
+/* A job on only part of a package has no cut there, and calls for none. */
 static void add_package(job_draft_t *draft, const packages_t *packages,
 			int package, bitstr_t *held)
 {
@@ -148,8 +141,8 @@ static void add_package(job_draft_t *draft, const packages_t *packages,
 	int64_t cpus = own == count_cpus(packages, package, NULL)
 			       ? own * node_cpu_count() / packages->cpu_count
 			       : 0;
-	int64_t cut = value_of(draft, "cpu", NULL, 0);
-	int64_t owed = MIN(cut, value_of(draft, "reach_cpu", NULL, MOST_CUT));
+	int64_t cut = value_of(draft, "cpu", 0);
+	int64_t owed = MIN(cut, value_of(draft, "reach_cpu", MOST_CUT));
 	int dies = count_zones(packages, package);
 
 	if (!dies)

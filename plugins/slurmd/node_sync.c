@@ -14,8 +14,7 @@
 #define CHECK_MILLISECONDS 2000
 #define RESTORE_PROGRAM "strata_restore"
 
-/* Checks for which a job is in doubt before the controller is asked about it.
- */
+/* Checks for which a job is in doubt before the controller is asked. */
 #define PATIENCE 2
 
 typedef struct {
@@ -96,8 +95,7 @@ static void measure_reach(void)
 	node_sync.knows_reach = true;
 }
 
-/* After any change to the holds. A device that fails or recovers changes the
- * reach. */
+/* After any change. A device that fails or recovers changes the reach. */
 static void finish(bool may_have_recovered)
 {
 	int64_t missing = 0;
@@ -132,8 +130,7 @@ static bool has_cut(const held_job_t *job, const held_job_t *on_devices_of)
 	return false;
 }
 
-/* A job that still holds this one's devices is suspended, or missed its epilog.
- */
+/* A job that still holds these devices is suspended, or missed its epilog. */
 static void ask_about_rivals(const held_job_t *job)
 {
 	for (int i = node_sync.limits.job_count - 1; i >= 0; i--) {
@@ -227,8 +224,7 @@ static void answer(const order_t *order)
 	xfree(numbers);
 }
 
-/* Waits for the descriptor, which may be -1. Returns false once it is to stop.
- */
+/* Waits for the descriptor, which may be -1. False once it is to stop. */
 static bool await(int fd, int milliseconds)
 {
 	struct pollfd fds[] = { { node_sync.stop, POLLIN }, { fd, POLLIN } };

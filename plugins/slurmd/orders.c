@@ -112,12 +112,12 @@ static void read_jobs(char *words, order_t *order)
 static bool read_order(char *text, order_t *order)
 {
 	const char *heading = strsep(&text, "\n");
-	const char *serial = xstrstr(heading, " serial=");
 
-	if (!serial || xstrncmp(heading, ORDER_HEADING, strlen(ORDER_HEADING)))
+	*order = (order_t) { pairs_number(heading, "serial", INT64_MAX, NONE),
+			     pairs_number(heading, "reach", 1, 0) };
+	if (order->serial == NONE ||
+	    xstrncmp(heading, ORDER_HEADING, strlen(ORDER_HEADING)))
 		return false;
-	*order = (order_t) { strtoll(serial + strlen(" serial="), NULL, 10),
-			     strstr(heading, " reach=1") };
 	if (order->serial <= last_serial &&
 	    labs(time(NULL) - last_order) < LATEST_SECONDS)
 		return false;

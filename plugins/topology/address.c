@@ -24,12 +24,10 @@ static void add_switches(const topology_t *topology, const ints_t *leaves,
 		int count = 0;
 		char *field;
 
-		for (int id = 0; id < topology->unit_count; id++) {
-			const unit_t *unit = &topology->units[id];
-
+		FOR_EACH (const unit_t, unit, topology->units,
+			  topology->unit_count)
 			if (unit->level == level && is_above(unit, leaves))
 				names[count++] = unit->name;
-		}
 		field = hosts_join(names, count, false);
 		xstrfmtcat(*address, "%s.", field);
 		xstrcat(*pattern, "switch.");

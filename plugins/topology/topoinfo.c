@@ -270,8 +270,7 @@ char *strata_topoinfo_print(topology_kind_t kind, const topoinfo_t *rows,
 	int length = limit ? (int) strtol(limit, NULL, 10) : INT_MAX;
 	char *text = NULL, *end = NULL;
 
-	for (uint32_t i = 0; i < rows->count; i++) {
-		const topoinfo_row_t *row = &rows->at[i];
+	FOR_EACH (const topoinfo_row_t, row, rows->at, rows->count) {
 		char *line;
 
 		if ((unit && *unit && xstrcmp(row->name, unit)) ||

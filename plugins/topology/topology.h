@@ -32,8 +32,7 @@ void site_unlock(void);
  */
 model_t *site_load(void);
 
-/* Whether the model comes from something other than the present resources.yaml.
- */
+/* Whether the model comes from anything but the present resources.yaml. */
 bool site_avoids_stock_file(void);
 
 /* What slurmctld may tell any user, to be xfreed; elsewhere it is empty. */

@@ -43,6 +43,7 @@ strata_SOURCES += \
 	src/cli/view/open.c \
 	src/cli/view/prices.c \
 	src/cli/view/reservations.c \
+	src/cli/view/room.c \
 	src/cli/view/view.c \
 	src/cli/view/view.h \
 	src/cli/why/untried_job.c \

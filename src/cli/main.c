@@ -4,112 +4,117 @@
 
 #include "cli/common/common.h"
 
+#define MOST_OPTIONS 16
+#define FIELD(name) offsetof(command_t, name)
+#define OPTIONS(table) table, COUNT_OF(table)
+
+typedef struct {
+	const char *name;
+	const char *argument; /* NULL if its field is a flag, and not a text */
+	size_t field;
+	const char *help;
+} option_t;
+
+/* Each also takes --help and --json. */
 typedef struct {
 	const char *name;
 	int (*run)(const command_t *);
-	const char *letters; /* of the options that it takes */
 	int most_operands;
-	const char *help;
+	const option_t *options;
+	int option_count;
+	const char *usage;
 } subcommand_t;
 
+static const option_t check_options[] = {
+	{ "strict", NULL, FIELD(strict), "fail on warnings too" },
+};
+
+static const option_t show_options[] = {
+	{ "resource", "NAME", FIELD(resource), "only this resource" },
+	{ "topology", "NAME", FIELD(topology), "only this topology" },
+	{ "layer", "NAME", FIELD(layer),
+	  "only this layer, switch or block, and those inside" },
+	{ "depth", "COUNT", FIELD(depth), "only so many levels" },
+	{ "fullest", "COUNT", FIELD(fullest),
+	  "only so many of each resource's fullest layers" },
+	{ "config", "DIR", FIELD(config), "read DIR, and ask no controller" },
+	{ "jobs", NULL, FIELD(by_jobs),
+	  "rank running jobs by measured over charged" },
+	{ "svg", NULL, FIELD(svg), "write a picture" },
+	{ "prometheus", NULL, FIELD(prometheus), "write metrics" },
+};
+
+static const option_t place_options[] = {
+	{ "nodes", "MIN[-MAX]", FIELD(nodes), "the same as -N" },
+	{ "resources", "LIST", FIELD(resources), "as for sbatch" },
+	{ "cpus-per-node", "COUNT", FIELD(cpus),
+	  "the default is 1, if GPUs are given" },
+	{ "gpus-per-node", "[TYPE:]COUNT", FIELD(gpus), "as for sbatch" },
+	{ "segment", "SIZE", FIELD(segment), "as for sbatch" },
+	{ "switches", "COUNT", FIELD(switches), "use at most so many leaves" },
+	{ "tight", "switch|leaves", FIELD(tight),
+	  "only as tight as an idle cluster allows" },
+	{ "topology", "NAME", FIELD(topology),
+	  "in place of the default topology" },
+	{ "busy", "HOSTLIST", FIELD(busy), "leave these nodes out" },
+	{ "config", "DIR", FIELD(config), "read DIR, and ask no controller" },
+};
+
+static const option_t limit_options[] = {
+	{ "from", "TIME", FIELD(from), "as for scontrol; the default is now" },
+	{ "for", "DURATION", FIELD(duration),
+	  "such as 90, which is minutes, or 2h" },
+	{ "until", "TIME", FIELD(until),
+	  "with neither, it stands until it is cleared" },
+	{ "shed", NULL, FIELD(shed),
+	  "requeue or cancel the jobs that it leaves no room for" },
+	{ "dry-run", NULL, FIELD(dry_run),
+	  "list those jobs, and change nothing" },
+	{ "list", NULL, FIELD(list), "list the limits" },
+	{ "clear", NULL, FIELD(clear), "lift a layer's limits" },
+};
+
+static const option_t simulate_options[] = {
+	{ "jobs", "FILE", FIELD(jobs),
+	  "from sacct --parsable2, or SWF; - is standard input" },
+	{ "stock", NULL, FIELD(stock),
+	  "add a run of the first DIR without Strata" },
+	{ "step", "SECONDS", FIELD(step), "of the clock; the default is 60" },
+	{ "until", "DURATION", FIELD(until),
+	  "stop so long after the first job, such as 3d or 12h" },
+	{ "limit", "LAYER:AMOUNT", FIELD(limit),
+	  "as strata limit, such as power/hall:600kW" },
+	{ "from", "DURATION", FIELD(from),
+	  "it starts so long after the first job" },
+	{ "for", "DURATION", FIELD(duration), "and lasts so long" },
+	{ "shed", NULL, FIELD(shed), "and sheds" },
+	{ "ramp", "DURATION", FIELD(ramp),
+	  "each job draws only a quarter for so long at first" },
+	{ "svg", NULL, FIELD(svg), "draw use and charge over time" },
+};
+
 static const subcommand_t subcommands[] = {
-	{ "check", command_check, "s", INT_MAX,
+	{ "check", command_check, INT_MAX, OPTIONS(check_options),
 	  "Usage: strata check [--strict] [--json] [DIR | FILE...]\n"
-	  "Finds faults in the configuration. Needs no controller.\n\n"
-	  "  --strict  fail on warnings too\n" },
-	{ "show", command_show, "cvpBotydf", 0,
+	  "Finds faults in the configuration. Needs no controller.\n" },
+	{ "show", command_show, 0, OPTIONS(show_options),
 	  "Usage: strata show [OPTION...] [--json | --svg | --prometheus]\n"
-	  "Draws the switches, blocks and layers, with their use.\n\n"
-	  "  --resource NAME  only this resource\n"
-	  "  --topology NAME  only this topology\n"
-	  "  --layer NAME     only this layer, switch or block, and those inside\n"
-	  "  --depth COUNT    only so many levels\n"
-	  "  --fullest COUNT  only so many of each resource's fullest layers\n"
-	  "  --config DIR     read DIR, and ask no controller\n"
-	  "  --jobs           rank running jobs by measured over charged\n"
-	  "  --svg            write a picture\n"
-	  "  --prometheus     write metrics\n" },
-	{ "why", command_why, "", 1,
+	  "Draws the switches, blocks and layers, with their use.\n" },
+	{ "why", command_why, 1, NULL, 0,
 	  "Usage: strata why [--json] JOBID\n"
 	  "Says which limit holds a job, who holds it and when it frees.\n"
 	  "JOBID is as squeue prints it, such as 12, 12_3 or 12+1.\n" },
-	{ "place", command_place, "cbNrgwtTCG", 0,
+	{ "place", command_place, 0, OPTIONS(place_options),
 	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
 	  "Says where a job would run now and what it would pay, or what stops it.\n"
-	  "It takes whole nodes, unless it is given CPUs or GPUs.\n\n"
-	  "  --resources LIST              as for sbatch\n"
-	  "  --cpus-per-node COUNT         the default is 1, if GPUs are given\n"
-	  "  --gpus-per-node [TYPE:]COUNT  as for sbatch\n"
-	  "  --segment SIZE                as for sbatch\n"
-	  "  --switches COUNT              use at most so many leaves\n"
-	  "  --tight switch|leaves         only as tight as an idle cluster allows\n"
-	  "  --topology NAME               in place of the default topology\n"
-	  "  --busy HOSTLIST               leave these nodes out\n"
-	  "  --config DIR                  read DIR, and ask no controller\n" },
-	{ "limit", command_limit, "FDUSnlx", 3,
+	  "It takes whole nodes, unless it is given CPUs or GPUs.\n" },
+	{ "limit", command_limit, 3, OPTIONS(limit_options),
 	  "Usage: strata limit RESOURCE/LAYER AMOUNT [OPTION...] [--json]\n"
 	  "       strata limit --list | --clear RESOURCE/LAYER\n"
-	  "Lowers a layer's count, base and idle included, for a time.\n\n"
-	  "  --from TIME     as for scontrol; the default is now\n"
-	  "  --for DURATION  such as 90, which is minutes, or 2h\n"
-	  "  --until TIME    with neither, it stands until it is cleared\n"
-	  "  --shed          requeue or cancel the jobs that it leaves no room for\n"
-	  "  --dry-run       list those jobs, and change nothing\n" },
-	{ "simulate", command_simulate, "JkeUvLFDSR", INT_MAX,
+	  "Lowers a layer's count, base and idle included, for a time.\n" },
+	{ "simulate", command_simulate, INT_MAX, OPTIONS(simulate_options),
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
-	  "Replays past jobs through a private slurmctld, once for each DIR.\n\n"
-	  "  --jobs FILE       from sacct --parsable2, or SWF; - is standard input\n"
-	  "  --stock           add a run of the first DIR without Strata\n"
-	  "  --step SECONDS    of the clock; the default is 60\n"
-	  "  --until DURATION  stop so long after the first job, such as 3d or 12h\n"
-	  "  --limit LAYER:AMOUNT\n"
-	  "                    as strata limit, such as power/hall:600kW\n"
-	  "  --from DURATION   it starts so long after the first job\n"
-	  "  --for DURATION    and lasts so long\n"
-	  "  --shed            and sheds\n"
-	  "  --ramp DURATION   each job draws only a quarter for so long at first\n"
-	  "  --svg             draw use and charge over time\n" },
-};
-
-static const struct option options[] = {
-	{ "help", no_argument, NULL, 'h' },
-	{ "json", no_argument, NULL, 'j' },
-	{ "j", no_argument, NULL, 'j' }, /* or --jobs makes it ambiguous */
-	{ "strict", no_argument, NULL, 's' },
-	{ "svg", no_argument, NULL, 'v' },
-	{ "prometheus", no_argument, NULL, 'p' },
-	{ "config", required_argument, NULL, 'c' },
-	{ "c", required_argument, NULL,
-	  'c' }, /* or the next makes it ambiguous */
-	{ "cpus-per-node", required_argument, NULL, 'C' },
-	{ "gpus-per-node", required_argument, NULL, 'G' },
-	{ "busy", required_argument, NULL, 'b' },
-	{ "nodes", required_argument, NULL, 'N' },
-	{ "resources", required_argument, NULL, 'r' },
-	{ "resource", required_argument, NULL, 'o' },
-	{ "layer", required_argument, NULL, 'y' },
-	{ "depth", required_argument, NULL, 'd' },
-	{ "fullest", required_argument, NULL, 'f' },
-	{ "segment", required_argument, NULL, 'g' },
-	{ "switches", required_argument, NULL, 'w' },
-	{ "topology", required_argument, NULL, 't' },
-	{ "t", required_argument, NULL,
-	  't' }, /* or --tight makes it ambiguous */
-	{ "tight", required_argument, NULL, 'T' },
-	{ "jobs", required_argument, NULL, 'J' },
-	{ "jobs", no_argument, NULL, 'B' },
-	{ "limit", required_argument, NULL, 'L' },
-	{ "from", required_argument, NULL, 'F' },
-	{ "for", required_argument, NULL, 'D' },
-	{ "ramp", required_argument, NULL, 'R' },
-	{ "shed", no_argument, NULL, 'S' },
-	{ "dry-run", no_argument, NULL, 'n' },
-	{ "list", no_argument, NULL, 'l' },
-	{ "clear", no_argument, NULL, 'x' },
-	{ "stock", no_argument, NULL, 'k' },
-	{ "step", required_argument, NULL, 'e' },
-	{ "until", required_argument, NULL, 'U' },
-	{ 0 },
+	  "Replays past jobs through a private slurmctld, once for each DIR.\n" },
 };
 
 static const char overview[] =
@@ -122,63 +127,63 @@ static const char overview[] =
 	"  simulate  replay past jobs under a configuration\n\n"
 	"Each takes --help and --json.\n";
 
-static void take_option(command_t *command, int letter)
+static int print_help(const subcommand_t *subcommand)
 {
-	bool *flags[UCHAR_MAX] = {
-		['j'] = &command->json,	      ['s'] = &command->strict,
-		['v'] = &command->svg,	      ['k'] = &command->stock,
-		['p'] = &command->prometheus, ['B'] = &command->by_jobs,
-		['S'] = &command->shed,	      ['n'] = &command->dry_run,
-		['l'] = &command->list,	      ['x'] = &command->clear,
-	};
-	const char **texts[UCHAR_MAX] = {
-		['c'] = &command->config,   ['b'] = &command->busy,
-		['N'] = &command->nodes,    ['r'] = &command->resources,
-		['g'] = &command->segment,  ['w'] = &command->switches,
-		['t'] = &command->topology, ['C'] = &command->cpus,
-		['G'] = &command->gpus,	    ['J'] = &command->jobs,
-		['e'] = &command->step,	    ['U'] = &command->until,
-		['L'] = &command->limit,    ['F'] = &command->from,
-		['D'] = &command->duration, ['R'] = &command->ramp,
-		['T'] = &command->tight,    ['o'] = &command->resource,
-		['y'] = &command->layer,    ['d'] = &command->depth,
-		['f'] = &command->fullest,
-	};
+	const option_t *options = subcommand->options;
+	char words[MOST_OPTIONS][40];
+	int width = 0;
 
-	if (flags[letter])
-		*flags[letter] = true;
-	if (texts[letter])
-		*texts[letter] = optarg;
+	for (int i = 0; i < subcommand->option_count; i++) {
+		snprintf(words[i], sizeof(*words), "%s %s", options[i].name,
+			 options[i].argument ? options[i].argument : "");
+		width = MAX(width, (int) strlen(words[i]));
+	}
+	printf("%s%s", subcommand->usage, width ? "\n" : "");
+	for (int i = 0; i < subcommand->option_count; i++)
+		printf("  --%-*s  %s\n", width, words[i], options[i].help);
+	return STATUS_OK;
 }
 
-/* Another command's option must not make an abbreviation ambiguous. */
-static void list_options(const subcommand_t *subcommand, struct option *own)
+/* Returns a status to end with, or NONE. An option's value is its index. */
+static int read_options(const subcommand_t *subcommand, int argc, char **argv,
+			command_t *command)
 {
-	for (const struct option *option = options; option->name; option++) {
-		if (strchr("hj", option->val) ||
-		    strchr(subcommand->letters, option->val))
-			*own++ = *option;
+	struct option known[MOST_OPTIONS + 3] = { { "help", .val = 'h' },
+						  { "json", .val = 'j' } };
+	const option_t *options = subcommand->options;
+	const char *letters = options == place_options ? "hN:" : "h";
+	int at;
+
+	for (int i = 0; i < subcommand->option_count; i++)
+		known[2 + i] =
+			(struct option) { options[i].name,
+					  !!options[i].argument, NULL, i };
+	while ((at = getopt_long(argc, argv, letters, known, NULL)) != -1) {
+		if (at == 'h')
+			return print_help(subcommand);
+		if (at == 'j')
+			command->json = true;
+		else if (at == 'N')
+			command->nodes = optarg;
+		else if (at >= subcommand->option_count)
+			return fail(STATUS_USAGE, "see strata %s --help",
+				    subcommand->name);
+		else if (options[at].argument)
+			*(const char **) ((char *) command +
+					  options[at].field) = optarg;
+		else
+			*(bool *) ((char *) command + options[at].field) = true;
 	}
+	return NONE;
 }
 
 static int run(const subcommand_t *subcommand, int argc, char **argv)
 {
-	struct option own[COUNT_OF(options)] = { 0 };
 	command_t command = { 0 };
-	int letter, status;
+	int status = read_options(subcommand, argc, argv, &command);
 
-	list_options(subcommand, own);
-	while ((letter = getopt_long(argc, argv, "hN:", own, NULL)) != -1) {
-		if (letter == 'h') {
-			fputs(subcommand->help, stdout);
-			return STATUS_OK;
-		}
-		if (letter != 'j' && !strchr(subcommand->letters, letter)) {
-			fputs(subcommand->help, stderr);
-			return STATUS_USAGE;
-		}
-		take_option(&command, letter);
-	}
+	if (status != NONE)
+		return status;
 	command.operands = argv + optind;
 	command.operand_count = argc - optind;
 	if (command.operand_count > subcommand->most_operands)

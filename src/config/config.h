@@ -4,10 +4,7 @@
 
 #include "model/model.h"
 
-/*
- * diag.c: Faults found in the configuration, collected for the caller to
- * report.
- */
+/* diag.c: Faults in the configuration, collected for the caller to report. */
 
 typedef struct {
 	bool is_error;
@@ -48,10 +45,7 @@ const char *diag_suggest(diags_t *diags, const char *word,
 /* An abbreviated hostlist for a message, owned by diags. */
 const char *diag_hosts(diags_t *diags, const names_t *names, const ints_t *ids);
 
-/*
- * sources.c: The texts that a configuration was read from, so that it can be
- * read again elsewhere.
- */
+/* sources.c: A configuration's texts, kept so that it can be read elsewhere. */
 
 typedef struct {
 	names_t paths; /* all its memory is this arena's */
@@ -70,10 +64,7 @@ const char *sources_find(const sources_t *sources, const char *path);
 /* Whether some file, of any name, has this text. */
 bool sources_have_text(const sources_t *sources, const char *text);
 
-/*
- * slurm_names.c: The names in slurm.conf that the other files may use, besides
- * nodes'.
- */
+/* slurm_names.c: The names in slurm.conf that other files may use. */
 
 #define ALL_NODES "ALL"
 
@@ -86,8 +77,7 @@ typedef struct {
 	named_line_t *lines; /* of NodeName; a snapshot has none */
 	int line_count;
 	names_t nodesets; /* and ALL */
-	const char **
-		set_nodes; /* by those: a hostlist; NULL if it cannot be told */
+	const char **set_nodes; /* by those: a hostlist; NULL if unknown */
 	names_t hostnames; /* each NodeHostname that is not its node's name */
 	ints_t node_of; /* by hostname: the first such node, in nodes */
 	names_t nodes; /* those that have such a hostname */
@@ -101,8 +91,7 @@ slurm_names_t slurm_names_create(arena_t *arena);
 void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 			   const char *hostnames, const char *features);
 
-/* After all the nodes: adds ALL, or a NodeSet of a hostlist, a feature or both.
- */
+/* After all nodes: adds ALL, or a NodeSet of a hostlist, a feature or both. */
 void slurm_names_add_all(slurm_names_t *names);
 void slurm_names_add_set(slurm_names_t *names, const char *name,
 			 const char *nodes, const char *feature);
@@ -124,10 +113,7 @@ void slurm_names_add_gres(slurm_names_t *names, const char *text);
 /* The name of the node that has this hostname; otherwise the name itself. */
 const char *slurm_names_node(const slurm_names_t *names, const char *name);
 
-/*
- * config.c: Reads a configuration into a model, reporting every fault in one
- * pass.
- */
+/* config.c: Reads a configuration into a model, reporting all faults. */
 
 typedef enum {
 	CONF_UNUSED, /* no TopologyPlugin: topology.conf is not read */
@@ -141,8 +127,7 @@ typedef struct {
 	const char *topology_conf;
 	const char *topology_yaml; /* read in place of topology.conf */
 	const char *resources_yaml; /* or strata-resources.yaml */
-	const char *stock_resources; /* resources.yaml, which Slurm reads in any
-					case */
+	const char *stock_resources; /* resources.yaml, which Slurm reads too */
 	conf_use_t conf_use;
 	bool topology_elsewhere; /* resources.yaml is being checked alone */
 	const slurm_names_t *slurm_names; /* NULL without a slurm.conf */
@@ -185,16 +170,13 @@ typedef struct {
 /* What a snapshot says besides the files. Any text may be NULL. */
 typedef struct {
 	const char *host; /* of the controller that saved it */
-	const char *fault; /* why it has the last good resource file, and not
-			      the present one */
+	const char *fault; /* why it has the last good resource file */
 	const char *reach; /* as reach_write() gives it */
-	bool is_private; /* it has no text and no names, only the texts' digests
-			  */
+	bool is_private; /* it has digests in place of texts, and no names */
 	names_t digests;
 } snapshot_facts_t;
 
-/* Of files that have been loaded with sources and names. The caller xfrees the
- * bytes. */
+/* Of files loaded with sources and names. The caller xfrees the bytes. */
 snapshot_t snapshot_write(const config_files_t *files,
 			  const snapshot_facts_t *facts);
 

@@ -2,9 +2,34 @@
 #ifndef STRATA_FORMAT_FORMAT_H
 #define STRATA_FORMAT_FORMAT_H
 
-#include "price/price.h"
+#include "ledger/ledger.h"
 
 #include <time.h>
+
+/*
+ * pairs.c: Reads the key=value pairs of every stored form. Spaces separate
+ * them, and a closing brace or a line end ends them. A NULL text has none. Keys
+ * that a later release adds are passed over.
+ */
+
+/* It points into the text. A word with no = has an empty value. */
+typedef struct {
+	const char *key;
+	size_t key_length;
+	const char *value;
+	size_t value_length;
+} stored_pair_t;
+
+/* Steps *text over a pair. False at the end. */
+bool pairs_next(const char **text, stored_pair_t *pair);
+bool pair_has_key(const stored_pair_t *pair, const char *key);
+
+/* Copies a value. False if it is missing, or does not fit. */
+bool pairs_text(const char *text, const char *key, char *value, size_t size);
+
+/* A whole number from 0 to most, or else otherwise. */
+int64_t pairs_number(const char *text, const char *key, int64_t most,
+		     int64_t otherwise);
 
 /*
  * record.c: The text that Strata keeps in a job's SystemComment. It is a stored
@@ -23,8 +48,7 @@ typedef struct {
 	char *text; /* a sentence for people */
 	bool at_layer; /* if so, the shortfall is set */
 	shortfall_t shortfall;
-	uint32_t planned_for; /* the job whose plan has its nodes or some of
-				 that layer, or 0 */
+	uint32_t planned_for; /* the job whose plan is in its way, or 0 */
 	char *terms; /* of the price on its dearest node, or NULL */
 	int price;
 	awaited_t tight;
@@ -46,8 +70,7 @@ bool record_is_in(const char *comment);
 /* Whether the comment says that the job waits for a tight place. */
 bool record_awaits_tight(const char *comment);
 
-/* False if the comment has no wait. Otherwise the caller xfrees the text and
- * terms. */
+/* False if there is none. Otherwise the caller xfrees the text and terms. */
 bool record_read_wait(const model_t *model, const char *comment, wait_t *wait);
 
 /* The comment with Strata's part replaced, or removed if record is NULL. */
@@ -73,8 +96,7 @@ typedef struct {
 	int64_t claim; /* the same */
 	bool overdraws; /* it is known to draw more than it pays */
 
-	/* By node. NULL if each claim is the price; or all peaks are that one.
-	 */
+	/* By node. NULL if each claim is the price, or each peak that one. */
 	const int *claims;
 	const int *peaks;
 } meter_note_t;
@@ -109,9 +131,12 @@ char *record_with_shed(const char *comment, const shed_note_t *note);
 /* { 0, NONE } if the job was never shed. */
 shed_note_t record_read_shed(const char *comment);
 
-/* Raises a request, which has its defaults, to the price in such a note. */
-void record_raise_request(const model_t *model, const char *comment,
-			  request_t *request);
+/*
+ * The only routine that makes what a job names into what it pays for. It adds
+ * the defaults, and the price in the comment's note of shedding.
+ */
+void request_complete(const model_t *model, const char *comment,
+		      request_t *request);
 
 /*
  * layers_in_use.c: Layers that limits and reservations name, which an edit must
@@ -126,5 +151,13 @@ void record_raise_request(const model_t *model, const char *comment,
 char *layers_in_use_check(const model_t *model, const char *name,
 			  const char *comment, const char *licences,
 			  const char *plain);
+
+/* limit_comment.c: The comment that makes a reservation a limit. */
+
+/* Whether the comment, or NULL, is a limit's. Leaves the times as they are. */
+bool limit_read(const model_t *model, const char *comment, limit_t *limit);
+
+/* The comment, to be xfreed. */
+char *limit_write(const limit_t *limit);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef STRATA_FORMAT_INTERNAL_H
 #define STRATA_FORMAT_INTERNAL_H
 
-#include "price/price.h"
+#include "format/format.h"
 
 /*
  * record_nodes.c: Amounts by node in a job's record: the highest stands alone,
@@ -25,20 +25,5 @@ void record_write_lower(const model_t *model, const char *key,
  */
 int *record_read_lower(arena_t *arena, const model_t *model, const char *data,
 		       const char *key, int highest, const ints_t *nodes);
-
-/* record_price.c: The part of a record that holds a job's prices. */
-
-#define PRICE_MARK " {price/1"
-
-/* Appends a demand's terms, and the nodes that pay less than the dearest. */
-void record_price_write(const model_t *model, const demand_t *demand,
-			const ints_t *nodes, char **text);
-
-/*
- * Sets the demand's prices and terms, in the arena. data follows the mark, or
- * is NULL. A node that it does not list, or lists unreadably, pays the dearest.
- */
-void record_price_read(arena_t *arena, const model_t *model, const char *data,
-		       int dearest, const ints_t *nodes, demand_t *demand);
 
 #endif

@@ -7,10 +7,29 @@
 #define WAITING TAG "1 waiting: "
 #define DATA " {data/1"
 #define TIGHT DATA " tight_"
+#define PRICE_MARK " {price/1"
 #define TESTED "; tested="
 #define FOREIGN " | "
 #define MOST_LAYERS_SHOWN 12
 #define MOST_TIME ((int64_t) 1 << 40)
+
+static const char *text_after(const char *text, const char *mark)
+{
+	const char *found = xstrstr(text, mark);
+
+	return found ? found + strlen(mark) : NULL;
+}
+
+static void write_price(const model_t *model, const demand_t *demand,
+			const ints_t *nodes, char **text)
+{
+	xstrcat(*text, PRICE_MARK);
+	if (demand->terms &&
+	    strlen(*text) + strlen(demand->terms) <= LONGEST_RECORD)
+		xstrfmtcat(*text, " %s", demand->terms);
+	record_write_lower(model, "on", demand->prices, nodes, text);
+	xstrcat(*text, "}");
+}
 
 static void write_demand(const model_t *model, const demand_t *demand,
 			 const ints_t *nodes, const charge_t *own, char **text)
@@ -32,7 +51,7 @@ static void write_demand(const model_t *model, const demand_t *demand,
 		xstrfmtcat(*text, " more=%d", count - MOST_LAYERS_SHOWN);
 	if (demand->prices &&
 	    model->resources[demand->resource].leader == demand->resource)
-		record_price_write(model, demand, nodes, text);
+		write_price(model, demand, nodes, text);
 }
 
 char *record_charged(const model_t *model, const request_t *request,
@@ -73,9 +92,7 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 	if (wait->planned_for)
 		snprintf(plan, sizeof(plan), " planned_for=%u",
 			 wait->planned_for);
-	/*
-	 * The sentence may quote a user, and must not pass for more than that.
-	 */
+	/* The sentence may quote a user, and must not pass for data. */
 	for (char *mark = text; (mark = strpbrk(mark, "|{"));)
 		*mark = '!';
 	if (wait->at_layer)
@@ -111,90 +128,40 @@ bool record_awaits_tight(const char *comment)
 	return mark && mark < comment + strcspn(comment, "|");
 }
 
-typedef struct {
-	char resource[128];
-	char layer[128];
-	char need[21];
-	char room[21];
-} limit_words_t;
-
-static void read_limit(const model_t *model, const limit_words_t *words,
-		       wait_t *wait)
+static void read_data(const model_t *model, const char *data, wait_t *wait)
 {
 	shortfall_t *shortfall = &wait->shortfall;
+	char resource[128], layer[128];
 
-	shortfall->resource =
-		names_find(&model->resource_names, words->resource);
-	shortfall->layer =
-		shortfall->resource == NONE
-			? NONE
-			: model_layer(model, shortfall->resource, words->layer);
-	wait->at_layer =
-		shortfall->layer != NONE &&
-		!number_parse(words->need, UNLIMITED, &shortfall->need) &&
-		!number_parse(words->room, UNLIMITED, &shortfall->room);
+	pairs_text(data, "resource", resource, sizeof(resource));
+	pairs_text(data, "layer", layer, sizeof(layer));
+	*shortfall =
+		(shortfall_t) { names_find(&model->resource_names, resource),
+				NONE,
+				pairs_number(data, "need", UNLIMITED, NONE),
+				pairs_number(data, "room", UNLIMITED, NONE) };
+	if (shortfall->resource != NONE)
+		shortfall->layer =
+			model_layer(model, shortfall->resource, layer);
+	wait->at_layer = shortfall->layer != NONE && shortfall->need != NONE &&
+			 shortfall->room != NONE;
+	wait->planned_for = pairs_number(data, "planned_for", UINT32_MAX, 0);
+	wait->tight =
+		(awaited_t) { pairs_number(data, "tight_levels", INT_MAX, 0),
+			      pairs_number(data, "tight_leaves", INT_MAX, 0),
+			      pairs_number(data, "until", MOST_TIME, 0) };
 }
 
-static void read_number(char *pair, wait_t *wait)
+static void read_price(const char *data, wait_t *wait)
 {
-	const char *key = strsep(&pair, "=");
-	int64_t value;
+	int64_t price = pairs_number(data, "amount", MOST_AMOUNT, NONE);
+	stored_pair_t amount;
 
-	if (!pair || number_parse(pair, MOST_TIME, &value))
+	if (price == NONE || !pairs_next(&data, &amount))
 		return;
-	if (!strcmp(key, "planned_for") && value <= UINT32_MAX)
-		wait->planned_for = (uint32_t) value;
-	else if (!strcmp(key, "tight_levels"))
-		wait->tight.levels = (int) MIN(value, INT_MAX);
-	else if (!strcmp(key, "tight_leaves"))
-		wait->tight.leaves = (int) MIN(value, INT_MAX);
-	else if (!strcmp(key, "until"))
-		wait->tight.until = (time_t) value;
-}
-
-/* Keys that a later release adds are passed over. */
-static void read_data(const model_t *model, char *data, wait_t *wait)
-{
-	limit_words_t words = { 0 };
-	char *rest = NULL;
-
-	data[strcspn(data, "}")] = '\0';
-	for (char *pair = strtok_r(data, " ", &rest); pair;
-	     pair = strtok_r(NULL, " ", &rest)) {
-		sscanf(pair, "resource=%127s", words.resource);
-		sscanf(pair, "layer=%127s", words.layer);
-		sscanf(pair, "need=%20s", words.need);
-		sscanf(pair, "room=%20s", words.room);
-		read_number(pair, wait);
-	}
-	read_limit(model, &words, wait);
-}
-
-/* A comment that was stored with no data has its figures in this sentence. */
-static void read_sentence(const model_t *model, wait_t *wait)
-{
-	limit_words_t words;
-
-	if (sscanf(wait->text,
-		   "needs %20s of %127s in layer %127[^,], which has room for %20s",
-		   words.need, words.resource, words.layer, words.room) == 4)
-		read_limit(model, &words, wait);
-}
-
-static void read_price(const char *text, wait_t *wait)
-{
-	const char *mark = strstr(text, PRICE_MARK);
-	char digits[11];
-	int64_t price;
-	int length = 0;
-
-	if (!mark ||
-	    sscanf(mark, PRICE_MARK " amount=%10[0-9] %n", digits, &length) !=
-		    1 ||
-	    number_parse(digits, MOST_AMOUNT, &price))
-		return;
+	data += strspn(data, " ");
 	wait->price = (int) price;
-	wait->terms = xstrndup(mark + length, strcspn(mark + length, "}"));
+	wait->terms = xstrndup(data, strcspn(data, "}"));
 }
 
 bool record_read_wait(const model_t *model, const char *comment, wait_t *wait)
@@ -207,13 +174,11 @@ bool record_read_wait(const model_t *model, const char *comment, wait_t *wait)
 	wait->text = xstrdup(comment + strlen(WAITING));
 	if ((end = strstr(wait->text, FOREIGN)))
 		*end = '\0';
-	if ((end = strstr(wait->text, DATA " "))) {
-		read_price(end, wait);
-		*end = '\0';
-		read_data(model, end + strlen(DATA), wait);
-	} else {
-		read_sentence(model, wait);
-	}
+	if (!(end = strstr(wait->text, DATA " ")))
+		return true;
+	read_data(model, end, wait);
+	read_price(text_after(end, PRICE_MARK), wait);
+	*end = '\0';
 	return true;
 }
 
@@ -231,10 +196,22 @@ char *record_splice(const char *comment, const char *record)
 	return xstrdup(record ? record : foreign);
 }
 
+/* The terms, or NULL. They stand before the nodes that pay less. */
+static const char *terms_in(arena_t *arena, const char *price)
+{
+	size_t length = price ? strcspn(price, "}") : 0;
+	const char *lower =
+		length ? memmem(price, length, " on=", strlen(" on=")) : NULL;
+
+	if (lower)
+		length = lower - price;
+	return length ? arena_strndup(arena, price + 1, length - 1) : NULL;
+}
+
 static void recall_demand(arena_t *arena, const model_t *model, char *text,
 			  const ints_t *nodes, request_t *request)
 {
-	const char *price = strstr(text, PRICE_MARK);
+	const char *price = text_after(text, PRICE_MARK);
 	char *layer = strstr(text, " layers="), *rest = NULL;
 	const char *name = strtok_r(text, " :", &rest);
 	const char *value = strtok_r(NULL, " ", &rest);
@@ -252,10 +229,14 @@ static void recall_demand(arena_t *arena, const model_t *model, char *text,
 		*demand = (demand_t) { id, (int) amount, true, NONE };
 	}
 	if (model->resources[id].mode == MODE_3 &&
-	    (price || model->resources[id].rate_count))
-		record_price_read(arena, model,
-				  price ? price + strlen(PRICE_MARK) : NULL,
-				  (int) amount, nodes, demand);
+	    (price || model->resources[id].rate_count)) {
+		demand->prices = record_read_lower(arena, model, price, "on",
+						   (int) amount, nodes);
+		/* The node that they were for may have left the job. */
+		demand->terms = price_dearest(demand, nodes->count) == amount
+					? terms_in(arena, price)
+					: NULL;
+	}
 	layer += strlen(" layers=");
 	layer[strcspn(layer, ":")] = '\0';
 	if (model->resources[id].mode == MODE_1)
@@ -273,18 +254,14 @@ static char *charges_in(const char *comment)
 
 time_t record_tested(const char *comment)
 {
-	char *text = charges_in(comment);
-	char *digits = text ? strstr(text, TESTED) : NULL;
-	int64_t end = 0;
+	char *text = charges_in(comment), *part = xstrstr(text, TESTED);
+	time_t end;
 
-	if (digits) {
-		digits += strlen(TESTED);
-		digits[strcspn(digits, " ;")] = '\0';
-		if (number_parse(digits, MOST_TIME, &end))
-			end = 0;
-	}
+	if (part)
+		part[1 + strcspn(part + 1, ";")] = '\0';
+	end = pairs_number(part, "tested", MOST_TIME, 0);
 	xfree(text);
-	return (time_t) end;
+	return end;
 }
 
 void record_recall(arena_t *arena, const model_t *model, const char *comment,

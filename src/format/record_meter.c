@@ -7,22 +7,6 @@
 #define SHED_OPENING "Strata shed it: "
 #define SHED_MARK " {shed/1 "
 
-/* The number after a key such as " peak=", before the closing brace; or NONE.
- */
-static int64_t number_after(const char *data, const char *key, int64_t most)
-{
-	const char *at = strstr(data, key);
-	char digits[20];
-	int64_t number;
-
-	return at && at < strchrnul(data, '}') &&
-			       sscanf(at + strlen(key), "%19[0-9]", digits) ==
-				       1 &&
-			       !number_parse(digits, most, &number)
-		       ? number
-		       : NONE;
-}
-
 /* A mark in the text that Strata only keeps is not Strata's. */
 static const char *own_data(const char *comment, const char *mark)
 {
@@ -62,14 +46,14 @@ bool record_read_meter(arena_t *arena, const model_t *model,
 	if (!data)
 		return false;
 	*note = (meter_note_t) {
-		(int) MAX(number_after(data, " peak=", MOST_AMOUNT), 0),
-		number_after(data, " draw=", UNLIMITED),
-		number_after(data, " claim=", UNLIMITED),
-		number_after(data, " overdraws=", 1) == 1,
+		(int) pairs_number(data, "peak", MOST_AMOUNT, 0),
+		pairs_number(data, "draw", UNLIMITED, NONE),
+		pairs_number(data, "claim", UNLIMITED, NONE),
+		pairs_number(data, "overdraws", 1, 0),
 	};
 	note->peaks = record_read_lower(arena, model, data, "peak_on",
 					note->peak, nodes);
-	highest = (int) number_after(data, " node_claim=", MOST_AMOUNT);
+	highest = (int) pairs_number(data, "node_claim", MOST_AMOUNT, NONE);
 	if (highest != NONE)
 		note->claims = record_read_lower(arena, model, data, "claim_on",
 						 highest, nodes);
@@ -92,16 +76,14 @@ const int *record_read_unheld(arena_t *arena, const model_t *model,
 			      const char *comment, const ints_t *nodes)
 {
 	const char *data = own_data(comment, UNHELD_MARK);
-	int highest =
-		data ? (int) number_after(data, " most=", MOST_AMOUNT) : NONE;
+	int highest = (int) pairs_number(data, "most", MOST_AMOUNT, 0);
 
-	return highest > 0 ? record_read_lower(arena, model, data, "on",
-					       highest, nodes)
-			   : NULL;
+	return highest ? record_read_lower(arena, model, data, "on", highest,
+					   nodes)
+		       : NULL;
 }
 
-/* The note stands with the text that Strata keeps, so that it outlasts a
- * requeue. */
+/* It stands with the text that Strata keeps, so that it outlasts a requeue. */
 char *record_with_shed(const char *comment, const shed_note_t *note)
 {
 	char *kept = record_splice(comment, NULL), *own = NULL, *text, *result;
@@ -135,15 +117,15 @@ shed_note_t record_read_shed(const char *comment)
 
 	if (!data)
 		return note;
-	note.at = MAX(number_after(data, " at=", UNLIMITED), 0);
-	note.price = (int) number_after(data, " price=", MOST_AMOUNT);
+	note.at = pairs_number(data, "at", UNLIMITED, 0);
+	note.price = (int) pairs_number(data, "price", MOST_AMOUNT, NONE);
 	if (why && (why += strlen(SHED_OPENING)) < data)
 		snprintf(note.why, sizeof(note.why), "%.*s", (int) (data - why),
 			 why);
 	return note;
 }
 
-void record_raise_request(const model_t *model, const char *comment,
+static void raise_request(const model_t *model, const char *comment,
 			  request_t *request)
 {
 	int id = model->meter.resource;
@@ -160,4 +142,11 @@ void record_raise_request(const model_t *model, const char *comment,
 			request->at[i].amount =
 				MAX(request->at[i].amount, price);
 	}
+}
+
+void request_complete(const model_t *model, const char *comment,
+		      request_t *request)
+{
+	request_add_defaults(model, request);
+	raise_request(model, comment, request);
 }

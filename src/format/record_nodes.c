@@ -63,16 +63,17 @@ static void read_group(char *group, names_t *names, ints_t *amounts,
 int *record_read_lower(arena_t *arena, const model_t *model, const char *data,
 		       const char *key, int highest, const ints_t *nodes)
 {
-	char *rest =
-		data ? arena_strndup(arena, data, strcspn(data, "}")) : NULL;
+
 	int *amounts = ARENA_NEW(arena, int, nodes->count);
 	int64_t allowance = MOST_NODES_READ;
 	names_t lower = { .arena = arena };
 	ints_t by_name = { ARENA_NEW(arena, int, 0) };
 
-	for (char *pair; (pair = strsep(&rest, " "));) {
-		if (!strcmp(strsep(&pair, "="), key) && pair)
-			read_group(pair, &lower, &by_name, &allowance);
+	for (stored_pair_t pair; pairs_next(&data, &pair);) {
+		if (pair_has_key(&pair, key))
+			read_group(arena_strndup(arena, pair.value,
+						 pair.value_length),
+				   &lower, &by_name, &allowance);
 	}
 	for (int i = 0; i < nodes->count; i++) {
 		int id = nodes->at[i] == NONE

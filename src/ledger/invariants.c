@@ -15,8 +15,7 @@ static const char *check_debits(const model_t *model, const claim_t *claim,
 			return "a debit is negative or names no layer";
 	}
 	for (int pass = 0; !claim->is_limit && pass < 2; pass++) {
-		for (int i = 0; i < charge->count; i++) {
-			const debit_t *debit = &charge->at[i];
+		FOR_EACH (const debit_t, debit, charge->at, charge->count) {
 			const layer_t *layer = &model->layers[debit->layer];
 			int64_t amount = pass ? -debit->amount : debit->amount;
 

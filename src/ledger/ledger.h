@@ -89,14 +89,11 @@ typedef struct {
 	uint32_t resv_id; /* the reservation that it is or draws on, or 0 */
 	uint32_t het_job_id; /* or 0 */
 	uint64_t priority; /* of a plan; the higher comes first */
-	time_t submit_time; /* of a plan; then the earlier, and the lower owner
-			     */
-	bool is_limit; /* of a reserved claim: it binds no layer around its own
-			*/
+	time_t submit_time; /* of a plan; then the earlier, the lower owner */
+	bool is_limit; /* of a reserved claim: it binds no layer around */
 	bool provisional; /* of a held claim: its end is still to be settled */
 	bool completing; /* of a held claim */
-	char *record; /* of a held claim, as record.c wrote it; the claim xfrees
-			 it */
+	char *record; /* of a held claim, from record.c; the claim xfrees it */
 	plan_t plan;
 } claim_t;
 
@@ -130,8 +127,7 @@ bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key);
 
 void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end);
 
-/* Takes over a charge that differs from the held claim's only in its amounts.
- */
+/* Takes over a charge that differs from the held claim's only in amounts. */
 void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge);
 
 /* Sets, by layer, what is in use with no job to hold it, and so has no end. */
@@ -153,8 +149,7 @@ int ledger_count_drawing(const ledger_t *ledger);
 
 const model_t *ledger_model(const ledger_t *ledger);
 
-/* The sum of the held claims and what strays, by layer; the ledger's own array.
- */
+/* The held claims and what strays, by layer; the ledger's own array. */
 const int64_t *ledger_used(const ledger_t *ledger);
 
 /* The same over time, for one layer. Each release's owner is its claim. */
@@ -171,8 +166,7 @@ typedef struct {
 	time_t end;
 
 	uint32_t owner;
-	uint64_t priority; /* plans bind if theirs is higher, or equal and older
-			    */
+	uint64_t priority; /* plans bind if higher, or equal and older */
 	uint32_t het_job_id; /* earlier components' plans bind at all times */
 	uint32_t resv_id; /* a reservation that the job may use */
 	const ints_t *freed; /* held claims to leave out, as a set of owners */
@@ -289,10 +283,7 @@ full_spans_t starts_full_spans(arena_t *arena, const ledger_t *ledger,
 /* The first start from that one on at which the job meets none of them. */
 time_t starts_first_clear(const full_spans_t *spans, time_t start);
 
-/*
- * invariants.c: The ledger's invariants, for tests and the controller's debug
- * switch.
- */
+/* invariants.c: The ledger's invariants, for tests and strata_check. */
 
 /* Returns NULL, or the first that is broken as static text. Changes nothing. */
 const char *ledger_check(const ledger_t *ledger);
@@ -322,13 +313,6 @@ typedef struct {
 	time_t end;
 	char name[256]; /* resource/layer */
 } limit_t;
-
-/* Whether the comment, which may be NULL, is a limit's. Leaves the times as
- * they are. */
-bool limit_read(const model_t *model, const char *comment, limit_t *limit);
-
-/* The comment, to be xfreed. */
-char *limit_write(const limit_t *limit);
 
 static inline bool limit_is_in_force(const limit_t *limit, time_t now)
 {

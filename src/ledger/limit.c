@@ -1,50 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ledger/ledger.h"
 
-#define TAG "strata/1 limit "
-
 /* Above the id of any of Slurm's reservations. */
 #define FIRST_ID 0x40000000
 
 /* To see the limit, to reach the nodes, and for an epilog. */
 #define SHED_SECONDS 15
-
-static const char *const shed_names[] = { "no", "due", "done" };
-
-bool limit_read(const model_t *model, const char *comment, limit_t *limit)
-{
-	char *copy, *rest;
-
-	if (xstrncmp(comment, TAG, strlen(TAG)))
-		return false;
-	*limit = (limit_t) { NONE, NONE, SHED_NO, limit->start, limit->end };
-	rest = copy = xstrdup(comment + strlen(TAG));
-	for (char *value; (value = strsep(&rest, " "));) {
-		const char *key = strsep(&value, "=");
-
-		if (value && !strcmp(key, "layer"))
-			snprintf(limit->name, sizeof(limit->name), "%s", value);
-		if (value && !strcmp(key, "count") &&
-		    number_parse(value, UNLIMITED, &limit->count))
-			limit->count = NONE;
-		for (int i = 0;
-		     !strcmp(key, "shed") && i < COUNT_OF(shed_names); i++)
-			limit->shed = xstrcmp(value, shed_names[i])
-					      ? limit->shed
-					      : (limit_shed_t) i;
-	}
-	xfree(copy);
-	if (limit->count != NONE)
-		limit->layer = license_string_layer(model, limit->name);
-	return true;
-}
-
-char *limit_write(const limit_t *limit)
-{
-	return xstrdup_printf(TAG "layer=%s count=%" PRId64 " shed=%s",
-			      limit->name, limit->count,
-			      shed_names[limit->shed]);
-}
 
 time_t limit_shed_time(const limit_t *limit, int kill_wait)
 {

@@ -141,8 +141,7 @@ static void apply(sweep_t *sweep, const event_t *event, int sign)
 	}
 }
 
-/* Those that are freed; and those in a reservation, which count as part of it.
- */
+/* Those that are freed; and those in a reservation, as part of it. */
 static void schedule_held(sweep_t *sweep)
 {
 	const ints_t *freed = sweep->view->freed;

@@ -98,9 +98,8 @@ const char *model_check(const model_t *model)
 
 	for (int id = 0; !fault && id < model->resource_count; id++)
 		fault = check_resource(model, id);
-	for (int i = 0; i < model->topology_count; i++) {
-		const topology_t *topology = &model->topologies[i];
-
+	FOR_EACH (const topology_t, topology, model->topologies,
+		  model->topology_count) {
 		for (int id = 0; !fault && id < topology->unit_count; id++)
 			fault = check_unit(model, topology, id);
 	}

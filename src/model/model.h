@@ -145,8 +145,7 @@ typedef struct {
 	int64_t per_node;
 	int64_t per_cpu;
 	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
-	const device_reach_t *reach; /* NULL, or UNLIMITED, unless it falls
-				 short; see reach.c */
+	const device_reach_t *reach; /* NULL or UNLIMITED unless it is short */
 } rate_t;
 
 typedef struct {
@@ -160,8 +159,7 @@ typedef struct {
 	int minimum_share; /* percent */
 	const char *unit; /* or NULL */
 	bool observe; /* it is charged, and holds no job */
-	int leader; /* whose price it is charged: at the end of its follows, or
-		       itself */
+	int leader; /* whose price it pays: the end of its follows, or itself */
 	rate_t *rates;
 	int rate_count;
 	membership_t rated; /* by entry; not built without rates */
@@ -195,8 +193,7 @@ typedef struct {
 	int layer_count;
 	names_t gres; /* that have rates: name, and after it each name:type */
 	int untyped[MOST_RATED_GRES]; /* by those: the one with no type */
-	uint64_t slices; /* by those: parts of a GPU, which have no limit of
-			    their own */
+	uint64_t slices; /* by those: parts of a GPU, with no limit of theirs */
 	metering_t meter;
 	int enforced; /* the resource that has enforce, or NONE */
 	where_t enforced_where;
@@ -213,6 +210,11 @@ static inline bool model_is_metered(const model_t *model, int resource)
 	return model->resources[resource].leader == model->meter.resource;
 }
 
+static inline const resource_t *layer_resource(const model_t *model, int layer)
+{
+	return &model->resources[model->layers[layer].resource];
+}
+
 model_t *model_create(void);
 void model_destroy(model_t *model);
 
@@ -225,10 +227,7 @@ int model_layer(const model_t *model, int resource, const char *name);
 /* The resource's layer that has just these nodes, or NONE. */
 int model_layer_with(const model_t *model, int resource, const ints_t *nodes);
 
-/*
- * invariants.c: The model's invariants, for tests and the controller's debug
- * switch.
- */
+/* invariants.c: The model's invariants, for tests and strata_check. */
 
 /*
  * Returns NULL, or the first that is broken as static text. Changes nothing.
@@ -267,16 +266,13 @@ static inline const rate_t *rates_of(const resource_t *resource, int node)
 /* Whether any resource has rates. */
 bool rates_exist(const model_t *model);
 
-/*
- * typed is name:type, or name. Returns its id, or NONE if there are too many.
- */
+/* typed is name:type, or name. Returns its id; NONE if there are too many. */
 int rates_add_gres(model_t *model, const char *name, const char *typed);
 
 /* That of the type, which may be NULL; else that of the name; else NONE. */
 int rates_find_gres(const model_t *model, const char *name, const char *type);
 
-/* Whether a name or name:type is a part of a GPU: a MIG slice, a shard or MPS.
- */
+/* Whether a name or name:type is part of a GPU: a MIG slice, shard or MPS. */
 bool rates_is_slice(const char *typed);
 
 /*
@@ -291,8 +287,7 @@ bool rates_is_slice(const char *typed);
 /* A node that has never answered. It counts as able to take off nothing. */
 #define REACH_UNKNOWN ((device_reach_t) { NONE, NONE })
 
-/* The reaches are by the model's nodes, as many as it had when it was loaded.
- */
+/* Reaches are by the model's nodes, as many as it had when it was loaded. */
 int reach_node_count(const model_t *model);
 
 /* No rate of the enforced resource that was looked up earlier stays valid. */
@@ -322,8 +317,7 @@ int topology_add_unit(topology_t *topology, const char *name, where_t where);
  */
 void topology_index(topology_t *topology, int node_count);
 
-/* The same, if that takes at most so many entries. Returns how many, or more.
- */
+/* The same, within so many entries. Returns how many it takes, or more. */
 int64_t topology_index_within(topology_t *topology, int node_count,
 			      int64_t most);
 
@@ -333,8 +327,7 @@ void topology_touch(topology_t *topology);
 /* Whether any node is in a leaf or base block. */
 bool topology_has_members(const topology_t *topology);
 
-/* The tree itself, or the blocks' fabric; NULL if no switch has a node. Takes
- * NULL. */
+/* The tree, or the blocks' fabric; NULL if no switch has a node. Takes NULL. */
 const topology_t *topology_switches(const topology_t *topology);
 
 /* The first of the lowest switches that have all the nodes, or NONE. */

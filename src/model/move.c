@@ -157,8 +157,8 @@ static char *path_in(const char *places, const char *name)
 
 void model_move_node(model_t *model, int node, const char *places)
 {
-	for (int i = 0; i < model->topology_count; i++) {
-		topology_t *topology = &model->topologies[i];
+	FOR_EACH (topology_t, topology, model->topologies,
+		  model->topology_count) {
 		char *path = path_in(places, topology->name);
 
 		if (topology->kind == TOPOLOGY_TREE ||

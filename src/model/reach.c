@@ -33,8 +33,7 @@ static int64_t if_short(int64_t reach, int64_t needed)
 	return MAX(reach, 0) < needed ? MAX(reach, 0) : UNLIMITED;
 }
 
-/* The rates as written, and after them a copy for each reach that falls short.
- */
+/* The rates as written, and then a copy for each reach that falls short. */
 typedef struct {
 	names_t keys; /* of the copies */
 	rate_t *at;

@@ -89,9 +89,7 @@ static void index_unit(indexer_t *indexer, int id)
 
 static void find_parents(topology_t *topology)
 {
-	for (int id = 0; id < topology->unit_count; id++) {
-		unit_t *unit = &topology->units[id];
-
+	FOR_EACH (unit_t, unit, topology->units, topology->unit_count) {
 		unit->level = unit->parent = NONE;
 		unit->leaves = (ints_t) { 0 };
 	}

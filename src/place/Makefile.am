@@ -4,11 +4,13 @@ libcore_la_SOURCES += \
 	src/place/dispatch.c \
 	src/place/explain.c \
 	src/place/internal.h \
+	src/place/method.c \
 	src/place/node_range.c \
 	src/place/place.c \
 	src/place/place.h \
 	src/place/prefer_layers.c \
 	src/place/refusal.c \
+	src/place/thresholds.h \
 	src/place/tightest.c \
 	src/place/uneven_prices.c \
 	src/place/rules/block.c \

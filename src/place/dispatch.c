@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/internal.h"
 
-#define MOST_SEGMENT_COUNTS 32
-
-/* The caller mends a smaller job's poor segments, and may do better. */
-#define FEWEST_NODES_SHARED_OUT 32
-
 bool dispatch_may_go_on(job_search_t *job)
 {
 	bool may = job->supply.candidates->budget->steps >= BUDGET_STEPS / 8;
@@ -109,9 +104,7 @@ static int count_poor_segments(const job_search_t *job, int nodes)
 	if (!task || !supply->unequal || nodes < FEWEST_NODES_SHARED_OUT)
 		return 0;
 	share = shape->tres_needed[0] / task / (nodes / shape->segment) * task;
-	for (int i = 0; i < found->count; i++) {
-		const taking_t *taking = &found->takings[i];
-
+	FOR_EACH (const taking_t, taking, found->takings, found->count) {
 		for (int j = 0; j < taking->count; j++) {
 			cpus += supply->runs[taking->run]
 					.node_run->traits.tres_avail[0];

@@ -2,9 +2,6 @@
 /* Finds the limit behind a refusal by lifting one kind after another. */
 #include "place/internal.h"
 
-/* A larger job is told of a layer that some nodes break, not the tightest. */
-#define MOST_BLAMED_TIGHTLY 128
-
 bool shape_is_possible(const shape_t *shape)
 {
 	return !shape->segment ||
@@ -128,7 +125,7 @@ void place_explain(candidates_t *candidates, const shape_t *shape,
 
 	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;
-	smallest.any_nodes = shape->min_nodes > MOST_BLAMED_TIGHTLY;
+	smallest.any_nodes = false;
 	if (blame_shape(candidates, shape, refusal) ||
 	    blame_layer(candidates, narrows ? candidates : &bare, &smallest,
 			room, refusal) ||

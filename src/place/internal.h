@@ -23,16 +23,11 @@ bool uneven_place(candidates_t *candidates, const shape_t *shape,
 		  const int64_t *room, bool any, place_fn place,
 		  placement_t *placement);
 
-/*
- * Whether a layer around all candidates lacks room, however the job is spread.
- */
+/* Whether a layer around all candidates lacks room for any spread of it. */
 bool uneven_exceed_a_layer(const candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room, shortfall_t *shortfall);
 
-/*
- * dispatch.c: One placement in progress: sends each search to the rules that
- * apply.
- */
+/* dispatch.c: Sends each search of a placement to the rules that apply. */
 
 typedef struct {
 	supply_t supply;
@@ -58,8 +53,7 @@ bool dispatch_search(job_search_t *job, int least, int most, bool any);
 /* Whether the budget allows one more turn of a loop; sets cut_short if not. */
 bool dispatch_may_go_on(job_search_t *job);
 
-/* After a search has failed with less budget than an earlier one that did not.
- */
+/* After a search has failed with less budget than one that succeeded. */
 bool dispatch_take_witness(job_search_t *job);
 
 /* node_range.c: How many nodes of its range a job can have. */
@@ -70,10 +64,7 @@ bool dispatch_take_witness(job_search_t *job);
  */
 int range_most_that_fit(job_search_t *job, int low, int high);
 
-/*
- * prefer_layers.c: Tries the search again inside single layers, and keeps what
- * is as tight.
- */
+/* prefer_layers.c: Searches inside single layers; keeps what is as tight. */
 
 /* Moves search.best inside its MODE_1 layers, and to fewer MODE_2 layers. */
 void prefer_layers(job_search_t *job);

@@ -48,8 +48,8 @@ static int count_mode_1(const candidates_t *candidates)
 	int count = 0;
 
 	for (int i = 0; i < request->count; i++)
-		count += candidates->model->resources[request->at[i].resource]
-				 .mode == MODE_1;
+		count += demand_resource(candidates->model, &request->at[i])
+				 ->mode == MODE_1;
 	return count;
 }
 

@@ -2,12 +2,6 @@
 /* The stages of a placement: node count, weight, tightness, preferences. */
 #include "place/internal.h"
 
-/* What it costs to count and rank the candidates. */
-#define STEPS_A_RUN 6
-#define STEPS_A_DEMAND 2
-
-#define MOST_PRICES_TRIED 5
-
 static int most_nodes(const job_search_t *job, int limit)
 {
 	int step = MAX(job->supply.shape->segment, 1);
@@ -194,8 +188,8 @@ static bool belongs_in_blocks(const candidates_t *candidates)
 {
 	bool has_candidate = false;
 
-	for (int i = 0; i < candidates->run_count; i++) {
-		const node_run_t *node_run = &candidates->runs[i];
+	FOR_EACH (const node_run_t, node_run, candidates->runs,
+		  candidates->run_count) {
 		bool inside =
 			membership_class(&candidates->topology->members,
 					 candidates->nodes[node_run->first]);
@@ -284,32 +278,9 @@ static bool is_refuted(const candidates_t *candidates, const shape_t *shape,
 	return false;
 }
 
-/*
- * Where the cheapest nodes first is no exact rule, one price again allows the
- * exact ones.
- */
-static bool search_cheaper(candidates_t *candidates, const shape_t *shape,
-			   const int64_t *room, bool any,
-			   placement_t *placement)
-{
-	int64_t prices[MOST_PRICES_TRIED];
-	int count = caps_list_prices(candidates, prices, MOST_PRICES_TRIED);
-	bool found = false;
-
-	for (int i = 0;
-	     !found && i + 1 < count && !budget_is_spent(candidates->budget);
-	     i++) {
-		candidates->below = prices[i] + 1;
-		found = search_topology(candidates, shape, room, any,
-					placement);
-	}
-	candidates->below = 0;
-	placement->cut_short = true;
-	return found;
-}
-
-static bool place_priced(candidates_t *candidates, const shape_t *shape,
-			 const int64_t *room, bool any, placement_t *placement)
+static bool place_or_refute(candidates_t *candidates, const shape_t *shape,
+			    const int64_t *room, bool any,
+			    placement_t *placement)
 {
 	if (search_topology(candidates, shape, room, any, placement))
 		return true;
@@ -317,9 +288,7 @@ static bool place_priced(candidates_t *candidates, const shape_t *shape,
 	    candidates->budget->steps > 0 &&
 	    is_refuted(candidates, shape, room))
 		placement->cut_short = false;
-	return placement->cut_short && room &&
-	       request_varies(candidates->model, candidates->request) &&
-	       search_cheaper(candidates, shape, room, any, placement);
+	return false;
 }
 
 static bool place(const candidates_t *given, const shape_t *shape,
@@ -332,8 +301,9 @@ static bool place(const candidates_t *given, const shape_t *shape,
 		candidates.budget = &own;
 	return uneven_are_open(&candidates, shape)
 		       ? uneven_place(&candidates, shape, room, any,
-				      place_priced, placement)
-		       : place_priced(&candidates, shape, room, any, placement);
+				      place_or_refute, placement)
+		       : place_or_refute(&candidates, shape, room, any,
+					 placement);
 }
 
 bool place_job(candidates_t *candidates, const shape_t *shape,
@@ -350,12 +320,4 @@ place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 	if (place(candidates, shape, room, true, &placement))
 		return PLACE_FITS;
 	return placement.cut_short ? PLACE_UNDECIDED : PLACE_NO_FIT;
-}
-
-bool place_fits_without_request(const candidates_t *candidates,
-				const shape_t *shape)
-{
-	candidates_t bare = candidates_without_request(candidates);
-
-	return place_test(&bare, shape, NULL) == PLACE_FITS;
 }

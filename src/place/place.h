@@ -2,6 +2,7 @@
 #ifndef STRATA_PLACE_PLACE_H
 #define STRATA_PLACE_PLACE_H
 
+#include "place/thresholds.h"
 #include "price/price.h"
 
 /*
@@ -10,13 +11,6 @@
  * Until it is far overdrawn, a search still makes its first, greedy try, which
  * is enough to find a placement where layers nest with the leaves.
  */
-
-/* Steps, of some 20 nanoseconds; a very large cluster gets more. */
-#define BUDGET_STEPS 800000
-#define BUDGET_STEPS_A_NODE 100
-
-/* Nodes that a selector may examine one by one, beyond its first pass. */
-#define BUDGET_EXAMINED 12000
 
 typedef struct {
 	int64_t steps; /* that are left */
@@ -106,9 +100,6 @@ typedef struct {
 	const tight_limit_t *tight; /* NULL, or with a step */
 } shape_t;
 
-/* Of a large job, fewer segments than this are left short of their tasks. */
-#define MOST_POOR_SEGMENTS 8
-
 typedef struct {
 	ints_t indexes; /* as added, one segment after another */
 	ints_t nodes; /* the model's ids, in the same order */
@@ -176,10 +167,6 @@ typedef enum {
 place_verdict_t place_test(candidates_t *candidates, const shape_t *shape,
 			   const int64_t *room);
 
-/* Whether a placement is found if the job asks nothing of any layer. */
-bool place_fits_without_request(const candidates_t *candidates,
-				const shape_t *shape);
-
 /*
  * Sets the steps of a limit, whose kind is given, to the tightest that the job
  * can be on these candidates, whatever their weights.
@@ -213,5 +200,46 @@ bool place_charge(const model_t *model, const request_t *request,
 /* Says why place_job() failed. */
 void place_explain(candidates_t *candidates, const shape_t *shape,
 		   const int64_t *room, refusal_t *refusal);
+
+/* method.c: Turns a job's options into a shape and a topology. */
+
+/* Slurm's ways to choose nodes that take the place of a tree. */
+typedef enum {
+	EVAL_TOPOLOGY,
+	EVAL_PLAIN,
+	EVAL_SPREAD,
+	EVAL_BUSY,
+	EVAL_LEAST_LOADED,
+	EVAL_SERIAL_AT_END,
+} eval_method_t;
+
+/* What a job asks for, as a submission or a job record has it. */
+typedef struct {
+	const char *topology_param;
+	uint64_t flags; /* the job's bit_flags */
+	uint32_t min_nodes;
+	uint32_t want_nodes;
+	uint32_t max_nodes;
+	uint32_t min_cpus;
+	uint16_t segment;
+	bool contiguous;
+	bool has_switches; /* or waits for a tight place */
+	bool least_loaded;
+	bool busy_first;
+	bool serial_at_end;
+} job_options_t;
+
+typedef struct {
+	shape_t shape;
+	eval_method_t eval_method;
+	const topology_t *topology; /* only with EVAL_TOPOLOGY */
+} method_t;
+
+bool method_equal(const method_t *a, const method_t *b);
+
+/* The topology may be NULL. in_blocks says whether some candidate is in one of
+ * its blocks. */
+method_t method_choose(const job_options_t *options, const topology_t *given,
+		       bool in_blocks);
 
 #endif

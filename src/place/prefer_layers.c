@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/internal.h"
 
-#define MOST_TRIES 32
-
 /* A job outside its MODE_1 layer is worse than any number of MODE_2 layers. */
 #define STRAYING (1 << 20)
 
@@ -78,9 +76,8 @@ static int least_cost(const supply_t *supply, int run)
 	int cost = 0;
 
 	for (int i = 0; i < request->count; i++) {
-		const resource_t *resource =
-			&supply->candidates->model
-				 ->resources[request->at[i].resource];
+		const resource_t *resource = demand_resource(
+			supply->candidates->model, &request->at[i]);
 
 		if (resource->mode == MODE_2)
 			cost += layers_of(supply, resource, run)->count;
@@ -105,7 +102,7 @@ static void try_resource(choice_t *choice, const demand_t *demand)
 				supply->runs[i].node_run->count;
 	}
 	for (int i = 0;
-	     i < resource->count && choice->tries < MOST_TRIES &&
+	     i < resource->count && choice->tries < MOST_LAYERS_PREFERRED &&
 	     choice->cost && !budget_is_spent(supply->candidates->budget);
 	     i++) {
 		if (nodes_in[i] >= choice->job->least &&
@@ -121,9 +118,7 @@ void prefer_layers(job_search_t *job)
 	const request_t *request = supply->candidates->request;
 	choice_t choice = { .job = job, .reach = job->reach };
 
-	for (int i = 0; i < request->count; i++) {
-		const demand_t *demand = &request->at[i];
-
+	FOR_EACH (const demand_t, demand, request->at, request->count) {
 		if (supply->candidates->model->resources[demand->resource]
 			    .mode == MODE_3)
 			continue;

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/internal.h"
 
-#define MOST_CORRECTIONS 6
-
 typedef struct {
 	candidates_t *candidates;
 	const shape_t *shape;
@@ -148,9 +146,7 @@ static charge_t assumed_charge(const spreading_t *spreading, arena_t *arena)
 	return charge;
 }
 
-/*
- * Returns whether the choice fits as it is laid out. If not, takes from less.
- */
+/* Returns whether the choice fits as laid out. If not, takes from less. */
 static bool verify(const spreading_t *spreading, int64_t *less)
 {
 	const candidates_t *candidates = spreading->candidates;

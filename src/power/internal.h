@@ -26,8 +26,7 @@ void meter_node_note_stop(meter_t *meter, const alloc_t *stopped, time_t now);
 bool meter_node_read(meter_t *meter, int id, const reading_t *reading,
 		     time_t now);
 
-/* What an allocation counts as, by its last draw and the trust that it has
- * earned. */
+/* What an allocation counts as, by its last draw and the trust it earned. */
 int meter_alloc_claim(const metering_t *rules, const alloc_t *alloc);
 
 #endif

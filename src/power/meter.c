@@ -86,13 +86,11 @@ metered_job_t *meter_find(const meter_t *meter, uint32_t id)
 static void apply(meter_t *meter, const metered_job_t *job, bool is_proven,
 		  charge_t *charge)
 {
-	for (const alloc_t *alloc = job->allocs;
-	     alloc < job->allocs + job->count; alloc++)
+	FOR_EACH (const alloc_t, alloc, job->allocs, job->count)
 		meter_add_over(meter, alloc->node,
 			       is_proven ? alloc->proven : alloc->claim,
 			       meter->scratch);
-	for (debit_t *debit = charge->at; debit < charge->at + charge->count;
-	     debit++) {
+	FOR_EACH (debit_t, debit, charge->at, charge->count) {
 		if (model_is_metered(
 			    meter->model,
 			    meter->model->layers[debit->layer].resource))
@@ -303,8 +301,7 @@ alloc_sums_t meter_sum(const metered_job_t *job)
 	alloc_sums_t sums = { 0 };
 	bool is_metered = false;
 
-	for (const alloc_t *alloc = job->allocs;
-	     alloc < job->allocs + job->count; alloc++) {
+	FOR_EACH (const alloc_t, alloc, job->allocs, job->count) {
 		sums.price += alloc->price;
 		sums.claim += alloc->claim;
 		sums.draw += alloc->draw == NONE ? alloc->price : alloc->draw;

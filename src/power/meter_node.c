@@ -68,8 +68,7 @@ void meter_node_tally(meter_t *meter, int id)
 	}
 }
 
-/* Nobody knows how much of a shared node's draw was that job's, so all may be.
- */
+/* Nobody knows how much of a shared node's draw was that job's; all may be. */
 void meter_node_note_stop(meter_t *meter, const alloc_t *stopped, time_t now)
 {
 	metered_node_t *node = &meter->nodes[stopped->node];
@@ -161,8 +160,7 @@ static int residue_in(const meter_t *meter, metered_node_t *node, time_t from,
 static void share_out(meter_t *meter, metered_node_t *node, time_t watched_from,
 		      int full, time_t now)
 {
-	/* A sample waits for the next poll, and may lag by the sensor's period.
-	 */
+	/* A sample waits for a poll, and may lag by the sensor's period. */
 	time_t from = now - meter->period -
 		      sensor_period(&node->sensor, meter->period);
 	int own = node->above -

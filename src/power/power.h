@@ -71,12 +71,10 @@ struct metered_job {
 
 /* What each node adds to the layers that have it. */
 typedef enum {
-	TALLY_MEASURED, /* with idle; an unmetered node adds what it counts as
-			 */
+	TALLY_MEASURED, /* with idle; an unmetered node at what it counts as */
 	TALLY_STRAY, /* what it draws beyond its jobs' claims */
 	TALLY_PROVEN_STRAY, /* of that, what shedding may count */
-	TALLY_PROVEN, /* with idle: what will be left once leaving jobs have
-			 gone */
+	TALLY_PROVEN, /* with idle: what is left once leaving jobs have gone */
 	TALLY_JOBLESS, /* of that, what would be left with no job at all */
 	TALLIES,
 } meter_tally_t;
@@ -86,11 +84,9 @@ typedef struct {
 	sensor_t sensor;
 	int idle;
 	int watts; /* in all; 0 while it is unmetered */
-	int above; /* the last reading, less the claims of jobs that have gone
-		    */
+	int above; /* the last reading, less the claims of jobs now gone */
 	int jobless; /* proven, with no job running */
-	int residue; /* what jobs that have stopped may still add to a reading
-		      */
+	int residue; /* what stopped jobs may still add to a reading */
 	time_t stopped; /* when the last of those did */
 	bool is_off;
 	uint64_t round; /* that last had a new reading */
@@ -115,8 +111,7 @@ typedef struct {
 	/* By layer. */
 	int64_t *tallies[TALLIES];
 	uint64_t *over_since; /* a round, or 0 */
-	int64_t *over_by; /* the least since then, without the jobs that have
-			     stopped */
+	int64_t *over_by; /* the least since then, without stopped jobs */
 	int64_t *scratch;
 	arena_t *arena;
 } meter_t;
@@ -129,8 +124,7 @@ meter_t *meter_create(ledger_t *ledger, time_t period, bool has_history,
 		      time_t now);
 void meter_destroy(meter_t *meter);
 
-/* A job that has a held claim, with a debit in each metered layer that it
- * touches. */
+/* A job with a held claim, and a debit in each metered layer it touches. */
 typedef struct {
 	uint32_t id;
 	const ints_t *nodes;
@@ -184,10 +178,8 @@ typedef struct {
 	int64_t draw; /* with unmetered nodes at their price; NONE if all are */
 	int peak;
 	int highest_claim; /* on a node where that is above its price, or 0 */
-	int overdraw; /* the same, of what is proven on a node that it had alone
-		       */
-	bool overdraws; /* that, or it pays nothing for a node and draws there
-			 */
+	int overdraw; /* the same, of what is proven on a node of its own */
+	bool overdraws; /* that, or it draws on a node that it pays 0 for */
 } alloc_sums_t;
 
 alloc_sums_t meter_sum(const metered_job_t *job);
@@ -196,10 +188,7 @@ alloc_sums_t meter_sum(const metered_job_t *job);
 void meter_write_note(const meter_t *meter, const metered_job_t *job,
 		      char **record);
 
-/*
- * overdraw.c: When the meter shows beyond doubt that a layer draws more than
- * its count.
- */
+/* overdraw.c: When the meter proves that a layer draws more than its count. */
 
 /*
  * Call it after each round. Fills excess, by layer, with what must be shed
@@ -209,9 +198,7 @@ void meter_write_note(const meter_t *meter, const metered_job_t *job,
 bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
 		   int64_t *excess);
 
-/*
- * shed.c: Which running jobs must go, for layers to come down to their counts.
- */
+/* shed.c: Which running jobs must go, to bring layers down to their counts. */
 
 /* A job, or one component of a heterogeneous job. */
 typedef struct {
@@ -230,8 +217,7 @@ typedef struct {
 	int layer; /* one that needs it gone */
 } shed_victim_t;
 
-/* What a layer holds: all of it, what no job does, and of that what is proven.
- */
+/* What a layer holds: in all, with no job, and of that what is proven. */
 typedef struct {
 	int64_t used;
 	int64_t stray;

@@ -117,10 +117,9 @@ int shed_choose(arena_t *arena, const model_t *model, const shed_job_t *jobs,
 	int listed = list_units(arena, &shedding, count, by, now, units);
 	shed_victim_t *end = ARENA_NEW(arena, shed_victim_t, listed) + listed;
 
-	for (shed_unit_t *unit = units; unit < units + listed; unit++) {
+	FOR_EACH (shed_unit_t, unit, units, listed)
 		if (layer_helped(&shedding, unit) != NONE)
 			set_taken(&shedding, unit, true);
-	}
 	/* A large victim may have made earlier ones needless. */
 	*victims = end;
 	for (int i = listed - 1, layer; i >= 0; i--) {

@@ -191,8 +191,7 @@ int64_t charge_total(const model_t *model, const charge_t *charge, int resource)
 void charge_add_layer(const model_t *model, charge_t *charge, int layer,
 		      int64_t amount)
 {
-	bool climbs =
-		model->resources[model->layers[layer].resource].mode == MODE_3;
+	bool climbs = layer_resource(model, layer)->mode == MODE_3;
 
 	for (; layer != NONE;
 	     layer = climbs ? model->layers[layer].parent : NONE)

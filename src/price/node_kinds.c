@@ -40,13 +40,11 @@ static int class_for(kinds_t *kinds, int node, const node_kind_t *kind)
 
 	for (int id = 0; id < kinds->model->gres.count; id++)
 		xstrfmtcat(key, " %" PRId64, kind->gres[id]);
-	for (int id = 0; id < kinds->model->resource_count; id++) {
-		const resource_t *resource = &kinds->model->resources[id];
-
+	FOR_EACH (const resource_t, resource, kinds->model->resources,
+		  kinds->model->resource_count)
 		if (resource->rate_count)
 			xstrfmtcat(key, " %d",
 				   membership_class(&resource->rated, node));
-	}
 	if ((class = names_add(&kinds->keys, key)) == kinds->count) {
 		*ARENA_PUSH(kinds->arena, kinds->at, kinds->count) = *kind;
 		note_mixed(kinds, kind);

@@ -46,8 +46,7 @@ static int share_of(wide_t full, int percent)
 	return (int) divide_up((int64_t) parts, whole);
 }
 
-/* No limit can hold a slice of a GPU to less, so under enforce it pays in full.
- */
+/* No limit can hold a GPU's slice to less, so under enforce it pays in full. */
 static int share_due(const model_t *model, const demand_t *demand,
 		     const rate_t *rate, const allotment_t *allotment)
 {
@@ -232,8 +231,7 @@ static void price_demand(arena_t *arena, const model_t *model, demand_t *demand,
 void request_price(arena_t *arena, const model_t *model, request_t *request,
 		   const allocation_t *allocation, bool explain)
 {
-	for (int i = 0; i < request->count; i++) {
-		demand_t *demand = &request->at[i];
+	FOR_EACH (demand_t, demand, request->at, request->count) {
 		const demand_t *leader = request_find(
 			request, model->resources[demand->resource].leader);
 
@@ -300,12 +298,10 @@ void request_add_metered(arena_t *arena, const model_t *model,
 		request->at[request->count++] =
 			(demand_t) { model->meter.resource, 0, true, NONE };
 	request_add_followers(model, request);
-	for (demand_t *demand = request->at;
-	     demand < request->at + request->count; demand++) {
+	FOR_EACH (demand_t, demand, request->at, request->count)
 		if (model_is_metered(model, demand->resource) &&
 		    !demand->amount && !demand->prices)
 			demand->prices = ARENA_NEW(arena, int, nodes);
-	}
 }
 
 int price_dearest(const demand_t *demand, int nodes)

@@ -4,17 +4,12 @@
 
 #include "model/model.h"
 
-/*
- * license_string.c: Slurm's licence strings, such as
- * "power:1000,matlab;lic(n[1-4]):2".
- */
+/* license_string.c: Slurm's strings, such as "power:10,matlab;lic(n1):2". */
 
 /* Between resource and layer in the name of a layer's licence row. */
 #define LAYER_SEPARATOR '/'
 
-/*
- * After a resource's name, in that of the licence that accounts for its totals.
- */
+/* After a resource's name, in that of the licence for its totals. */
 #define TOTAL_ENDING "_total"
 
 typedef struct {
@@ -23,8 +18,7 @@ typedef struct {
 	char *value; /* or NULL */
 } license_item_t;
 
-/* What strays in a layer, and the part that is proven, share a field of its
- * row. */
+/* What strays in a layer, and the proven part, share a field of its row. */
 static inline int64_t licence_pack_stray(int64_t stray, int64_t proven)
 {
 	return MIN(stray, MOST_AMOUNT) << 32 | MIN(proven, MOST_AMOUNT);
@@ -55,19 +49,22 @@ int license_string_total_of(const model_t *model, const char *name);
 typedef struct {
 	int resource;
 	int amount;
-	bool implied; /* the job does not name it, so nodes in no layer stay
-			 usable */
+	bool implied; /* it is not named, so nodes in no layer stay usable */
 	int layer; /* MODE_1: the layer that already pays, or NONE */
 	int share; /* percent */
 
-	/* Once the nodes are known, and only where rates bear on it; see
-	 * price.c. */
+	/* Once the nodes are known, and only where rates bear on it. */
 	const int *prices; /* in the order of those nodes */
 	const char *terms; /* how the dearest is made up, or NULL */
 
-	bool as_asked; /* it is priced as if every node could take its share off
-			*/
+	bool as_asked; /* priced as if every node could take its share off */
 } demand_t;
+
+static inline const resource_t *demand_resource(const model_t *model,
+						const demand_t *demand)
+{
+	return &model->resources[demand->resource];
+}
 
 typedef struct quote quote_t;
 
@@ -80,9 +77,7 @@ typedef struct {
 /* Copies only what is in use; a request is large. */
 void request_copy(request_t *to, const request_t *from);
 
-/*
- * The resource that a licence name stands for, as a count or a share; or NONE.
- */
+/* The resource that a licence name is a count or a share of; or NONE. */
 int request_resource(const model_t *model, const char *name);
 
 /* If the name is no plain licence, adds those that there are to choices. */
@@ -95,6 +90,9 @@ typedef bool (*is_licence_fn)(const char *name, names_t *choices);
  */
 char *request_parse(const model_t *model, const char *text,
 		    is_licence_fn is_licence, request_t *request);
+
+/* The same where a fault needs no words. Returns whether there was none. */
+bool request_read(const model_t *model, const char *text, request_t *request);
 
 /* The text's other licences and the request's counts, or NULL; to be xfreed. */
 char *request_rewrite(const model_t *model, const char *text,
@@ -113,22 +111,16 @@ void request_add_defaults(const model_t *model, request_t *request);
 /* The last of those alone. */
 void request_add_followers(const model_t *model, request_t *request);
 
-/* A device may be mended, so what nodes can take off proves nothing against a
- * job. */
+/* A device may be mended, so a node's reach proves nothing against a job. */
 void request_take_as_asked(request_t *request);
 
-/*
- * Drops the demands that bind no node or layer: for nothing, or only observed.
- */
+/* Drops the demands that bind nothing: those for 0, or only observed. */
 void request_drop_unbinding(const model_t *model, request_t *request);
 
 /* The request's own demand for a resource, or NULL. */
 demand_t *request_find(const request_t *request, int resource);
 
-/*
- * price.c: What a job pays on one node, for what it is given there. Nothing
- * here fails.
- */
+/* price.c: What a job pays on one node for its allotment. Nothing fails. */
 
 typedef struct {
 	int64_t cpus;
@@ -149,9 +141,7 @@ int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 bool price_varies(const model_t *model, const demand_t *demand);
 bool request_varies(const model_t *model, const request_t *request);
 
-/*
- * A node in no layer of the leader is charged nothing, nor are its followers.
- */
+/* A node in no layer of the leader pays nothing of it, or of its followers. */
 static inline bool price_is_due(const model_t *model, const demand_t *demand,
 				int node)
 {
@@ -226,14 +216,12 @@ typedef struct {
 typedef struct {
 	const model_t *model;
 	arena_t *arena;
-	membership_t
-		members; /* a node's class is its kind; there are no sets */
+	membership_t members; /* a node's class is its kind; no sets */
 	node_kind_t *at;
 	int count;
 	names_t keys;
 	int last; /* the node that was set last, or NONE */
-	uint64_t mixed; /* GRES of which some node has types at different rates
-			 */
+	uint64_t mixed; /* GRES that a node has in types at different rates */
 } kinds_t;
 
 /* In the arena, for the nodes that the model has so far. None is known yet. */
@@ -363,10 +351,7 @@ void least_cost_add(least_cost_t *least, const model_t *model,
 int64_t least_cost_total(const least_cost_t *least, const request_t *request,
 			 int nodes);
 
-/*
- * charge.c: What a request costs each layer on given nodes. The only such
- * routine.
- */
+/* charge.c: The only routine for what a request costs each layer. */
 
 typedef struct {
 	int layer;

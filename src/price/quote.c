@@ -215,8 +215,7 @@ static void split_cost(const quote_t *quote, const rate_t *rate, int node,
 			       (double) allotment.gres[id];
 	cost->each[0] = scale * (double) rate->per_cpu;
 	allotment_clear(model, &allotment);
-	for (int i = 0; i < quote->gres_count; i++) {
-		const gres_ask_t *ask = &quote->gres[i];
+	FOR_EACH (const gres_ask_t, ask, quote->gres, quote->gres_count) {
 		int id = next_type(kind, model, ask, rate, true, &allotment);
 
 		if (ask->total && id != NONE && !(kind->unconsumed >> id & 1))

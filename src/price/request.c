@@ -249,6 +249,15 @@ char *request_parse(const model_t *model, const char *text,
 	return printable(first);
 }
 
+bool request_read(const model_t *model, const char *text, request_t *request)
+{
+	char *fault = request_parse(model, text, NULL, request);
+	bool is_sound = !fault;
+
+	xfree(fault);
+	return is_sound;
+}
+
 char *request_rewrite(const model_t *model, const char *text,
 		      const request_t *request)
 {
@@ -261,9 +270,7 @@ char *request_rewrite(const model_t *model, const char *text,
 				   item.name, item.value ? ":" : "",
 				   item.value ? item.value : "");
 	}
-	for (int i = 0; i < request->count; i++) {
-		const demand_t *demand = &request->at[i];
-
+	FOR_EACH (const demand_t, demand, request->at, request->count) {
 		if (!demand->implied)
 			xstrfmtcat(result, "%s%s%.*s:%d", result ? "," : "",
 				   model->resources[demand->resource].name,
@@ -357,12 +364,9 @@ void request_drop_unbinding(const model_t *model, request_t *request)
 {
 	int kept = 0;
 
-	for (int i = 0; i < request->count; i++) {
-		const demand_t *demand = &request->at[i];
-
+	FOR_EACH (const demand_t, demand, request->at, request->count)
 		if ((demand->amount || demand->share) &&
 		    !model->resources[demand->resource].observe)
 			request->at[kept++] = *demand;
-	}
 	request->count = kept;
 }

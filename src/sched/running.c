@@ -47,9 +47,9 @@ bool sched_may_start(const sched_t *sched, const sched_job_t *job,
 
 void sched_note_start(sched_t *sched, uint32_t job_id, bool by_backfill)
 {
-	bool has_turn = by_backfill && sched->turn.job_id == job_id;
+	bool has_turn = by_backfill && sched->backfill.job_id == job_id;
 
-	plan_use_up(sched, job_id, has_turn ? sched->turn.task : 0);
+	plan_use_up(sched, job_id, has_turn ? sched->backfill.task : 0);
 	if (has_turn)
 		backfill_close_turn(sched, false);
 }
@@ -98,15 +98,9 @@ static bool may_run_until(const sched_t *sched, const sched_job_t *job,
 	if (sched->config.time_min_as_soft_limit || job->yields)
 		ignore_plans(&view);
 	room_over(sched->ledger, &view, room);
-	for (int i = 0; i < claim->charge.count; i++) {
-		const debit_t *debit = &claim->charge.at[i];
-
+	FOR_EACH (const debit_t, debit, claim->charge.at, claim->charge.count)
 		fits &= debit->amount <= MAX(room[debit->layer], 0) ||
-			sched->model
-				->resources[sched->model->layers[debit->layer]
-						    .resource]
-				.observe;
-	}
+			layer_resource(sched->model, debit->layer)->observe;
 	xfree(room);
 	return fits;
 }

@@ -16,12 +16,10 @@ typedef enum {
 
 typedef struct {
 	run_kind_t kind;
-	ints_t victims; /* besides the selector's; the caller xfrees the array
-			 */
+	ints_t victims; /* besides the selector's; to be xfreed */
 	bool refused; /* if so, refusal says why it waits */
 	refusal_t refusal;
-	uint32_t planned_for; /* the job ahead, whose plan has its nodes or its
-				 layer */
+	uint32_t planned_for; /* the job ahead, whose plan is in its way */
 	tight_note_t tight;
 } run_verdict_t;
 
@@ -92,10 +90,7 @@ uint32_t sched_fit_time_limit(const sched_t *sched, const sched_job_t *job,
 			      time_t started, uint32_t least, uint32_t most,
 			      time_t now);
 
-/*
- * shed_price.c: Keeps the price of a job that was shed from barring it for
- * good.
- */
+/* shed_price.c: Keeps a shed job's new price from barring it for good. */
 
 /*
  * The job's request has been raised to that price on each node. Returns the

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/sched.h"
 
-/* Only what has no end is left at that time: limits, and what idle nodes draw.
- */
+/* Only what has no end is left then: limits, and what idle nodes draw. */
 static bool fits_in_the_end(sched_t *sched, const sched_job_t *job,
 			    selector_t *selector, int price, time_t now)
 {

@@ -32,8 +32,7 @@ typedef struct {
 	stepped_thread_t backfill;
 	stepped_thread_t poll; /* Strata's own */
 	bool steps_poll; /* otherwise that runs freely */
-	uint32_t watts[MOST_REPLAY_NODES]; /* by Slurm's index, for its next
-					      turn */
+	uint32_t watts[MOST_REPLAY_NODES]; /* by index, for Slurm's next turn */
 } replay_clock_t;
 
 #endif

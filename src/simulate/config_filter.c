@@ -63,16 +63,13 @@ static void check_preemption(void *context, const statement_t *statement)
 {
 	filter_t *filter = context;
 
-	for (int i = 0; i < statement->count; i++) {
-		const pair_t *pair = &statement->pairs[i];
-
+	FOR_EACH (const pair_t, pair, statement->pairs, statement->count)
 		filter->cannot_preempt |=
 			(is_key(pair, "PreemptType") &&
 			 strcasestr(pair->value, "qos")) ||
 			(is_key(pair, "PreemptMode") &&
 			 (strcasestr(pair->value, "suspend") ||
 			  strcasestr(pair->value, "gang")));
-	}
 }
 
 static bool is_allowed(const filter_t *filter, const char *keys,
@@ -114,9 +111,7 @@ static void copy_parameters(filter_t *filter, const char *parameters)
 static void copy_pairs(filter_t *filter, const statement_t *statement,
 		       const char *keys)
 {
-	for (int i = 0; i < statement->count; i++) {
-		const pair_t *pair = &statement->pairs[i];
-
+	FOR_EACH (const pair_t, pair, statement->pairs, statement->count) {
 		if (keys == cluster_keys &&
 		    is_key(pair, "SchedulerParameters")) {
 			if (is_quotable(filter, pair, statement->where))

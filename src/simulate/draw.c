@@ -76,8 +76,7 @@ static int64_t idle_of(const draw_t *draw, int node)
 	return rate ? rate->idle : 0;
 }
 
-/* Slurm records the energy of a job's whole nodes, even where it shares them.
- */
+/* Slurm records the energy of a job's whole nodes, even shared ones. */
 int draw_of_job(const draw_t *draw, const past_job_t *job, const ints_t *nodes,
 		double share, const charge_t *charge)
 {

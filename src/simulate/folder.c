@@ -160,8 +160,7 @@ static bool put_clock(folder_t *folder, bool steps_poll)
 	return init_thread(&clock->backfill) && init_thread(&clock->poll);
 }
 
-/* Stock 25.05 would take MODE_3 for a plain licence, so it is not shown that.
- */
+/* Stock 25.05 would take MODE_3 for a plain licence, so it is hidden. */
 static bool put_resources(const folder_t *folder,
 			  const config_filter_t *allowed, const model_t *model)
 {

@@ -20,8 +20,7 @@ draw_t *draw_create(arena_t *arena, const scenario_t *scenario,
 /* Adds so much, which may be negative, above idle on each of the nodes. */
 void draw_add(draw_t *draw, const ints_t *nodes, int watts);
 
-/* What a job draws above idle on each of its nodes, of which it has that share.
- */
+/* What a job with that share of its nodes draws on each, above idle. */
 int draw_of_job(const draw_t *draw, const past_job_t *job, const ints_t *nodes,
 		double share, const charge_t *charge);
 
@@ -66,8 +65,7 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 /* What the job asks of the layered resources, with their defaults. */
 request_t tally_request(const model_t *model, const past_job_t *job);
 
-/* Takes over the grant's nodes. Every span must be stopped, which frees them.
- */
+/* Takes over the grant's nodes. Each span must be stopped, to free them. */
 run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now);
 void tally_stop(tally_t *tally, run_span_t *span, time_t now);
@@ -84,10 +82,7 @@ void tally_sample(tally_t *tally, time_t now);
 
 void tally_finish(tally_t *tally, time_t now);
 
-/*
- * controller.c: A replay's calls to its slurmctld. Each sets the fault before
- * it fails.
- */
+/* controller.c: A replay's calls to slurmctld. A failure sets the fault. */
 
 typedef struct controller controller_t;
 
@@ -102,8 +97,7 @@ bool controller_submit(controller_t *controller, const past_job_t *job,
 /* What a running job was given; the caller xfrees the nodes and the comment. */
 bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
 
-/* Sets whether a job that has stopped was shed at that time of the
- * controller's. */
+/* Sets whether a stopped job was shed at that time of the controller's. */
 bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
 			 bool *was_shed);
 
@@ -133,10 +127,7 @@ bool controller_states(controller_t *controller,
 				    run_state_t state),
 		       void *context);
 
-/*
- * folder.c: A replay's private folder, with all that its daemons read and
- * write.
- */
+/* folder.c: A replay's private folder, with all its daemons' files. */
 
 typedef struct {
 	arena_t *arena;

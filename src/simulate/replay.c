@@ -73,8 +73,7 @@ static void stop(replay_t *replay, live_job_t *job)
 
 static bool end_jobs(replay_t *replay)
 {
-	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
-	     job++) {
+	FOR_EACH (live_job_t, job, replay->jobs, replay->count) {
 		if (!job->is_running || job->span.end > replay->now)
 			continue;
 		if (!controller_end(replay->controller, job->id))
@@ -211,12 +210,10 @@ static bool run_poll(replay_t *replay)
 {
 	const draw_t *draw = tally_draw(replay->tally);
 
-	for (live_job_t *job = replay->jobs; job < replay->jobs + replay->count;
-	     job++) {
+	FOR_EACH (live_job_t, job, replay->jobs, replay->count)
 		if (job->is_running)
 			job->ramps = tally_ramp(replay->tally, &job->span,
 						replay->now);
-	}
 	if (!scenario_is_polled(replay->scenario))
 		return true;
 	if (draw)
@@ -254,13 +251,11 @@ static time_t next_step(const replay_t *replay, bool must_follow_up)
 	time_t step = replay->scenario->step,
 	       next = arrival ? arrival->submit : INT64_MAX;
 
-	for (const live_job_t *job = replay->jobs;
-	     job < replay->jobs + replay->count; job++) {
+	FOR_EACH (const live_job_t, job, replay->jobs, replay->count)
 		if (job->is_running)
 			next = MIN(next,
 				   job->ramps ? MIN(job->ramps, job->span.end)
 					      : job->span.end);
-	}
 	if (replay->running && scenario_is_polled(replay->scenario))
 		next = replay->now + 1;
 	/* The queue may wait for a limit's end. */
@@ -310,9 +305,7 @@ static bool run_steps(replay_t *replay)
 		if (!run_cycle(replay))
 			return false;
 		tally_sample(replay->tally, replay->now);
-		/*
-		 * A cycle has a depth, and a preemptor starts only in the next.
-		 */
+		/* A cycle has a depth, and a preemptor starts in the next. */
 		next = next_step(replay, replay->running != running ||
 						 replay->result->preemptions !=
 							 preemptions);

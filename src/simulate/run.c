@@ -14,8 +14,7 @@
 #define TICK_NANOSECONDS 10000000L
 #define TICKS_A_REPORT 20
 
-/* In the order of their start. The replay is a child, since libslurm may exit.
- */
+/* In the order of their start. The replay is a child, as libslurm may exit. */
 enum {
 	MUNGED,
 	SLURMCTLD,

@@ -5,9 +5,7 @@
 #include "ledger/ledger.h"
 #include "workload/workload.h"
 
-/*
- * result.c: What a replay is given, and what comes of it. Times are in seconds.
- */
+/* result.c: What a replay is given, and what comes of it, in seconds. */
 
 /* Jobs of 1 node, 2 to 7, 8 to 31, and so on; the last class has no end. */
 #define SIZE_CLASSES 7
@@ -39,11 +37,9 @@ typedef struct {
 	int resource; /* or NONE */
 	int64_t peak; /* in its outermost layers together */
 	int64_t count; /* of those */
-	time_t seconds_over; /* in which some layer drew more than its count or
-				limit */
+	time_t seconds_over; /* in which a layer passed its count or limit */
 	int64_t most_over;
-	int unrecorded; /* starts of jobs with no energy, which draw their price
-			 */
+	int unrecorded; /* starts of jobs with no energy; they draw the price */
 } draw_result_t;
 
 typedef struct {
@@ -86,10 +82,8 @@ typedef struct {
 	waits_t waits;
 	waits_t by_size[SIZE_CLASSES];
 	double leaves; /* used over needed; 0 with no topology */
-	int spanning; /* jobs on several base blocks or leaves, where there is a
-			 tree */
-	int below_top; /* those of them that are under a lower switch than the
-			  highest */
+	int spanning; /* jobs on several base blocks or leaves of a tree */
+	int below_top; /* those of them under a lower switch than the top */
 	time_t longest_tight_wait;
 	int cycles;
 	double scheduler_cpu;

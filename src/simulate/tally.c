@@ -33,7 +33,7 @@ struct tally {
 static bool counts_in_total(const model_t *model, int layer)
 {
 	return model->layers[layer].parent == NONE ||
-	       model->resources[model->layers[layer].resource].mode == MODE_1;
+	       layer_resource(model, layer)->mode == MODE_1;
 }
 
 static ints_t sizes_of_leaves(arena_t *arena, const topology_t *topology)
@@ -91,10 +91,9 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 request_t tally_request(const model_t *model, const past_job_t *job)
 {
 	request_t request;
-	char *fault = request_parse(model, job->licences, NULL, &request);
 
-	xfree(fault);
-	request_add_defaults(model, &request);
+	request_read(model, job->licences, &request);
+	request_complete(model, NULL, &request);
 	return request;
 }
 
@@ -162,8 +161,7 @@ static void book(tally_t *tally, const charge_t *charge, int sign)
 {
 	const model_t *model = tally->scenario->model;
 
-	for (const debit_t *debit = charge->at;
-	     debit < charge->at + charge->count; debit++) {
+	FOR_EACH (const debit_t, debit, charge->at, charge->count) {
 		const layer_t *layer = &model->layers[debit->layer];
 		resource_result_t *result =
 			&tally->result->resources[layer->resource];

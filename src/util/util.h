@@ -24,6 +24,12 @@
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define COUNT_OF(array) ((int) (sizeof(array) / sizeof((array)[0])))
 
+/* A loop over an array, which may be NULL if it is empty, and must not move. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
+#define FOR_EACH(type, item, array, count)                                     \
+	for (type *item = (array); item && item < (array) + (count); item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

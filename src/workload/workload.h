@@ -62,10 +62,7 @@ const char *history_skip_name(skip_reason_t reason);
 history_t *history_read(arena_t *arena, FILE *file, const char *name,
 			diags_t *diags);
 
-/*
- * values.c: How Slurm spells times and amounts. Each returns false for other
- * text.
- */
+/* values.c: Slurm's times and amounts. Each returns false for other text. */
 
 /* Seconds since 1970, or local time; Unknown and None are 0. */
 bool value_time(const char *text, int64_t *seconds);

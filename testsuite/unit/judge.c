@@ -17,7 +17,7 @@ static bool is_ahead(const queue_entry_t *entry, const claim_t *claim)
 	/* In backfill, an array's earlier tasks are in the driver's table. */
 	if (claim->owner == job->id)
 		return claim->task <
-		       (job->cycle ? entry->driver->sched->turn.task : 0);
+		       (job->cycle ? entry->driver->sched->backfill.task : 0);
 	if (job->cycle && !claim->plan.preempting)
 		return claim->plan.cycle == job->cycle;
 	return claim->priority > job->priority ||

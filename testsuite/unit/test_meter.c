@@ -440,9 +440,9 @@ START_TEST(reads_version_1_of_its_notes)
 	ck_assert_str_eq(
 		pending = record_splice(twice, NULL),
 		"Strata shed it: again {shed/1 at=6 price=800} | theirs");
-	record_raise_request(rig.model, CHARGED, &request);
-	ck_assert_int_eq(request.count, 0);
-	record_raise_request(rig.model, pending, &request);
+	request_complete(rig.model, CHARGED, &request);
+	ck_assert_int_lt(request.at[0].amount, 800);
+	request_complete(rig.model, pending, &request);
 	ck_assert(request.count == 2 && request.at[0].amount == 800 &&
 		  request.at[1].amount == 800);
 	xfree(record);

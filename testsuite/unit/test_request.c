@@ -168,14 +168,13 @@ END_TEST
 
 #define SENTENCE "needs 300 of power in layer hall, which has room for 200"
 
-/*
- * Stored forms, the first from before there was data. All must stay readable.
+/* All must stay readable. The next scheduling pass adds the first one's data.
  */
 static const struct {
 	const char *comment, *text;
 	int need, planned_for;
 } waits[] = {
-	{ "strata/1 waiting: " SENTENCE " | theirs", SENTENCE, 300 },
+	{ "strata/1 waiting: " SENTENCE " | theirs", SENTENCE },
 	{ "strata/1 waiting: " SENTENCE
 	  " {data/1 resource=power layer=hall need=300 room=200}",
 	  SENTENCE, 300 },

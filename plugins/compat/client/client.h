@@ -4,7 +4,7 @@
 
 #include "compat/compat.h"
 #include "config/config.h"
-#include "ledger/ledger.h"
+#include "format/format.h"
 
 #include <errno.h>
 
@@ -37,10 +37,7 @@ static inline int limit_reserve(const model_t *model, const limit_t *limit,
 	return error;
 }
 
-/*
- * topology_reply.c: The reply to scontrol show topology as bytes, for the
- * strata command.
- */
+/* topology_reply.c: The bytes of the reply to scontrol show topology. */
 
 /*
  * Asks slurmctld, through libslurm, which must have been started. Returns

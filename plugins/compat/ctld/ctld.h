@@ -49,8 +49,7 @@ long compat_option_value(const char *options, const char *word, long otherwise);
  */
 bool compat_controller_is_up(void);
 
-/* While slurmctld starts: whether it does so in place of one that ran until
- * now. */
+/* During start-up: whether slurmctld replaces one that ran until now. */
 bool compat_start_is_reconfigure(void);
 
 /* Whether the site's rules let some other job preempt this running one. */
@@ -170,9 +169,7 @@ static inline void backfill_skip_to(job_record_t *job, bitstr_t *nodes,
 	job->start_time = time;
 }
 
-/*
- * relay.c: Sends a message through each node's slurmd to a socket in its spool.
- */
+/* relay.c: Sends a message through slurmd to a socket in its spool. */
 
 typedef enum {
 	RELAY_SILENT, /* slurmd gave no answer */
@@ -208,10 +205,7 @@ typedef void (*resv_licences_fn)(void *context, const slurmctld_resv_t *saved);
  */
 bool resv_state_for_each(resv_licences_fn function, void *context);
 
-/*
- * state_file.c: Files in StateSaveLocation, which the backup controller sees
- * too.
- */
+/* state_file.c: Files in StateSaveLocation, which the backup sees too. */
 
 /* Replaces a file as Slurm does its own, and logs a failure. */
 void state_file_write(const char *name, const char *bytes, size_t size);

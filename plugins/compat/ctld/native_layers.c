@@ -14,8 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In the environment, since a backup that stands by may be reconfigured
- * meanwhile. */
+/* In the environment, since a backup may be reconfigured while it waits. */
 #define REAL_CONF "STRATA_SLURM_CONF"
 
 /* Slurm looks for its other files beside this one. It is xfreed. */
@@ -54,8 +53,7 @@ static bool link_others(const char *real, DIR *mirror)
 	return is_whole;
 }
 
-/* Other plugins read their files before Strata's next hook, so these must be
- * there. */
+/* Other plugins read their files before Strata's next hook, and need these. */
 void compat_hide_first_reading(void)
 {
 	char host[HOST_NAME_MAX + 1] = "", *folder = get_extra_conf_path(".");

@@ -48,8 +48,7 @@ buf_t *state_file_open_slurms(const char *name, uint16_t *protocol,
 	uint32_t unused;
 	char *tag;
 
-	/* A tag, the protocol, the time of the save, and the last id given out.
-	 */
+	/* A tag, the protocol, the time of the save, and the last id. */
 	if (file &&
 	    (unpackmem_ptr(&tag, &unused, file) || unpack16(protocol, file) ||
 	     unpack_time(begun, file) || unpack32(&unused, file) ||

@@ -3,8 +3,7 @@
 
 #include <sys/prctl.h>
 
-/* No hook ends a submission. One that takes longer is only not rejected for a
- * cap. */
+/* No hook ends a submission. A longer one just escapes rejection for a cap. */
 #define SUBMISSION_SECONDS 10
 
 typedef struct {

@@ -13,8 +13,7 @@ static void *first_of(list_t *list)
 	return list ? list_peek(list) : NULL;
 }
 
-/* Slurm's copy of an empty record has Slurm's size. The slack is for a longer
- * one. */
+/* Slurm's copy of an empty record has its size. The slack is for a longer. */
 static void require_gres_records(void)
 {
 	gres_job_state_t *empty = xcalloc(2, sizeof(*empty));

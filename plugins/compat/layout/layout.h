@@ -17,9 +17,6 @@
 
 #define BITS_HEADER 2
 
-/* A loop over nodes waits on memory unless it asks for records this early. */
-#define FETCH_AHEAD 16
-
 extern bool bits_layout_is_known;
 
 /* Sets and returns that flag, from a bitmap that Slurm's own calls make. */
@@ -94,19 +91,7 @@ static inline int weight_gpu_locality(const node_record_t *node)
 	return (int) (node->sched_weight % (1 << LOCALITY_BITS));
 }
 
-static inline void weight_fetch(const node_record_t *node, bool planning)
-{
-	if (planning) {
-		__builtin_prefetch(&node->node_state);
-		__builtin_prefetch(&node->weight);
-	} else {
-		__builtin_prefetch(&node->sched_weight);
-	}
-}
-
-/*
- * cons_tres.c: Slurm's own cons_tres, which keeps doing cores, memory and GRES.
- */
+/* cons_tres.c: Slurm's own cons_tres, which does cores, memory and GRES. */
 
 /* The arguments of select_p_job_test(). */
 typedef struct {
@@ -226,16 +211,6 @@ static inline uint64_t stock_usage_hash_cores(const stock_usage_t *usage,
 		}
 	}
 	return hash_add(hash, count);
-}
-
-/* Asks early for what that will read, which is scattered. */
-static inline void stock_usage_fetch(const stock_usage_t *usage, int index)
-{
-	for (const part_res_record_t *part = usage->parts; part;
-	     part = part->next) {
-		if (part->row)
-			__builtin_prefetch(stock_row_cores(part, 0, index));
-	}
 }
 
 /*

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "compat/layout/layout.h"
 
-/* Under bf_licenses, backfill compares its lists of rows pairwise for each job.
- */
+/* Under bf_licenses, backfill compares lists of rows pairwise for each job. */
 #define MOST_COMPARED 32
 
 static licenses_t **layer_rows;

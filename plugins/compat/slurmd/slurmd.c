@@ -81,8 +81,7 @@ static int find_cores(const slurm_cred_arg_t *job, int64_t *first)
 	return 0;
 }
 
-/* Where slurm.conf does not describe the hardware, only a whole node is
- * certain. */
+/* If slurm.conf does not describe the hardware, only a whole node is sure. */
 static bitstr_t *map_cores(bitstr_t *held, int64_t first, int cores)
 {
 	int size = conf->block_map_size;
@@ -179,9 +178,8 @@ job_presence_t node_job_presence(uint32_t job_id)
 	    !jobs)
 		return errno == ESLURM_INVALID_JOB_ID ? JOB_IS_GONE
 						      : JOB_IS_UNKNOWN;
-	for (uint32_t i = 0; i < jobs->record_count; i++) {
-		const slurm_job_info_t *job = &jobs->job_array[i];
-
+	FOR_EACH (const slurm_job_info_t, job, jobs->job_array,
+		  jobs->record_count) {
 		if (COMPAT_JOB_ID(job) != job_id ||
 		    node_index_in(job->nodes) < 0)
 			continue;

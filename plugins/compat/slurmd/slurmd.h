@@ -6,10 +6,7 @@
 
 #include "src/interfaces/prep.h"
 
-/*
- * slurmd.c: slurmd's interfaces, the same for every version. Only
- * prep_strata.so has these.
- */
+/* slurmd.c: slurmd's interfaces, the same for every version. */
 
 uint32_t node_job_id(const job_env_t *job);
 const char *node_name(void);
@@ -50,8 +47,7 @@ typedef enum {
 /* Asks the controller. */
 job_presence_t node_job_presence(uint32_t job_id);
 
-/* Has slurmd run every epilog, and report every prolog. Call it while it
- * starts. */
+/* Has slurmd run every epilog and report every prolog. Call it at start-up. */
 void node_require_hooks(void);
 
 #endif

@@ -2,8 +2,7 @@
 #include "cons_tres/eval/eval.h"
 #include "sched/select/select.h"
 
-/* Returns whether --switches applies; if so, starts its clock and narrows the
- * shape. */
+/* If --switches applies: starts its clock, narrows the shape, returns true. */
 static bool limit_leaves(const node_avail_t *avail, shape_t *shape)
 {
 	job_record_t *job = avail->eval->job_ptr;
@@ -126,9 +125,7 @@ static time_t later_start(const node_avail_t *avail, const shape_t *shape)
 	for (int i = 0; i < count; i++)
 		times[i] = (entry_t) { ends[i], 0 };
 	xfree(ends);
-	for (int i = 0; i < samples->run_count; i++) {
-		const class_run_t *run = &samples->runs[i];
-
+	FOR_EACH (const class_run_t, run, samples->runs, samples->run_count) {
 		if (!avail->tres[run->class].traits.tres_avail[0] ||
 		    run->free_at > samples->latest)
 			continue;
@@ -173,8 +170,7 @@ static bool choose_later(const node_avail_t *avail, const shape_t *shape)
 
 	if (!start || choose_at(avail, shape, start))
 		return start;
-	/* The search for the time found nodes, but left too few steps to find
-	 * them again. */
+	/* The search for the time left too few steps to find its nodes anew. */
 	any.any_nodes = true;
 	spent = before - budget->steps;
 	budget->steps = before;
@@ -206,32 +202,6 @@ static bool keeps_foreseen(const handover_t *context)
 	       !request_varies(site.model, context->request);
 }
 
-/* Whether all the candidates together are enough, going by their samples. */
-static bool all_are_enough(const node_avail_t *avail)
-{
-	const sample_state_t *samples = avail->samples;
-	const shape_t *shape = &avail->method.shape;
-	uint64_t got[PLACE_TRES] = { 0 }, least = UINT32_MAX;
-
-	for (int i = 0; i < samples->run_count; i++) {
-		const class_run_t *run = &samples->runs[i];
-		const uint32_t *each =
-			avail->tres[run->class].traits.tres_avail;
-
-		least = MIN(least, each[0]);
-		for (int tres = 0; tres < PLACE_TRES; tres++)
-			got[tres] += (uint64_t) each[tres] * run->count;
-	}
-	/* Each segment must have its share. */
-	if (shape->segment)
-		got[0] = least * samples->indexes.count;
-	for (int tres = 0; tres < PLACE_TRES; tres++) {
-		if (got[tres] < shape->tres_needed[tres])
-			return false;
-	}
-	return least;
-}
-
 int choose_nodes(node_avail_t *avail)
 {
 	sample_state_t *samples = avail->samples;
@@ -243,8 +213,7 @@ int choose_nodes(node_avail_t *avail)
 	if (samples && samples->free_at)
 		return run_future(avail);
 	avail->context->refused = false;
-	if (samples && samples->leaving)
-		return all_are_enough(avail) ? SLURM_SUCCESS : SLURM_ERROR;
+
 	if (keeps_foreseen(avail->context))
 		return assign(avail, &avail->context->foreseen) == SLURM_SUCCESS
 			       ? SLURM_SUCCESS

@@ -20,8 +20,7 @@ typedef struct {
 	sample_state_t *samples; /* NULL in the full search */
 	method_t method;
 	bitstr_t *examined; /* by cons_tres */
-	node_tres_t
-		*tres; /* by class if there are samples, or else ascending */
+	node_tres_t *tres; /* by class if there are samples, else ascending */
 	int count;
 	int poor_segments; /* that rounds have met */
 } node_avail_t;
@@ -81,10 +80,7 @@ bool class_cache_is_verified(const node_avail_t *avail);
 /* A job has been updated, and may ask for something else. */
 void class_cache_doubt(const job_record_t *job);
 
-/*
- * choose_nodes.c: One run of the placer on nodes that have been examined,
- * within a selection.
- */
+/* choose_nodes.c: One run of the placer on nodes that have been examined. */
 
 /*
  * With samples, notes the choice in their state; else assigns it. Returns a

@@ -4,17 +4,11 @@
 #include "src/plugins/topology/common/common_topo.h"
 #include "src/plugins/topology/common/gres_sched.h"
 
-/* Slurm's helpers may turn down a node after it has been chosen. */
-#define MOST_ROUNDS 16
-
-/* A node takes so many times as long to examine for a job with GRES. */
-#define GRES_COST 3
-
 static int run_rounds(node_avail_t *nodes)
 {
 	int rc = EAGAIN;
 
-	for (int round = 0; rc == EAGAIN && round < MOST_ROUNDS &&
+	for (int round = 0; rc == EAGAIN && round < MOST_ASSIGNMENTS &&
 			    (round < 2 || nodes->context->budget->steps > 0);
 	     round++)
 		rc = choose_nodes(nodes);
@@ -43,8 +37,7 @@ static int run_pass(node_avail_t nodes, bool first)
 
 	nodes.eval->first_pass = first;
 	usable = node_avail_examine(&nodes, NULL);
-	if (first && nodes.samples && !nodes.samples->leaving &&
-	    judge_guess(&nodes, usable))
+	if (first && nodes.samples && judge_guess(&nodes, usable))
 		return nodes.samples->rc;
 	return usable ? run_rounds(&nodes) : SLURM_ERROR;
 }
@@ -122,7 +115,7 @@ static method_t method_of(topology_eval_t *eval, const handover_t *context,
 	options.least_loaded = eval->cr_type & COMPAT_SELECT(LLN);
 	options.has_switches |= context->tight || context->measure;
 	options.busy_first = eval->prefer_alloc_nodes;
-	method = method_for(&options, site_topology(name),
+	method = method_for(options, job->part_ptr, site_topology(name),
 			    usable ? usable : eval->node_map);
 	method.shape.tight = context->tight;
 	method.shape.any_nodes = context->any_nodes || context->confirming;

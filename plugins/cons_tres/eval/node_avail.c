@@ -139,8 +139,7 @@ static void offer_runs(const node_avail_t *avail, candidates_t *candidates,
 				 : NULL;
 
 	candidates_reserve(candidates, samples->indexes.count);
-	for (int i = 0; i < samples->run_count; i++) {
-		const class_run_t *run = &samples->runs[i];
+	FOR_EACH (const class_run_t, run, samples->runs, samples->run_count) {
 		traits_t traits = avail->tres[run->class].traits;
 		ints_t indexes = { samples->indexes.at + run->first,
 				   run->count };
@@ -193,13 +192,10 @@ bitstr_t *node_avail_usable(const sample_state_t *samples, bitstr_t *examined)
 {
 	bitstr_t *usable = bit_copy(samples->candidates);
 
-	for (int i = 0; i < samples->run_count; i++) {
-		const class_run_t *run = &samples->runs[i];
-
+	FOR_EACH (const class_run_t, run, samples->runs, samples->run_count)
 		if (!bits_test(examined, samples->sample_of[run->class]))
 			bit_nclear(usable, samples->indexes.at[run->first],
 				   samples->indexes
 					   .at[run->first + run->count - 1]);
-	}
 	return usable;
 }

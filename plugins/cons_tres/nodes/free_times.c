@@ -84,8 +84,7 @@ static const time_t *idle_times(void)
 	return known.idle_at;
 }
 
-/* Leaving a job out only lowers the bound: so go the suspended and the shrunk.
- */
+/* Suspended and shrunk jobs are left out, which only lowers the bound. */
 static void note_holdings(const job_record_t *job)
 {
 	const job_resources_t *held = job->job_resrcs;
@@ -186,8 +185,7 @@ static bool covers(const amounts_t *left, const amounts_t *need)
 	       (!need->gpus || left->gpus >= need->gpus);
 }
 
-/* Going back in time, the first job that leaves too little is the one to wait
- * for. */
+/* Going back in time, the first job that leaves too little is awaited. */
 static void find_times(const holding_t *holdings, const amounts_t *need,
 		       bool whole, time_t *times)
 {
@@ -196,8 +194,7 @@ static void find_times(const holding_t *holdings, const amounts_t *need,
 
 	for (int i = 0; i < node_record_count; i++)
 		times[i] = covers(&left[i], need) ? 0 : NEVER_FREE;
-	for (int i = 0; i < known.holding_count; i++) {
-		const holding_t *holding = &holdings[i];
+	FOR_EACH (const holding_t, holding, holdings, known.holding_count) {
 		amounts_t *own = &left[holding->index];
 
 		own->cpus -= holding->amounts.cpus;
@@ -343,40 +340,10 @@ uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 						       holding->amounts.cpus,
 					       0);
 	}
-	/* With threads, cons_tres counts the whole cores that the tasks touch.
-	 */
+	/* With threads, cons_tres counts whole cores that the tasks touch. */
 	for (int i = 0; task > 1 && i < node_record_count; i++) {
 		if (cpus[i] != UINT32_MAX && node_record_table_ptr[i]->tpc == 1)
 			cpus[i] -= cpus[i] % task;
 	}
 	return cpus;
-}
-
-uint8_t *free_times_leaving(const node_times_t *node_times, time_t when)
-{
-	const holdings_t *holdings = &node_times->holdings;
-	uint8_t *leaving = xcalloc(node_record_count, sizeof(*leaving));
-	struct {
-		int staying;
-		int gone;
-	} *jobs = xcalloc(node_record_count, sizeof(*jobs));
-	const node_record_t *node;
-
-	for (int i = 0; i < holdings->count; i++) {
-		if (holdings->at[i].end > when)
-			jobs[holdings->at[i].index].staying++;
-		else
-			jobs[holdings->at[i].index].gone++;
-	}
-	for (int i = 0; (node = next_node(&i)); i++) {
-		int all = node->run_job_cnt + node->sus_job_cnt;
-
-		if (node_times->is_exact || jobs[i].gone == all)
-			leaving[i] = ALL_LEAVE;
-		else
-			leaving[i] = jobs[i].staying == all ? NONE_LEAVE
-							    : SOME_LEAVE;
-	}
-	xfree(jobs);
-	return leaving;
 }

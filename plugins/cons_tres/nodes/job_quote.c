@@ -95,8 +95,7 @@ void job_quote(const job_record_t *job, quote_t *quote)
 	quote->least[0] = least_cpus(details);
 	quote->totals[0] = details->min_cpus;
 	gres_price_add_asks(job, quote);
-	for (const gres_ask_t *ask = quote->gres;
-	     ask < quote->gres + quote->gres_count; ask++)
+	FOR_EACH (const gres_ask_t, ask, quote->gres, quote->gres_count)
 		quote->least[0] = MAX(quote->least[0],
 				      (uint32_t) MIN(ask->count, UINT16_MAX) *
 					      ask->cpus_each);

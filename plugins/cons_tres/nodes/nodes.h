@@ -87,29 +87,14 @@ node_times_t free_times_after(const job_test_args_t *call, departures_t *early);
 int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
 		    time_t **ends);
 
-/* By node index, the most CPUs that the job could use then. The caller xfrees
- * it. */
+/* By node index, the most CPUs that the job could use then; to be xfreed. */
 uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 			  time_t when);
-
-typedef enum {
-	NONE_LEAVE,
-	ALL_LEAVE,
-	SOME_LEAVE, /* or it is not known */
-} leaving_t;
-
-/* By node index, a leaving_t: which of its jobs are gone by then. If the
- * free times is exact, only for the nodes that are free by then. The caller
- * xfrees it. */
-uint8_t *free_times_leaving(const node_times_t *node_times, time_t when);
 
 /* A job has started, ended or changed, or the nodes have. */
 void free_times_forget(void);
 
-/*
- * node_usage.c: What running jobs have taken of a node, as far as one job can
- * see.
- */
+/* node_usage.c: What running jobs have taken of a node, as one job sees it. */
 
 typedef struct {
 	const job_record_t *job;
@@ -141,10 +126,7 @@ void node_usage_note_suspension(const job_record_t *job);
 /* Whether some job keeps whole blocks to itself. */
 bool node_usage_blocks_are_owned(void);
 
-/*
- * partition.c: The nodes that a job could have, busy or not. Needs Slurm's read
- * locks.
- */
+/* partition.c: The nodes that a job could have. Needs Slurm's read locks. */
 
 /* Whether jobs may be planned on it: it is not down, drained or gone. */
 bool partition_node_is_up(int index);
@@ -180,59 +162,20 @@ bool job_layout_is_for(const job_record_t *job, bitstr_t *nodes);
 /* The layout must outlive it. Its nodes are not set. */
 allocation_t job_layout_allocation(const job_layout_t *layout);
 
-/*
- * shape.c: Turns a job's options into the placer's terms. Callers hold
- * site_lock().
- */
-
-/* Slurm's ways to choose nodes that take the place of a tree. */
-typedef enum {
-	EVAL_TOPOLOGY,
-	EVAL_PLAIN,
-	EVAL_SPREAD,
-	EVAL_BUSY,
-	EVAL_LEAST_LOADED,
-	EVAL_SERIAL_AT_END,
-} eval_method_t;
-
-/* What a job asks for, as a submission or a job record has it. */
-typedef struct {
-	const part_record_t *part;
-	uint64_t flags;
-	uint32_t min_nodes;
-	uint32_t want_nodes;
-	uint32_t max_nodes;
-	uint32_t min_cpus;
-	uint16_t segment;
-	bool contiguous;
-	bool has_switches; /* or waits for a tight place */
-	bool least_loaded;
-	bool busy_first;
-} job_options_t;
+/* shape.c: A job's options in the placer's terms. Callers hold site_lock(). */
 
 job_options_t job_options_of(const job_record_t *job, uint32_t min_nodes,
 			     uint32_t req_nodes, uint32_t max_nodes);
 
-typedef struct {
-	shape_t shape;
-	eval_method_t eval_method;
-	const topology_t *topology; /* only with EVAL_TOPOLOGY */
-} method_t;
-
-bool method_equal(const method_t *a, const method_t *b);
-
 /* The topology is the partition's, or NULL. */
-method_t method_for(const job_options_t *options, const topology_t *given,
-		    bitstr_t *candidates);
+method_t method_for(job_options_t options, const part_record_t *part,
+		    const topology_t *given, bitstr_t *candidates);
 
 /*
  * The state of one sampled search. cons_tres examines one sample of each class
  * of like nodes; the topology plugin then places the job on all the members,
  * and cons_tres sees only the chosen nodes. sample.c owns it, and its arrays.
  */
-
-/* More classes than this, and examining a sample of each would save little. */
-#define MOST_CLASSES 512
 
 /* Candidates in a row that differ only in their leaves and layers. */
 typedef struct {
@@ -251,11 +194,9 @@ typedef struct {
 	bitstr_t *candidates;
 	uint32_t min_nodes; /* the job's, since the samples may be fewer */
 	bool as_if_idle;
-	const time_t
-		*free_at; /* if set, by index: it starts once they are free */
+	const time_t *free_at; /* if set, it starts once its nodes are free */
 	const holdings_t *holdings; /* if set, they limit each node's CPUs */
-	const uint8_t
-		*leaving; /* if set, the samples are examined at a later time */
+
 	time_t earliest;
 	time_t latest;
 
@@ -268,8 +209,7 @@ typedef struct {
 	int class_count;
 
 	/* The answer, from eval_nodes.c and its rounds. */
-	guess_t *
-		guess; /* if set, it stands only once the samples bear it out */
+	guess_t *guess; /* if set, the samples must bear it out */
 	bool is_borne_out; /* they have done so before, for this very job */
 	bool reached; /* cons_tres kept some sample, and called the plugin */
 	bool examined;
@@ -287,8 +227,6 @@ typedef struct {
  * call. Both sides hold site_lock().
  */
 
-#define MOST_CHECKED_AT_ONCE 128 /* nodes */
-
 typedef struct {
 	const job_record_t *job;
 	const request_t *request;
@@ -304,26 +242,16 @@ typedef struct {
 	tight_limit_t *measure;
 	node_times_t node_times; /* if planning */
 	time_t start; /* the same: the earliest that is wanted */
-	ints_t foreseen; /* the last nodes found from free times, as placed; the
-			    selector's to free */
+	ints_t foreseen; /* last found from free times; the selector frees it */
 	bool confirming; /* cons_tres is offered just those */
 
 	/* The topology plugin's answer. */
-	arena_t *arena; /* created for the portions, if need be; the selector's
-			   to destroy */
-	ints_t portioned; /* the indexes of its last placement that had portions
-			   */
+	arena_t *arena; /* of the portions, or NULL; the selector destroys it */
+	ints_t portioned; /* the last placement that had portions */
 	const portion_t *portions; /* in their order */
 	bool refused; /* by the placer, in the last evaluation */
 	refusal_t refusal; /* if also explain */
 } handover_t;
-
-/* Whether cons_tres would take long over them, so that it should check only
- * the last. */
-static inline bool foreseen_are_many(const handover_t *context)
-{
-	return context->foreseen.count > MOST_CHECKED_AT_ONCE;
-}
 
 /* The context stays the caller's; NULL takes it back. */
 void handover_set(handover_t *context);

@@ -26,11 +26,6 @@ static void keep_up(bitstr_t *nodes)
 	bit_and_not(unavailable, avail_node_bitmap);
 	doubtful = bits_list(unavailable);
 	for (int i = 0; i < doubtful.count; i++) {
-		const node_record_t *ahead = node_at(
-			doubtful.at[MIN(i + FETCH_AHEAD, doubtful.count - 1)]);
-
-		if (ahead)
-			__builtin_prefetch(&ahead->node_state);
 		if (!partition_node_is_up(doubtful.at[i]))
 			bit_clear(nodes, doubtful.at[i]);
 	}

@@ -56,14 +56,6 @@ static int class_for(sorter_t *sorter, uint64_t key, int index)
 	return sorter->classes[slot] - 1;
 }
 
-static void fetch_ahead(const sorter_t *sorter, int index)
-{
-	if (node_record_table_ptr[index])
-		weight_fetch(node_record_table_ptr[index], sorter->planning);
-	if (sorter->usage && !bits_test(sorter->usage->unused, index))
-		stock_usage_fetch(&sorter->usage->stock, index);
-}
-
 static bool is_unused(const sorter_t *sorter, int index)
 {
 	return !sorter->usage || bits_test(sorter->usage->unused, index);
@@ -71,15 +63,8 @@ static bool is_unused(const sorter_t *sorter, int index)
 
 static uint64_t key_of(const sorter_t *sorter, int index)
 {
-	const uint8_t *leaving = sorter->samples->leaving;
-	uint64_t key;
-
-	if (is_unused(sorter, index))
-		return sorter->hashes[index];
-	key = node_usage_key(sorter->usage, index);
-	if (!leaving || leaving[index] == NONE_LEAVE)
-		return key;
-	return hash_add(key, leaving[index] == ALL_LEAVE ? 0 : 1 + index);
+	return is_unused(sorter, index) ? sorter->hashes[index]
+					: node_usage_key(sorter->usage, index);
 }
 
 /* Returns false if its class would be one too many. */
@@ -96,41 +81,12 @@ static bool begin_run(sorter_t *sorter, class_run_t run, int index,
 	return run.class != NONE;
 }
 
-/*
- * How many candidates, from one on, are unused and like those of the run. Most
- * are, and a loop that calls and stores nothing takes half the time.
- */
-static int count_unused(const sorter_t *sorter, int first, uint64_t key,
-			uint64_t weight)
-{
-	node_record_t *const *nodes = node_record_table_ptr;
-	const bitstr_t *unused = sorter->usage ? sorter->usage->unused : NULL;
-	const int *indexes = sorter->samples->indexes.at;
-	int at = first, end = sorter->samples->indexes.count - FETCH_AHEAD;
-
-	for (; at < end; at++) {
-		unsigned index = indexes[at];
-		const node_record_t *node = nodes[index],
-				    *ahead = nodes[indexes[at + FETCH_AHEAD]];
-
-		if (!node || !ahead || sorter->hashes[index] != key ||
-		    (unused &&
-		     !(bits_word(unused, (int) (index / 64)) >> index % 64 &
-		       1)) ||
-		    weight_of(node, sorter->planning) != weight)
-			break;
-		weight_fetch(ahead, sorter->planning);
-	}
-	return at - first;
-}
-
 /* The one pass of a selection that reads every candidate's record. */
 static bool find_runs(sorter_t *sorter)
 {
 	sample_state_t *samples = sorter->samples;
 	const ints_t indexes = samples->indexes;
-	bool is_plain =
-		bits_layout_is_known && !sorter->required && !samples->free_at;
+
 	uint64_t run_key = 0;
 	class_run_t *run = NULL;
 
@@ -140,8 +96,6 @@ static bool find_runs(sorter_t *sorter)
 		class_run_t own = { .first = i, .count = 1 };
 		uint64_t key;
 
-		if (i + FETCH_AHEAD < indexes.count)
-			fetch_ahead(sorter, indexes.at[i + FETCH_AHEAD]);
 		if (!node)
 			return false;
 		key = key_of(sorter, index);
@@ -154,13 +108,7 @@ static bool find_runs(sorter_t *sorter)
 		if (run && key == run_key && own.weight == run->weight &&
 		    own.free_at == run->free_at &&
 		    own.required == run->required) {
-			int more = is_plain && is_unused(sorter, index)
-					   ? count_unused(sorter, i + 1, key,
-							  own.weight)
-					   : 0;
-
-			run->count += 1 + more;
-			i += more;
+			run->count++;
 			continue;
 		}
 		if (!begin_run(sorter, own, index, key))

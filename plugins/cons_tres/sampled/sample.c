@@ -2,11 +2,6 @@
 #include "cons_tres/sampled/sampled.h"
 #include "cons_tres/eval/eval.h"
 
-/* Sampling pays only if it spares cons_tres at least so many nodes. */
-#define FEWEST_SPARED 32
-
-#define MOST_RECHECKED 1024 /* nodes */
-
 typedef struct {
 	const job_test_args_t *call;
 	handover_t *context;
@@ -302,29 +297,6 @@ static bool test_future(sample_test_t *test, int *rc)
 	return true;
 }
 
-/* Only the first that cons_tres examines counts, so that must not be now. */
-static bool test_foreseen(sample_test_t *test, int *rc)
-{
-	job_test_args_t call = *test->call;
-	will_run_data_t window = *call.window;
-	uint8_t *leaving = free_times_leaving(&test->context->node_times,
-					      call.job->start_time);
-
-	test->samples.leaving = leaving;
-	if (sort_nodes(test, SELECT_MODE_WILL_RUN)) {
-		window.start = MAX(window.start, time(NULL) + 1);
-		call.window = &window;
-		call.min_nodes = 1;
-		offer_samples(test);
-		stock_test(&call);
-	}
-	xfree(leaving);
-	bit_copybits(call.nodes, test->candidates);
-	call.job->details->pn_min_memory = test->memory;
-	*rc = test->samples.rc;
-	return test->samples.examined && *rc == SLURM_SUCCESS;
-}
-
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
 				 const handover_t *context)
@@ -339,7 +311,8 @@ static bool is_stratas_to_choose(const job_test_args_t *call,
 		return false;
 	options.has_switches |= context->tight || context->measure;
 	return context->request->count ||
-	       method_for(&options, site_topology(name), call->nodes)
+	       method_for(options, call->job->part_ptr, site_topology(name),
+			  call->nodes)
 			       .eval_method == EVAL_TOPOLOGY;
 }
 
@@ -394,13 +367,4 @@ bool sample_bound(const job_test_args_t *call, handover_t *context, int *rc)
 	       !stock_counts_by_partition(call->job) &&
 	       !(call->job->bit_flags & TEST_NOW_ONLY) &&
 	       run_test(call, context, test_future, rc);
-}
-
-bool sample_confirm(const job_test_args_t *call, handover_t *context)
-{
-	int rc;
-
-	return (use == SAMPLE_ALWAYS || foreseen_are_many(context)) &&
-	       !request_varies(site.model, context->request) &&
-	       run_test(call, context, test_foreseen, &rc);
 }

@@ -3,6 +3,7 @@
 #define STRATA_CONS_TRES_SAMPLED_SAMPLED_H
 
 #include "cons_tres/nodes/nodes.h"
+#include "sched/select/select.h"
 
 /*
  * sample.c: The sampled search: puts a question to cons_tres with one sample of
@@ -28,13 +29,6 @@ bool sample_test(const job_test_args_t *call, handover_t *context, int *rc);
  * context's free times. Where those are lower bounds, so is the start.
  */
 bool sample_bound(const job_test_args_t *call, handover_t *context, int *rc);
-
-/*
- * Whether samples show that the foreseen nodes, which call->nodes has, will do
- * at the job's start time. The call's window and preemptees must free what the
- * context's holdings say. After false, only cons_tres can tell.
- */
-bool sample_confirm(const job_test_args_t *call, handover_t *context);
 
 /* Whether the job asks for a plain licence, which cons_tres keeps count of. */
 bool sample_needs_licences(const job_record_t *job);
@@ -73,9 +67,7 @@ bool node_class_sort(const job_test_args_t *call, sample_state_t *samples);
  * Callers hold site_lock(), and have handed the context over.
  */
 
-/* stock_test() for a will-run call with a window, and a context with free
- * times.
- */
+/* stock_test() for a will-run call with a window, given free times. */
 int future_start_test(const job_test_args_t *call, handover_t *context);
 
 /* The free times if all that the job may preempt had ended; in the arena. */
@@ -92,12 +84,10 @@ int future_start_test_preempting(const job_test_args_t *call,
  * site_lock(), and have handed the context over.
  */
 
-/* Whether the call has so many jobs to preempt, and is one that this can serve.
- */
+/* Whether the call has so many jobs to preempt, and this can serve it. */
 bool victims_are_many(const job_test_args_t *call);
 
-/* stock_test() for a start now, of a job that does not fit without preemption.
- */
+/* stock_test() for a start now, of a job that fits only by preemption. */
 int victims_test(const job_test_args_t *call, handover_t *context);
 
 #endif

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/sampled/sampled.h"
 
-/* Victims times nodes. Below this, cons_tres's own search takes milliseconds.
- */
-#define LEAST_WORK 20000
-
 /* As in cons_tres, another order of the victims may spare some of them. */
 #define DEFAULT_REORDERS 1
 
@@ -24,8 +20,7 @@ typedef struct {
 	bitstr_t *offered;
 	bitstr_t *chosen;
 	bool is_confirmed; /* cons_tres has found that those do */
-	bool is_trusted; /* they come from a bound that it has not checked */
-	bool doubts_bounds; /* it has turned such nodes down */
+
 	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
 
@@ -33,7 +28,7 @@ bool victims_are_many(const job_test_args_t *call)
 {
 	return call->preemptable &&
 	       (int64_t) list_count(call->preemptable) * node_record_count >=
-		       LEAST_WORK &&
+		       FEWEST_VICTIM_NODES &&
 	       sample_applies(call) && !sample_needs_licences(call->job);
 }
 
@@ -50,8 +45,7 @@ static victim_t victim_of(arena_t *arena, job_record_t *job)
 	return victim;
 }
 
-/* The search for a future start then finds the fewest victims from the front.
- */
+/* The search for a future start then finds the fewest victims in order. */
 static void rank_nodes(victims_t *victims)
 {
 	time_t *free_at = ARENA_NEW(victims->arena, time_t, node_record_count);
@@ -131,21 +125,7 @@ static list_t *victims_on(const victims_t *victims, int count, bitstr_t *nodes)
 	return jobs;
 }
 
-static bool samples_fit(const victims_t *victims, const job_test_args_t *call,
-			int count)
-{
-	handover_t *context = victims->context;
-	bool fits;
-
-	call->job->start_time = victims->now + count;
-	context->node_times = victims->ranks;
-	fits = sample_confirm(call, context);
-	context->node_times = (node_times_t) { 0 };
-	return fits;
-}
-
-/* One test by cons_tres, with the first so many gone. It sets the chosen nodes.
- */
+/* One test by cons_tres with the first so many gone; sets the chosen nodes. */
 static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 {
 	job_test_args_t call = *victims->call;
@@ -158,9 +138,7 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 	call.window = &(will_run_data_t) { 0, 1 };
 	call.job->details->pn_min_memory = victims->memory;
 	bit_copybits(call.nodes, nodes);
-	fits = (victims->context->confirming &&
-		samples_fit(victims, &call, count)) ||
-	       stock_test(&call) == SLURM_SUCCESS;
+	fits = stock_test(&call) == SLURM_SUCCESS;
 	if (fits)
 		bit_copybits(victims->chosen, call.nodes);
 	FREE_NULL_LIST(call.preemptable);
@@ -168,8 +146,9 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 }
 
 /* The same on all the nodes that their ranks allow. */
-static bool fits_anywhere(const victims_t *victims, int count)
+static bool fits_anywhere(void *context, int count)
 {
+	const victims_t *victims = context;
 	bitstr_t *nodes = bit_copy(victims->offered);
 	bool fits;
 
@@ -180,26 +159,9 @@ static bool fits_anywhere(const victims_t *victims, int count)
 	fits = (uint32_t) bit_set_count(nodes) >=
 		       MAX(victims->call->min_nodes, 1) &&
 	       fits_without(victims, count, nodes);
+	victims->context->explain &= !fits;
 	FREE_NULL_BITMAP(nodes);
 	return fits;
-}
-
-/* With no budget left, the nodes are chosen among too many victims. */
-static int find_by_halves(const victims_t *victims, int too_few, int enough)
-{
-	if (!fits_anywhere(victims, enough))
-		return NONE;
-	victims->context->explain = false;
-	while (too_few + 1 < enough &&
-	       !budget_is_spent(victims->context->budget)) {
-		int middle = (too_few + enough) / 2;
-
-		if (fits_anywhere(victims, middle))
-			enough = middle;
-		else
-			too_few = middle;
-	}
-	return enough;
 }
 
 /* Whether the nodes that the ranks last gave do. */
@@ -224,18 +186,14 @@ static int find_from_bound(victims_t *victims, int enough)
 
 	if (answered && count == NONE)
 		return NONE;
-	victims->is_trusted = count > 0 && !victims->doubts_bounds &&
-			      !victims->is_confirmed &&
-			      foreseen_are_many(victims->context);
-	if (victims->is_trusted) {
-		bit_copybits(victims->chosen, victims->call->nodes);
-		return count;
-	}
+
 	/* Another order of the victims has spared none. */
 	if (victims->is_confirmed && count >= enough)
 		return enough;
 	if (count <= 0 || count > enough || !foreseen_fit(victims, count))
-		count = find_by_halves(victims, MAX(count - 1, 0), enough);
+		count = preempt_fewest(MAX(count - 1, 0), enough,
+				       victims->context->budget, fits_anywhere,
+				       victims);
 	victims->is_confirmed |= count != NONE;
 	return count;
 }
@@ -255,8 +213,7 @@ static int find_fewest(victims_t *victims, int enough)
 	return answered ? count : find_from_bound(victims, enough);
 }
 
-/* The last that had to go comes first; then those with most of the chosen
- * nodes. */
+/* The last that had to go comes first; then those on most chosen nodes. */
 static void reorder(victims_t *victims, int count)
 {
 	bool is_strict =
@@ -282,7 +239,7 @@ static void reorder(victims_t *victims, int count)
 }
 
 /* Returns how many from the front must go for the chosen nodes, or NONE. */
-static int choose_nodes(victims_t *victims)
+static int choose_victims(victims_t *victims)
 {
 	long reorders = compat_option_value(slurm_conf.preempt_params,
 					    "reorder_count=", DEFAULT_REORDERS);
@@ -301,8 +258,7 @@ static int choose_nodes(victims_t *victims)
 	}
 }
 
-/* cons_tres has the last word. With no victim, the nodes are still being
- * vacated. */
+/* cons_tres has the last word. With no victim, the nodes are being vacated. */
 static int confirm(const victims_t *victims, int count)
 {
 	list_t *jobs = victims_on(victims, count, victims->chosen);
@@ -318,27 +274,6 @@ static int confirm(const victims_t *victims, int count)
 	return SLURM_SUCCESS;
 }
 
-static int choose_and_confirm(victims_t *victims)
-{
-	int count = victims->count ? choose_nodes(victims) : NONE;
-
-	return count == NONE ? SLURM_ERROR : confirm(victims, count);
-}
-
-/* Starts again, with each order's nodes checked, if the bounds were too low. */
-static int find_victims(victims_t *victims)
-{
-	victim_t *in_order = arena_copy(victims->arena, victims->at,
-					victims->count * sizeof(victim_t));
-	int rc = choose_and_confirm(victims);
-
-	if (rc == SLURM_SUCCESS || !victims->is_trusted)
-		return rc;
-	victims->at = in_order;
-	victims->doubts_bounds = true;
-	return choose_and_confirm(victims);
-}
-
 int victims_test(const job_test_args_t *call, handover_t *context)
 {
 	victims_t victims = { arena_create(),
@@ -350,14 +285,15 @@ int victims_test(const job_test_args_t *call, handover_t *context)
 			      .memory = call->job->details->pn_min_memory };
 	time_t start = call->job->start_time;
 	bool explain = context->explain;
-	int rc;
+	int count, rc;
 
 	FOR_LIST (job_record_t, job, call->preemptable) {
 		if (compat_preemption_ends(job))
 			*ARENA_PUSH(victims.arena, victims.at, victims.count) =
 				victim_of(victims.arena, job);
 	}
-	rc = find_victims(&victims);
+	count = victims.count ? choose_victims(&victims) : NONE;
+	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
 	call->job->start_time = start;
 	context->explain = explain;
 	FREE_NULL_BITMAP(victims.offered);

@@ -84,38 +84,35 @@ static void adopt_parked(job_record_t *job)
 void job_add_zeros(const job_record_t *job, request_t *request)
 {
 	request_t asked;
-	char *fault;
 
 	if (!xstrstr(job->lic_req, ":0") && !xstrstr(job->lic_req, "=0"))
 		return;
-	fault = request_parse(site.model, job->lic_req, NULL, &asked);
+	request_read(site.model, job->lic_req, &asked);
 	for (int i = 0; i < asked.count && request->count < MOST_NAMED; i++) {
 		if (!asked.at[i].amount && !asked.at[i].share &&
 		    !request_find(request, asked.at[i].resource))
 			request->at[request->count++] = asked.at[i];
 	}
-	xfree(fault);
 }
 
 void job_named_request(const job_record_t *job, request_t *request)
 {
-	char *fault = request_parse(site.model, job->licenses, NULL, request);
-
-	xfree(fault);
+	request_read(site.model, job->licenses, request);
 	job_add_zeros(job, request);
 }
 
 static void restore_zeros(job_record_t *job)
 {
 	request_t kept;
-	char *fault = request_parse(site.model, job->licenses, NULL, &kept);
-	int count = kept.count;
+	int count;
+
+	request_read(site.model, job->licenses, &kept);
+	count = kept.count;
 
 	job_add_zeros(job, &kept);
 	for (int i = count; i < kept.count; i++)
 		xstrfmtcat(job->licenses, "%s%s:0", job->licenses ? "," : "",
 			   site.model->resources[kept.at[i].resource].name);
-	xfree(fault);
 }
 
 void job_restore_request(job_record_t *job)
@@ -127,10 +124,9 @@ void job_restore_request(job_record_t *job)
 void job_restore_erased(job_record_t *job)
 {
 	request_t kept, asked;
-	char *faults[] = {
-		request_parse(site.model, job->licenses, NULL, &kept),
-		request_parse(site.model, job->lic_req, NULL, &asked)
-	};
+
+	request_read(site.model, job->licenses, &kept);
+	request_read(site.model, job->lic_req, &asked);
 
 	for (int i = 0; i < asked.count; i++) {
 		char *text;
@@ -144,8 +140,6 @@ void job_restore_erased(job_record_t *job)
 			   job->licenses && *job->licenses ? "," : "", text);
 		xfree(text);
 	}
-	xfree(faults[0]);
-	xfree(faults[1]);
 }
 
 void job_request(const job_record_t *job, request_t *request)
@@ -156,8 +150,7 @@ void job_request(const job_record_t *job, request_t *request)
 	if (!job->job_id || !site.model->resource_count)
 		return;
 	job_named_request(job, request);
-	request_add_defaults(site.model, request);
-	record_raise_request(site.model, job->system_comment, request);
+	request_complete(site.model, job->system_comment, request);
 	request_drop_unbinding(site.model, request);
 }
 

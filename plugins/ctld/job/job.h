@@ -18,8 +18,7 @@
 /* Removes a variable from a SPANK environment. The caller xfrees its value. */
 char *spank_env_take(char **env, uint32_t *count, const char *name);
 
-/* The value in the job's own, or NULL; and setting it, or with NULL removing
- * it. */
+/* The value in the job's own, or NULL. Setting it to NULL removes it. */
 const char *job_variable(const job_record_t *job, const char *name);
 void job_set_variable(job_record_t *job, const char *name, const char *value);
 
@@ -72,9 +71,7 @@ typedef struct {
 	const int *unheld; /* by the nodes, as the record has it; or NULL */
 } job_price_t;
 
-/*
- * Prices a request, which has its defaults, for a job that is about to start.
- */
+/* Prices a complete request, for a job that is about to start. */
 job_price_t job_price_selected(const job_record_t *job, request_t *request);
 
 /*
@@ -118,8 +115,7 @@ void job_price_clear(job_price_t *price);
  * write lock.
  */
 
-/* Stores a submission's option. Returns a fault for the caller to xfree, or
- * NULL. */
+/* Stores a submission's option. Returns NULL, or a fault to be xfreed. */
 char *job_tight_accept(job_desc_msg_t *job);
 
 void job_tight_update(job_record_t *job, const job_desc_msg_t *update);
@@ -176,9 +172,7 @@ void time_limit_review(void);
 
 /* observe.c: Resources with observe: true. Callers hold site_lock(). */
 
-/*
- * Logs what would have stopped a job that starts. Its request has its prices.
- */
+/* Logs what would have stopped a job that starts, given its prices. */
 void observe_start(const sched_t *sched, const job_record_t *job,
 		   const sched_job_t *described, const ints_t *nodes,
 		   time_t now);

@@ -56,8 +56,7 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 
 	job_named_request(job, request);
 	record_recall(price.arena, site.model, record, &price.nodes, request);
-	request_add_defaults(site.model, request);
-	record_raise_request(site.model, job->system_comment, request);
+	request_complete(site.model, job->system_comment, request);
 	set_prices(job, true, &price, NULL);
 	request_add_metered(price.arena, site.model, request,
 			    price.nodes.count);
@@ -74,7 +73,7 @@ job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
 
 	*unpaid = NULL;
 	job_named_request(job, request);
-	request_add_defaults(site.model, request);
+	request_complete(site.model, NULL, request);
 	set_prices(job, true, &price, unpaid);
 	return price;
 }

@@ -21,8 +21,7 @@ typedef struct {
 	bool is_absent; /* it has no plugin that answers */
 	time_t boot; /* of its slurmd, when it was last listed */
 	time_t asked_boot; /* the same, when that ended in any way */
-	time_t unconfirmed; /* jobs that started since have had no answer; or 0
-			     */
+	time_t unconfirmed; /* no job since has had an answer; or 0 */
 } watched_node_t;
 
 typedef struct {
@@ -31,8 +30,7 @@ typedef struct {
 	device_reach_t *reaches; /* the same */
 	int count;
 	int unknown; /* nodes with rates that have never answered */
-	ints_t changed; /* jobs that are to be asked about once their prologs
-			   end */
+	ints_t changed; /* jobs to ask about once their prologs end */
 	time_t last_held_look;
 	time_t last_idle_look;
 } confirm_state_t;

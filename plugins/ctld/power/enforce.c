@@ -24,8 +24,7 @@ static void write_group(const ints_t *nodes, const rate_t *rate, int unpaid,
 	xfree(hosts);
 }
 
-/* Groups the nodes by their rates and what they leave unpaid. NULL if all is
- * paid. */
+/* Groups nodes by their rates and what is unpaid. NULL if all is paid. */
 static char *write_cuts(const job_price_t *price, const int *unpaid)
 {
 	const resource_t *resource =

@@ -4,8 +4,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* A node may take seconds to load a GPU's driver. Each pause is twice the last.
- */
+/* A node may take seconds to load a GPU's driver. The pauses double. */
 #define LOOKS 9
 #define FIRST_PAUSE_MICROSECONDS 20000
 

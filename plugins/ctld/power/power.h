@@ -15,8 +15,7 @@
 /* At start-up: no part of a job is to run before all its nodes are held. */
 void enforce_require_prologs(void);
 
-/* For a job that has just started. Drops what the job had, even without
- * enforce. */
+/* For a job that has just started. Drops what it had, even without enforce. */
 void enforce_start(job_record_t *job);
 
 /* A job's requests for TRES; any may be NULL. */
@@ -94,8 +93,7 @@ bool confirm_is_on(void);
 void confirm_note_change(const job_record_t *job);
 void confirm_note_end(const job_record_t *job);
 
-/* Whether one of the nodes has just come up, and is about to say what it can
- * do. */
+/* Whether a node has just come up, and is about to say what it can do. */
 bool confirm_is_imminent(bitstr_t *nodes);
 
 /*

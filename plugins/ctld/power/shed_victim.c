@@ -129,8 +129,7 @@ static void stop(job_record_t *job, const char *why)
 	const char *outcome = "requeued";
 	int rc;
 
-	/* Accounting gets AdminComment at a job's end, and never SystemComment.
-	 */
+	/* Accounting gets AdminComment at a job's end, not SystemComment. */
 	FOR_COMPONENTS (part, job)
 		xstrfmtcat(part->admin_comment, "%s%s",
 			   part->admin_comment ? " | " : "", note);

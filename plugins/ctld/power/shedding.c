@@ -2,15 +2,13 @@
 #include "ctld/power/power.h"
 #include "ctld/sync/sync.h"
 
-/* Jobs start and end, so those to be warned ahead of a limit are sought anew.
- */
+/* Jobs start and end, so those to warn ahead of a limit are sought anew. */
 #define LOOK_SECONDS 10
 
 typedef struct {
 	bool must_resume; /* what an earlier controller had begun */
 	time_t next_look;
-	uint32_t *done; /* reservations of limits whose victims are not yet
-			   saved */
+	uint32_t *done; /* ids of limits whose victims are not yet saved */
 	int done_count;
 } shedding_state_t;
 
@@ -94,8 +92,7 @@ static const char *reason_for(const shed_round_t *round, int id)
 		round->by_meter ? "drew more than it may" : "has a limit");
 }
 
-/* Warns the victims, and stops those whose time has come. Returns whether all.
- */
+/* Warns the victims, and stops those that are due. Returns whether all were. */
 static bool shed(shed_round_t *round)
 {
 	shed_victim_t *victims;

@@ -32,8 +32,7 @@ static const int *let_off(const job_record_t *job, const job_price_t *held)
 	return amounts;
 }
 
-/* A job with no cut started while nothing was enforced, and no node holds it.
- */
+/* A job with no cut started while nothing was enforced; no node holds it. */
 static bool take_reports(job_record_t *job, const unheld_report_t *reports,
 			 int count)
 {

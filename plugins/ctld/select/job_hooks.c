@@ -6,9 +6,7 @@
 #include "ctld/sync/sync.h"
 #include "sched/sched.h"
 
-/*
- * Whether a job on parts of nodes has come or gone since their use was counted.
- */
+/* Whether a job on parts of nodes has come or gone since the last count. */
 static bool shares_changed = true;
 
 static void note_nodes(const job_record_t *job)
@@ -77,27 +75,24 @@ int strata_select_job_started(job_record_t *job)
 	return rc;
 }
 
-static bool is_free(const request_t *request)
+static bool pays_nothing(const job_record_t *job)
 {
-	for (int i = 0; i < request->count; i++) {
-		if (request->at[i].amount || request->at[i].share)
-			return false;
-	}
-	return true;
+	request_t request;
+	bool pays = false;
+
+	site_lock();
+	job_named_request(job, &request);
+	request_complete(site.model, NULL, &request);
+	site_unlock();
+	for (int i = 0; i < request.count; i++)
+		pays |= request.at[i].amount || request.at[i].share;
+	return !pays;
 }
 
 /* Merging would move one job's nodes under the other's request. */
 int strata_select_job_expand(job_record_t *from, job_record_t *to)
 {
-	request_t giving, taking;
-
-	site_lock();
-	job_named_request(from, &giving);
-	job_named_request(to, &taking);
-	request_add_defaults(site.model, &giving);
-	request_add_defaults(site.model, &taking);
-	site_unlock();
-	if (is_free(&giving) && is_free(&taking))
+	if (pays_nothing(from) && pays_nothing(to))
 		return stock.job_expand(from, to);
 	info("Strata: %pJ cannot be merged into %pJ, since one has layered resources",
 	     from, to);
@@ -173,8 +168,7 @@ int strata_select_job_fini(job_record_t *job)
 	return stock.job_fini(job);
 }
 
-/* Backfill has every node's use counted anew just to find those that are partly
- * used. */
+/* Backfill has all nodes' use counted just to find those partly used. */
 int strata_select_count_use(void)
 {
 	bool needed;

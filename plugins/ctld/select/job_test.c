@@ -31,8 +31,7 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 			 verdict->planned_for);
 	else if (!verdict->refused || refusal->kind == REFUSED_NODES)
 		wait.text = NULL;
-	/* While the wait for a tight place is under way, that is why nodes are
-	 * short. */
+	/* During a wait for a tight place, that is why nodes are short. */
 	if (wait.text || verdict->kind == RUN_NOW ||
 	    !record_awaits_tight(job->system_comment))
 		job_set_waiting(job, wait.text ? &wait : NULL);
@@ -46,9 +45,7 @@ static void offer_totals(select_call_t *test)
 	charge_t charge;
 
 	job_named_request(test->record, &request);
-	request_add_defaults(site.model, &request);
-	record_raise_request(site.model, test->record->system_comment,
-			     &request);
+	request_complete(site.model, test->record->system_comment, &request);
 	request.quote = test->selector.quote;
 	selection_charge(site.model, &request, &test->selector.selector,
 			 &test->selector.last, room, &charge, NULL);
@@ -200,9 +197,7 @@ static int test_job(sched_t *sched, const job_test_args_t *args)
 	return rc;
 }
 
-/*
- * A reservation picks its nodes as a job with no id, and during start-up too.
- */
+/* A reservation picks its nodes as a job with no id, even in start-up. */
 static int test_reservation(const job_test_args_t *given)
 {
 	static const request_t nothing;

@@ -11,8 +11,7 @@
 #define PAUSE_NANOSECONDS 100000
 #define MOST_INQUIRIES 8 /* between two looks for news */
 
-/* time() lags the clock that waits go by, and must have reached the new second.
- */
+/* time() lags the clock of the waits, and must have reached the new second. */
 #define LAG_NANOSECONDS 20000000
 
 typedef struct {
@@ -49,8 +48,7 @@ static void leave(slurmctld_lock_t locks)
 	unlock_slurmctld(locks);
 }
 
-/* Returns whether it has the locks, which is only while the controller is up.
- */
+/* Returns whether it has the locks: only while the controller is up. */
 static bool enter(slurmctld_lock_t locks)
 {
 	if (!compat_controller_is_up())
@@ -73,8 +71,7 @@ static void do_chore(bool (*is_due)(void), slurmctld_lock_t locks,
 	leave(locks);
 }
 
-/* Returns whether it came to its end. Others get the locks between the slices.
- */
+/* Returns whether it finished. Others get the locks between the slices. */
 static bool do_in_slices(slurmctld_lock_t locks, bool (*slice)(void))
 {
 	for (bool has_more = true; has_more;) {
@@ -159,8 +156,7 @@ static bool inquire(bool (*list)(inquiry_t *), void (*put)(inquiry_t *),
 	return has_nodes;
 }
 
-/* A node that hangs holds these up for seconds, so they have their own thread.
- */
+/* A node that hangs holds these up for seconds, hence their own thread. */
 static void ask_nodes(void)
 {
 	inquire(confirm_list_watched, inquiry_look_for_news, for_nodes,

@@ -91,15 +91,13 @@ static void check_plugins(void)
 static void resolve_variables(char **licences)
 {
 	request_t request;
-	char *fault = request_parse(site.model, *licences, NULL, &request);
+	char *text;
 
-	if (!fault && request.count) {
-		char *text = request_rewrite(site.model, *licences, &request);
-
-		xfree(*licences);
-		*licences = text;
-	}
-	xfree(fault);
+	if (!request_read(site.model, *licences, &request) || !request.count)
+		return;
+	text = request_rewrite(site.model, *licences, &request);
+	xfree(*licences);
+	*licences = text;
 }
 
 static void adopt_job(job_record_t *job)

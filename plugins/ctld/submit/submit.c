@@ -56,7 +56,7 @@ static char *check_fit(const submit_spec_t *spec, const request_t *named,
 	submit_verdict_t verdict;
 	quote_t quote;
 
-	request_add_defaults(site.model, &request);
+	request_complete(site.model, NULL, &request);
 	request_drop_unbinding(site.model, &request);
 	request_take_as_asked(&request);
 	if (request_varies(site.model, &request)) {

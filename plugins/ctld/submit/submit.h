@@ -21,10 +21,7 @@ int strata_submit_job(job_desc_msg_t *job, char **message);
 int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 			 char **message);
 
-/*
- * submit_spec.c: What a submission or an update asks of the nodes. Nothing here
- * fails.
- */
+/* submit_spec.c: What a submission or update asks of nodes. Nothing fails. */
 
 /* The first GRES that the job counts, such as gpu or gpu:a100. */
 typedef struct {

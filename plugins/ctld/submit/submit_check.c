@@ -149,15 +149,13 @@ static bool is_named(const char *list, const char *name)
 
 static void check_partition(partition_check_t *check, const part_record_t *part)
 {
-	job_options_t options = check->spec->options;
 	bitstr_t *nodes, *required;
 	candidates_t *candidates;
 	method_t method;
 
-	options.part = part;
 	nodes = find_candidates(check->spec, part, &required);
-	method = method_for(&options, site_topology(compat_topology_name(part)),
-			    nodes);
+	method = method_for(check->spec->options, part,
+			    site_topology(compat_topology_name(part)), nodes);
 	method.shape.tres_needed[1] = check->spec->gres.per_job;
 	candidates =
 		candidates_create(site.model, method.topology, check->request);

@@ -36,8 +36,7 @@ static time_t end_of(const job_record_t *job, time_t now)
 				     : job->end_time;
 }
 
-/* A MODE_1 layer keeps paying for as long as the job runs. The claim may be
- * NULL. */
+/* A MODE_1 layer keeps paying while the job runs. The claim may be NULL. */
 static void pin_layers(const claim_t *claim, request_t *request)
 {
 	for (int i = 0; claim && i < claim->charge.count; i++) {
@@ -53,14 +52,11 @@ static void pin_layers(const claim_t *claim, request_t *request)
 static void recall_layers(const job_record_t *job, const ints_t *nodes,
 			  request_t *request)
 {
-	for (int i = 0; i < request->count; i++) {
-		demand_t *demand = &request->at[i];
-
+	FOR_EACH (demand_t, demand, request->at, request->count)
 		if (demand->layer != NONE && !job->resize_time &&
 		    !ints_overlap(nodes,
 				  &site.model->layers[demand->layer].nodes))
 			demand->layer = NONE;
-	}
 	pin_layers(claim_of(job->job_id), request);
 }
 

@@ -83,9 +83,8 @@ static void announce_reserved(void)
 
 static void announce_resources(void)
 {
-	for (int id = 0; id < site.model->resource_count; id++) {
-		const resource_t *resource = &site.model->resources[id];
-
+	FOR_EACH (const resource_t, resource, site.model->resources,
+		  site.model->resource_count) {
 		names_add(&rows.announced, resource->name);
 		if (resource->rate_count)
 			names_add(&rows.announced,

@@ -31,8 +31,7 @@ static void wake_if_changed(time_t now)
 {
 	uint64_t hash = 0;
 
-	for (const limit_t *limit = limits.at; limit < limits.at + limits.count;
-	     limit++)
+	FOR_EACH (const limit_t, limit, limits.at, limits.count)
 		hash = hash_add(
 			hash_add(hash_add(hash, limit->count), limit->end),
 			limit_is_in_force(limit, now));
@@ -52,8 +51,7 @@ void limits_end(ledger_t *ledger)
 	for (int i = 0; i < limits.count; i++) {
 		const limit_t *limit = &limits.at[i];
 
-		/* Or backfill would start jobs that are shed just before their
-		 * end. */
+		/* Or backfill would start jobs only to have them shed. */
 		claimed[i] = *limit;
 		if (limit->shed)
 			claimed[i].start =
@@ -81,8 +79,7 @@ bool limits_are_stale(void)
 bool limits_may_shed(const limit_t *limit, time_t now)
 {
 	return limit->shed == SHED_DUE && limit->layer != NONE &&
-	       !site.model->resources[site.model->layers[limit->layer].resource]
-			.observe &&
+	       !layer_resource(site.model, limit->layer)->observe &&
 	       now < limit->end;
 }
 

@@ -16,8 +16,7 @@ typedef struct {
 	time_t last_round;
 	int next_node;
 	bool is_reconfigure;
-	int *full; /* by the model's node: its whole price, or NONE until needed
-		    */
+	int *full; /* by the model's node: its whole price, or NONE as yet */
 	uint64_t generation; /* of the hardware that those are for */
 	int64_t *used; /* by layer, after the last round */
 } metering_state_t;

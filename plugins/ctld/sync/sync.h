@@ -169,8 +169,7 @@ void check_model(void);
 /* Also against the job list, which must be in step. Needs the job read lock. */
 void check_ledger(const ledger_t *ledger);
 
-/* Checks the model, and logs the counts of checks and picks if they have risen.
- */
+/* Checks the model, and logs the counts of checks and searches that rose. */
 void check_report(void);
 
 /*

@@ -29,8 +29,7 @@ static int64_t cut_of_die(const device_limits_t *limits, device_t device,
 {
 	int64_t cuts[2] = { NONE, 0 }; /* by is_suspended */
 
-	for (const held_job_t *job = limits->jobs;
-	     job < limits->jobs + limits->job_count; job++) {
+	FOR_EACH (const held_job_t, job, limits->jobs, limits->job_count) {
 		for (int i = 0; i < job->count; i++) {
 			if (device_equals(job->uses[i].device, device) &&
 			    job->uses[i].die == die)
@@ -99,8 +98,7 @@ static void persist(held_device_t *held, bool on)
 		held->was_made_persistent = on;
 }
 
-/* A limit that is not its own is a reboot's or an administrator's, and stays.
- */
+/* A limit that is not its own is a reboot's or the site's, and stays. */
 static device_status_t put_back(const device_limits_t *limits,
 				held_device_t *held, const char **why)
 {
@@ -249,8 +247,7 @@ void device_limits_check(device_limits_t *limits)
 {
 	for (int i = limits->device_count - 1; i >= 0; i--)
 		settle(limits, limits->devices[i].device);
-	for (const held_job_t *job = limits->jobs;
-	     job < limits->jobs + limits->job_count; job++) {
+	FOR_EACH (const held_job_t, job, limits->jobs, limits->job_count) {
 		for (int i = 0; i < job->count; i++) {
 			if (!find_device(limits, job->uses[i].device))
 				settle(limits, job->uses[i].device);
@@ -263,8 +260,7 @@ int64_t device_limits_shortfall(const device_limits_t *limits,
 {
 	int64_t shortfall = job->lacking;
 
-	for (const device_use_t *use = job->uses; use < job->uses + job->count;
-	     use++) {
+	FOR_EACH (const device_use_t, use, job->uses, job->count) {
 		const held_device_t *held = find_device(limits, use->device);
 
 		if (held)
@@ -275,8 +271,7 @@ int64_t device_limits_shortfall(const device_limits_t *limits,
 	return shortfall;
 }
 
-/* Only a write shows whether it takes one, so it is given the limit that it
- * has. */
+/* Only a write shows whether it takes one, so it is given its own limit. */
 int64_t device_limits_reach(const device_limits_t *limits, device_t device)
 {
 	const held_device_t *held = find_device(limits, device);

@@ -2,11 +2,9 @@
 #ifndef STRATA_SLURMD_DEVICES_DEVICES_H
 #define STRATA_SLURMD_DEVICES_DEVICES_H
 
-#include "util/util.h"
+#include "format/format.h"
 
-/*
- * A device that has a power limit. Amounts are microwatts. Nothing here locks.
- */
+/* A device that has a power limit, in microwatts. Nothing here locks. */
 
 #define WATT 1000000
 
@@ -22,8 +20,7 @@ typedef struct {
 	int64_t least;
 } power_limit_t;
 
-/* On failure, the first two set *why to a text that lasts until the next call.
- */
+/* On failure the first two set *why, which lasts until the next call. */
 typedef struct {
 	const char *name;
 	device_status_t (*read)(uint32_t number, power_limit_t *limit,
@@ -166,8 +163,7 @@ int saved_lock(const char *spool, const char *name, int operation);
 
 /* sysfs.c: Numbers in sysfs, and what its errors mean. */
 
-/* These take a glob(7) pattern, use its first match, and return 0 or an errno.
- */
+/* These use the first match of a glob(7) pattern, and return 0 or an errno. */
 int sysfs_read(const char *pattern, int64_t *value);
 int sysfs_write(const char *pattern, int64_t value);
 

@@ -20,8 +20,7 @@ static gpu_path_t path_of(uint32_t number, const char *ending)
 	return path;
 }
 
-/* An idle GPU suspends itself and refuses all access, until its file is open.
- */
+/* An idle GPU suspends itself and refuses access until its file is open. */
 static int wake(uint32_t number)
 {
 	gpu_path_t path;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* NVIDIA's GPUs. The library comes with the driver, so it is opened when
- * needed. */
+/* NVIDIA's GPUs. The library comes with the driver, and is opened on demand. */
 #include <dlfcn.h>
 
 #include "slurmd/devices/devices.h"
@@ -88,8 +87,7 @@ void nvml_close(void)
 	nvml.library = NULL;
 }
 
-/* A lost GPU hides its number, so its error counts only if no other has this
- * one. */
+/* A lost GPU hides its number, so its error counts only if no other has it. */
 static device_status_t find_gpu(uint32_t number, void **gpu, const char **why)
 {
 	device_status_t status = open_nvml(why);

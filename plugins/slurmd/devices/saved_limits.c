@@ -60,20 +60,18 @@ static void write_lines(FILE *file, const device_limits_t *limits)
 
 	fprintf(file, HEADING "boot=%.*s\n", (int) strcspn(boot.text, "\n"),
 		boot.text);
-	for (const held_device_t *held = limits->devices;
-	     held < limits->devices + limits->device_count; held++)
+	FOR_EACH (const held_device_t, held, limits->devices,
+		  limits->device_count)
 		fprintf(file,
 			"device %s%u found=%" PRId64 " usual=%" PRId64
 			" set=%" PRId64 " was=%" PRId64 " persisted=%d\n",
 			held->device.driver->name, held->device.number,
 			held->found, held->usual, held->set, held->was,
 			held->was_made_persistent);
-	for (const held_job_t *job = limits->jobs;
-	     job < limits->jobs + limits->job_count; job++) {
+	FOR_EACH (const held_job_t, job, limits->jobs, limits->job_count) {
 		fprintf(file, "job id=%u suspended=%d lacking=%" PRId64 "\n",
 			job->id, job->is_suspended, job->lacking);
-		for (const device_use_t *use = job->uses;
-		     use < job->uses + job->count; use++)
+		FOR_EACH (const device_use_t, use, job->uses, job->count)
 			fprintf(file,
 				"use %s%u die=%d cut=%" PRId64 " owed=%" PRId64
 				"\n",
@@ -101,11 +99,9 @@ bool saved_write(const char *spool, const device_limits_t *limits)
 	return is_written;
 }
 
-static int64_t number_after(const line_t *line, const char *key)
+static int64_t number_in(const line_t *line, const char *key)
 {
-	const char *pair = strstr(line->text, key);
-
-	return pair ? strtoll(pair + strlen(key), NULL, 10) : 0;
+	return pairs_number(line->text, key, INT64_MAX, 0);
 }
 
 static void add_device(device_limits_t *limits, held_device_t held)
@@ -134,26 +130,23 @@ static bool read_line(const line_t *line, device_limits_t *limits)
 
 	if (!xstrncmp(line->text, "job ", strlen("job ")))
 		add_job(limits,
-			(held_job_t) {
-				(uint32_t) number_after(line, " id="),
-				.lacking = number_after(line, " lacking="),
-				.is_suspended =
-					number_after(line, " suspended=") });
+			(held_job_t) { (uint32_t) number_in(line, "id"),
+				       .lacking = number_in(line, "lacking"),
+				       .is_suspended =
+					       number_in(line, "suspended") });
 	else if (device.driver &&
 		 !xstrncmp(line->text, "device ", strlen("device ")))
-		add_device(
-			limits,
-			(held_device_t) { device, number_after(line, " found="),
-					  number_after(line, " usual="),
-					  number_after(line, " set="),
-					  number_after(line, " was="),
-					  number_after(line, " persisted=") });
+		add_device(limits,
+			   (held_device_t) { device, number_in(line, "found"),
+					     number_in(line, "usual"),
+					     number_in(line, "set"),
+					     number_in(line, "was"),
+					     number_in(line, "persisted") });
 	else if (device.driver && limits->job_count)
 		add_use(&limits->jobs[limits->job_count - 1],
-			(device_use_t) { device,
-					 (int) number_after(line, " die="),
-					 number_after(line, " cut="),
-					 number_after(line, " owed=") });
+			(device_use_t) { device, (int) number_in(line, "die"),
+					 number_in(line, "cut"),
+					 number_in(line, "owed") });
 	else
 		return false;
 	return true;
@@ -193,9 +186,9 @@ static bool read_device_file(const char *path, device_limits_t *limits)
 {
 	device_t device = device_named(basename(path) + strlen(DEVICE_FILE));
 	line_t line = first_line(path);
-	uint32_t id = (uint32_t) number_after(&line, " job=");
-	int64_t found = number_after(&line, " found=");
-	int64_t set = number_after(&line, " set=");
+	uint32_t id = (uint32_t) number_in(&line, "job");
+	int64_t found = number_in(&line, "found");
+	int64_t set = number_in(&line, "set");
 	held_job_t *job = device_limits_find(limits, id);
 
 	if (strncmp(line.text, DEVICE_HEADING, strlen(DEVICE_HEADING)) != 0 ||

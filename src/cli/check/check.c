@@ -139,8 +139,7 @@ static void print_json(const diags_t *diags)
 	put_number(report, "warnings", diags->warnings);
 	faults = put_list(report, "faults");
 	notes = put_list(report, "notes");
-	for (int i = 0; i < diags->count; i++) {
-		const diag_t *diag = &diags->at[i];
+	FOR_EACH (const diag_t, diag, diags->at, diags->count) {
 		json_object *fault =
 			append_object(diag->is_note ? notes : faults);
 

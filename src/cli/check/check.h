@@ -4,10 +4,7 @@
 
 #include "config/config.h"
 
-/*
- * file_access.c: Files that slurmctld would not read: for their names, or their
- * permissions.
- */
+/* file_access.c: Files whose names or modes keep slurmctld from them. */
 
 void check_file_names(const char *folder, const config_files_t *files,
 		      diags_t *diags);

@@ -96,8 +96,7 @@ static void note_key(void *context, const statement_t *statement)
 	}
 }
 
-/* Slurm names the key at fault, and not always its line. No file if it names
- * none. */
+/* Slurm names the key, and not always its line. No file if it names none. */
 static where_t place_of(arena_t *arena, const char *path, const char *message)
 {
 	const char *unknown = strstr(message, UNKNOWN_KEY),
@@ -116,8 +115,7 @@ static where_t place_of(arena_t *arena, const char *path, const char *message)
 	return search.where;
 }
 
-/* Users, folders and plugins that another machine's file names need not be
- * here. */
+/* Users, folders and plugins of another machine's file need not be here. */
 void check_with_slurm(const char *path, diags_t *diags)
 {
 	const char *cause = "it gives no reason";
@@ -156,8 +154,8 @@ static void list_lost(const model_t *model)
 		is_up = !slurm_ping((int) i);
 	if (!is_up || slurm_load_reservations(0, &all))
 		return;
-	for (const reserve_info_t *one = all->reservation_array;
-	     one < all->reservation_array + all->record_count; one++) {
+	FOR_EACH (const reserve_info_t, one, all->reservation_array,
+		  all->record_count) {
 		char *fault =
 			layers_in_use_check(model, one->name, one->comment,
 					    one->licenses, slurm_conf.licenses);

@@ -113,10 +113,7 @@ void svg_begin(int height);
  * names differ. */
 void svg_write_text(FILE *out, const char *text, int most);
 
-/*
- * job_id.c: The ways in which squeue writes a job: 12, 12_3, 12_[3-9%2] and
- * 12+1.
- */
+/* job_id.c: Jobs as squeue writes them: 12, 12_3, 12_[3-9%2] and 12+1. */
 
 typedef struct {
 	uint32_t job;
@@ -126,8 +123,7 @@ typedef struct {
 
 bool job_name_read(const char *text, job_name_t *name);
 
-/* Asks the controller for the number of that record. 0 if the user sees none.
- */
+/* Asks the controller for that record's number. 0 if the user sees none. */
 uint32_t job_name_find(const job_name_t *name);
 
 #endif

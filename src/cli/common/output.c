@@ -67,8 +67,7 @@ int fail(int status, const char *format, ...)
 
 void print_diags(diags_t *diags, FILE *stream)
 {
-	for (int i = 0; i < diags->count; i++) {
-		const diag_t *diag = &diags->at[i];
+	FOR_EACH (const diag_t, diag, diags->at, diags->count) {
 		const char *line =
 			plain(diags->arena, diag_format(diags, diag));
 

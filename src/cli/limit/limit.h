@@ -4,10 +4,7 @@
 
 #include "cli/view/view.h"
 
-/*
- * options.c: A limit as a command gives it. Both return a status, after saying
- * what is wrong.
- */
+/* options.c: A limit as given. Both say what is wrong, and return a status. */
 
 /* Sets the limit's name and layer. */
 int limit_read_layer(const model_t *model, const char *name, limit_t *limit);
@@ -25,12 +22,9 @@ void limit_report_list(const command_t *command, const view_t *view);
 void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now);
 
-/*
- * preemptable.c: Which running jobs the site's rules let another job preempt.
- */
+/* preemptable.c: Which running jobs the site's rules let others preempt. */
 
-/* By the view's jobs, in its arena. It asks the controller, if any job may be.
- */
+/* By the view's jobs, in its arena. If any may be, it asks the controller. */
 const bool *preemptable_find(view_t *view);
 
 #endif

@@ -17,10 +17,9 @@ int limit_read_layer(const model_t *model, const char *name, limit_t *limit)
 	diags = diags_create();
 	known = ARENA_NEW(diags->arena, const char *, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++)
-		known[i] = arena_printf(
-			diags->arena, "%s%c%s",
-			model->resources[model->layers[i].resource].name,
-			LAYER_SEPARATOR, model->layers[i].name);
+		known[i] = arena_printf(diags->arena, "%s%c%s",
+					layer_resource(model, i)->name,
+					LAYER_SEPARATOR, model->layers[i].name);
 	fail(STATUS_FAULT, "there is no layer \"%.80s\"; %s", name,
 	     diag_suggest(diags, name, known, model->layer_count));
 	diags_destroy(diags);

@@ -32,8 +32,8 @@ static const int *find_tiers(view_t *view, const partition_info_msg_t *parts)
 	int count = view->node_count,
 	    *tiers = ARENA_NEW(view->arena, int, count);
 
-	for (const partition_info_t *part = parts->partition_array;
-	     part < parts->partition_array + parts->record_count; part++) {
+	FOR_EACH (const partition_info_t, part, parts->partition_array,
+		  parts->record_count) {
 		ints_t ids = { 0 };
 
 		if (part->nodes && *part->nodes)

@@ -6,10 +6,7 @@ static const char *unit_of(const view_t *view, const limit_t *limit)
 {
 	return limit->layer == NONE
 		       ? NULL
-		       : view->model
-				 ->resources[view->model->layers[limit->layer]
-						     .resource]
-				 .unit;
+		       : layer_resource(view->model, limit->layer)->unit;
 }
 
 static void print_limit(const view_t *view, const char *opening,
@@ -80,8 +77,7 @@ static int choose_victims(view_t *view, const limit_t *limit, time_t now,
 	const bool *is_preemptable = preemptable_find(view);
 	int count = 0;
 
-	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
-	     job++) {
+	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		if (job->has_nodes)
 			jobs[count++] = (shed_job_t) {
 				job->leader,

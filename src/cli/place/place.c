@@ -78,7 +78,7 @@ static bool read_request(const command_t *command, question_t *question)
 		xfree(fault);
 		return false;
 	}
-	request_add_defaults(model, request);
+	request_complete(model, NULL, request);
 	if (!per_node_quote(question->view, &question->portion, request,
 			    &question->quote))
 		return false;
@@ -124,45 +124,6 @@ static bool mark_busy(view_t *view, const char *hosts)
 	return true;
 }
 
-static void add_claim(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
-		      uint32_t resv_id, const charge_t *charge)
-{
-	claim_t draft = { kind, owner, .charge = charge_copy(charge),
-			  .end = FOREVER, .resv_id = resv_id };
-
-	ledger_put(ledger, &draft);
-}
-
-/*
- * The rows give each layer's whole use; jobs matter only inside reservations.
- */
-static void fill_ledger(const view_t *view, ledger_t *ledger)
-{
-	charge_t rest = { 0 };
-
-	for (int i = 0; i < view->reservation_count; i++) {
-		const reservation_t *reservation = &view->reservations[i];
-
-		if (reservation->start > view->now)
-			continue;
-		add_claim(ledger, CLAIM_RESERVED, i + 1, i + 1,
-			  &reservation->charge);
-		for (const job_t *job = view->jobs;
-		     job < view->jobs + view->job_count; job++) {
-			if (!xstrcmp(job->reservation, reservation->name))
-				add_claim(ledger, CLAIM_HELD, job->id, i + 1,
-					  &job->held);
-		}
-	}
-	for (int i = 0; i < view->model->layer_count; i++) {
-		view->model->layers[i].capacity = view->layers[i].capacity;
-		charge_add(
-			&rest, i,
-			MAX(view->layers[i].used - ledger_used(ledger)[i], 0));
-	}
-	ledger_add(ledger, CLAIM_HELD, 0, &rest);
-}
-
 static bool is_free_when_idle(const question_t *question, presence_t node)
 {
 	node.busy = node.is_down;
@@ -199,36 +160,25 @@ static void list_nodes(question_t *question)
 	}
 }
 
-static bool has_candidate_in(const question_t *question,
-			     const topology_t *blocks)
-{
-	for (int i = 0; i < question->node_count; i++) {
-		if (membership_class(&blocks->members, question->nodes[i].id))
-			return true;
-	}
-	return false;
-}
-
-/* As the controller does, for a job with no other options. */
 static void choose_method(question_t *question)
 {
-	const view_t *view = question->view;
 	const topology_t *topology = question->topology;
-	bool asks =
-		question->shape.max_leaves || question->job.tight.option.kind;
+	shape_t *shape = &question->shape;
+	job_options_t options = {
+		question->view->topology_param,
+		.has_switches =
+			shape->max_leaves || question->job.tight.option.kind,
+		.least_loaded = question->view->is_least_loaded
+	};
+	bool in_blocks = !question->node_count;
+	method_t method;
 
-	if (topology && topology->kind == TOPOLOGY_BLOCK) {
-		if (!question->node_count ||
-		    has_candidate_in(question, topology))
-			return;
-		topology = topology->fabric;
-	}
-	if (view->is_least_loaded || !topology_switches(topology) ||
-	    (!asks && xstrcasestr(view->topology_param, "TopoOptional")))
-		topology = NULL;
-	else if (xstrcasestr(view->topology_param, "Dragonfly"))
-		question->shape.style = STYLE_SCATTERED;
-	question->topology = topology;
+	for (int i = 0; topology && i < question->node_count; i++)
+		in_blocks |= membership_class(&topology->members,
+					      question->nodes[i].id) != 0;
+	method = method_choose(&options, topology, in_blocks);
+	question->topology = method.topology;
+	shape->style = method.shape.style;
 }
 
 static void note_doubts(const view_t *view)
@@ -328,7 +278,7 @@ static int answer(question_t *question, bool json)
 	job->no_reserve = true;
 	job->min_nodes = question->shape.min_nodes;
 	job->max_nodes = question->shape.max_nodes;
-	fill_ledger(view, sched->ledger);
+	view_fill_ledger(view, true, sched->ledger);
 	list_nodes(question);
 	choose_method(question);
 	note_doubts(view);

@@ -18,8 +18,7 @@ bool per_node_read(const command_t *command, node_portion_t *portion);
 
 bool per_node_is_free(const node_portion_t *portion, const presence_t *node);
 
-/* In the view's arena. False, after saying why, if the request cannot be
- * priced. */
+/* In the view's arena. False, after saying why, if it cannot be priced. */
 bool per_node_quote(const view_t *view, const node_portion_t *portion,
 		    const request_t *request, quote_t *quote);
 

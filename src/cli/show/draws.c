@@ -23,8 +23,7 @@ static int list_rows(const view_t *view, draw_row_t *rows)
 {
 	int count = 0;
 
-	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
-	     job++) {
+	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		int64_t charged = charge_total(view->model, &job->charge,
 					       view->model->meter.resource);
 		double ratio =
@@ -47,7 +46,7 @@ static void print_text(const view_t *view, const draw_row_t *rows, int count)
 
 	printf("%10s %12s %12s %6s %12s  %s\n", "JOB", "CHARGED", "MEASURED",
 	       "RATIO", "COUNTED", "USER, NAME");
-	for (const draw_row_t *row = rows; row < rows + count; row++)
+	FOR_EACH (const draw_row_t, row, rows, count)
 		printf("%10u %12s %12s %6s %12s  %s, %s\n", row->job->id,
 		       amount_text(row->charged, unit).text,
 		       row->ratio < 0
@@ -64,7 +63,7 @@ static void print_json(const draw_row_t *rows, int count)
 {
 	json_object *report = report_create(), *list = put_list(report, "jobs");
 
-	for (const draw_row_t *row = rows; row < rows + count; row++) {
+	FOR_EACH (const draw_row_t, row, rows, count) {
 		json_object *object = append_object(list);
 
 		put_number(object, "job", row->job->id);

@@ -96,8 +96,8 @@ static void print_layers(const view_t *view, const section_t *section,
 
 static void print_blocks(const section_t *section, int gauge)
 {
-	for (int i = 0; i < section->level_count; i++) {
-		const block_level_t *level = &section->levels[i];
+	FOR_EACH (const block_level_t, level, section->levels,
+		  section->level_count) {
 		int value = gauge ? level->largest_job : level->free_blocks;
 
 		if (value == NONE)
@@ -134,8 +134,7 @@ static void print_gap(const view_t *view, const outline_t *outline,
 	ints_t nodes;
 
 	print_heading(&gauge);
-	for (const section_t *section = outline->sections;
-	     section < outline->sections + outline->count; section++) {
+	FOR_EACH (const section_t, section, outline->sections, outline->count) {
 		if (section->resource &&
 		    gap_find(view, section->resource, kind, &nodes))
 			printf("%s{resource=\"%s\"} %d\n", gauge.name,

@@ -24,8 +24,7 @@ static outline_row_t *add_row(const view_t *view, section_t *section,
 typedef struct {
 	const topology_t *tree;
 	const topology_t *blocks;
-	ints_t *homes; /* by switch, and last those under none; NULL without
-			  blocks */
+	ints_t *homes; /* by switch, then those under none; or NULL */
 } hanging_t;
 
 static void add_base_blocks(const view_t *view, section_t *section,

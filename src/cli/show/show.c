@@ -69,9 +69,8 @@ static const char *remarks_on(const view_t *view, const section_t *section)
 
 static void print_levels(const section_t *section)
 {
-	for (int i = 0; i < section->level_count; i++) {
-		const block_level_t *level = &section->levels[i];
-
+	FOR_EACH (const block_level_t, level, section->levels,
+		  section->level_count) {
 		if (level->free_blocks == NONE)
 			printf("  In all: ");
 		else
@@ -89,8 +88,7 @@ static int list_coming(const view_t *view, const outline_t *outline,
 	bool *is_shown = ARENA_NEW(view->arena, bool, view->model->layer_count);
 	int count = 0;
 
-	for (const section_t *section = outline->sections;
-	     section < outline->sections + outline->count; section++) {
+	FOR_EACH (const section_t, section, outline->sections, outline->count) {
 		for (int i = 0; section->resource && i < section->count; i++)
 			is_shown[section->rows[i].usage - view->layers] = true;
 	}
@@ -136,8 +134,7 @@ static void print_section(const view_t *view, const section_t *section)
 	arena_t *arena = view->arena;
 	int names = 0, figures = 0;
 
-	for (const outline_row_t *row = section->rows;
-	     row < section->rows + section->count; row++) {
+	FOR_EACH (const outline_row_t, row, section->rows, section->count) {
 		names = MAX(names, 2 * row->depth + (int) strlen(row->name));
 		figures = MAX(figures, (int) strlen(row_figures(arena, row)));
 	}
@@ -145,8 +142,7 @@ static void print_section(const view_t *view, const section_t *section)
 	       section->kind,
 	       section->resource ? remarks_on(view, section)
 				 : section_topology_remark(arena, section));
-	for (const outline_row_t *row = section->rows;
-	     row < section->rows + section->count; row++) {
+	FOR_EACH (const outline_row_t, row, section->rows, section->count) {
 		printf("  %*s%-*s  [%s] %*s", 2 * row->depth, "",
 		       names - 2 * row->depth, row->name, bar_of(arena, row),
 		       figures, row_figures(arena, row));
@@ -248,8 +244,8 @@ static void put_topology(json_object *object, const section_t *section)
 	json_object *levels = put_list(object, "levels");
 
 	put_text(object, "fabric", section->fabric);
-	for (int i = 0; i < section->level_count; i++) {
-		const block_level_t *level = &section->levels[i];
+	FOR_EACH (const block_level_t, level, section->levels,
+		  section->level_count) {
 		json_object *entry = append_object(levels);
 
 		put_number(entry, "size", level->size);
@@ -286,8 +282,7 @@ void outline_print_json(const view_t *view, const outline_t *outline)
 	json_object *resources = put_list(report, "resources");
 
 	put_state(report, view, outline);
-	for (int i = 0; i < outline->count; i++) {
-		const section_t *section = &outline->sections[i];
+	FOR_EACH (const section_t, section, outline->sections, outline->count) {
 		json_object *object = append_object(
 			section->resource ? resources : topologies);
 		json_object *rows;

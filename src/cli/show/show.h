@@ -4,34 +4,25 @@
 
 #include "cli/view/view.h"
 
-/*
- * block_levels.c: What the idle nodes of a block topology could start, by block
- * size.
- */
+/* block_levels.c: What idle nodes in blocks could start, by block size. */
 
 typedef struct {
 	int size; /* above the largest block, all the topology's nodes */
-	int free_blocks; /* in which each base block has its planning size idle
-			  */
+	int free_blocks; /* whose base blocks have their planning size idle */
 	int largest_job; /* of at most that size, with no request or segments */
 } block_level_t;
 
-/* The topology is indexed. Returns the number of levels, in the view's arena.
- */
+/* The topology is indexed. Returns how many levels, in the view's arena. */
 int block_levels(const view_t *view, const topology_t *blocks,
 		 block_level_t **levels);
 
-/*
- * outline.c: Topologies and resources as indented rows, for every kind of
- * output.
- */
+/* outline.c: Topologies and resources as indented rows, for any output. */
 
 /* A layer's figures as the site's meter would show them: with base and idle. */
 typedef struct {
 	int64_t charged; /* NONE if jobs are hidden */
 	int64_t measured; /* NONE without a meter */
-	int64_t limit; /* its count, or a lower one in force; NONE if that is
-			  private */
+	int64_t limit; /* its count, or a lower in force; NONE if private */
 } gross_t;
 
 typedef struct {
@@ -43,8 +34,7 @@ typedef struct {
 	int64_t capacity; /* a switch's or block's is its nodes */
 	int64_t used; /* NONE if it is not known */
 	int down; /* of the nodes that are used */
-	int64_t unspent; /* of what reservations set aside, as far as is known
-			  */
+	int64_t unspent; /* of what reservations set aside, if it is known */
 	int64_t over; /* by how much that and used pass capacity */
 	const layer_t *layer; /* these two are NULL in a topology */
 	const layer_use_t *usage;
@@ -71,8 +61,7 @@ typedef struct {
 
 outline_t outline_build(const view_t *view);
 
-/* The share of the row that is used or reserved, which is above 1 if it is
- * over. */
+/* The share of the row that is used or reserved; above 1 if it is over. */
 double row_fullness(const outline_row_t *row);
 
 /* Such as "charged 9 kW, measured 7 kW, limit 10 kW"; empty with no meter and
@@ -115,8 +104,7 @@ bool show_filter_apply(const show_filter_t *choice, outline_t *outline);
 /* Returns a status, after saying what is wrong. */
 int draws_print(const command_t *command, const view_t *view);
 
-/* Names the jobs that draw more than they are charged. There must be a meter.
- */
+/* Names the jobs that draw more than they are charged. It needs a meter. */
 void draws_print_overdrafts(const view_t *view);
 
 /* How many jobs draw more than their charges. The model has a meter. */

@@ -156,7 +156,7 @@ static void show_progress(const scenario_t *scenario, int done)
 
 static int replay_all(runs_t *runs)
 {
-	for (replayed_t *run = runs->at; run < runs->at + runs->count; run++) {
+	FOR_EACH (replayed_t, run, runs->at, runs->count) {
 		run->result = simulate_run(runs->arena, &run->scenario,
 					   run->allowed, show_progress);
 		if (isatty(STDERR_FILENO))

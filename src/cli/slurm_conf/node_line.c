@@ -18,8 +18,7 @@ void node_line_read(arena_t *arena, const statement_t *statement,
 		{ "CoreSpecCount", &line->spare_cores },
 	};
 
-	for (const pair_t *pair = statement->pairs;
-	     pair < statement->pairs + statement->count; pair++) {
+	FOR_EACH (const pair_t, pair, statement->pairs, statement->count) {
 		int64_t value;
 
 		if (pair->value && !strcasecmp(pair->key, "Gres"))

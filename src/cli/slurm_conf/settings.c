@@ -122,8 +122,7 @@ static void read_statement(void *context, const statement_t *statement)
 	arena_t *arena = parse->settings->nodes.arena;
 
 	read_other_names(parse, statement);
-	for (int i = 0; i < statement->count; i++) {
-		const pair_t *pair = &statement->pairs[i];
+	FOR_EACH (const pair_t, pair, statement->pairs, statement->count) {
 		setting_t *setting = setting_for(parse->settings, pair->key);
 
 		if (!pair->value)

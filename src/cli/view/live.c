@@ -42,8 +42,8 @@ static bool read_layers(view_t *view)
 
 	if (slurm_load_licenses(0, &rows, SHOW_ALL))
 		return unreachable("licences");
-	for (uint32_t i = 0; i < rows->num_lic; i++) {
-		const slurm_license_info_t *row = &rows->lic_array[i];
+	FOR_EACH (const slurm_license_info_t, row, rows->lic_array,
+		  rows->num_lic) {
 		int layer = license_string_layer(view->model, row->name);
 
 		if (metered != NONE &&
@@ -78,8 +78,7 @@ static void read_node(view_t *view, const node_info_t *node)
 	const char *places = COMPAT_NODE_TOPOLOGY(node);
 	bool is_asleep =
 		IS_NODE_POWERED_DOWN(node) || IS_NODE_POWERING_DOWN(node);
-	/* Slurm gives jobs to nodes that sleep or wake, though they are silent.
-	 */
+	/* Slurm gives jobs to nodes that sleep or wake, silent as they are. */
 	bool is_out = IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) ||
 		      IS_NODE_FAIL(node) ||
 		      (IS_NODE_NO_RESPOND(node) && !is_asleep &&
@@ -161,8 +160,8 @@ static bool read_reservations(view_t *view)
 
 	if (slurm_load_reservations(0, &all))
 		return unreachable("reservations");
-	for (uint32_t i = 0; i < all->record_count; i++) {
-		const reserve_info_t *one = &all->reservation_array[i];
+	FOR_EACH (const reserve_info_t, one, all->reservation_array,
+		  all->record_count) {
 		limit_t limit = { .start = one->start_time,
 				  .end = one->end_time };
 

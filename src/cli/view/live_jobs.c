@@ -14,8 +14,7 @@ static charge_t charge_of(view_t *view, const request_t *request,
 	return view_keep(view, &charge);
 }
 
-/* What the job counts as, where its nodes or the meter have put that off its
- * price. */
+/* What the job counts as, where its nodes or the meter have changed that. */
 static void read_claim(view_t *view, const char *comment, request_t *request,
 		       const ints_t *nodes, const int64_t *room, job_t *job)
 {
@@ -39,17 +38,13 @@ static void read_claim(view_t *view, const char *comment, request_t *request,
 			    : job->charge;
 }
 
-/*
- * The record has all that the job pays, but for what follows another resource.
- */
 static void read_charge(view_t *view, const slurm_job_info_t *job,
 			const int64_t *room, job_t *result)
 {
 	ints_t nodes = { 0 };
 	request_t request;
-	char *fault = request_parse(view->model, job->licenses, NULL, &request);
 
-	xfree(fault);
+	request_read(view->model, job->licenses, &request);
 	if ((!request.count && !record_is_in(job->system_comment)) ||
 	    !job->nodes || !*job->nodes ||
 	    !view_expand(view, job->nodes, &nodes))
@@ -57,8 +52,7 @@ static void read_charge(view_t *view, const slurm_job_info_t *job,
 	result->node_ids = nodes;
 	record_recall(view->arena, view->model, job->system_comment, &nodes,
 		      &request);
-	request_add_followers(view->model, &request);
-	record_raise_request(view->model, job->system_comment, &request);
+	request_complete(view->model, job->system_comment, &request);
 	request_add_metered(view->arena, view->model, &request, nodes.count);
 	result->charge = charge_of(view, &request, &nodes, room);
 	result->price_count =
@@ -123,8 +117,7 @@ static int largest_first(const void *left, const void *right)
 
 static void find_holders(view_t *view)
 {
-	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
-	     job++) {
+	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		for (int i = 0; i < job->charge.count; i++) {
 			layer_use_t *usage =
 				&view->layers[job->charge.at[i].layer];

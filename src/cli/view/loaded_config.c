@@ -107,8 +107,7 @@ static model_t *load_quietly(const config_files_t *files)
 	return model;
 }
 
-/* The controller has sent no text, so the user gets what this machine lets them
- * read. */
+/* The controller sent no text, so the user gets what they can read here. */
 static view_t *open_private(arena_t *arena, const config_files_t *sent,
 			    const snapshot_facts_t *facts)
 {

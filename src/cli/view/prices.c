@@ -17,23 +17,22 @@ typedef struct {
 
 static terms_t read_terms(arena_t *arena, const char *text)
 {
-	char *rest = arena_strdup(arena, plain(arena, text));
-	terms_t terms = { 0 };
+	terms_t terms = { pairs_number(text, "share", 100, 0),
+			  pairs_number(text, "minimum", INT64_MAX, NONE) !=
+				  NONE,
+			  pairs_number(text, "out_of_reach", INT64_MAX, 0) };
 
-	for (char *value; (value = strsep(&rest, " "));) {
-		term_t term = { strsep(&value, "=") };
-		const char *number = strsep(&value, "x");
+	text = plain(arena, text);
+	for (stored_pair_t pair; pairs_next(&text, &pair);) {
+		term_t term = { arena_strndup(arena, pair.key,
+					      pair.key_length) };
+		char *rate =
+			arena_strndup(arena, pair.value, pair.value_length);
 
-		if (!number || number_parse(number, INT64_MAX, &term.count))
-			continue;
-		if (value &&
-		    !amount_parse_exact(value, NULL, MOST_AMOUNT, &term.rate))
+		if (!number_parse(strsep(&rate, "x"), INT64_MAX, &term.count) &&
+		    rate &&
+		    !amount_parse_exact(rate, NULL, MOST_AMOUNT, &term.rate))
 			*ARENA_PUSH(arena, terms.at, terms.count) = term;
-		else if (!strcmp(term.key, "share"))
-			terms.share = term.count;
-		else if (!strcmp(term.key, "out_of_reach"))
-			terms.out_of_reach = term.count;
-		terms.is_minimum |= !strcmp(term.key, "minimum");
 	}
 	return terms;
 }

@@ -11,16 +11,14 @@ static void note_unspent(view_t *view, const reservation_t *reservation)
 {
 	int64_t *spent = xcalloc(view->model->layer_count + 1, sizeof(*spent));
 
-	for (const job_t *job = view->jobs; job < view->jobs + view->job_count;
-	     job++) {
+	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		if (xstrcmp(job->reservation, reservation->name))
 			continue;
 		for (int i = 0; i < job->held.count; i++)
 			spent[job->held.at[i].layer] += job->held.at[i].amount;
 	}
-	for (int i = 0; i < reservation->charge.count; i++) {
-		const debit_t *debit = &reservation->charge.at[i];
-
+	FOR_EACH (const debit_t, debit, reservation->charge.at,
+		  reservation->charge.count) {
 		view->layers[debit->layer].reserved += debit->amount;
 		view->layers[debit->layer].unspent +=
 			MAX(debit->amount - spent[debit->layer], 0);

@@ -69,9 +69,7 @@ int view_note_prices(const view_t *view, const request_t *request, int nodes,
 {
 	int count = 0;
 
-	for (int i = 0; i < request->count; i++) {
-		const demand_t *demand = &request->at[i];
-
+	FOR_EACH (const demand_t, demand, request->at, request->count) {
 		if (demand->terms &&
 		    view->model->resources[demand->resource].leader ==
 			    demand->resource)

@@ -8,9 +8,7 @@
 #include "format/format.h"
 #include "ledger/ledger.h"
 
-/*
- * view.c: A cluster as the strata command sees it: from files alone, or live.
- */
+/* view.c: A cluster as the strata command sees it: from files, or live. */
 
 /* How a job's price on its dearest node is made up. */
 typedef struct {
@@ -46,8 +44,7 @@ typedef struct {
 	time_t end;
 	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
-	charge_t held; /* the same debits, as the meter and its nodes have left
-			  them */
+	charge_t held; /* the same, as the meter and nodes have left them */
 	meter_note_t meter;
 	price_note_t *prices;
 	int price_count;
@@ -92,8 +89,7 @@ typedef struct {
 	bool is_out; /* down, drained or not responding */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
 	bool is_asleep;
-	bool is_unheld; /* it has not taken off what a visible job was let off
-			 */
+	bool is_unheld; /* it has not held a visible job to its share */
 	uint64_t weight; /* a node that must be woken is the heaviest */
 	node_line_t hardware;
 	int cpus_used;
@@ -120,8 +116,7 @@ typedef struct {
 	time_t now;
 	bool live;
 	bool is_in_force; /* the model is the controller's own */
-	const char *
-		fault; /* why that is of the last good resource file; or NULL */
+	const char *fault; /* why it has the last good resource file */
 	bool resources_hidden; /* so the model has none */
 	bool nodes_hidden; /* these three by PrivateData */
 	bool jobs_hidden;
@@ -181,10 +176,7 @@ int view_note_prices(const view_t *view, const request_t *request, int nodes,
  */
 view_t *view_open(const command_t *command, node_sight_t sight);
 
-/*
- * loaded_config.c: The configuration that the controller has loaded, whatever
- * the files say.
- */
+/* loaded_config.c: What the controller has loaded, whatever the files say. */
 
 /*
  * Starts libslurm, and makes a live view that has only the model. Says which
@@ -192,10 +184,7 @@ view_t *view_open(const command_t *command, node_sight_t sight);
  */
 view_t *loaded_config_open(arena_t *arena);
 
-/*
- * live.c: Fills a view by the queries of squeue and scontrol, with a user's
- * rights.
- */
+/* live.c: Fills a view as squeue and scontrol would, with a user's rights. */
 
 /* Asks the controller, through libslurm, which must have been started. Returns
  * false after saying why. */
@@ -207,10 +196,7 @@ int64_t live_capacity(const model_t *model, int layer);
 /* live_jobs.c: The jobs of a live view, and what each holds. */
 void live_add_jobs(view_t *view, const job_info_msg_t *jobs);
 
-/*
- * reservations.c: What reservations and limits take from the layers, now and
- * later.
- */
+/* reservations.c: What reservations and limits take from layers, and when. */
 
 /* Lists the view's windows, and sets each layer's unspent and next_window. */
 void windows_find(view_t *view, time_t now);
@@ -239,5 +225,15 @@ void print_prices(const view_t *view, const price_note_t *notes, int count);
 /* Adds the list "prices". */
 void put_prices(json_object *report, const view_t *view,
 		const price_note_t *notes, int count);
+
+/* room.c: The view as a ledger, so that room is worked out as in slurmctld. */
+
+/* What the user cannot see is held for ever. There are no plans. */
+void view_fill_ledger(const view_t *view, bool with_reservations,
+		      ledger_t *ledger);
+
+/* room_over() for the job. A duration of 0 has no end. */
+void view_room(const view_t *view, const ledger_t *ledger, const job_t *job,
+	       time_t start, time_t duration, int64_t *room);
 
 #endif

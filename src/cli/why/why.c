@@ -11,6 +11,7 @@ typedef struct {
 	const job_t *job;
 	const price_note_t *prices;
 	int price_count;
+	ledger_t *ledger;
 	wait_t wait; /* with no text if Strata gives none */
 	shed_note_t shed;
 	time_t start; /* that is expected, or 0 */
@@ -31,32 +32,6 @@ static int soonest_first(const void *left, const void *right)
 	return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->id, b->id);
 }
 
-/* The room that the job would have for its whole run, if it started then. */
-static int64_t room_from(const view_t *view, const reason_t *reason,
-			 time_t start)
-{
-	const layer_use_t *usage = reason->usage;
-	int layer = reason->wait.shortfall.layer;
-	int64_t room = view->model->layers[layer].capacity - usage->used,
-		cut = 0;
-
-	for (int i = 0; i < usage->holder_count; i++)
-		room += usage->holders[i].job->end <= start
-				? usage->holders[i].amount
-				: 0;
-	for (const layer_window_t *window = view->windows;
-	     window < view->windows + view->window_count; window++) {
-		if (window->layer == layer &&
-		    (!window->end || window->end > start) &&
-		    xstrcmp(window->reservation, reason->job->reservation) !=
-			    0 &&
-		    (!reason->job->time_limit ||
-		     window->start < start + reason->job->time_limit))
-			cut = MAX(cut, window->amount);
-	}
-	return room - cut;
-}
-
 /*
  * The first end of a job or a window that leaves it room in the layer. Other
  * layers and the topology may still hold it, so that counts only if the
@@ -65,6 +40,9 @@ static int64_t room_from(const view_t *view, const reason_t *reason,
 static time_t find_frees(const view_t *view, const reason_t *reason)
 {
 	const layer_use_t *usage = reason->usage;
+	const shortfall_t *shortfall = &reason->wait.shortfall;
+	int64_t *room =
+		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
 	time_t first = 0;
 
 	for (int i = 0; i < usage->holder_count + view->window_count; i++) {
@@ -73,9 +51,12 @@ static time_t find_frees(const view_t *view, const reason_t *reason)
 				? usage->holders[i].job->end
 				: view->windows[i - usage->holder_count].end;
 
-		if (end && end <= reason->start + SLACK_SECONDS &&
-		    (!first || end < first) &&
-		    room_from(view, reason, end) >= reason->wait.shortfall.need)
+		if (!end || end > reason->start + SLACK_SECONDS ||
+		    (first && end >= first))
+			continue;
+		view_room(view, reason->ledger, reason->job, end,
+			  reason->job->time_limit, room);
+		if (room[shortfall->layer] >= shortfall->need)
 			first = end;
 	}
 	return first >= reason->start - SLACK_SECONDS ? first : 0;
@@ -293,15 +274,18 @@ static void print_json(const view_t *view, const reason_t *reason)
 static void explain(const command_t *command, const view_t *view,
 		    const job_t *job)
 {
-	reason_t reason = { job, job->prices, job->price_count };
+	reason_t reason = { job, job->prices, job->price_count,
+			    ledger_create(view->model) };
 	price_note_t note;
 
 	reason.shed = record_read_shed(job->comment);
+	/* Hidden jobs may be inside the reservations. */
+	view_fill_ledger(view, !view->jobs_hidden, reason.ledger);
 	study_start(view, &reason);
 	if (job->pending)
 		record_read_wait(view->model, job->comment, &reason.wait);
 	if (job->pending && !reason.wait.text)
-		untried_job_wait(view, job, &reason.wait);
+		untried_job_wait(view, reason.ledger, job, &reason.wait);
 	if (reason.wait.at_layer) {
 		reason.usage = &view->layers[reason.wait.shortfall.layer];
 		study_layer(view, &reason);
@@ -318,6 +302,7 @@ static void explain(const command_t *command, const view_t *view,
 		print_text(view, &reason);
 	xfree(reason.wait.text);
 	xfree(reason.wait.terms);
+	ledger_destroy(reason.ledger);
 }
 
 int command_why(const command_t *command)

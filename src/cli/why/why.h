@@ -4,15 +4,13 @@
 
 #include "cli/view/view.h"
 
-/*
- * untried_job.c: Whether a layer would hold a job that the scheduler has not
- * put to it.
- */
+/* untried_job.c: Whether a layer would hold a job that has not been tried. */
 
 /*
  * Sets the wait only on proof: with every node idle, at the job's least price,
  * and with no topology. The caller xfrees its text.
  */
-void untried_job_wait(const view_t *view, const job_t *job, wait_t *wait);
+void untried_job_wait(const view_t *view, const ledger_t *ledger,
+		      const job_t *job, wait_t *wait);
 
 #endif

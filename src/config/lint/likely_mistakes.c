@@ -78,9 +78,8 @@ static void check_gaps(const model_t *model, const resource_t *resource,
 
 void config_check_intent(const model_t *model, diags_t *diags)
 {
-	for (int i = 0; i < model->topology_count; i++) {
-		const topology_t *topology = &model->topologies[i];
-
+	FOR_EACH (const topology_t, topology, model->topologies,
+		  model->topology_count) {
 		if (topology->kind != TOPOLOGY_TREE ||
 		    !topology_has_members(topology))
 			continue;

@@ -4,10 +4,7 @@
 
 #include "config/config.h"
 
-/*
- * slurm_settings.c: The settings of slurm.conf without which meter and enforce
- * would not work.
- */
+/* slurm_settings.c: What meter and enforce need of slurm.conf. */
 
 /* Each is as slurm.conf has it, or NULL. */
 typedef struct {

@@ -20,8 +20,7 @@ typedef struct {
 	arena_t *scratch;
 	const slurm_names_t *slurm_names; /* or NULL */
 	sources_t *sources; /* or NULL */
-	const char *
-		all_nodes; /* what ALL stands for with no slurm.conf, or NULL */
+	const char *all_nodes; /* ALL, if there is no slurm.conf; or NULL */
 	bool lacks_all; /* that was needed */
 	int64_t names_left;
 	int64_t bytes_left;
@@ -42,12 +41,10 @@ void reader_close(reader_t *reader);
  */
 char *reader_text(reader_t *reader, const char *path, where_t asked);
 
-/* The paths that match a pattern, sorted, in the model's memory. Returns how
- * many. */
+/* The sorted matches of a pattern, in the model's memory. Returns how many. */
 int reader_glob(reader_t *reader, const char *pattern, const char ***paths);
 
-/* Spends so many entries. Returns false, and reports it once, if there are
- * none. */
+/* Spends so many entries. If there are none: reports it once, and is false. */
 bool reader_may_index(reader_t *reader, int64_t entries, where_t where);
 
 /* Appends a hostlist's names to ids. Returns false after reporting a fault. */
@@ -71,10 +68,7 @@ void read_topology_conf(reader_t *reader, const char *path, conf_use_t use);
 void read_topology_yaml(reader_t *reader, const char *path);
 void read_resources(reader_t *reader, const char *path);
 
-/*
- * yaml_tree.c: A YAML file as a tree with line numbers, and checked access to
- * it.
- */
+/* yaml_tree.c: A YAML file as a tree with line numbers. */
 
 typedef enum {
 	ITEM_NULL,
@@ -125,10 +119,7 @@ const char *item_joined(reader_t *reader, const item_t *item, const char *key);
 /* One that can stand in Slurm's licence strings, which have no quoting. */
 const char *item_name(reader_t *reader, const item_t *item, const char *key);
 
-/*
- * keyvalue.c: Slurm's Key=Value files: comments, quotes, continuations and
- * Include.
- */
+/* keyvalue.c: Slurm's Key=Value files, with continuations and Include. */
 
 typedef struct {
 	const char *key;

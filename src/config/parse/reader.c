@@ -203,8 +203,7 @@ void reader_close(reader_t *reader)
 	model_destroy(reader->model);
 }
 
-/* The hostlist that a name stands for; NULL if it is no set's, or after a
- * fault. */
+/* The hostlist that a name stands for; NULL for no set's, or after a fault. */
 static const char *set_named(reader_t *reader, const char *name, where_t where)
 {
 	const slurm_names_t *known = reader->slurm_names;

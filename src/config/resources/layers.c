@@ -132,8 +132,7 @@ static int narrowest_first(const void *left, const void *right)
 
 static void sort_drafts(const build_t *build)
 {
-	for (int i = 0; i < build->count; i++) {
-		layer_draft_t *draft = &build->drafts[i];
+	FOR_EACH (layer_draft_t, draft, build->drafts, build->count) {
 		char *text = hosts_format(&build->reader->model->nodes,
 					  &draft->layer.nodes);
 

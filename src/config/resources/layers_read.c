@@ -64,9 +64,7 @@ static bool has_repeats(const ints_t *list)
 	return set.count < list->count;
 }
 
-/*
- * One layer for each name, with its part of the nodes in their written order.
- */
+/* One layer for each name, with its part of the nodes in written order. */
 static void divide_draft(drafts_t *drafts, layer_draft_t draft,
 			 const item_t *name)
 {

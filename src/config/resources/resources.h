@@ -4,10 +4,7 @@
 
 #include "config/parse/parse.h"
 
-/*
- * amounts.c: Amounts in a resource's unit. Each call reports what is wrong with
- * one.
- */
+/* amounts.c: Amounts in a resource's unit. Each call reports any fault. */
 
 /* A whole number up to most; least is 0, or -1 where that has a meaning. */
 bool amounts_read(reader_t *reader, const resource_t *resource,
@@ -21,10 +18,7 @@ int64_t amounts_read_exact(reader_t *reader, const resource_t *resource,
 /* The value of the key unit, in the model's memory; or NULL. */
 const char *amounts_read_unit(reader_t *reader, const item_t *item);
 
-/*
- * hardware_keys.c: The keys that tie a resource to the hardware: meter and
- * enforce.
- */
+/* hardware_keys.c: The keys meter and enforce. */
 
 /* Either item may be NULL. The resource has its rates and minimum. */
 void hardware_keys_read(reader_t *reader, resource_t *resource,
@@ -34,17 +28,14 @@ void hardware_keys_read(reader_t *reader, resource_t *resource,
 
 typedef struct {
 	layer_t layer; /* its name is NULL if none was given */
-	const char *set_name; /* if its nodes are written as just ALL or a
-				 NodeSet */
+	const char *set_name; /* if its nodes are just ALL or a NodeSet */
 	const char *parent_name;
 	bool lists_nodes;
 	int depth; /* below the top of its parent_name chain */
 	const char *nodes_text;
 } layer_draft_t;
 
-/*
- * Orders, names, nests and indexes a resource's layers, after all earlier ones.
- */
+/* Orders, names, nests and indexes a resource's layers, after earlier ones. */
 void layers_build(reader_t *reader, resource_t *resource, layer_draft_t *drafts,
 		  int count);
 

@@ -62,8 +62,7 @@ static void check_ring(family_check_t *check, const item_t *ring)
 			   LARGEST_RING);
 }
 
-/* Reports a coordinate that is not from least to that of most, less the margin.
- */
+/* Reports a coordinate outside least to that of most, less the margin. */
 static point_t read_point(reader_t *reader, const item_t *item, const char *key,
 			  int least, const point_t *most, int margin)
 {

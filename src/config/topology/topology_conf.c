@@ -37,8 +37,7 @@ static bool gather(diags_t *diags, const statement_t *line, const char **values)
 {
 	int errors = diags->errors;
 
-	for (int i = 0; i < line->count; i++) {
-		const pair_t *pair = &line->pairs[i];
+	FOR_EACH (const pair_t, pair, line->pairs, line->count) {
 		int key = find_key(pair->key);
 
 		if (!pair->value)

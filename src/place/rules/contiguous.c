@@ -2,9 +2,7 @@
 /* A window slides over the candidates, so a search is linear in them. */
 #include "place/rules/rules.h"
 
-/*
- * Positions start..end-1 of the candidates, all of which the caps can pay for.
- */
+/* Positions start..end-1 of the candidates, which the caps can pay for. */
 typedef struct {
 	search_t *search;
 	int start;
@@ -122,9 +120,7 @@ void search_contiguous(search_t *search, const goal_t *goal)
 	stretch_t stretch = { search, first, first };
 
 	search_begin(search, goal);
-	/*
-	 * A stretch stops at the goal, perhaps short of a node that it needs.
-	 */
+	/* A stretch stops at the goal, perhaps short of a required node. */
 	search->cut_short |= goal->most > goal->least;
 	for (int i = 0; i < supply->required.count; i++)
 		stretch.required +=

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/rules/rules.h"
 
-/* Steps after which it stops looking for a better fit, and for fewer leaves. */
-#define FIT_BUDGET 4000
-#define LEAVES_BUDGET 100000
-
 enum {
 	LEAF_OUT,
 	LEAF_OPEN,
@@ -67,8 +63,7 @@ static void weigh_leaves(fabric_t *fabric)
 	fabric->spent += supply->run_count / 4;
 }
 
-/* One of the run's leaves that has at least that state; by choice, one in use.
- */
+/* One of the run's leaves with at least that state; by choice, one in use. */
 static int leaf_for(const fabric_t *fabric, int run, int state)
 {
 	const ints_t *leaves = leaves_of(fabric, run);
@@ -202,13 +197,14 @@ static bool is_tightest(const fabric_t *fabric)
 
 static bool may_go_on(fabric_t *fabric)
 {
-	int64_t budget = has_rival(fabric) ? MIN(LEAVES_BUDGET, fabric->allowed)
-					   : fabric->allowed;
+	int64_t budget = has_rival(fabric)
+				 ? MIN(BEST_FIT_BUDGET, fabric->allowed)
+				 : fabric->allowed;
 
 	if (fabric->goal.any && fabric->kept.found)
 		return false;
 	if (is_tightest(fabric))
-		return fabric->spent < FIT_BUDGET;
+		return fabric->spent < FABRIC_FIT_BUDGET;
 	fabric->search->cut_short |= fabric->spent >= budget;
 	return fabric->spent < budget;
 }

@@ -72,8 +72,7 @@ static int left_in(const usable_run_t *run)
 	return run->node_run->count - run->taken;
 }
 
-/* Pins the required nodes on those leaves, up to a segment; returns how many.
- */
+/* Pins up to a segment of required nodes on those leaves; returns how many. */
 static int pin_required(const laying_t *laying, int first, int count)
 {
 	search_t *search = laying->search;

@@ -4,9 +4,7 @@
 
 #include "place/solve/solve.h"
 
-/*
- * tree.c: The tree rule: a job stays under one switch, the lowest that will do.
- */
+/* tree.c: A job stays under one switch, the lowest that will do. */
 
 /* Sets search->best to the tightest solution. Returns its switch, or NONE. */
 int search_tree(search_t *search, const goal_t *goal);
@@ -65,10 +63,7 @@ typedef struct {
 /* Sets search->best, and returns its reach. */
 reach_t search_fabric(search_t *search, const goal_t *goal);
 
-/*
- * contiguous.c: --contiguous. The supply's runs must be in the candidates'
- * order.
- */
+/* contiguous.c: A sliding window. The runs must be in the candidates' order. */
 
 /*
  * Sets search->best to the first stretch of consecutive nodes that the layers

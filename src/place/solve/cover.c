@@ -36,8 +36,7 @@ static int64_t *clear_sums(search_t *search, const quota_t *quota,
 	return search->sums;
 }
 
-/* Under one family of caps, no leaf adds more than it would to those that are
- * in. */
+/* Under one family of caps, a leaf adds most when only those in are taken. */
 static bool measures_gains(const supply_t *supply, const quota_t *quota)
 {
 	return quota->span == 1 && supply->crossing && supply->families == 1 &&

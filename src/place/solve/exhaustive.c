@@ -1,17 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/solve/solve.h"
 
-/* Beyond these the budget would end long before anything was learnt. */
-#define MOST_SLOTS 256
-#define MOST_NODES 1024
-
-/* What all of one placement's enumerations may spend. */
-#define EXHAUST_BUDGET 200000
-
-/* With more slots, what its first dives do not find it never will. */
-#define MOST_SLOTS_IN_FULL 24
-#define DIVING_BUDGET 80000
-
 typedef struct {
 	int run;
 	int leaf;
@@ -21,7 +10,7 @@ typedef struct {
 
 typedef struct {
 	search_t *search;
-	slot_t slots[MOST_SLOTS + 1];
+	slot_t slots[MOST_RUNS_ENUMERATED + 1];
 	int count;
 	int segment;
 	int home_span;
@@ -50,7 +39,7 @@ static bool list_slots(enumeration_t *walk)
 		for (int j = 0; j < runs->count; j++) {
 			if (!supply->runs[runs->at[j]].usable)
 				continue;
-			if (walk->count == MOST_SLOTS)
+			if (walk->count == MOST_RUNS_ENUMERATED)
 				return false;
 			walk->slots[walk->count++] =
 				(slot_t) { .run = runs->at[j],
@@ -89,14 +78,13 @@ static bool try_finish(search_t *search)
 	return true;
 }
 
-static bool may_go_on(search_t *search, int slots)
+static bool may_go_on(search_t *search)
 {
-	int64_t budget =
-		slots > MOST_SLOTS_IN_FULL ? DIVING_BUDGET : EXHAUST_BUDGET;
 
 	if (search->best.found && search->goal.any)
 		return false;
-	return search_within(search, search->best.found ? TIE_BUDGET : budget);
+	return search_within(search,
+			     search->best.found ? TIE_BUDGET : TIGHTEN_BUDGET);
 }
 
 /* Whether no slot from this one on can complete the part. */
@@ -163,7 +151,7 @@ static void extend(enumeration_t *walk, int from, part_t part)
 
 	for (int at = from;
 	     at < walk->count && !hopeless(walk, &part, &walk->slots[at]) &&
-	     may_go_on(walk->search, walk->count);
+	     may_go_on(walk->search);
 	     at++) {
 		const slot_t *slot = &walk->slots[at];
 		bool opens = !supply->leaves[slot->leaf].taken;
@@ -172,7 +160,7 @@ static void extend(enumeration_t *walk, int from, part_t part)
 
 		for (int count = part.left;
 		     count > 0 && may_open(walk, &part, slot->leaf) &&
-		     may_go_on(walk->search, walk->count);
+		     may_go_on(walk->search);
 		     count--) {
 			count = supply_take(supply, slot->run, slot->leaf,
 					    count);
@@ -191,14 +179,14 @@ void exhaustive_search(search_t *search, int segment, int home_span)
 {
 	enumeration_t *walk;
 
-	if (!may_go_on(search, 0))
+	if (!may_go_on(search))
 		return;
 	walk = xmalloc(sizeof(*walk));
-	search->supply->steps += MOST_SLOTS;
+	search->supply->steps += MOST_RUNS_ENUMERATED;
 	walk->search = search;
 	walk->segment = segment;
 	walk->home_span = home_span;
-	if (search->goal.least <= MOST_NODES && list_slots(walk))
+	if (search->goal.least <= MOST_NODES_ENUMERATED && list_slots(walk))
 		extend(walk, 0,
 		       (part_t) { NONE, NONE, 0,
 				  segment ? segment : search->goal.most });

@@ -166,8 +166,7 @@ static void search_leaves(search_t *search)
 		descend(search, search->open.count, search->local.leaves);
 }
 
-/* The search took whole leaves in turn; within them, some nodes are preferred.
- */
+/* The search took whole leaves in turn; in them, some nodes are preferred. */
 static void refill(search_t *search)
 {
 	supply_t *supply = search->supply;

@@ -87,8 +87,7 @@ bool take_largest_leaves(search_t *search, const ints_t *leaves, int most)
 	return search_goal_is_met(search);
 }
 
-/* A leaf's key is minus the price of its last segment; the next costs no less.
- */
+/* A leaf's key is minus its last segment's price; the next costs no less. */
 static void take_cheapest_segments(search_t *search, const ints_t *leaves)
 {
 	supply_t *supply = search->supply;

@@ -73,9 +73,7 @@ static void pay_layers(search_t *search)
 	if (supply->candidates->request->at[__builtin_ctzll(demand)].implied &&
 	    may_branch(search))
 		avoid_layers(search, demand);
-	/*
-	 * The largest first: if the budget ends, they need the fewest leaves.
-	 */
+	/* Largest first: if the budget ends, they need the fewest leaves. */
 	for (int i = search->scope.count - 1; i >= 0; i--) {
 		if (supply->leaves[search->scope.at[i]].hits & demand)
 			anchor_in_leaf(search, search->scope.at[i], demand);

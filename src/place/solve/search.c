@@ -125,13 +125,10 @@ bool search_take_pins(search_t *search)
 {
 	supply_t *supply = search->supply;
 
-	for (int i = 0; i < search->pin_count; i++) {
-		const taking_t *pin = &search->pins[i];
-
+	FOR_EACH (const taking_t, pin, search->pins, search->pin_count)
 		if (supply_take(supply, pin->run, pin->leaf, pin->count) <
 		    pin->count)
 			return false;
-	}
 	return supply->nodes <= search->goal.most;
 }
 

@@ -10,11 +10,6 @@
  * fails: a result is a solution's found. All memory is the supply's arena.
  */
 
-/* Steps after which a search stops looking for tighter nodes. */
-#define TIE_BUDGET 40000
-#define BEST_FIT_BUDGET 100000
-#define TIGHTEN_BUDGET 200000
-#define BRANCH_BUDGET 400000 /* while it has none */
 #define FIND_BUDGET INT64_MAX
 
 typedef struct {
@@ -144,9 +139,7 @@ void find_fewest_leaves(search_t *search);
 /* Improves search->best from the scope, if it can. */
 void search_scope(search_t *search);
 
-/*
- * exhaustive.c: Plain enumeration, for the cases that no quicker rule decides.
- */
+/* exhaustive.c: Depth-first enumeration, where no quicker rule decides. */
 
 /*
  * Tries every way to take from the scope, within the budget, and improves

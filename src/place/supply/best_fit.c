@@ -4,52 +4,12 @@
 /* Ties are broken by the supply of this many enclosing switches or blocks. */
 #define TIE_LEVELS 3
 
-/* If full caps of one family hold back every run with nodes left, no flow is
- * larger. */
-static bool takings_are_most(const supply_t *supply, const ints_t *runs)
-{
-	int common = 1 << 0 | 1 << 1; /* families */
-
-	for (int i = 0; common && i < runs->count; i++) {
-		const usable_run_t *run = &supply->runs[runs->at[i]];
-		int full = 0;
-
-		if (!run->usable || !run->caps.count ||
-		    run->taken == run->node_run->count)
-			continue;
-		for (int j = 0; j < run->caps.count; j++)
-			full |= (supply->slots[run->caps.at[j]] <= 0)
-				<< family_of(supply, run->caps.at[j]);
-		common &= full;
-	}
-	return common;
-}
-
-/* Whether each cap could pay for the whole leaf, so that nothing need be taken.
- */
-static bool caps_are_ample(const supply_t *supply, const leaf_t *leaf)
-{
-	int64_t least = INT64_MAX, nodes = 0;
-
-	for (int i = 0; i < leaf->runs.count && nodes <= least; i++) {
-		const usable_run_t *run = &supply->runs[leaf->runs.at[i]];
-
-		if (!run->usable || !run->caps.count)
-			continue;
-		nodes += run->node_run->count - run->taken;
-		for (int j = 0; j < run->caps.count; j++)
-			least = MIN(least, supply->slots[run->caps.at[j]]);
-	}
-	return nodes <= least;
-}
-
 static void measure_leaf(supply_t *supply, int id)
 {
 	leaf_t *leaf = &supply->leaves[id];
 	int depth = supply->depth;
-	bool may_bind = supply->priced ||
-			(supply->slots && !caps_are_ample(supply, leaf));
-	bool capped = false, needs_flow;
+
+	bool capped = false;
 
 	leaf->supply = 0;
 	leaf->hits = 0;
@@ -60,7 +20,7 @@ static void measure_leaf(supply_t *supply, int id)
 
 		if (!run->usable)
 			continue;
-		if (may_bind && run->caps.count) {
+		if (run->caps.count) {
 			int free = count;
 
 			count = supply_take(supply, leaf->runs.at[i], id, free);
@@ -70,12 +30,10 @@ static void measure_leaf(supply_t *supply, int id)
 		leaf->supply += count * MAX(run->worth, 1);
 		leaf->hits |= run->hits;
 	}
-	/* Where caps cross, the first runs may have shut out better ones. */
-	needs_flow = capped && supply->families == 2 && !supply->priced &&
-		     supply->scarcest == NONE &&
-		     !takings_are_most(supply, &leaf->runs);
 	supply_undo(supply, depth);
-	if (needs_flow) {
+	/* Where caps cross, the first runs may have shut out better ones. */
+	if (capped && supply->families == 2 && !supply->priced &&
+	    supply->scarcest == NONE) {
 		leaf->supply = max_flow_take(supply, &id, 1, INT_MAX);
 		supply_undo(supply, depth);
 	}

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/supply/supply.h"
 
-#define MERITS 6
-
 static const ints_t only_leaf = { (int[]) { 0 }, 1 };
 
 static const resource_t *resource_of(const candidates_t *candidates, int demand)
 {
-	return &candidates->model
-			->resources[candidates->request->at[demand].resource];
+	return demand_resource(candidates->model,
+			       &candidates->request->at[demand]);
 }
 
 static const ints_t *layers_of(const candidates_t *candidates, int demand,
@@ -90,9 +88,8 @@ static bool make_runs(supply_t *supply)
 
 	supply->runs =
 		ARENA_NEW(supply->arena, usable_run_t, candidates->run_count);
-	for (int i = 0; i < candidates->run_count; i++) {
-		const node_run_t *node_run = &candidates->runs[i];
-
+	FOR_EACH (const node_run_t, node_run, candidates->runs,
+		  candidates->run_count) {
 		if (make_run(supply, varies ? &list : NULL, node_run,
 			     &supply->runs[supply->run_count])) {
 			supply->run_count++;
@@ -149,8 +146,7 @@ static void bound_node_count(supply_t *supply)
 /* The fullest MODE_2 layers first, so that few are touched. */
 static void add_company(supply_t *supply, int demand, const int *nodes_in)
 {
-	for (int i = 0; i < supply->run_count; i++) {
-		usable_run_t *run = &supply->runs[i];
+	FOR_EACH (usable_run_t, run, supply->runs, supply->run_count) {
 		const ints_t *layers =
 			layers_of(supply->candidates, demand, run->node_run);
 
@@ -182,75 +178,35 @@ static void weigh_layers(supply_t *supply, int demand)
 	add_company(supply, demand, nodes_in);
 }
 
-/* What makes a run preferred: the lowest, with the first counting most. */
-static inline uint64_t merit_of(const usable_run_t *run, int nth)
-{
-	switch (nth) {
-	case 0:
-		return ~(uint64_t) run->worth;
-	case 1:
-		return run->price;
-	case 2:
-		return run->node_run->traits.weight;
-	case 3:
-		return ~run->hits;
-	case 4:
-		return (int64_t) run->node_run->traits.order - INT32_MIN;
-	default:
-		return (uint64_t) run->company ^ 1ULL << 63;
-	}
-}
-
+/* Negative if a is preferred. */
 static int compare_merits(const usable_run_t *a, const usable_run_t *b)
 {
-#pragma GCC unroll 6
-	for (int nth = 0; nth < MERITS; nth++) {
-		if (merit_of(a, nth) != merit_of(b, nth))
-			return ORDER(merit_of(a, nth), merit_of(b, nth));
-	}
-	return 0;
+	const traits_t *one = &a->node_run->traits,
+		       *other = &b->node_run->traits;
+
+	if (a->worth != b->worth)
+		return ORDER(b->worth, a->worth);
+	if (a->price != b->price)
+		return ORDER(a->price, b->price);
+	if (one->weight != other->weight)
+		return ORDER(one->weight, other->weight);
+	if (a->hits != b->hits)
+		return ORDER(b->hits, a->hits);
+	return one->order != other->order ? ORDER(one->order, other->order)
+					  : ORDER(a->company, b->company);
 }
 
-static void sort_by_merits(supply_t *supply)
+static int by_merits(const void *left, const void *right)
 {
-	const usable_run_t *runs = supply->runs;
-	int count = supply->run_count;
-	entry_t *order = xmalloc_nz(count * sizeof(*order));
-	bool varies[MERITS] = { false };
+	const usable_run_t *a = left, *b = right;
+	int order = compare_merits(a, b);
 
-	for (int i = 0; i < count; i++) {
-		order[i].item = i;
-#pragma GCC unroll 6
-		for (int nth = 0; nth < MERITS; nth++)
-			varies[nth] |=
-				merit_of(&runs[i], nth) != merit_of(runs, nth);
-	}
-	for (int nth = MERITS - 1; nth >= 0; nth--) {
-		if (!varies[nth])
-			continue;
-		for (int i = 0; i < count; i++)
-			order[i].key =
-				(int64_t) merit_of(&runs[order[i].item], nth);
-		sort_entries(order, count);
-	}
-	/* In place, a cycle at a time: fresh pages would cost more. */
-	for (int i = 0; i < count; i++) {
-		usable_run_t first = runs[i];
-		int at = i;
-
-		for (int from; (from = order[at].item) != i; at = from) {
-			supply->runs[at] = runs[from];
-			order[at].item = at;
-		}
-		supply->runs[at] = first;
-		order[at].item = at;
-	}
-	xfree(order);
+	return order ? order : ORDER(a->node_run, b->node_run);
 }
 
 static void sort_runs(supply_t *supply)
 {
-	bool sorted = true, alike = true;
+	bool sorted = true;
 
 	for (int i = 0; i < supply->run_count; i++) {
 		usable_run_t *run = &supply->runs[i];
@@ -261,16 +217,12 @@ static void sort_runs(supply_t *supply)
 		if (supply->scarcest != NONE)
 			run->worth = run->node_run->traits
 					     .tres_avail[supply->scarcest];
-		if (i && sorted) {
-			int order = compare_merits(run - 1, run);
-
-			sorted = order <= 0;
-			alike &= !order;
-		}
+		sorted = sorted && (!i || compare_merits(run - 1, run) <= 0);
 	}
 	if (!sorted && supply->shape->style != STYLE_CONSECUTIVE)
-		sort_by_merits(supply);
-	for (int i = 1; !alike && i < supply->run_count; i++) {
+		qsort(supply->runs, supply->run_count, sizeof(usable_run_t),
+		      by_merits);
+	for (int i = 1; i < supply->run_count; i++) {
 		usable_run_t *run = &supply->runs[i];
 
 		run->tier = run[-1].tier + !!compare_merits(run - 1, run);

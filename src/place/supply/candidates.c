@@ -167,8 +167,7 @@ candidates_t candidates_without_request(const candidates_t *candidates)
 bool candidates_are_within(const candidates_t *candidates, int layer)
 {
 	const model_t *model = candidates->model;
-	const resource_t *resource =
-		&model->resources[model->layers[layer].resource];
+	const resource_t *resource = layer_resource(model, layer);
 
 	for (int i = 0; i < candidates->run_count; i++) {
 		int node = candidates->nodes[candidates->runs[i].first];

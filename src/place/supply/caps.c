@@ -76,9 +76,7 @@ bool price_run(price_list_t *list, usable_run_t *run)
 		price_afresh(list, run->node_run, &portion);
 	run->prices = list->last.prices;
 	run->price = list->last.price;
-	return list->last_is_usable &&
-	       (!candidates->below || run->price < candidates->below ||
-		run->node_run->traits.required);
+	return list->last_is_usable;
 }
 
 static const bill_t *add_up(const supply_t *supply, const resource_t *resource,
@@ -86,8 +84,7 @@ static const bill_t *add_up(const supply_t *supply, const resource_t *resource,
 {
 	bill_t *bills = ARENA_NEW(supply->arena, bill_t, resource->count);
 
-	for (int i = 0; i < supply->run_count; i++) {
-		const usable_run_t *run = &supply->runs[i];
+	FOR_EACH (const usable_run_t, run, supply->runs, supply->run_count) {
 		const ints_t *layers = membership_sets(
 			&resource->members,
 			node_of(supply->candidates, run->node_run));
@@ -116,8 +113,7 @@ static void add_cap(supply_t *supply, usable_run_t *run, int layer, int cost)
 	ints_push(supply->arena, &run->caps, layer);
 }
 
-/* Sets the slots of the layers that cannot pay; returns whether there are any.
- */
+/* Sets the slots of the layers that cannot pay; returns whether any. */
 static bool open_caps(supply_t *supply, const resource_t *resource, int demand,
 		      const bill_t *bills)
 {
@@ -142,15 +138,13 @@ static bool open_caps(supply_t *supply, const resource_t *resource, int demand,
 void caps_add(supply_t *supply, int demand)
 {
 	const candidates_t *candidates = supply->candidates;
-	const resource_t *resource =
-		&candidates->model
-			 ->resources[candidates->request->at[demand].resource];
+	const resource_t *resource = demand_resource(
+		candidates->model, &candidates->request->at[demand]);
 	const bill_t *bills = add_up(supply, resource, demand);
 
 	if (!open_caps(supply, resource, demand, bills))
 		return;
-	for (int i = 0; i < supply->run_count; i++) {
-		usable_run_t *run = &supply->runs[i];
+	FOR_EACH (usable_run_t, run, supply->runs, supply->run_count) {
 		const ints_t *layers = membership_sets(
 			&resource->members, node_of(candidates, run->node_run));
 		int price = run_price(supply, run, demand);
@@ -201,29 +195,4 @@ void caps_judge_order(supply_t *supply)
 	}
 	/* That search tries every stretch, in whatever order. */
 	supply->cheapest_first |= supply->shape->style == STYLE_CONSECUTIVE;
-}
-
-int caps_list_prices(const candidates_t *candidates, int64_t *prices, int most)
-{
-	supply_t supply = { .arena = arena_create(), .candidates = candidates };
-	price_list_t list = { &supply };
-	int count = 0;
-
-	for (int i = 0; i < candidates->run_count; i++) {
-		usable_run_t run = { .node_run = &candidates->runs[i] };
-		int at = 0;
-
-		if (!price_run(&list, &run))
-			continue;
-		while (at < count && prices[at] < run.price)
-			at++;
-		if (at == most || (at < count && prices[at] == run.price))
-			continue;
-		count = MIN(count + 1, most);
-		memmove(prices + at + 1, prices + at,
-			(count - at - 1) * sizeof(*prices));
-		prices[at] = run.price;
-	}
-	arena_destroy(supply.arena);
-	return count;
 }

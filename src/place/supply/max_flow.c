@@ -139,9 +139,7 @@ static bool leads_on(const network_t *net, const vertex_t *from)
 	return arc->room && net->vertices[arc->to].level == from->level + 1;
 }
 
-/*
- * Sends up to most along one shortest path, which may be too long to recurse.
- */
+/* Sends up to most along a shortest path, which may be too long to recurse. */
 static int augment(network_t *net, int *path, int most)
 {
 	int depth = 0;
@@ -224,12 +222,9 @@ int max_flow_take(supply_t *supply, const int *leaves, int count, int most)
 		add_leaf(net, leaves[i]);
 	supply->steps += net->arc_count;
 	maximise(net, most);
-	for (int i = 0; i < net->taking_count; i++) {
-		const taking_t *taking = &net->takings[i];
-
+	FOR_EACH (const taking_t, taking, net->takings, net->taking_count)
 		taken += supply_take(supply, taking->run, taking->leaf,
 				     net->arcs[taking->count ^ 1].room);
-	}
 	network_clear(net);
 	return taken;
 }

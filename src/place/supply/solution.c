@@ -44,11 +44,8 @@ void solution_copy(solution_t *to, const solution_t *from, supply_t *supply)
 
 void solution_replay(const solution_t *solution, supply_t *supply)
 {
-	for (int i = 0; i < solution->count; i++) {
-		const taking_t *taking = &solution->takings[i];
-
+	FOR_EACH (const taking_t, taking, solution->takings, solution->count)
 		supply_take(supply, taking->run, taking->leaf, taking->count);
-	}
 }
 
 int solution_compare(const supply_t *supply, const solution_t *a,
@@ -84,8 +81,7 @@ void solution_export(const solution_t *solution, const supply_t *supply,
 
 	*placement = (placement_t) { .leaves = solution->leaves };
 	listed[solution->takings[0].run] = skip;
-	for (int i = 0; i < solution->count; i++) {
-		const taking_t *taking = &solution->takings[i];
+	FOR_EACH (const taking_t, taking, solution->takings, solution->count) {
 		int first = supply->runs[taking->run].node_run->first;
 
 		for (int j = 0; j < taking->count; j++) {

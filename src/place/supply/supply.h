@@ -31,7 +31,6 @@ struct candidates {
 	portion_t least_portion;
 	portion_t portion; /* or less, if the node has less */
 	bool cheapest_types;
-	int64_t below; /* if not 0, only nodes that cost less are used */
 
 	bool ignores_weight;
 	const membership_t *shunned; /* if set, its members are not used */
@@ -207,17 +206,13 @@ void caps_add(supply_t *supply, int demand);
 /* Sets cheapest_first, once the runs are sorted and the families found. */
 void caps_judge_order(supply_t *supply);
 
-/* Lists the candidates' lowest distinct prices, ascending; returns how many. */
-int caps_list_prices(const candidates_t *candidates, int64_t *prices, int most);
-
 /*
  * laminar.c: Sorts a supply's caps into families. Those of one family nest: any
  * two are apart, or one is inside the other. Each resource's layers do, and
  * several resources' may.
  */
 
-/* Sets the supply's crossing, families and second_family, and sorts each run's
- * caps. */
+/* Sets crossing, families and second_family, and sorts each run's caps. */
 void families_find(supply_t *supply);
 
 /* Returns 0 or 1. */
@@ -247,8 +242,7 @@ int max_flow_take(supply_t *supply, const int *leaves, int count, int most);
 /* Measures and ranks the leaves by what is usable and not taken. */
 void rank_leaves(supply_t *supply);
 
-/* The same among so many leaves from first on. No other may then be searched.
- */
+/* The same among so many leaves from first on. No other may be searched. */
 void rank_range(supply_t *supply, int first, int span);
 
 typedef struct {
@@ -256,8 +250,7 @@ typedef struct {
 	int count;
 } ranking_t;
 
-/* Ranking again would not bring one back: the runs may have been narrowed
- * since. */
+/* Ranking again would not bring one back, as runs may have been narrowed. */
 ranking_t ranking_save(const supply_t *supply);
 void ranking_restore(supply_t *supply, const ranking_t *ranking);
 

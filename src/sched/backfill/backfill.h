@@ -2,31 +2,7 @@
 #ifndef STRATA_SCHED_BACKFILL_BACKFILL_H
 #define STRATA_SCHED_BACKFILL_BACKFILL_H
 
-#include "sched/select/select.h"
-
-/*
- * turn.c: Follows backfill through its queue. Each job has a turn for every
- * partition and array task, in which backfill may ask about it many times, and
- * never says what it did with the answer. So the last forecast of a turn
- * becomes a plan only once backfill is seen to have reserved nodes.
- */
-
-/* Whether the job is the one whose turn it is. */
-bool backfill_is_turn_of(const sched_t *sched, const sched_job_t *job);
-
-/* Begins the job's turn, or goes on with it, and forgets its last forecast. */
-void backfill_enter_turn(sched_t *sched, const sched_job_t *job);
-
-/* Takes over the draft, as the turn's forecast. */
-void backfill_note_forecast(sched_t *sched, claim_t *draft, bool may_reserve);
-
-/* The turn's job has started, or has made its own plan. */
-void backfill_close_turn(sched_t *sched, bool has_plan);
-
-/* Turns the forecast into a plan, or else drops what the task had. */
-void backfill_settle_turn(sched_t *sched, bool nodes_are_reserved);
-
-/* plan_review.c: A plan lasts only while its job could really start then. */
+#include "sched/plan/plan.h"
 
 typedef struct {
 	bool pending; /* and not held */
@@ -48,6 +24,34 @@ typedef struct {
 	int node_count; /* above every index */
 } queue_t;
 
+/*
+ * turn.c: Follows backfill through its queue. Each job has a turn for every
+ * partition and array task, in which backfill may ask about it many times, and
+ * never says what it did with the answer. So the last forecast of a turn counts
+ * only once backfill is seen to have reserved nodes.
+ */
+
+/* Call it before each question of backfill's, with the job that it is about. */
+void sched_follow_backfill(sched_t *sched, const queue_t *queue,
+			   const sched_job_t *next);
+
+bool backfill_is_turn_of(const sched_t *sched, const sched_job_t *job);
+
+/* Begins the job's turn, or goes on with it, and forgets its last forecast. */
+void backfill_enter_turn(sched_t *sched, const sched_job_t *job);
+
+/* Keeps the test's last selection as the turn's forecast. */
+void backfill_note_forecast(const job_test_t *test);
+
+/* The turn's job has started, or has made its own plan. */
+void backfill_close_turn(sched_t *sched, bool has_plan);
+
+/* Acts on the last turn, unless it is that of the next job, if any. */
+void backfill_settle_turn(sched_t *sched, const queue_t *queue,
+			  const sched_job_t *next);
+
+/* plan_review.c: A plan lasts only while its job could really start then. */
+
 /* Whether there is anything to review. */
 bool sched_has_plans(const sched_t *sched);
 
@@ -67,14 +71,6 @@ void sched_forget_plans(sched_t *sched, uint32_t job_id);
  * scheduler keeps its own account of that table, and tells it which try is
  * worth making.
  */
-
-/* Call it before each question of backfill's, with the job that it is about. */
-void sched_follow_backfill(sched_t *sched, const queue_t *queue,
-			   const sched_job_t *next);
-
-/* The rest is private to sched/. Notes an answer that backfill may reserve. */
-void next_try_note_answer(sched_t *sched, const sched_job_t *job,
-			  const ints_t *nodes, time_t start);
 
 /* A time after end before which the job cannot start on any nodes, or 0. */
 time_t next_try_beyond(sched_t *sched, const sched_job_t *job,

@@ -1,61 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/backfill/backfill.h"
 
-/* Nodes and layers each put off the start that the other allows. */
-#define MOST_ROUNDS 8
-
-void sched_follow_backfill(sched_t *sched, const queue_t *queue,
-			   const sched_job_t *next)
-{
-	reserved_t *reserved = &sched->reserved;
-
-	if (reserved->cycle != next->cycle ||
-	    reserved->node_count != queue->node_count) {
-		node_space_destroy(reserved->space);
-		xfree(reserved->usable);
-		reserved->space = node_space_create(queue->node_count);
-		reserved->node_count = queue->node_count;
-		reserved->cycle = next->cycle;
-	} else if (reserved->nodes.count && reserved->turn != next->turn) {
-		job_status_t status =
-			queue->job_status(queue->context, reserved->job_id);
-
-		if (status.pending && status.reserved &&
-		    status.start == reserved->start)
-			node_space_add(reserved->space, &reserved->nodes,
-				       reserved->start, reserved->end);
-	}
-	xfree(reserved->nodes.at);
-	reserved->nodes.count = 0;
-}
-
-void next_try_note_answer(sched_t *sched, const sched_job_t *job,
-			  const ints_t *nodes, time_t start)
-{
-	reserved_t *reserved = &sched->reserved;
-
-	/* Of a job's reservations, only the first leaves a sign. */
-	if (!job->is_plain || job->is_reserved)
-		return;
-	xfree(reserved->nodes.at);
-	reserved->nodes = ints_duplicate(nodes);
-	reserved->job_id = job->id;
-	reserved->turn = job->turn;
-	reserved->start = start;
-	reserved->end = start + job->duration;
-}
-
 static time_t not_before(job_test_t *test, const space_need_t *need,
 			 time_t start)
 {
-	const node_space_t *space = test->sched->reserved.space;
+	const node_space_t *space = test->sched->backfill.space;
 	viewpoint_t view =
 		sched_viewpoint(test->sched, test->job, start, test->now);
 	arena_t *arena = arena_create();
 	full_layers_t full_layers = full_layers_find(arena, test, &view);
 
-	for (int round = 0; start && start < FOREVER && round < MOST_ROUNDS;
-	     round++) {
+	for (int round = 0;
+	     start && start < FOREVER && round < MOST_POSTPONEMENTS; round++) {
 		start = node_space_not_before(
 			space, need,
 			full_layers_first_clear(&full_layers, start));
@@ -68,17 +24,17 @@ static time_t not_before(job_test_t *test, const space_need_t *need,
 
 /* Backfill gives up its cycle if a partition changes. */
 static const uint64_t *
-usable_nodes(reserved_t *reserved, const sched_job_t *job, selector_t *selector)
+usable_nodes(backfill_t *backfill, const sched_job_t *job, selector_t *selector)
 {
 	ints_t nodes, required;
 
-	if (!reserved->usable || reserved->usable_in != job->queue) {
+	if (!backfill->usable || backfill->usable_in != job->queue) {
 		selector->list_nodes(selector, NODES_LISTED, &nodes, &required);
-		xfree(reserved->usable);
-		reserved->usable = node_space_words(reserved->space, &nodes);
-		reserved->usable_in = job->queue;
+		xfree(backfill->usable);
+		backfill->usable = node_space_words(backfill->space, &nodes);
+		backfill->usable_in = job->queue;
 	}
-	return reserved->usable;
+	return backfill->usable;
 }
 
 time_t next_try_beyond(sched_t *sched, const sched_job_t *job,
@@ -91,11 +47,12 @@ time_t next_try_beyond(sched_t *sched, const sched_job_t *job,
 	job_test_t test;
 
 	if (!job->is_plain || sched->config.bf_topopt_enable || !end ||
-	    !sched->reserved.space || sched->reserved.cycle != job->cycle ||
+	    !sched->backfill.space ||
+	    sched->backfill.space_cycle != job->cycle ||
 	    !(need.free_at = selector->free_times(selector)) ||
 	    selector->list_preemptees(selector, &preemptees))
 		return 0;
-	need.usable = usable_nodes(&sched->reserved, job, selector);
+	need.usable = usable_nodes(&sched->backfill, job, selector);
 	job_test_init(&test, sched, job, selector, MODE_WILL_RUN, NODES_LISTED,
 		      now);
 	start = not_before(&test, &need, end);

@@ -4,19 +4,8 @@
 
 bool sched_has_plans(const sched_t *sched)
 {
-	return sched->turn.is_open ||
+	return sched->backfill.is_open ||
 	       ledger_count(sched->ledger, CLAIM_PLANNED);
-}
-
-static void settle_turn(sched_t *sched, const queue_t *queue)
-{
-	job_status_t status =
-		queue->job_status(queue->context, sched->turn.job_id);
-
-	if (status.pending && sched->turn.cycle == queue->cycle)
-		backfill_settle_turn(sched, status.reserved);
-	else
-		backfill_close_turn(sched, false);
 }
 
 static bool nodes_are_up(const queue_t *queue, const ints_t *nodes)
@@ -65,9 +54,7 @@ void sched_review_plans(sched_t *sched, const queue_t *queue,
 {
 	bool in_backfill = next && next->cycle;
 
-	if (sched->turn.is_open &&
-	    !(in_backfill && backfill_is_turn_of(sched, next)))
-		settle_turn(sched, queue);
+	backfill_settle_turn(sched, queue, next);
 	/* Backfill asks thousands of times a second, and heeds only its own. */
 	if (!in_backfill || sched->reviewed != now)
 		review_all(sched, queue, now);
@@ -75,7 +62,7 @@ void sched_review_plans(sched_t *sched, const queue_t *queue,
 
 void sched_forget_plans(sched_t *sched, uint32_t job_id)
 {
-	if (sched->turn.job_id == job_id)
+	if (sched->backfill.job_id == job_id)
 		backfill_close_turn(sched, false);
 	plan_drop(sched, job_id, 0);
 	tight_forget(sched);

@@ -44,8 +44,7 @@ static bool replaces(const claim_t *draft, const claim_t *old)
 	       is_better(draft, old);
 }
 
-/* A heterogeneous job binds others only while all its components fit together.
- */
+/* A heterogeneous job binds others only while all its components fit. */
 static void settle_components(sched_t *sched, uint32_t het_job_id)
 {
 	int plans = het_job_id ? ledger_count(sched->ledger, CLAIM_PLANNED) : 0;

@@ -47,10 +47,8 @@ void early_plan_update(sched_t *sched, const sched_job_t *job,
 /* The caller keeps since, and gives it back with the job. */
 typedef struct {
 	time_t since;
-	time_t until; /* FOREVER with no bound; 0 unless the wait is under way
-		       */
-	int most; /* levels or leaves, for its fewest nodes; 0 if not measured
-		   */
+	time_t until; /* FOREVER with no bound; 0 unless it is waiting */
+	int most; /* levels or leaves for its fewest nodes; 0 if unmeasured */
 } tight_note_t;
 
 /* Whether a wait has ended that nothing else may tell the schedulers of. Ask
@@ -69,8 +67,7 @@ bool tight_note_loose(const job_test_t *test, time_t start, tight_note_t *note);
 /* Keeps the tries that follow to tight places. The last selection is lost. */
 void tight_restrict(job_test_t *test, tight_note_t *note);
 
-/* future_start_find() for the earlier of a tight start and a loose one at the
- * bound. */
+/* future_start_find() for a tight start, or a loose one at the bound. */
 bool tight_forecast(job_test_t *test, const window_t *window, bool *cut_short,
 		    tight_note_t *note);
 

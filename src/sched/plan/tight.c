@@ -44,8 +44,7 @@ tight_note_t tight_note(const sched_job_t *job, time_t now)
 	return note;
 }
 
-/* No job behind it can put off its first start in a cycle beyond the wait's
- * end. */
+/* No job behind it can put its first start in a cycle past the wait's end. */
 static bool starts_anew(const job_test_t *test, time_t start)
 {
 	const sched_job_t *job = test->job;
@@ -102,8 +101,7 @@ static bool measure_on(const job_test_t *asker, node_scope_t scope,
 	return fits;
 }
 
-/* A node that is down or reserved must not make the job wait for what it cannot
- * have. */
+/* A down or reserved node must not make it wait for what it cannot have. */
 static void measure(const job_test_t *test)
 {
 	measured_t *measured = &test->sched->measured;

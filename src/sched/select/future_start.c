@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/select/select.h"
 
-/* Times tried one by one before the steps begin to double. */
-#define SCREENED_IN_TURN 16
-#define TESTED_IN_TURN 8
-
 typedef struct {
 	arena_t *arena;
 	job_test_t *test;

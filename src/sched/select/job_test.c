@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/select/select.h"
 
-/* For selectors that know nothing of layers, such as those of rings and tori.
- */
-#define MOST_NARROWINGS 64
-
 time_t selector_not_before(selector_t *selector, const sched_job_t *job,
 			   node_scope_t scope, time_t start, time_t end)
 {
@@ -83,20 +79,14 @@ void job_test_avoid_plans(job_test_t *test, const viewpoint_t *view, bool all)
 	}
 }
 
-static void list_nodes(job_test_t *test)
-{
-	if (!test->candidates.at)
-		test->selector->list_nodes(test->selector, test->args.scope,
-					   &test->candidates, &test->required);
-}
-
 static void list_candidates(job_test_t *test)
 {
 	selector_t *selector = test->selector;
 
 	if (test->screen)
 		return;
-	list_nodes(test);
+	selector->list_nodes(selector, test->args.scope, &test->candidates,
+			     &test->required);
 	test->screen = candidates_create(test->sched->model, NULL,
 					 &test->job->request);
 	candidates_share_budget(test->screen, &selector->budget);
@@ -127,29 +117,6 @@ int64_t job_test_least_total(job_test_t *test, const demand_t *demand)
 				      MAX(test->job->min_nodes, 1));
 }
 
-/* Nodes spread evenly over the candidates often fit, which spares a search. */
-static bool spread_nodes_fit(job_test_t *test)
-{
-	const model_t *model = test->sched->model;
-	const request_t *request = &test->job->request;
-	ints_t ids = { NULL, MAX(test->job->min_nodes, 1) };
-	bool fits;
-
-	list_nodes(test);
-	if (test->required.count || ids.count > test->candidates.count ||
-	    request_varies(model, request))
-		return false;
-	ids.at = xmalloc_nz(ids.count * sizeof(int));
-	for (int64_t i = 0; i < ids.count; i++)
-		ids.at[i] = test->selector->node_ids
-				    [test->candidates
-					     .at[i * test->candidates.count /
-						 ids.count]];
-	fits = charge_fits(model, request, &ids, test->room, NULL);
-	xfree(ids.at);
-	return fits;
-}
-
 /* Every legal placement has a subset that passes this. */
 bool job_test_screen(job_test_t *test)
 {
@@ -160,11 +127,9 @@ bool job_test_screen(job_test_t *test)
 	result->refused = false;
 	if (!job->request.count || !job->max_nodes || test->is_screened)
 		return true;
-	if (!spread_nodes_fit(test)) {
-		list_candidates(test);
-		result->refused = place_test(test->screen, &shape,
-					     test->room) == PLACE_NO_FIT;
-	}
+	list_candidates(test);
+	result->refused =
+		place_test(test->screen, &shape, test->room) == PLACE_NO_FIT;
 	if (result->refused && test->args.explain) {
 		place_explain(test->screen, &shape, test->room,
 			      &result->refusal);

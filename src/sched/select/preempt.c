@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/select/select.h"
 
-/* With more holders or nodes, a try is too dear to repeat for each choice. */
-#define MOST_TRIED_IN_FULL 64
-#define MOST_NODES_IN_FULL 512
-
 typedef struct {
 	job_test_t *test;
 	arena_t *arena;
 	preemptee_t *jobs; /* that hold a charge, the first to go first */
 	int count;
+	int tried; /* how many from the front the last try took */
 	bool *taken; /* by job */
 	ints_t completing;
 } holders_t;
@@ -86,36 +83,48 @@ static void free_the_taken(const holders_t *holders)
 	arena_destroy(arena);
 }
 
-static bool try_first(holders_t *holders, int count)
+static bool try_first(void *context, int count)
 {
+	holders_t *holders = context;
+
+	holders->tried = count;
 	for (int i = 0; i < holders->count; i++)
 		holders->taken[i] = i < count;
 	free_the_taken(holders);
 	return job_test_select(holders->test);
 }
 
-/* Returns its length, or NONE. The pick's last try is with that prefix. */
-static int take_shortest_prefix(holders_t *holders)
+int preempt_fewest(int too_few, int enough, const budget_t *budget,
+		   bool (*fits_without)(void *context, int count),
+		   void *context)
 {
-	int too_few = NONE, enough = holders->count;
-	bool fits = try_first(holders, enough);
-
-	if (!fits)
+	if (!fits_without(context, enough))
 		return NONE;
-	while (too_few + 1 < enough &&
-	       !budget_is_spent(&holders->test->selector->budget)) {
+	while (too_few + 1 < enough && !budget_is_spent(budget)) {
 		int middle = (too_few + enough) / 2;
 
-		if ((fits = try_first(holders, middle)))
+		if (fits_without(context, middle))
 			enough = middle;
 		else
 			too_few = middle;
 	}
-	return fits || try_first(holders, enough) ? enough : NONE;
+	return enough;
 }
 
-/* Finds the prefix as if the nodes were idle, and takes all if that is too
- * short. */
+/* Returns its length, or NONE. The test's last try is with that prefix. */
+static int take_shortest_prefix(holders_t *holders)
+{
+	int count = preempt_fewest(NONE, holders->count,
+				   &holders->test->selector->budget, try_first,
+				   holders);
+
+	return count == NONE || holders->tried == count ||
+			       try_first(holders, count)
+		       ? count
+		       : NONE;
+}
+
+/* Finds the prefix as if the nodes were idle; takes all if it is too short. */
 static bool take_likely_prefix(holders_t *holders)
 {
 	job_test_t *test = holders->test;
@@ -165,7 +174,7 @@ static bool spare_by_count(const holders_t *holders, int holder,
 static bool spare(holders_t *holders, int holder, const charge_t *charge)
 {
 	holders->taken[holder] = false;
-	if (holders->count > MOST_TRIED_IN_FULL)
+	if (holders->count > MOST_HOLDERS_TRIED)
 		return spare_by_count(holders, holder, charge);
 	free_the_taken(holders);
 	return job_test_still_fits(holders->test);
@@ -212,9 +221,7 @@ bool preempt_for_room(job_test_t *test, ints_t *victims)
 		victims->at = xcalloc(holders.count, sizeof(int));
 		list_completing(&holders);
 		test->args.explain = false;
-		found = holders.count > MOST_TRIED_IN_FULL ||
-					test->candidates.count >
-						MOST_NODES_IN_FULL
+		found = holders.count > MOST_HOLDERS_TRIED
 				? take_likely_prefix(&holders)
 				: take_shortest_prefix(&holders) != NONE;
 		/* With no victim, it would start before its room is free. */

@@ -48,8 +48,7 @@ typedef struct {
 	ints_t victims; /* MODE_RUN_NOW: the jobs that must leave those nodes */
 
 	/* What the job gets on those nodes, if its price depends on that. */
-	const portion_t
-		*portions; /* as the placer expects, or NULL for equal ones */
+	const portion_t *portions; /* as the placer expects; NULL if equal */
 	allocation_t exact; /* if it has an allot; its nodes are not set */
 
 	/* After a failure. */
@@ -98,15 +97,11 @@ bool selection_charge(const model_t *model, const request_t *request,
 		      const int64_t *room, charge_t *charge,
 		      refusal_t *refusal);
 
-/* A placement's portions in the order of a result's nodes, in the arena; or
- * NULL. */
+/* A placement's portions by a selection's nodes, in the arena; or NULL. */
 portion_t *selection_sort_portions(arena_t *arena,
 				   const placement_t *placement);
 
-/*
- * whole_nodes.c: A selector of whole nodes, by the placer alone. It preempts
- * nobody.
- */
+/* whole_nodes.c: Selects whole nodes by the placer alone. It preempts none. */
 
 typedef struct {
 	int id; /* the model's, or NONE */
@@ -166,8 +161,7 @@ typedef struct {
 time_t selector_not_before(selector_t *selector, const sched_job_t *job,
 			   node_scope_t scope, time_t start, time_t end);
 
-/* The room starts as that of an empty cluster. job_test_clear() frees it all.
- */
+/* The room starts as an empty cluster's. job_test_clear() frees it all. */
 void job_test_init(job_test_t *test, sched_t *sched, const sched_job_t *job,
 		   selector_t *selector, select_mode_t mode, node_scope_t scope,
 		   time_t now);
@@ -238,6 +232,15 @@ bool future_start_find(job_test_t *test, const window_t *window,
 		       bool *cut_short);
 
 /* preempt.c: Taking layered resources from jobs that end for it. */
+
+/*
+ * The only search for victims, whether for room or for nodes: by bisection, how
+ * many from the front of Slurm's order must go, or NONE if enough are too few.
+ * With no budget left it may be more than need be.
+ */
+int preempt_fewest(int too_few, int enough, const budget_t *budget,
+		   bool (*fits_without)(void *context, int count),
+		   void *context);
 
 /* The set of held claims that preemption could free, in the arena. */
 ints_t preempt_all_holders(const job_test_t *test, arena_t *arena);

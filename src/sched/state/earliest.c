@@ -1,18 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/state/state.h"
 
-/* With more, tests without the layers, which cost far less, go first. */
-#define MOST_TIMES_WITH_LAYERS 8
-
-typedef struct {
-	const entry_t *times;
-	const shape_t *shape;
-	const int64_t *room;
-	free_by_fn free_by;
-	const void *context;
-	bool heeds_layers;
-} probing_t;
-
 /* Keeps the distinct times from which on the job's fewest nodes are free. */
 static int list_times(entry_t *entries, int count, const shape_t *shape)
 {
@@ -28,51 +16,24 @@ static int list_times(entry_t *entries, int count, const shape_t *shape)
 	return kept;
 }
 
-static bool fits_at(const probing_t *probing, int at)
-{
-	candidates_t *candidates =
-		probing->free_by(probing->context, probing->times[at].key);
-	bool fits = probing->heeds_layers
-			    ? place_test(candidates, probing->shape,
-					 probing->room) == PLACE_FITS
-			    : place_fits_without_request(candidates,
-							 probing->shape);
-
-	candidates_destroy(candidates);
-	return fits;
-}
-
-/* The first time from that one on at which the job fits, or count. */
-static int first_fit(const probing_t *probing, int from, int count)
-{
-	int too_early = from - 1, fits = count;
-
-	/* The first time often does; if the last does not, none can. */
-	while (too_early + 1 < fits) {
-		int at = too_early < from ? from
-			 : fits == count  ? count - 1
-					  : (too_early + fits) / 2;
-
-		if (fits_at(probing, at))
-			fits = at;
-		else
-			too_early = at;
-	}
-	return fits;
-}
-
 time_t earliest_start(entry_t *entries, int count, const shape_t *shape,
 		      const int64_t *room, free_by_fn free_by,
 		      const void *context)
 {
-	probing_t probing = { entries, shape, room, free_by, context };
-	int times = list_times(entries, count, shape);
-	int fits = room && times > MOST_TIMES_WITH_LAYERS
-			   ? first_fit(&probing, 0, times)
-			   : 0;
+	int times = list_times(entries, count, shape), too_early = NONE,
+	    fits = times;
 
-	probing.heeds_layers = true;
-	fits = first_fit(&probing, fits, times);
+	/* The first time often does; if the last does not, none can. */
+	for (int at = 0; too_early + 1 < fits;
+	     at = fits == times ? times - 1 : (too_early + fits) / 2) {
+		candidates_t *candidates = free_by(context, entries[at].key);
+
+		if (place_test(candidates, shape, room) == PLACE_FITS)
+			fits = at;
+		else
+			too_early = at;
+		candidates_destroy(candidates);
+	}
 	return fits < times ? entries[fits].key : 0;
 }
 

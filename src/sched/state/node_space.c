@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/state/state.h"
 
-/* Bounds the memory. Backfill's own table has 500 slots unless it is told
- * otherwise. */
+/* Bounds the memory. Backfill's own table has 500 slots by default. */
 #define MOST_WORDS (4 << 20)
 
 typedef struct {
@@ -147,8 +146,7 @@ time_t node_space_not_before(const node_space_t *space,
 			space, memcpy(free, need->usable, size), slot,
 			slot_at(space, from + need->duration - 1), need->count);
 
-		/* Any start up to that slot has all of those slots in its span.
-		 */
+		/* Any start up to that slot spans all of those slots. */
 		if (shortage != NONE)
 			slot = shortage;
 		else

@@ -18,10 +18,10 @@ void sched_destroy(sched_t *sched)
 {
 	if (!sched)
 		return;
-	claim_clear(&sched->turn.forecast);
-	node_space_destroy(sched->reserved.space);
-	xfree(sched->reserved.usable);
-	xfree(sched->reserved.nodes.at);
+	claim_clear(&sched->backfill.forecast);
+	node_space_destroy(sched->backfill.space);
+	xfree(sched->backfill.usable);
+
 	ledger_destroy(sched->ledger);
 	xfree(sched);
 }
@@ -29,7 +29,7 @@ void sched_destroy(sched_t *sched)
 viewpoint_t sched_viewpoint(const sched_t *sched, const sched_job_t *job,
 			    time_t start, time_t now)
 {
-	bool has_turn = job->cycle && job->id == sched->turn.job_id;
+	bool has_turn = job->cycle && job->id == sched->backfill.job_id;
 
 	start = MAX(start, now);
 	return (viewpoint_t) {
@@ -40,7 +40,7 @@ viewpoint_t sched_viewpoint(const sched_t *sched, const sched_job_t *job,
 		.priority = job->priority,
 		.het_job_id = job->het_job_id,
 		.resv_id = job->resv_id,
-		.task = has_turn ? sched->turn.task : 0,
+		.task = has_turn ? sched->backfill.task : 0,
 		.cycle = job->cycle,
 		.submit_time = job->submit_time,
 		.plans_for = job->yields ? YIELDING_SECONDS : 0,

@@ -30,23 +30,18 @@ typedef struct {
 	time_t duration;
 } space_need_t;
 
-/* A time from start on, before which too few nodes stay free; 0 if that lasts.
- */
+/* A time from start on before which too few nodes stay free; 0 for ever. */
 time_t node_space_not_before(const node_space_t *space,
 			     const space_need_t *need, time_t start);
 
-/*
- * tight_option.c: The value of --tight, and of strata_tight in
- * SchedulerParameters.
- */
+/* tight_option.c: The value of --tight, and of strata_tight. */
 
 typedef struct {
 	tight_kind_t kind;
 	time_t bound; /* seconds, or NONE */
 } tight_option_t;
 
-/* Both return a fault for the caller to xfree, or NULL. A fault leaves
- * TIGHT_NO. */
+/* Both return NULL, or a fault to be xfreed, which leaves TIGHT_NO. */
 char *tight_option_parse(const char *text, tight_option_t *option);
 char *tight_option_of_site(const char *scheduler_parameters,
 			   tight_option_t *option);
@@ -54,10 +49,7 @@ char *tight_option_of_site(const char *scheduler_parameters,
 /* no, switch or leaves. */
 const char *tight_kind_name(tight_kind_t kind);
 
-/*
- * earliest.c: When enough whole nodes are free, for selectors that know each
- * node's time.
- */
+/* earliest.c: When enough whole nodes are free, given each node's time. */
 
 /* The candidates that are free by that time; the search destroys them. */
 typedef candidates_t *(*free_by_fn)(const void *context, time_t when);
@@ -88,8 +80,7 @@ typedef struct {
 	time_t bf_min_age_reserve;
 	uint32_t bf_min_prio_reserve;
 	bool time_min_as_soft_limit;
-	bool bf_topopt_enable; /* backfill weighs several tries, and may take
-				  any */
+	bool bf_topopt_enable; /* backfill may take any of several tries */
 	time_t plan_lifetime; /* of a plan that nothing renews */
 	tight_option_t tight; /* strata_tight */
 	time_t max_switch_wait;
@@ -100,8 +91,7 @@ typedef struct {
 	tight_option_t option;
 	time_t latest; /* a bounded wait ends by then, unless it is 0 */
 	time_t since; /* when it could first start loosely, or will; or 0 */
-	bool is_inherited; /* that is from a task of its array that has started
-			    */
+	bool is_inherited; /* from a task of its array that has started */
 	bool has_one_queue;
 } tight_wait_t;
 
@@ -129,43 +119,37 @@ typedef struct {
 	/* While backfill has it; otherwise 0. See turn.c. */
 	time_t cycle;
 	uint32_t turn;
-	bool is_plain; /* backfill asks once a try, and reserves just the answer
-			*/
+	bool is_plain; /* backfill asks once a try, and reserves the answer */
 	bool is_reserved; /* in this cycle */
 
 	tight_wait_t tight;
 	request_t request; /* with its defaults, and only what binds */
 } sched_job_t;
 
-/* The job that backfill asked about last. Private to turn.c. */
+/* What backfill is doing. Only sched/backfill changes it. */
 typedef struct {
+	/* The turn of the job that it asked about last. */
+	time_t cycle;
 	uint32_t job_id;
 	uint32_t task;
 	uint64_t queue;
-	time_t cycle;
 	uint32_t turn;
-	bool is_open; /* what backfill made of it is not known yet */
-	bool has_forecast;
-	bool may_reserve;
+	bool is_open; /* what it made of the answer is not known yet */
 	bool was_planned;
-	claim_t forecast;
-} turn_t;
 
-/* What backfill has reserved in a cycle. Private to next_try.c. */
-typedef struct {
-	time_t cycle;
-	int node_count;
+	/* The last answer of that turn, if it has nodes. */
+	claim_t forecast;
+	bool has_request;
+	bool may_reserve;
+	bool is_plain; /* if it reserves anything, it is just that */
+
+	/* The nodes that it has reserved in one cycle. */
 	node_space_t *space;
+	time_t space_cycle;
+	int node_count;
 	uint64_t *usable; /* the nodes of one queue */
 	uint64_t usable_in;
-
-	/* The last answer, until it is known what became of it. */
-	uint32_t job_id;
-	uint32_t turn;
-	ints_t nodes;
-	time_t start;
-	time_t end;
-} reserved_t;
+} backfill_t;
 
 /* Of the job that was asked about last. Private to tight.c. */
 typedef struct {
@@ -184,8 +168,7 @@ typedef struct {
 	sched_config_t config;
 	ledger_t *ledger;
 	uint64_t releases; /* counts the jobs that have ended or shrunk */
-	turn_t turn;
-	reserved_t reserved;
+	backfill_t backfill;
 	measured_t measured;
 	time_t next_bound; /* when a wait for a tight place next ends, or 0 */
 	time_t reviewed; /* when all plans last were, or 0 */

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "format/format.h"
+
+#define TAG "strata/1 limit "
+
+static const char *const shed_names[] = { "no", "due", "done" };
+
+bool limit_read(const model_t *model, const char *comment, limit_t *limit)
+{
+	char shed[8];
+
+	if (xstrncmp(comment, TAG, strlen(TAG)))
+		return false;
+	*limit = (limit_t) { NONE,
+			     pairs_number(comment, "count", UNLIMITED, NONE),
+			     SHED_NO, limit->start, limit->end };
+	pairs_text(comment, "layer", limit->name, sizeof(limit->name));
+	pairs_text(comment, "shed", shed, sizeof(shed));
+	for (int i = 0; i < COUNT_OF(shed_names); i++) {
+		if (!strcmp(shed, shed_names[i]))
+			limit->shed = (limit_shed_t) i;
+	}
+	if (limit->count != NONE)
+		limit->layer = license_string_layer(model, limit->name);
+	return true;
+}
+
+char *limit_write(const limit_t *limit)
+{
+	return xstrdup_printf(TAG "layer=%s count=%" PRId64 " shed=%s",
+			      limit->name, limit->count,
+			      shed_names[limit->shed]);
+}
