@@ -52,7 +52,7 @@ tidy() {
 	if [ -e "$STRATA_PREFIX/lib/slurm-strata/topology_default.so" ]; then
 		other=topology_2505.c
 	fi
-	files_named '*.c' src plugins | grep -v "$other" |
+	{ printf '%s\n' "$@" | grep -E '^(src|plugins)/.*\.c$' | grep -v "$other" || true; } |
 		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \
 			-D_GNU_SOURCE -DPLUGIN_KIND=2 -DSTRATA_VERSION='""' -Isrc \
 			-DSTRATA_PLUGINS='""' -DSLURM_PLUGINS='""' -isystem /usr/include/json-c \
@@ -61,21 +61,31 @@ tidy() {
 		{ grep -v ' generated\.$' || true; }
 }
 
-check_lint() {
-	local sources scripts
+# With "changed", clang-tidy reads only the files that differ from the last commit.
+lint() {
+	local sources scripts tidied
 
 	cd "$TOP" || return
 	mapfile -t sources < <(files_named '*.[ch]' src plugins testsuite)
+	tidied=("${sources[@]}")
+	if [ "$1" = changed ]; then
+		mapfile -t tidied < <(git diff --name-only --diff-filter=d HEAD
+			git ls-files --others --exclude-standard)
+	fi
 	mapfile -t scripts < <(grep -rlE '^(#!/bin/(ba)?sh|# shellcheck)' \
 		.ci auxdir testsuite/install --exclude-dir=autotools)
 	count clang-format clang-format-19 --dry-run --Werror "${sources[@]}"
-	count clang-tidy tidy
+	count clang-tidy tidy "${tidied[@]}"
 	count shellcheck shellcheck -x "${scripts[@]}"
 	count mandoc mandoc -T lint -W warning doc/man/*
 	count flake8 "$PYTHON" -m flake8 testsuite
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
 		testsuite/live/{accounting,cluster,demo,hardware}.py testsuite/bench/*.py
 	check_structure
+}
+
+check_lint() {
+	lint all
 }
 
 distcheck() {
@@ -129,6 +139,12 @@ provide_live_tools() {
 check_live() {
 	provide_live_tools
 	count_tests "live tests" live_tests "$@"
+}
+
+check_quick() {
+	lint changed
+	STRATA_INSTANCES=4000 check_unit
+	count_tests "live tests" live_tests -k "test_scenarios or test_life_cycle or test_requests"
 }
 
 check_sanitized_live() {

@@ -65,6 +65,14 @@ core_has_no_clock_and_no_slurm_record() {
 		"$TOP"/src/{sched,place,power,ledger,format,price,model}
 }
 
+# Slurm's records that no plugin is meant to read.
+private_layout_is_in_compat() {
+	local names='licenses_t|avail_res\w*|sock_gres\w*|gres_(job_|node_)?state_t|sched_weight'
+
+	names+='|(node_use|part_res)_record_t|slurmctld_(config|diag_stats)|default_slurm_config_file'
+	! grep -rnwE "$names" "$TOP"/{src,plugins} --include='*.[ch]' --exclude-dir=compat
+}
+
 # An error that the compiler joins from two lines cannot be found with grep.
 messages_are_whole() {
 	! grep -rlzP '(?<!\\n)"\n\s+"' "$TOP"/{src,plugins} --include='*.[ch]'
@@ -78,5 +86,6 @@ check_structure() {
 	count "calls form no circle" calls_form_no_circle
 	count "no two types share a name" types_have_own_names
 	count "the core has no clock or Slurm record" core_has_no_clock_and_no_slurm_record
+	count "Slurm's private layout is in compat" private_layout_is_in_compat
 	count "messages are whole" messages_are_whole
 }

@@ -231,8 +231,8 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    for row in rows if RELEASED else [*replay.ROWS, *worst.ROWS, *rows, fabric_6k, rates_6k,
-                                      meter_16k, tightness, growth, hunt]:
+    alone = [*worst.ROWS, fabric_6k, rates_6k, meter_16k, tightness, growth, hunt]
+    for row in [*replay.ROWS, *rows, *([] if RELEASED else alone)]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()
 

@@ -6,11 +6,11 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Iterable
+from typing import Any, Iterable
 
 from cluster import PREFIX, VERSION
 from queues import Job, as_sacct, saturated, shared_gpus
-from rig import report
+from rig import RELEASED, report_rounds
 
 LEAF, JOBS = 18, 500
 NODE = "Sockets=2 CoresPerSocket=32 RealMemory=256000"
@@ -30,19 +30,30 @@ def site(nodes: int, sizes: str = "", hardware: str = NODE) -> dict[str, str]:
     }
 
 
+def simulate(prefix: Path, folder: str, history: str, *options: str) -> list[dict[str, Any]]:
+    runs: list[dict[str, Any]] = json.loads(subprocess.check_output(
+        [prefix / "bin/strata", "simulate", "--jobs=-", "--json", *options, folder],
+        input=history, text=True))["runs"]
+    if any(run["rejected"] for run in runs):
+        raise RuntimeError("jobs were rejected")
+    return runs
+
+
 def replay_row(title: str, files: dict[str, str], jobs: Iterable[Job], target: float,
                *options: str) -> None:
+    """Two Stratas take turns, and neither is always the first."""
+    history = as_sacct(jobs)
+    runs: list[list[dict[str, Any]]] = [[], []]
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text)
-        output = subprocess.check_output(
-            [PREFIX / "bin/strata", "simulate", "--jobs=-", "--stock", "--json", *options, folder],
-            input=as_sacct(jobs), text=True)
-    strata, stock = json.loads(output)["runs"]
-    if strata["rejected"] or stock["rejected"]:
-        raise RuntimeError(f"{title}: jobs were rejected")
-    report(f"{title}; utilisation {stock['utilisation']:.1%} and {strata['utilisation']:.1%}",
-           stock["scheduler_cpu"], strata["scheduler_cpu"], target, "s")
+        if RELEASED:
+            for i in (0, 1, 1, 0):
+                runs[i] += simulate(PREFIX if i else Path(RELEASED), folder, history, *options)
+        else:
+            runs = [[run] for run in simulate(PREFIX, folder, history, "--stock", *options)[::-1]]
+    title += "; utilisation " + " and ".join(f"{own[0]['utilisation']:.1%}" for own in runs)
+    report_rounds(title, [[1000 * run["scheduler_cpu"] for run in own] for own in runs], target)
 
 
 def replay_tree() -> None:

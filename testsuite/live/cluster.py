@@ -34,6 +34,12 @@ MAY_READ = ("--securebits=+no_setuid_fixup --inh-caps=+dac_read_search "
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 _PORTS = itertools.cycle(range(10000 + 2000 * _WORKER, 12000 + 2000 * _WORKER, 100))
 
+FIRST_RELEASE, LAST_RELEASE = "b1645ce", "60c53ac"
+
+
+def released_prefix(commit: str) -> Path:
+    return Path(os.environ["STRATA_RELEASES"], f"released-{commit}", "root")
+
 
 def slurm_version() -> tuple[int, int]:
     text = subprocess.check_output([SLURM / "sbin/slurmctld", "-V"], text=True)
@@ -59,6 +65,27 @@ def wait_for(condition: Callable[[], T], what: str, seconds: float = PATIENCE) -
             raise TimeoutError(f"gave up waiting for {what}")
         time.sleep(0.05)
     return result
+
+
+def stays(condition: Callable[[], object], what: str, seconds: float) -> None:
+    """For what must not happen: the condition holds all that time."""
+    until = time.monotonic() + seconds
+
+    def is_over() -> bool:
+        has_passed = time.monotonic() > until
+        assert condition(), f"it did not last: {what}"
+        return has_passed
+
+    wait_for(is_over, what, seconds + PATIENCE)
+
+
+def wait_until(moment: float) -> None:
+    wait_for(lambda: time.time() >= moment, "the clock", max(moment - time.time(), 0) + PATIENCE)
+
+
+def next_second() -> None:
+    """Slurm tells events apart by their seconds, on a clock that lags a little."""
+    wait_until(int(time.time()) + 1.05)
 
 
 def expand(hosts: str) -> list[str]:
@@ -343,8 +370,8 @@ class Cluster:
         return path.read_text(errors="replace") if path.exists() else ""
 
     def searches(self) -> tuple[int, int]:
-        """How many picks the sampled and the full search have answered, over all restarts."""
-        time.sleep(1.2)  # The controller logs its counts once a second.
+        """How many selections the sampled and the full search have answered, over all restarts."""
+        wait_until(int(time.time()) + 1.5)  # The controller logs its counts at each second.
         lives = [re.findall(r"(\d+) sampled searches, (\d+) full", text)
                  for text in re.split(r"Strata \S+: \d+ topologies", self.log())]
         sampled, full = zip((0, 0), *(map(int, counts[-1]) for counts in lives if counts))
@@ -447,6 +474,13 @@ class Cluster:
     def wait_released(self) -> None:
         """A job holds its nodes and charges a little longer than srun or scancel takes."""
         wait_for(lambda: not self.run("squeue -h -t CG"), "the jobs to end")
+
+    def end_requeue_delay(self, job: int) -> None:
+        """A node refuses the credentials of the second in which it stopped the job."""
+        wait_for(lambda: self.job(job)["State"] != "COMPLETING", f"job {job} to leave")
+        next_second()
+        result = self.attempt(f"scontrol update job={job} starttime=now")
+        assert not result.returncode or self.job(job)["State"] in STARTED, result.stderr
 
     def layers(self) -> dict[str, tuple[int, int]]:
         """Capacity and use, by resource/layer."""

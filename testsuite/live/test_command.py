@@ -33,7 +33,7 @@ def write(folder, files):
     return folder
 
 
-@pytest.mark.parametrize("name", ["check", "show", "why", "place", "simulate"])
+@pytest.mark.parametrize("name", ["check", "show", "why", "place", "limit", "simulate"])
 def test_help_and_usage(name):
     status, text = strata(name, "--help")
     assert status == 0 and f"Usage: strata {name}" in text and "--json" in text
@@ -43,7 +43,9 @@ def test_help_and_usage(name):
 @pytest.mark.parametrize("words", ["", "frob", "why", "why 1_x", "why 1+",
                                    "show --depth 0", "show --jobs --depth 1",
                                    "place", "place -N0",
-                                   "place -N4-2", "show --svg --json", "show x", "check --svg"])
+                                   "place -N4-2", "show --svg --json", "show x", "check --svg",
+                                   "place -N1 --c .", "place -N1 --t x", "show -N1",
+                                   "why --shed 1", "limit --list --step 1"])
 def test_wrong_usage(words):
     assert strata(*words.split())[0] == 2
 

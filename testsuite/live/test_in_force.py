@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The strata command reports what the controller has loaded, wherever it runs."""
 import json
-import os
 import shlex
-from pathlib import Path
 
 import pytest
 
-from cluster import MODE_3_FILE, Cluster, wait_for
+from cluster import Cluster, FIRST_RELEASE, MODE_3_FILE, released_prefix, wait_for
 from sites import BLOCKS, POWER, TREE, hall, racks, site, sixteen
 
 
@@ -109,7 +107,7 @@ def test_includes_and_hostnames_reach_the_command(make_cluster):
 
 @pytest.mark.released
 def test_released_controller_is_shown_by_the_files_and_says_so(make_cluster):
-    cluster = make_cluster(**hall(), prefix=Path(os.environ["STRATA_RELEASED"]), checked=False)
+    cluster = make_cluster(**hall(), prefix=released_prefix(FIRST_RELEASE), checked=False)
     cluster.use_command(Cluster.prefix)
     result = cluster.attempt("strata show --json")
     assert result.returncode == 0 and "the files here are used" in result.stderr

@@ -17,7 +17,7 @@ def test_requeue(make_cluster):
     cluster.run(f"scontrol requeuehold {job}")
     cluster.wait_used({})
     assert cluster.comment(job) == ""
-    cluster.run(f"scontrol update job={job} starttime=now")
+    cluster.end_requeue_delay(job)
     cluster.run(f"scontrol release {job}")
     cluster.wait_used(ON_TWO)
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from cluster import Rejected, wait_for
+from cluster import Rejected, stays, wait_for, wait_until
 from hardware import shed, shown, wait_shown
 from sites import SLOW_EPILOG
 
@@ -165,7 +165,7 @@ def test_victims_go_in_order_and_none_without_need(make_cluster):
     spot = cluster.start_job("--exclusive -p spot --priority=900")
     high = cluster.start_job("--exclusive --priority=800 -N3")
     low = cluster.start_job("--exclusive --priority=100 --no-requeue")
-    time.sleep(2)
+    wait_until(int(cluster.job(low)["StartTime"]) + 3)
     young = cluster.start_job("--exclusive --priority=500")
     for count, expected in {900: [], 800: [spot], 700: [spot, low], 600: [spot, low, young],
                             500: [spot, low, young, old], 400: [spot, low, high]}.items():
@@ -221,8 +221,8 @@ def test_it_sheds_once_even_over_a_restart(make_cluster):
     cluster.wait_state(jobs[1], "PENDING")
     cluster.files["strata-resources.yaml"] = POWER.replace("idle: 10", "idle: 20")
     cluster.restart()
-    time.sleep(3)
-    assert "OVER" in cluster.run("strata show") and shed(cluster) == jobs[1:]
+    stays(lambda: shed(cluster) == jobs[1:], "one victim", 3)
+    assert "OVER" in cluster.run("strata show")
 
 
 def test_a_shed_that_fell_due_in_an_outage_follows_it(make_cluster):
@@ -230,7 +230,7 @@ def test_a_shed_that_fell_due_in_an_outage_follows_it(make_cluster):
     job = cluster.start_job("-N4 --exclusive")
     start = limit(cluster, "power/hall 400 --shed --from now+24")["limit"]["start"]
     cluster.stop_controller(signal.SIGTERM)
-    time.sleep(max(start - 16 - time.time(), 0))
+    wait_until(start - 16)
     cluster.start_controller()
     wait_for(lambda: shed(cluster) == [job], "the victim")
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cluster import Refused, compile_library, expand, wait_for
+from cluster import Refused, compile_library, expand, stays, wait_for
 from hardware import METER, POWER_FILE, shed, shown, wait_shown
 from meters import PERIOD, SHED, TRUST, draws, metered, start_on
 
@@ -111,8 +111,8 @@ def test_no_reading_means_the_charge_or_the_last_claim(make_cluster, fault):
          "missing": cluster.path(node, POWER_FILE).unlink, "dead": lambda: cluster.kill_node(node),
          "hung": lambda: cluster.children[node].send_signal(signal.SIGSTOP)}[fault]()
     wait_shown(cluster, used=400 + 600, unmetered=2)
-    time.sleep(3 * PERIOD)
-    assert "unmetered" in cluster.run("strata show") and not shed(cluster)
+    stays(lambda: not shed(cluster), "no victim", 3 * PERIOD)
+    assert "unmetered" in cluster.run("strata show")
     assert [row["measured"] for row in draws(cluster)] == [None, None]
     cluster.draw("n[1-2]", 200)
     for node in ("n1", "n2"):
@@ -132,8 +132,7 @@ def test_a_late_reading_sheds_nothing(make_cluster):
     wait_for(lambda: "CurrentWatts=1000" in cluster.run("scontrol show node n1"), "the reading")
     cluster.kill_node("n1")
     wait_shown(cluster, unmetered=1, used=900)
-    time.sleep(6)
-    assert not shed(cluster)
+    stays(lambda: not shed(cluster), "no victim", 6)
 
 
 def test_a_wrong_clock_changes_nothing(make_cluster, tmp_path):
@@ -166,7 +165,7 @@ def test_a_restart_ends_trust_and_a_reconfigure_does_not(make_cluster, how):
 def test_a_spike_that_was_forgiven_does_not_come_back(make_cluster):
     cluster = make_cluster(**metered())
     start_on(cluster, "n[1-3]")
-    time.sleep(2 * PERIOD)
+    stays(lambda: shown(cluster)["used"] == 1200, "the price", 2 * PERIOD)
     cluster.draw("n2", 900)
     wait_shown(cluster, used=1600)
     cluster.draw("n2", 200)
@@ -206,17 +205,15 @@ def test_the_job_that_overdraws_is_shed_once_and_keeps_that_price(make_cluster):
     cluster.draw("n3", 100)
     cluster.wait_state(liar, "PENDING")
     assert "power/hall drew more than it may" in cluster.comment(liar)
-    time.sleep(2)  # The node still refuses the credentials of that second.
     cluster.restart()
-    cluster.run(f"scontrol update job={liar} StartTime=now")
+    cluster.end_requeue_delay(liar)
     wait_for(lambda: "needs 800 W of power" in cluster.comment(liar), "the new price")
     cluster.cancel(liar - 1)
     cluster.draw("n2", 100)
     cluster.nodes_of(liar)
     cluster.draw("n3", 900)
     wait_shown(cluster, used=1200, charged=1600, measured=1600)
-    time.sleep(3 * PERIOD)
-    assert shed(cluster) == [liar]
+    stays(lambda: shed(cluster) == [liar], "one victim", 3 * PERIOD)
 
 
 def test_one_reading_over_sheds_nothing_nor_do_any_without_shed(make_cluster):
@@ -232,8 +229,8 @@ def test_one_reading_over_sheds_nothing_nor_do_any_without_shed(make_cluster):
     assert cluster.reconfigure()
     cluster.draw("n1", 1000)
     wait_shown(cluster, measured=1300)
-    time.sleep(4 * PERIOD)
-    assert "OVER" in cluster.run("strata show") and cluster.job(job)["State"] == "RUNNING"
+    stays(lambda: cluster.job(job)["State"] == "RUNNING", "the job", 4 * PERIOD)
+    assert "OVER" in cluster.run("strata show")
 
 
 def test_a_shed_job_is_not_trusted_again(make_cluster):
@@ -247,10 +244,9 @@ def test_a_shed_job_is_not_trusted_again(make_cluster):
     cluster.cancel(other)
     wait_for(lambda: "Restarts=1" in cluster.run(f"scontrol show job {ramping}"), "the requeue")
     cluster.wait_released()
-    time.sleep(2)  # The node still refuses the credentials of that second.
-    cluster.attempt(f"scontrol update job={ramping} StartTime=now")  # It may have started.
+    cluster.end_requeue_delay(ramping)
     cluster.nodes_of(ramping)
-    time.sleep(4 + 3 * PERIOD)
+    stays(lambda: shown(cluster)["used"] >= 400, "its price", 4 + 3 * PERIOD)
     assert shown(cluster)["used"] == 400
 
 

@@ -153,9 +153,12 @@ class Pair:
                   + ("state=undrain" if drained else "state=drain reason=test"))
 
     def limit(self):
-        self.both(f"sacctmgr -i modify qos limited set GrpTRES=node={self.rng.randint(2, 12)} "
+        nodes = self.rng.randint(2, 12)
+        self.both(f"sacctmgr -i modify qos limited set GrpTRES=node={nodes} "
                   f"Description=limit{self.rng.random()}")
-        time.sleep(0.5)
+        for cluster in (self.strata, self.stock):
+            wait_for(lambda: re.search(rf"GrpTRES=.*node={nodes}\(", cluster.run(
+                "scontrol show assoc_mgr qos=limited flags=qos")), "the new limit")
 
     def reserve(self):
         name, count = f"r{self.seen['reservations']}", self.rng.randint(1, 4)

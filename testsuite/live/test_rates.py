@@ -271,7 +271,7 @@ def test_a_requeued_job_is_priced_again(make_cluster):
     assert cluster.reconfigure()
     cluster.run(f"scontrol requeue {job}")
     cluster.wait_state(job, "PENDING")
-    cluster.run(f"scontrol update job={job} starttime=now")
+    cluster.end_requeue_delay(job)
     assert total(cluster, job) == 50
 
 
@@ -382,4 +382,4 @@ def test_place_uses_what_is_left_of_a_node(make_cluster):
     for options in ("--gpus-per-node=2", "--cpus-per-node=15"):
         assert cluster.attempt(f"strata place -N1 {options}").returncode == 3
     assert cluster.attempt("strata place -N1 --gpus-per-node=two").returncode == 2
-    assert "fits" in cluster.run("strata place -N1 --c .")
+    assert "fits" in cluster.run("strata place -N1 --config .")

@@ -108,7 +108,7 @@ def test_zero_stays_zero(make_cluster, event):
     elif event == "requeue":
         cluster.run(f"scontrol requeuehold {running}")
         cluster.wait_state(running, "PENDING")
-        cluster.run(f"scontrol update job={running} starttime=now")
+        cluster.end_requeue_delay(running)
         held.append(running)
     else:
         held.append(cluster.submit("--hold --resources=power:7"))

@@ -22,6 +22,7 @@ POWER = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
 HARDWARE = {"n[016-039]": "Sockets=2 CoresPerSocket=4 RealMemory=8000 Features=big",
             "n[100-119]": "Weight=9", "n[144-159]": "CpuSpecList=0"}
 SCHEDULER = "bf_interval=-1,batch_sched_delay=0,sched_min_interval=0,sched_interval=1"
+FULL_MISSED = ()
 VERBOSE = {"DebugFlags": "SelectType", "SlurmctldDebug": "verbose"}
 
 
@@ -53,8 +54,10 @@ def forecasts(clusters, options, full_may_miss=False):
     """
     quick, began = forecast(clusters[0], options), time.monotonic()
     slow = forecast(clusters[1], options)
-    if quick and not slow and (full_may_miss or time.monotonic() - began >= 2):
+    if quick and not slow and time.monotonic() - began >= 2:
         return None, None
+    if quick and not slow and full_may_miss:
+        return FULL_MISSED, None
     assert bool(quick) == bool(slow), options
     return quick, slow
 
@@ -130,6 +133,57 @@ def test_sampled_equals_full_search_in_backfill(make_cluster, pytestconfig, topo
     assert clusters[0].searches()[0] >= 30 and not clusters[1].searches()[0]
 
 
+def large_topology(topology):
+    leaves = [f"n[{i:04}-{i + 15:04}]" for i in range(0, 2048, 16)]
+    if topology == "block":
+        return "".join(f"BlockName=b{i} Nodes={nodes}\n"
+                       for i, nodes in enumerate(leaves)) + "BlockSizes=16,64\n"
+    return ("".join(f"SwitchName=l{i} Nodes={nodes}\n" for i, nodes in enumerate(leaves))
+            + "".join(f"SwitchName=p{i} Switches=l[{8 * i}-{8 * i + 7}]\n" for i in range(16))
+            + "SwitchName=top Switches=p[0-15]\n")
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_the_two_searches_agree_on_2048_nodes(make_cluster, pytestconfig, topology):
+    """Starts, refusals, future starts and victims, above every threshold of size."""
+    rng = random.Random(pytestconfig.getoption("seed"))
+    power = "- resource: power\n  mode: MODE_3\n  layers:\n" + "".join(
+        f'  - {{nodes: ["n[{i:04}-{i + size - 1:04}]"], count: {count}}}\n'
+        for size, count in ((64, 5600), (2048, 120000)) for i in range(0, 2048, size))
+    clusters = [make_cluster(
+        nodes="n[0000-2047]", topology=topology, slurmd=False,
+        files={"topology.conf": large_topology(topology), "resources.yaml": power},
+        settings={"SchedulerParameters": SCHEDULER + ",bf_window_linear=1" + option,
+                  "PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"},
+        lines=["PartitionName=all Nodes=ALL Default=YES", "PartitionName=narrow Nodes=ALL",
+               "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"])
+        for option in ("", ",strata_full_search")]
+    minutes = iter(rng.sample(range(20, 4000, 10), 60))
+    for _ in range(3):
+        batch = [f"-N{rng.choice([3, 16, 40, 64, 192])} -t{next(minutes)} "
+                 + rng.choice(["--exclusive", "--exclusive", "--ntasks-per-node=3"])
+                 + rng.choice(["", " -L power:40", " -L power:80"]) for _ in range(10)]
+        for cluster in clusters:
+            run_batch(cluster, batch)
+        placed = [cluster.run("squeue -h -t R,CF -S i -o '%i %N %C'") for cluster in clusters]
+        assert placed[0] == placed[1], batch
+    assert len(placed[0].splitlines()) >= 15
+    assert all("power in layer" in cluster.attempt("sbatch --wrap=true -N1600 -L power:80").stderr
+               for cluster in clusters)
+    later = 0
+    for options in ("-N1280 --exclusive", "-N1536 --ntasks-per-node=3", "-N1024 -L power:70"):
+        quick, slow = forecasts(clusters, options)
+        assert not quick or quick[0] == pytest.approx(slow[0], abs=290), options
+        later += bool(quick) and quick[0] > time.time() + 600
+    assert later >= 1
+    left = []
+    for cluster in clusters:
+        cluster.start_job("-p high -N1280 --exclusive")
+        left.append(len(cluster.run("squeue -h -p all -t R,CF").splitlines()))
+    assert len(placed[0].splitlines()) > left[0] >= left[1]
+    assert clusters[0].searches()[0] >= 20 and not clusters[1].searches()[0]
+
+
 def pair(make_cluster, topology, scheduler=SCHEDULER, settings=None, **options):
     """One cluster with the sampled search, and one with the full."""
     return [make_cluster(
@@ -155,7 +209,7 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
         for options in running:
             cluster.submit(options)
         wait_for(lambda: not cluster.run("squeue -h -t PD"), "the running jobs")
-    later = 0
+    later = misses = 0
     for _ in range(10 * (pytestconfig.getoption("rounds") or 6)):
         n = rng.choice([1, 2, 6, 14, 30])
         by_nodes = (rng.choice([f"-N{n} ", f"-N{n} ", f"-N{n}-{2 * n + 4}:2 "])
@@ -166,11 +220,15 @@ def test_future_starts_on_a_full_cluster_are_those_of_the_full_search(
         # With unequal shares in blocks, or a list of sizes, the full search can run out of budget.
         is_hard = topology == "block" and options.startswith("-n")
         quick, slow = forecasts(clusters, options, is_hard)
+        misses += quick is FULL_MISSED
         # The jobs' ends are 600 s apart, and the two clusters started theirs in turn.
         assert not quick or quick[0] <= slow[0] + 290, options
-        assert not quick or quick[0] >= slow[0] - 290 or is_hard or ":2 " in options, options
+        if quick and quick[0] < slow[0] - 290:
+            assert is_hard or ":2 " in options, options
+            misses += 1
         later += bool(quick) and quick[0] > time.time() + 600
     assert later >= 20
+    assert misses <= later / 10
 
 
 def preempting_pair(make_cluster, topology, scheduler=SCHEDULER):
@@ -213,17 +271,15 @@ def with_memory_that_counts_miss(make_cluster):
 
 
 @pytest.mark.parametrize("memory, minutes", [(100, 60), (800, 600)])
-def test_samples_check_a_large_jobs_future_start(make_cluster, memory, minutes):
+def test_cons_tres_checks_a_large_jobs_future_start(make_cluster, memory, minutes):
     cluster, options = with_memory_that_counts_miss(make_cluster)
     start, nodes = forecast(cluster, f"{options}{memory}")
     assert len(nodes) == 150
     assert start == pytest.approx(time.time() + 60 * minutes, abs=290)
-    verdicts = re.findall(r"Strata: (settled|did not settle) .* from 2 samples", cluster.log())
-    assert verdicts[-1] == ("settled" if memory == 100 else "did not settle")
 
 
 @pytest.mark.parametrize("memory, needed", [(100, 54), (800, 150)])
-def test_samples_check_a_large_jobs_victims(make_cluster, memory, needed):
+def test_cons_tres_checks_a_large_jobs_victims(make_cluster, memory, needed):
     cluster, options = with_memory_that_counts_miss(make_cluster)
     cluster.start_job(f"-p high {options}{memory}")
     victims = 192 - len(cluster.run("squeue -h -r -p all -t R,CF").splitlines())

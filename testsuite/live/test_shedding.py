@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-import time
 
 import pytest
 
@@ -106,8 +105,7 @@ def test_the_price_of_a_shed_job_never_bars_it_and_can_be_cleared(make_cluster):
     cluster.run(f"scontrol hold {job}")
     assert "It was seen to draw 1500 W" in cluster.run(f"strata why {job}")
     wait_shown(cluster, used=4)
-    time.sleep(2)  # The node still refuses the credentials of that second.
-    cluster.run(f"scontrol update job={job} StartTime=now")
+    cluster.end_requeue_delay(job)
     cluster.run(f"scontrol release {job}")
     cluster.nodes_of(job)
     assert "power:996 " in cluster.comment(job)

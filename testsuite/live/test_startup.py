@@ -277,5 +277,5 @@ def test_its_threads_wake_once_a_second(make_cluster):
 
     cluster = make_cluster(**site(slurmd=False))
     before, since = wakes(), time.monotonic()
-    time.sleep(4)
-    assert 0 < wakes() - before <= 4 * (time.monotonic() - since)
+    wait_for(lambda: time.monotonic() - since > 4 and wakes() > before, "some seconds")
+    assert wakes() - before <= 4 * (time.monotonic() - since)

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from accounting import AccountingCluster
-from cluster import Rejected, compile_library, expand, wait_for
+from cluster import Rejected, compile_library, expand, stays, wait_for
 from sites import pods, power, racks, sixteen
 from test_command import SOUND, strata, write
 
@@ -125,7 +125,7 @@ def test_bound_counts_from_the_first_loose_start(make_cluster, both_searches):
     filler = cluster.start_job("--exclusive -N12 -t10")
     job = cluster.submit(f"{FOUR} --tight=leaves@0:08")
     assert starts_at(cluster, job, cluster.end_of(filler) + 8)
-    time.sleep(9)
+    stays(lambda: cluster.job(job)["State"] == "PENDING", "the wait for nodes", 9)
     freed = int(time.time())
     cluster.cancel(filler)
     until = awaited(cluster, job)["until"]
@@ -357,6 +357,6 @@ def test_place(make_cluster):
     answer = cluster.attempt("strata place -N4 --tight=leaves")
     assert (answer.returncode, "wants a tight place, on 1 leaf" in answer.stdout) == (3, True)
     assert cluster.attempt("strata place -N4 --tight=lea").returncode == 2
-    assert "It fits" in cluster.run("strata place -N4 --tight=no --t net")
+    assert "It fits" in cluster.run("strata place -N4 --tight=no --topology net")
     cluster.run("scontrol update nodename=n[00,04,08,12] state=drain reason=test")
     assert "It fits" in cluster.run("strata place -N4 --tight=leaves")

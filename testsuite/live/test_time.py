@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from cluster import Rejected, preloaded, wait_for
+from cluster import Rejected, preloaded, stays, wait_for
 from sites import SOFT_LIMITS, single_cap, site
 
 pytestmark = pytest.mark.usefixtures("both_searches")
@@ -129,8 +129,7 @@ def test_reservation_outlives_a_cap_lowered_below_it(make_cluster):
     # Slurm validates its reservations again within 5 seconds of either.
     cluster.run("scontrol update partition=all GraceTime=1")
     cluster.run("scontrol update nodename=node08 state=down reason=test")
-    time.sleep(7)
-    assert "r/all:8" in cluster.run("scontrol show reservation")
+    stays(lambda: "r/all:8" in cluster.run("scontrol show reservation"), "the reservation", 7)
     assert cluster.waits(job) == "Licenses"
     assert 'strata_layer_capacity{resource="r",layer="all"} 5\n' in cluster.run(
         "strata show --prometheus")

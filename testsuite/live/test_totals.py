@@ -1,15 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The TRES license/power_total, on a real slurmdbd and MariaDB."""
-import os
 import re
 import signal
 import time
-from pathlib import Path
 
 import pytest
 
 from accounting import AccountingCluster
-from cluster import Rejected, wait_for
+from cluster import FIRST_RELEASE, Rejected, next_second, released_prefix, wait_for
 from sites import RATES, rated
 
 TOTAL = "license/power_total"
@@ -150,19 +148,19 @@ def test_the_total_follows_a_shrink_an_update_and_a_requeue(start):
     cluster.add_qos("lab", f"GrpTRES={TOTAL}=9000")
     job = cluster.start_job("--qos=lab -w cpu1,gpu[1-2] --exclusive --licenses=cad")
     wait_recorded(cluster, job, [4152])
-    time.sleep(1)  # The database tells a job's records apart by their seconds.
+    next_second()  # The database tells a job's records apart by their seconds.
     cluster.run(f"scontrol update job={job} licenses=cam")
     cluster.restart()
     cluster.run(f"scontrol update job={job} nodelist=cpu1,gpu2")
     wait_recorded(cluster, job, [4152, 2112])
     assert row(cluster)[1] == 2112
-    time.sleep(1)
+    next_second()
     cluster.run(f"scontrol requeuehold {job}")
     wait_for(lambda: row(cluster)[1] == 0, "the row to empty")
     cluster.wait_released()
     cluster.restart()
     assert cluster.job(job)["Licenses"] == "cam:1"
-    cluster.run(f"scontrol update job={job} starttime=now")
+    cluster.end_requeue_delay(job)
     cluster.run(f"scontrol release {job}")
     wait_recorded(cluster, job, [4152, 2112, 4152])
 
@@ -186,7 +184,7 @@ def test_running_jobs_survive_a_roll_back(start, way_back):
     job = cluster.start_job("--licenses=cad:2 -w gpu1 --gres=gpu:1")
     cluster.settings["AccountingStorageTRES"] = ""
     if way_back == "released":
-        cluster.prefix = Path(os.environ["STRATA_RELEASED"])
+        cluster.prefix = released_prefix(FIRST_RELEASE)
         cluster.files["resources.yaml"] = (
             '- {resource: power, mode: MODE_3, layers: [{layer_name: hall, nodes: ["gpu[1-4]"], '
             "count: 9000}]}\n")

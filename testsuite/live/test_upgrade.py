@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What the released Strata stored, and said, still holds after an upgrade."""
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
 
-from cluster import PREFIX, wait_for
+from cluster import FIRST_RELEASE, LAST_RELEASE, PREFIX, released_prefix, wait_for
 from sites import RESOURCES, site
 
 HETEROGENEOUS = """\
@@ -92,8 +90,9 @@ def assert_same(after, before):
 
 
 @pytest.mark.released
-def test_upgrade_changes_no_charge_and_no_output(make_cluster):
-    released = Path(os.environ["STRATA_RELEASED"])
+@pytest.mark.parametrize("commit", [FIRST_RELEASE, LAST_RELEASE])
+def test_upgrade_changes_no_charge_and_no_output(make_cluster, commit):
+    released = released_prefix(commit)
     cluster = make_cluster(**site(
         prefix=released, resources=RESOURCES.replace("MODE_3", "MODE_3\n  default: 50"),
         files={"running.sh": HETEROGENEOUS.format("-w node07"),
@@ -104,11 +103,14 @@ def test_upgrade_changes_no_charge_and_no_output(make_cluster):
     assert cluster.used()["seat/campus"] == 2 and cluster.used()["power/hall"] == 280
     assert {0, 1, 2, 3} <= {seen[0] for seen in before.values() if isinstance(seen, tuple)}
 
-    # The new command reads the old comments; and after a roll-back, the reverse.
+    # The new command reads the old comments; and after a roll-back, the reverse. The first
+    # release stored a wait as a sentence alone, whose figures return with the restart.
     for prefix in (PREFIX, released, PREFIX):
         cluster.use_command(prefix)
         if prefix == PREFIX:
-            assert_same(observe(cluster, waiting), before)
+            assert_same(observe(cluster, waiting), before if commit == LAST_RELEASE else {
+                key: value for key, value in before.items()
+                if not key.startswith(("show", f"why {waiting[0]}"))})
         cluster.prefix = prefix
         cluster.restart()
         wait_for(lambda: not re.search(r"\*|unk", cluster.run("sinfo -h -o %t")), "the nodes")

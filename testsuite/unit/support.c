@@ -151,12 +151,13 @@ int random_below(uint64_t *state, int limit)
 	return (int) ((z ^ (z >> 31)) % (uint64_t) limit);
 }
 
-/* Four standard deviations, and a little more for rare events. */
+/* Three standard deviations of the binomial, and one more for rare events. */
 long within_chance(long trials, double rate)
 {
 	double expected = (double) trials * rate;
 
-	return rate ? lround(expected + 4 * sqrt(expected)) + 1 : 0;
+	return rate ? lround(expected + 3 * sqrt(expected * (1 - rate))) + 1
+		    : 0;
 }
 
 TCase *add_case(Suite *suite, const char *name)

@@ -32,12 +32,12 @@ static const struct {
 	{ "two families in rows, blocks", ON_BLOCKS, 2, false, false, 0 },
 	{ "three families in rows, tree", ON_TREE, 3, false, false, 0 },
 	{ "one scattered, tree", ON_TREE, 1, true, false, 0 },
-	{ "one scattered, --switches", ON_TREE, 1, true, true, 122 },
-	{ "one scattered, blocks", ON_BLOCKS, 1, true, false, 104 },
+	{ "one scattered, --switches", ON_TREE, 1, true, true, 130 },
+	{ "one scattered, blocks", ON_BLOCKS, 1, true, false, 33 },
 	{ "two scattered, no topology", NO_TOPOLOGY, 2, true, false, 0 },
 	{ "two scattered, tree", ON_TREE, 2, true, false, 0 },
 	{ "two scattered, --switches", ON_TREE, 2, true, true, 230 },
-	{ "two scattered, blocks", ON_BLOCKS, 2, true, false, 50 },
+	{ "two scattered, blocks", ON_BLOCKS, 2, true, false, 36 },
 	{ "three scattered, tree", ON_TREE, 3, true, false, 892 },
 };
 
@@ -187,7 +187,8 @@ START_TEST(finds_a_planted_answer)
 {
 
 	uint64_t seed = setting("STRATA_SEED", 1);
-	long count = setting("STRATA_INSTANCES", 40000) / 400, missed = 0;
+	long count = MAX(setting("STRATA_INSTANCES", 40000) / 200, 100),
+	     missed = 0;
 	planted_t planted;
 
 	open_site(&planted, load_site(kinds[_i].fabric, kinds[_i].families,
@@ -204,6 +205,7 @@ START_TEST(finds_a_planted_answer)
 	}
 	printf("planted, %s: %ld instances, %ld missed\n", kinds[_i].name,
 	       count, missed);
+	ck_assert_int_lt(missed, count);
 	ck_assert_int_le(missed,
 			 within_chance(count, kinds[_i].most_missed / 1e3));
 	model_destroy(planted.model);
