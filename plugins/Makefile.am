@@ -13,8 +13,14 @@ PLUGIN_LDFLAGS = -module $(SHARED_LDFLAGS) \
 
 libstrata_la_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/plugins/libstrata.map
-libstrata_la_LIBADD = libcore.la libhelpers.la -ldl
+libstrata_la_LIBADD = libselector.la libcore.la libhelpers.la -ldl
 libstrata_la_SOURCES =
+
+# The part that the unit tests link too.
+noinst_LTLIBRARIES += libselector.la
+libselector_la_CFLAGS = $(AM_CFLAGS) -ffunction-sections
+libselector_la_SOURCES =
+
 include plugins/ctld/Makefile.am
 include plugins/cons_tres/Makefile.am
 include plugins/topology/Makefile.am
@@ -27,7 +33,7 @@ noinst_LTLIBRARIES += libhelpers.la
 nodist_libhelpers_la_SOURCES = $(SLURM_HELPERS)
 libhelpers_la_CPPFLAGS = $(SLURM_CPPFLAGS) -include config.h \
 	-include $(srcdir)/plugins/compat/weak.h
-libhelpers_la_CFLAGS = -w -pthread -fno-strict-aliasing
+libhelpers_la_CFLAGS = -w -ffunction-sections -pthread -fno-strict-aliasing
 CLEANFILES += $(SLURM_HELPERS)
 
 $(SLURM_HELPERS):

@@ -10,9 +10,11 @@ libstrata_la_SOURCES += \
 	plugins/compat/ctld/native_layers.c \
 	plugins/compat/ctld/relay.c \
 	plugins/compat/ctld/resv_state.c \
-	plugins/compat/ctld/slurmctld.c \
 	plugins/compat/ctld/state_file.c \
-	plugins/compat/ctld/thread_role.c \
+	plugins/compat/ctld/thread_role.c
+
+libselector_la_SOURCES += \
+	plugins/compat/ctld/slurmctld.c \
 	plugins/compat/layout/bitstr.c \
 	plugins/compat/layout/check.c \
 	plugins/compat/layout/cons_tres.c \

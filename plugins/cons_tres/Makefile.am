@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-libstrata_la_SOURCES += \
+libselector_la_SOURCES += \
 	plugins/cons_tres/cons_tres.h \
 	plugins/cons_tres/internal.h \
 	plugins/cons_tres/query.c \

@@ -48,8 +48,7 @@ static int64_t value_of(const job_draft_t *draft, const char *key,
 
 static void add(job_draft_t *draft, device_use_t use)
 {
-	xrecalloc(draft->job.uses, draft->job.count + 1, sizeof(use));
-	draft->job.uses[draft->job.count++] = use;
+	*XPUSH(draft->job.uses, draft->job.count) = use;
 }
 
 static device_use_t use_of_gpu(const char *path)

@@ -102,8 +102,7 @@ static void read_jobs(char *words, order_t *order)
 	for (char *word; (word = strsep(&words, " "));) {
 		uint32_t id = (uint32_t) strtoul(word, &word, 10);
 
-		xrecalloc(order->jobs, order->count + 1, sizeof(*order->jobs));
-		order->jobs[order->count++] =
+		*XPUSH(order->jobs, order->count) =
 			(ordered_job_t) { id, *word == ORDER_SUSPENDED };
 	}
 }

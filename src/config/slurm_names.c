@@ -52,16 +52,6 @@ void slurm_names_put_set(slurm_names_t *names, const char *name,
 			nodes ? arena_strdup(arena, nodes) : NULL;
 }
 
-static bool lists(const char *features, const char *feature)
-{
-	char *copy = xstrdup(features), *rest = copy, *item;
-
-	while ((item = strsep(&rest, ",")) && strcmp(item, feature) != 0)
-		continue;
-	xfree(copy);
-	return item;
-}
-
 static void put_lines(slurm_names_t *names, const char *name, bool takes_all,
 		      const char *nodes, const char *feature)
 {
@@ -69,7 +59,7 @@ static void put_lines(slurm_names_t *names, const char *name, bool takes_all,
 
 	for (int i = 0; i < names->line_count; i++) {
 		if (takes_all ||
-		    (feature && lists(names->lines[i].features, feature)))
+		    (feature && text_lists(names->lines[i].features, feature)))
 			xstrfmtcatat(text, &end, "%s%s", text ? "," : "",
 				     names->lines[i].nodes);
 	}

@@ -167,17 +167,6 @@ claim_t *ledger_put(ledger_t *ledger, claim_t *draft)
 	return claim;
 }
 
-claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
-		    charge_t *charge)
-{
-	claim_t draft = {
-		.kind = kind, .owner = owner, .charge = *charge, .end = FOREVER
-	};
-
-	*charge = (charge_t) { 0 };
-	return ledger_put(ledger, &draft);
-}
-
 bool ledger_remove(ledger_t *ledger, claim_kind_t kind, uint64_t key)
 {
 	claims_t *claims = &ledger->claims[kind];

@@ -110,13 +110,10 @@ static inline uint64_t claim_key(uint32_t owner, uint32_t task)
 }
 
 /*
- * Takes over the charge, and replaces the owner's claim of that kind. The
- * ledger owns every claim, which stays valid until it is removed.
+ * Takes over the draft, which it leaves cleared, in place of the owner's claim
+ * of that kind. The ledger owns every claim, which stays valid until it is
+ * removed.
  */
-claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
-		    charge_t *charge);
-
-/* The same for a claim that the caller has filled in; leaves it cleared. */
 claim_t *ledger_put(ledger_t *ledger, claim_t *draft);
 
 /* Frees what a claim outside any ledger owns. */

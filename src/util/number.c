@@ -20,6 +20,15 @@ number_fault_t number_parse(const char *text, int64_t most, int64_t *value)
 	return NUMBER_OK;
 }
 
+bool number_parse_count(const char *text, int most, int *count)
+{
+	int64_t value = 0;
+	bool is_sound = !text || (!number_parse(text, most, &value) && value);
+
+	*count = (int) value;
+	return is_sound;
+}
+
 int number_parse_time(const char *text)
 {
 	int seconds;

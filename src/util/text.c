@@ -23,3 +23,16 @@ void text_normalise(char *text)
 	}
 	*text = '\0';
 }
+
+bool text_lists(const char *list, const char *item)
+{
+	size_t length = strlen(item);
+
+	for (const char *at = list; at && *item && (at = strstr(at, item));
+	     at++) {
+		if ((at == list || strchr(", ", at[-1])) &&
+		    strchr(", ", at[length]))
+			return true;
+	}
+	return false;
+}

@@ -106,6 +106,10 @@ void *arena_grow(arena_t *arena, void *items, int count, size_t size);
 	((items) = arena_grow(arena, items, count, sizeof(*(items))),          \
 	 &(items)[(count)++])
 
+/* The same for an array of xmalloc's. */
+#define XPUSH(items, count)                                                    \
+	(xrecalloc(items, (count) + 1, sizeof(*(items))), &(items)[(count)++])
+
 typedef struct {
 	int *at;
 	int count;
@@ -232,6 +236,9 @@ typedef enum {
 /* Decimal digits and nothing else, so that 1k or 1.5 is never taken for 1. */
 number_fault_t number_parse(const char *text, int64_t most, int64_t *value);
 
+/* Whether the text is from 1 to most, or is NULL, which gives 0. */
+bool number_parse_count(const char *text, int most, int *count);
+
 /* The seconds of a time as for sbatch --time; NONE for any other text. */
 int number_parse_time(const char *text);
 
@@ -239,5 +246,8 @@ int number_parse_time(const char *text);
 
 /* In place: Unix line ends, plain spaces, and no byte-order mark. */
 void text_normalise(char *text);
+
+/* Whether a list with commas or spaces, which may be NULL, has the item. */
+bool text_lists(const char *list, const char *item);
 
 #endif

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import pytest
 
 from accounting import AccountingCluster
-from cluster import expand
+from cluster import expand, wait_for
 
 NODES = expand("n[00-15]")
 TIERS = {"all": 1, "half": 1, "urgent": 2}

@@ -5,6 +5,8 @@ unit_tests_SOURCES += \
 	testsuite/unit/cluster.h \
 	testsuite/unit/driver.c \
 	testsuite/unit/driver.h \
+	testsuite/unit/fake_cons_tres.c \
+	testsuite/unit/fake_cons_tres.h \
 	testsuite/unit/generate.c \
 	testsuite/unit/generate.h \
 	testsuite/unit/hall.c \
@@ -36,6 +38,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_queues.c \
 	testsuite/unit/test_rates_config.c \
 	testsuite/unit/test_request.c \
+	testsuite/unit/test_sampled.c \
 	testsuite/unit/test_sched.c \
 	testsuite/unit/test_skip.c \
 	testsuite/unit/test_snapshot.c \

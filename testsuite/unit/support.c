@@ -169,3 +169,14 @@ TCase *add_case(Suite *suite, const char *name)
 	suite_add_tcase(suite, tests);
 	return tests;
 }
+
+claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+		    charge_t *charge)
+{
+	claim_t draft = {
+		.kind = kind, .owner = owner, .charge = *charge, .end = FOREVER
+	};
+
+	*charge = (charge_t) { 0 };
+	return ledger_put(ledger, &draft);
+}

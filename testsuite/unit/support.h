@@ -6,6 +6,7 @@
 #include <check.h>
 
 #include "config/config.h"
+#include "ledger/ledger.h"
 
 /* check's macros and Slurm's logging both want these names. */
 #undef fail
@@ -44,6 +45,10 @@ long within_chance(long trials, double rate);
 	ck_assert_msg((text) && strstr(text, part), "\"%s\" is not in: %s",    \
 		      part, (text) ? (text) : "(nothing)")
 
+/* ledger_put() for a claim that has only its charge. */
+claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+		    charge_t *charge);
+
 TCase *add_case(Suite *suite, const char *name);
 void add_config_tests(Suite *suite);
 void add_amount_tests(Suite *suite);
@@ -68,5 +73,6 @@ void add_skip_tests(Suite *suite);
 void add_history_tests(Suite *suite);
 void add_hall_tests(Suite *suite);
 void add_thread_role_tests(Suite *suite);
+void add_sampled_tests(Suite *suite);
 
 #endif

@@ -26,8 +26,7 @@ static void remember(ints_t *jobs, const job_record_t *job)
 {
 	if (!(jobs->count & (jobs->count - 1)))
 		drop_ended(jobs);
-	xrecalloc(jobs->at, jobs->count + 1, sizeof(int));
-	jobs->at[jobs->count++] = (int) job->job_id;
+	*XPUSH(jobs->at, jobs->count) = (int) job->job_id;
 }
 
 void node_usage_note_start(const job_record_t *job)

@@ -104,8 +104,7 @@ void confirm_note_change(const job_record_t *job)
 
 	if (!confirm_is_on())
 		return;
-	xrecalloc(changed->at, changed->count + 1, sizeof(int));
-	changed->at[changed->count++] = (int) job->job_id;
+	*XPUSH(changed->at, changed->count) = (int) job->job_id;
 }
 
 void confirm_note_end(const job_record_t *job)

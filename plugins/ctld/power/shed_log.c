@@ -17,8 +17,7 @@ static shed_log_t entries;
 
 void shed_log_add(const shed_entry_t *entry)
 {
-	xrecalloc(entries.at, entries.count + 1, sizeof(*entry));
-	entries.at[entries.count++] = *entry;
+	*XPUSH(entries.at, entries.count) = *entry;
 }
 
 void shed_log_flush(void)

@@ -47,8 +47,7 @@ static void send_signal(job_record_t *job, time_t due, time_t now)
 		return;
 	info("Strata: sending %pJ its signal, since it is to be shed", job);
 	send_job_warn_signal(job, true);
-	xrecalloc(warnings.at, warnings.count + 1, sizeof(warning_t));
-	warnings.at[warnings.count++] =
+	*XPUSH(warnings.at, warnings.count) =
 		(warning_t) { job->job_id, job->start_time,
 			      now + MIN(notice + 1, SHORT_NOTICE),
 			      MAX(due, now) + SPARED_AFTER };

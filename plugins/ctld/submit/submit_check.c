@@ -135,18 +135,6 @@ static void add_nodes(const submit_spec_t *spec, candidates_t *candidates,
 	}
 }
 
-static bool is_named(const char *list, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *at = list; at && (at = strstr(at, name)); at++) {
-		if ((at == list || at[-1] == ',') &&
-		    (!at[length] || at[length] == ','))
-			return true;
-	}
-	return !list;
-}
-
 static void check_partition(partition_check_t *check, const part_record_t *part)
 {
 	bitstr_t *nodes, *required;
@@ -227,7 +215,8 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 		room[earlier.at[i].layer] -= earlier.at[i].amount;
 	FOR_LIST (const part_record_t, part, part_list) {
 		if (!check.possible && part->node_bitmap &&
-		    is_named(spec->partitions, part->name))
+		    (!spec->partitions ||
+		     text_lists(spec->partitions, part->name)))
 			check_partition(&check, part);
 	}
 	if (!check.possible && check.refused)

@@ -177,8 +177,7 @@ static void watch(uint32_t job_id)
 
 	if (watched->count && watched->at[watched->count - 1] == (int) job_id)
 		return;
-	xrecalloc(watched->at, watched->count + 1, sizeof(int));
-	watched->at[watched->count++] = (int) job_id;
+	*XPUSH(watched->at, watched->count) = (int) job_id;
 }
 
 void job_sync_watch(const job_record_t *job)

@@ -234,8 +234,7 @@ bool device_limits_remove(device_limits_t *limits, uint32_t job_id)
 bool device_limits_add(device_limits_t *limits, held_job_t job)
 {
 	device_limits_remove(limits, job.id);
-	xrecalloc(limits->jobs, limits->job_count + 1, sizeof(job));
-	limits->jobs[limits->job_count++] = job;
+	*XPUSH(limits->jobs, limits->job_count) = job;
 	limits->save(limits);
 	if (settle_uses(limits, &job))
 		return true;

@@ -104,49 +104,33 @@ static int64_t number_in(const line_t *line, const char *key)
 	return pairs_number(line->text, key, INT64_MAX, 0);
 }
 
-static void add_device(device_limits_t *limits, held_device_t held)
-{
-	xrecalloc(limits->devices, limits->device_count + 1, sizeof(held));
-	limits->devices[limits->device_count++] = held;
-}
-
-static held_job_t *add_job(device_limits_t *limits, held_job_t job)
-{
-	xrecalloc(limits->jobs, limits->job_count + 1, sizeof(held_job_t));
-	limits->jobs[limits->job_count] = job;
-	return &limits->jobs[limits->job_count++];
-}
-
-static void add_use(held_job_t *job, device_use_t use)
-{
-	xrecalloc(job->uses, job->count + 1, sizeof(use));
-	job->uses[job->count++] = use;
-}
-
 static bool read_line(const line_t *line, device_limits_t *limits)
 {
 	const char *rest = strchrnul(line->text, ' ');
 	device_t device = device_named(rest + !!*rest);
+	held_job_t *job =
+		limits->job_count ? &limits->jobs[limits->job_count - 1] : NULL;
 
 	if (!xstrncmp(line->text, "job ", strlen("job ")))
-		add_job(limits,
+		*XPUSH(limits->jobs, limits->job_count) =
 			(held_job_t) { (uint32_t) number_in(line, "id"),
 				       .lacking = number_in(line, "lacking"),
 				       .is_suspended =
-					       number_in(line, "suspended") });
+					       number_in(line, "suspended") };
 	else if (device.driver &&
 		 !xstrncmp(line->text, "device ", strlen("device ")))
-		add_device(limits,
-			   (held_device_t) { device, number_in(line, "found"),
-					     number_in(line, "usual"),
-					     number_in(line, "set"),
-					     number_in(line, "was"),
-					     number_in(line, "persisted") });
-	else if (device.driver && limits->job_count)
-		add_use(&limits->jobs[limits->job_count - 1],
+		*XPUSH(limits->devices, limits->device_count) =
+			(held_device_t) { device,
+					  number_in(line, "found"),
+					  number_in(line, "usual"),
+					  number_in(line, "set"),
+					  number_in(line, "was"),
+					  number_in(line, "persisted") };
+	else if (device.driver && job)
+		*XPUSH(job->uses, job->count) =
 			(device_use_t) { device, (int) number_in(line, "die"),
 					 number_in(line, "cut"),
-					 number_in(line, "owed") });
+					 number_in(line, "owed") };
 	else
 		return false;
 	return true;
@@ -194,9 +178,13 @@ static bool read_device_file(const char *path, device_limits_t *limits)
 	if (strncmp(line.text, DEVICE_HEADING, strlen(DEVICE_HEADING)) != 0 ||
 	    !device.driver || !id || set <= 0 || found <= set)
 		return false;
-	add_device(limits, (held_device_t) { device, found, found, set, set });
-	add_use(job ? job : add_job(limits, (held_job_t) { id }),
-		(device_use_t) { device, 0, found - set, found - set });
+	*XPUSH(limits->devices, limits->device_count) =
+		(held_device_t) { device, found, found, set, set };
+	if (!job)
+		*(job = XPUSH(limits->jobs, limits->job_count)) =
+			(held_job_t) { id };
+	*XPUSH(job->uses, job->count) =
+		(device_use_t) { device, 0, found - set, found - set };
 	return true;
 }
 

@@ -91,6 +91,9 @@ void put_text(json_object *object, const char *key, const char *text);
 void put_number(json_object *object, const char *key, int64_t number);
 void put_flag(json_object *object, const char *key, bool flag);
 
+/* The same, where NONE is null too. */
+void put_known(json_object *object, const char *key, int64_t number);
+
 /* To six places; null unless it is known. */
 void put_real(json_object *object, const char *key, double number, bool known);
 

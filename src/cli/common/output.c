@@ -116,6 +116,11 @@ void put_number(json_object *object, const char *key, int64_t number)
 	    number == UNLIMITED ? NULL : json_object_new_int64(number));
 }
 
+void put_known(json_object *object, const char *key, int64_t number)
+{
+	put_number(object, key, number == NONE ? UNLIMITED : number);
+}
+
 void put_real(json_object *object, const char *key, double number, bool known)
 {
 	char text[32];

@@ -30,8 +30,7 @@ static void print_limit(const view_t *view, const char *opening,
 static void put_one(json_object *object, const limit_t *limit)
 {
 	put_text(object, "layer", limit->name);
-	put_number(object, "count",
-		   limit->count == NONE ? UNLIMITED : limit->count);
+	put_known(object, "count", limit->count);
 	put_time(object, "start", limit->start);
 	put_time(object, "end", limit->end < LIMIT_ENDLESS ? limit->end : 0);
 	put_flag(object, "shed", limit->shed);

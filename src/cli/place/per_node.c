@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/place/place.h"
 
-static bool read_count(const char *text, int *count)
-{
-	int64_t value = 0;
-	bool sound =
-		!text || (!number_parse(text, UINT16_MAX, &value) && value);
-
-	*count = (int) value;
-	return sound;
-}
-
 bool per_node_read(const command_t *command, node_portion_t *portion)
 {
 	const char *gpus = command->gpus,
@@ -19,8 +9,9 @@ bool per_node_read(const command_t *command, node_portion_t *portion)
 	portion->gpu_type =
 		colon ? arena_strndup(command->arena, gpus, colon - gpus)
 		      : NULL;
-	if (!read_count(command->cpus, &portion->cpus) ||
-	    !read_count(colon ? colon + 1 : gpus, &portion->gpus))
+	if (!number_parse_count(command->cpus, UINT16_MAX, &portion->cpus) ||
+	    !number_parse_count(colon ? colon + 1 : gpus, UINT16_MAX,
+				&portion->gpus))
 		return false;
 	portion->cpus = MAX(portion->cpus, portion->gpus > 0);
 	return true;

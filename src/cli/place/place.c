@@ -15,18 +15,6 @@ typedef struct {
 	int node_count;
 } question_t;
 
-static bool read_count(const char *text, int *count)
-{
-	int64_t value;
-
-	if (!text)
-		return true;
-	if (number_parse(text, MOST_NODES, &value) || !value)
-		return false;
-	*count = (int) value;
-	return true;
-}
-
 static bool read_shape(const command_t *command, shape_t *shape)
 {
 	char *top = command->nodes
@@ -34,13 +22,17 @@ static bool read_shape(const command_t *command, shape_t *shape)
 			    : NULL;
 	const char *bottom = strsep(&top, "-");
 
-	if (!bottom || !read_count(bottom, &shape->min_nodes) ||
-	    !read_count(top ? top : bottom, &shape->max_nodes))
+	if (!bottom ||
+	    !number_parse_count(bottom, MOST_NODES, &shape->min_nodes) ||
+	    !number_parse_count(top ? top : bottom, MOST_NODES,
+				&shape->max_nodes))
 		return false;
 	shape->want_nodes = shape->max_nodes;
 	return shape->min_nodes <= shape->max_nodes &&
-	       read_count(command->segment, &shape->segment) &&
-	       read_count(command->switches, &shape->max_leaves);
+	       number_parse_count(command->segment, MOST_NODES,
+				  &shape->segment) &&
+	       number_parse_count(command->switches, MOST_NODES,
+				  &shape->max_leaves);
 }
 
 /* As in the controller, --switches goes first. */

@@ -188,7 +188,7 @@ static void put_row(const view_t *view, json_object *object,
 	put_number(object, "depth", row->depth);
 	put_text(object, "nodes", view_hosts(view, &row->nodes));
 	put_number(object, "capacity", row->capacity);
-	put_number(object, "used", row->used == NONE ? UNLIMITED : row->used);
+	put_known(object, "used", row->used);
 	if (!row->layer) {
 		put_text(object, "kind", row->is_block ? "block" : "switch");
 		put_number(object, "down",
@@ -198,13 +198,9 @@ static void put_row(const view_t *view, json_object *object,
 	put_number(object, "base", row->layer->base);
 	put_number(object, "idle", row->layer->idle);
 	put_number(object, "reserved", row->usage->reserved);
-	put_number(object, "charged",
-		   row->gross.charged == NONE ? UNLIMITED : row->gross.charged);
-	put_number(object, "measured",
-		   row->gross.measured == NONE ? UNLIMITED
-					       : row->gross.measured);
-	put_number(object, "limit",
-		   row->gross.limit == NONE ? UNLIMITED : row->gross.limit);
+	put_known(object, "charged", row->gross.charged);
+	put_known(object, "measured", row->gross.measured);
+	put_known(object, "limit", row->gross.limit);
 	put_number(object, "over", row->over);
 	put_number(object, "stray",
 		   row->gross.measured == NONE ? UNLIMITED : row->usage->stray);
@@ -224,8 +220,7 @@ static void put_resource(const view_t *view, json_object *object,
 	const resource_t *resource = section->resource;
 	const resource_t *leader = &view->model->resources[resource->leader];
 
-	put_number(object, "unmetered",
-		   section->unmetered == NONE ? UNLIMITED : section->unmetered);
+	put_known(object, "unmetered", section->unmetered);
 	put_text(object, "unit", resource->unit);
 	put_text(object, "follows", leader == resource ? NULL : leader->name);
 	put_flag(object, "observe", resource->observe);
@@ -249,9 +244,7 @@ static void put_topology(json_object *object, const section_t *section)
 		json_object *entry = append_object(levels);
 
 		put_number(entry, "size", level->size);
-		put_number(entry, "free_blocks",
-			   level->free_blocks == NONE ? UNLIMITED
-						      : level->free_blocks);
+		put_known(entry, "free_blocks", level->free_blocks);
 		put_number(entry, "largest_job", level->largest_job);
 	}
 }

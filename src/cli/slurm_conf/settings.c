@@ -215,17 +215,10 @@ static void check_plugin_dir(const setting_t *setting, diags_t *diags)
 
 static void check_submit_plugins(const setting_t *setting, diags_t *diags)
 {
-	char *rest = setting->value ? arena_strdup(diags->arena, setting->value)
-				    : NULL;
-	const char *name;
-
-	while ((name = strsep(&rest, ", "))) {
-		if (!strcmp(name, "strata") ||
-		    !strcmp(name, "job_submit/strata"))
-			return;
-	}
-	diag_error(diags, setting->where,
-		   "JobSubmitPlugins lacks strata; add it");
+	if (!text_lists(setting->value, "strata") &&
+	    !text_lists(setting->value, "job_submit/strata"))
+		diag_error(diags, setting->where,
+			   "JobSubmitPlugins lacks strata; add it");
 }
 
 /* Slurm takes these for no topology. */

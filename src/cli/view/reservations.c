@@ -128,6 +128,5 @@ void window_put(json_object *list, const view_t *view,
 	put_time(object, "start", window->start);
 	put_time(object, "end", window->end);
 	put_number(object, "amount", window->amount);
-	put_number(object, "limit",
-		   window->limit == NONE ? UNLIMITED : window->limit);
+	put_known(object, "limit", window->limit);
 }
