@@ -170,11 +170,11 @@ TCase *add_case(Suite *suite, const char *name)
 	return tests;
 }
 
-claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t id,
 		    charge_t *charge)
 {
 	claim_t draft = {
-		.kind = kind, .owner = owner, .charge = *charge, .end = FOREVER
+		.kind = kind, .owner = id, .charge = *charge, .end = FOREVER
 	};
 
 	*charge = (charge_t) { 0 };

@@ -46,7 +46,7 @@ long within_chance(long trials, double rate);
 		      part, (text) ? (text) : "(nothing)")
 
 /* ledger_put() for a claim that has only its charge. */
-claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t owner,
+claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t id,
 		    charge_t *charge);
 
 TCase *add_case(Suite *suite, const char *name);
