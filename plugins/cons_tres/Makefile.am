@@ -13,7 +13,6 @@ libselector_la_SOURCES += \
 	plugins/cons_tres/eval/eval_nodes.c \
 	plugins/cons_tres/eval/node_avail.c \
 	plugins/cons_tres/nodes/free_times.c \
-	plugins/cons_tres/nodes/handover.c \
 	plugins/cons_tres/nodes/hardware.c \
 	plugins/cons_tres/nodes/job_quote.c \
 	plugins/cons_tres/nodes/node_usage.c \

@@ -35,8 +35,7 @@ typedef struct {
 
 	/* Its own. */
 	bitstr_t *scopes[NODES_SCOPES];
-	uint64_t memory; /* the job's, which cons_tres overwrites */
-	time_t start_time; /* the same */
+	time_t start_time; /* the job's, which cons_tres overwrites */
 	bitstr_t *sizes; /* the job's, while the selector has them */
 	bool has_picked;
 	bool has_foreseen;

@@ -89,7 +89,7 @@ static const node_times_t *node_times_of(cons_tres_selector_t *selector)
 
 	if (selector->has_foreseen)
 		return &selector->node_times;
-	args->job->details->pn_min_memory = selector->memory;
+	args->job->details->pn_min_memory = args->memory;
 	if (victims_are_many(args) && sample_can_foresee(args))
 		selector->node_times = future_start_estimate_preempting(
 			args, arena_of(selector));
@@ -179,15 +179,16 @@ static int ask_cons_tres(cons_tres_selector_t *selector,
 		context->node_times = *node_times_of(selector);
 		context->start = pick->start;
 	}
-	handover_set(context);
-	call.job->details->pn_min_memory = selector->memory;
+	handover = context;
+	call.offered = bit_copy(call.nodes);
 	if (pick->measure)
 		rc = ask_all_sizes(&call, context);
 	else if (selector->sizes)
 		rc = size_list_test(&call, context, selector->sizes);
 	else
 		rc = query_test(&call, context);
-	handover_set(NULL);
+	handover = NULL;
+	FREE_NULL_BITMAP(call.offered);
 	return rc;
 }
 
@@ -274,7 +275,7 @@ void cons_tres_selector_init(cons_tres_selector_t *selector,
 		.args = args,
 		.error = SLURM_ERROR,
 		.scopes[NODES_OFFERED] = bit_copy(args->nodes),
-		.memory = args->job->details->pn_min_memory,
+
 		.start_time = args->job->start_time,
 		.preemptee_count = NONE,
 	};
@@ -328,7 +329,7 @@ void cons_tres_selector_finish(cons_tres_selector_t *selector, bool accepted,
 		args->job->details->job_size_bitmap = selector->sizes;
 	if (!accepted) {
 		discard_layout(selector);
-		args->job->details->pn_min_memory = selector->memory;
+		args->job->details->pn_min_memory = args->memory;
 		args->job->start_time = selector->start_time;
 	}
 	for (int scope = 0; scope < NODES_SCOPES; scope++) {

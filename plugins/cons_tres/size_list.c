@@ -7,8 +7,7 @@ typedef struct {
 	int least; /* of those that the nodes allow */
 	int most;
 	handover_t *context;
-	bitstr_t *offered;
-	uint64_t memory; /* the job's */
+
 } sizing_t;
 
 typedef struct {
@@ -24,9 +23,7 @@ static int search_size(const sizing_t *sizing, job_test_args_t call, int size)
 	call.min_nodes = call.req_nodes = call.max_nodes = size;
 	sizing->context->budget->steps -=
 		STEPS_A_NODE * (int64_t) node_record_count;
-	/* The last size's test has overwritten these. */
-	bit_copybits(call.nodes, sizing->offered);
-	call.job->details->pn_min_memory = sizing->memory;
+
 	return query_test(&call, sizing->context);
 }
 
@@ -138,33 +135,24 @@ static int search_earliest(const sizing_t *sizing, const job_test_args_t *call)
 	return SLURM_SUCCESS;
 }
 
-static int search_sizes(sizing_t *sizing, const job_test_args_t *call)
-{
-	int64_t most =
-		MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes));
-	int rc;
-
-	sizing->most = (int) bit_fls_from_bit(
-		sizing->sizes, MIN(most, bit_size(sizing->sizes) - 1));
-	sizing->least = (int) bit_ffs_from_bit(sizing->sizes, call->min_nodes);
-	if (sizing->least < 0 || sizing->least > sizing->most)
-		return SLURM_ERROR;
-	rc = call->window ? search_earliest(sizing, call)
-			  : search_largest(sizing, call);
-	/* The refusal is that of one size. */
-	sizing->context->refusal.proven = false;
-	return rc;
-}
-
 int size_list_test(const job_test_args_t *call, handover_t *context,
 		   bitstr_t *sizes)
 {
-	sizing_t sizing = { .sizes = sizes,
-			    .context = context,
-			    .offered = bit_copy(call->nodes),
-			    .memory = call->job->details->pn_min_memory };
-	int rc = search_sizes(&sizing, call);
+	int64_t most =
+		MIN(call->max_nodes, (uint32_t) bit_set_count(call->nodes));
+	sizing_t sizing = {
+		sizes, (int) bit_ffs_from_bit(sizes, call->min_nodes),
+		(int) bit_fls_from_bit(sizes, MIN(most, bit_size(sizes) - 1)),
+		context
+	};
+	int rc;
 
-	FREE_NULL_BITMAP(sizing.offered);
+	if (sizing.least < 0 || sizing.least > sizing.most)
+		return SLURM_ERROR;
+	rc = call->window ? search_earliest(&sizing, call)
+			  : search_largest(&sizing, call);
+
+	/* The refusal is that of one size. */
+	context->refusal.proven = false;
 	return rc;
 }

@@ -9,7 +9,6 @@
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define CHECK_MILLISECONDS 2000
 #define RESTORE_PROGRAM "strata_restore"

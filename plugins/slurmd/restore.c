@@ -4,11 +4,9 @@
  * nothing of the limits that the last one lowered. So while any is low, this
  * waits beside slurmd, and puts them back if that happens.
  */
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <syslog.h>
-#include <unistd.h>
 
 #include "slurmd/devices/devices.h"
 #include "src/common/fd.h"

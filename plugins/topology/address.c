@@ -2,15 +2,6 @@
 /* One node's place in a topology: telling it, and changing it. */
 #include "topology/topology.h"
 
-static bool is_above(const unit_t *unit, const ints_t *leaves)
-{
-	for (int i = 0; i < leaves->count; i++) {
-		if (ints_has(&unit->leaves, leaves->at[i]))
-			return true;
-	}
-	return false;
-}
-
 /* A field for each level of the whole tree, empty where the node has none. */
 static void add_switches(const topology_t *topology, const ints_t *leaves,
 			 char **address, char **pattern)
@@ -26,7 +17,8 @@ static void add_switches(const topology_t *topology, const ints_t *leaves,
 
 		FOR_EACH (const unit_t, unit, topology->units,
 			  topology->unit_count)
-			if (unit->level == level && is_above(unit, leaves))
+			if (unit->level == level &&
+			    ints_overlap(leaves, &unit->leaves))
 				names[count++] = unit->name;
 		field = hosts_join(names, count, false);
 		xstrfmtcat(*address, "%s.", field);

@@ -6,8 +6,6 @@
 #include "format/format.h"
 
 #include <libgen.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* One way to get a model, and what is wrong with it. */
 typedef struct {
@@ -49,11 +47,7 @@ static slurm_names_t *read_slurm_names(arena_t *arena, bool has_state)
 
 static const char *path_of(arena_t *arena, const char *name)
 {
-	char *path = get_extra_conf_path((char *) name);
-	const char *copy = arena_strdup(arena, path);
-
-	xfree(path);
-	return copy;
+	return arena_adopt(arena, get_extra_conf_path((char *) name));
 }
 
 static config_files_t find_files(arena_t *arena, bool has_state)
@@ -77,9 +71,6 @@ static config_files_t find_files(arena_t *arena, bool has_state)
 static void check_settings(const model_t *model, diags_t *diags)
 {
 	char *flags = prolog_flags2str(slurm_conf.prolog_flags);
-	char *rest = arena_strdup(
-		diags->arena, slurm_conf.licenses ? slurm_conf.licenses : "");
-	license_item_t item;
 
 	config_check_settings(
 		model,
@@ -87,18 +78,9 @@ static void check_settings(const model_t *model, diags_t *diags)
 			slurm_conf.acct_gather_energy_type,
 			arena_printf(diags->arena, "%d",
 				     slurm_conf.acct_gather_node_freq),
-			flags, slurm_conf.prep_plugins },
+			flags, slurm_conf.prep_plugins, slurm_conf.licenses },
 		diags);
 	xfree(flags);
-	while (license_string_next(&rest, &item)) {
-		int id = names_find(&model->resource_names, item.name);
-
-		if (id != NONE)
-			diag_error(
-				diags, model->resources[id].where,
-				"%s is also in slurm.conf's Licenses; remove it from one of the two",
-				item.name);
-	}
 }
 
 static void check_reservation(void *context, const slurmctld_resv_t *saved)

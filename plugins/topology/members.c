@@ -69,24 +69,14 @@ void strata_topology_widen(const char *name, bitstr_t *nodes)
 
 	site_lock();
 	if ((topology = site_topology(name))) {
-		bool *done = xcalloc(topology->unit_count + 1, sizeof(bool));
-		ints_t ids = site_nodes_in(nodes);
+		bitstr_t *given = bit_copy(nodes);
 
-		for (int i = 0; i < ids.count; i++) {
-			const ints_t *units =
-				membership_sets(&topology->members, ids.at[i]);
-
-			for (int j = 0; j < units->count; j++) {
-				if (!done[units->at[j]])
-					site_set_bits(
-						&topology->units[units->at[j]]
-							 .nodes,
-						nodes);
-				done[units->at[j]] = true;
-			}
+		FOR_EACH (const unit_t, unit, topology->units,
+			  topology->unit_count) {
+			if (site_count_bits(&unit->nodes, given))
+				site_set_bits(&unit->nodes, nodes);
 		}
-		xfree(ids.at);
-		xfree(done);
+		FREE_NULL_BITMAP(given);
 	}
 	site_unlock();
 }
@@ -145,9 +135,9 @@ bool strata_topology_rank_nodes(const char *name, topology_kind_t by)
 	const topology_t *topology;
 	bool ranked;
 
-	if (!compat_has_option(slurm_conf.topology_param,
-			       by == TOPOLOGY_BLOCK ? "BlockAsNodeRank"
-						    : "SwitchAsNodeRank"))
+	if (!xstrcasestr(slurm_conf.topology_param,
+			 by == TOPOLOGY_BLOCK ? "BlockAsNodeRank"
+					      : "SwitchAsNodeRank"))
 		return false;
 	site_lock();
 	site_begin_startup();

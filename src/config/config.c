@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/parse/parse.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 /* A file that cannot be examined may exist, and must not be passed over. */
 const char *config_if_present(const char *path)
 {

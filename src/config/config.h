@@ -25,12 +25,17 @@ typedef struct {
 diags_t *diags_create(void);
 void diags_destroy(diags_t *diags);
 
-void diag_error(diags_t *diags, where_t where, const char *format, ...)
-	PRINTF(3, 4);
-void diag_warning(diags_t *diags, where_t where, const char *format, ...)
-	PRINTF(3, 4);
-void diag_note(diags_t *diags, where_t where, const char *format, ...)
-	PRINTF(3, 4);
+typedef enum {
+	DIAG_NOTE,
+	DIAG_WARNING,
+	DIAG_ERROR
+} severity_t;
+
+void diag_add(diags_t *diags, severity_t severity, where_t where,
+	      const char *format, ...) PRINTF(4, 5);
+#define diag_error(diags, ...) diag_add(diags, DIAG_ERROR, __VA_ARGS__)
+#define diag_warning(diags, ...) diag_add(diags, DIAG_WARNING, __VA_ARGS__)
+#define diag_note(diags, ...) diag_add(diags, DIAG_NOTE, __VA_ARGS__)
 
 /* Orders the faults by file and line. */
 void diags_sort(diags_t *diags);

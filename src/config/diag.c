@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/config.h"
 
-#include <stdarg.h>
-
 #define MOST_KEPT 1000
 #define LONGEST_TEXT 700
 #define LONGEST_HOSTS 120
@@ -23,62 +21,28 @@ void diags_destroy(diags_t *diags)
 		arena_destroy(diags->arena);
 }
 
-/* Messages quote the file, and go to logs and terminals. */
-static char *printable(arena_t *arena, const char *text)
+void diag_add(diags_t *diags, severity_t severity, where_t where,
+	      const char *format, ...)
 {
-	char *copy = arena_strdup(arena, text);
-
-	for (char *c = copy; *c; c++) {
-		if (*c < ' ' || *c > '~')
-			*c = '?';
-	}
-	return copy;
-}
-
-static void add(diags_t *diags, int *seen, where_t where, const char *format,
-		va_list args)
-{
+	int *counts[] = { &diags->notes, &diags->warnings, &diags->errors };
 	char text[LONGEST_TEXT];
+	va_list args;
 
-	if (++*seen > MOST_KEPT + 1)
+	if (++*counts[severity] > MOST_KEPT + 1)
 		return;
-	if (*seen > MOST_KEPT)
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	if (*counts[severity] > MOST_KEPT)
 		snprintf(text, sizeof(text), "more follow; mend these %d first",
 			 MOST_KEPT);
-	else
-		vsnprintf(text, sizeof(text), format, args);
-	where.file = printable(diags->arena, where.file);
+
+	/* Messages quote the file, and go to logs and terminals. */
+	where.file = text_printable(arena_strdup(diags->arena, where.file));
 	*ARENA_PUSH(diags->arena, diags->at, diags->count) =
-		(diag_t) { seen == &diags->errors, where,
-			   printable(diags->arena, text),
-			   seen == &diags->notes };
-}
-
-void diag_error(diags_t *diags, where_t where, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add(diags, &diags->errors, where, format, args);
-	va_end(args);
-}
-
-void diag_warning(diags_t *diags, where_t where, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add(diags, &diags->warnings, where, format, args);
-	va_end(args);
-}
-
-void diag_note(diags_t *diags, where_t where, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add(diags, &diags->notes, where, format, args);
-	va_end(args);
+		(diag_t) { severity == DIAG_ERROR, where,
+			   text_printable(arena_strdup(diags->arena, text)),
+			   severity == DIAG_NOTE };
 }
 
 static int by_place(const void *left, const void *right)
@@ -130,13 +94,10 @@ const char *diag_suggest(diags_t *diags, const char *word,
 
 const char *diag_hosts(diags_t *diags, const names_t *names, const ints_t *ids)
 {
-	char *text = hosts_format(names, ids);
-	const char *result =
-		strlen(text) <= LONGEST_HOSTS
-			? arena_strdup(diags->arena, text)
-			: arena_printf(diags->arena, "%.*s... (%d in all)",
-				       LONGEST_HOSTS, text, ids->count);
+	const char *text = arena_adopt(diags->arena, hosts_format(names, ids));
 
-	xfree(text);
-	return result;
+	return strlen(text) <= LONGEST_HOSTS
+		       ? text
+		       : arena_printf(diags->arena, "%.*s... (%d in all)",
+				      LONGEST_HOSTS, text, ids->count);
 }

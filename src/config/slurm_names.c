@@ -27,11 +27,9 @@ void slurm_names_add_nodes(slurm_names_t *names, const char *nodes,
 	int64_t allowance = MOST_IN_A_LINE;
 
 	if (nodes)
-		*ARENA_PUSH(hosts.arena, names->lines,
-			    names->line_count) = (named_line_t) {
-			arena_strdup(hosts.arena, nodes),
-			features ? arena_strdup(hosts.arena, features) : NULL
-		};
+		*ARENA_PUSH(hosts.arena, names->lines, names->line_count) =
+			(named_line_t) { arena_strdup(hosts.arena, nodes),
+					 arena_strdup(hosts.arena, features) };
 	if (!nodes || !hostnames || !strcmp(nodes, hostnames) ||
 	    hosts_expand(nodes, &names->nodes, &node_ids, &allowance) ||
 	    hosts_expand(hostnames, &hosts, &host_ids, &allowance))
@@ -49,7 +47,7 @@ void slurm_names_put_set(slurm_names_t *names, const char *name,
 
 	if (names_add(&names->nodesets, name) == count)
 		*ARENA_PUSH(arena, names->set_nodes, count) =
-			nodes ? arena_strdup(arena, nodes) : NULL;
+			arena_strdup(arena, nodes);
 }
 
 static void put_lines(slurm_names_t *names, const char *name, bool takes_all,
@@ -93,7 +91,7 @@ int slurm_names_find_set(const slurm_names_t *names, const char *name)
 void slurm_names_add_gres(slurm_names_t *names, const char *text)
 {
 	arena_t *arena = names->gres.arena;
-	char *rest = text ? arena_strdup(arena, text) : NULL;
+	char *rest = arena_strdup(arena, text);
 	gres_item_t item;
 
 	while (gres_text_next(&rest, &item)) {

@@ -126,23 +126,16 @@ static void take_fact(snapshot_facts_t *facts, const char *key,
 		names_add(&facts->digests, value);
 }
 
-static conf_use_t use_named(const char *name)
-{
-	for (int use = 0; use < COUNT_OF(uses); use++) {
-		if (!strcmp(name, uses[use]))
-			return use;
-	}
-	return CONF_EITHER;
-}
-
 static void take_record(config_files_t *files, slurm_names_t *names,
 			const char *const *fields)
 {
 	const char *key = fields[0], *name = fields[1], *value = fields[2];
 
 	if (!strcmp(key, "topology.conf")) {
+		int use = text_among(value, uses, COUNT_OF(uses));
+
 		files->topology_conf = name;
-		files->conf_use = use_named(value);
+		files->conf_use = use == NONE ? CONF_EITHER : use;
 	} else if (!strcmp(key, "topology.yaml")) {
 		files->topology_yaml = name;
 	} else if (!strcmp(key, "resources.yaml")) {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/config.h"
 
-#include <ctype.h>
-
 sources_t *sources_create(arena_t *arena)
 {
 	sources_t *sources = ARENA_NEW(arena, sources_t, 1);

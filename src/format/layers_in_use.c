@@ -15,7 +15,7 @@ char *layers_in_use_check(const model_t *model, const char *name,
 		fault = xstrdup_printf(
 			"there is no layer %s, so its limit would bind nothing; keep the layer as it was, or first run strata limit --clear %s",
 			limit.name, limit.name);
-	while (copy && !fault && license_string_next(&rest, &item)) {
+	while (!fault && license_string_next(&rest, &item)) {
 		if (strchr(item.name, LAYER_SEPARATOR) &&
 		    !strchr(item.name, '@') && !xstrstr(plain, item.name) &&
 		    license_string_layer(model, item.name) == NONE)

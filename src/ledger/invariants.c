@@ -74,17 +74,14 @@ static const char *check_sums(const ledger_t *ledger, int64_t *sums)
 {
 	int drawing = 0;
 
-	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++)
-		drawing += !!ledger_at(ledger, CLAIM_HELD, i)->resv_id;
+	FOR_CLAIMS (claim, ledger, CLAIM_HELD) {
+		drawing += !!claim->resv_id;
+		FOR_EACH (const debit_t, debit, claim->charge.at,
+			  claim->charge.count)
+			sums[debit->layer] += debit->amount;
+	}
 	if (drawing != ledger_count_drawing(ledger))
 		return "a held claim's reservation was changed behind the ledger";
-	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
-		const charge_t *charge =
-			&ledger_at(ledger, CLAIM_HELD, i)->charge;
-
-		for (int j = 0; j < charge->count; j++)
-			sums[charge->at[j].layer] += charge->at[j].amount;
-	}
 	for (int i = 0; i < ledger_model(ledger)->layer_count; i++) {
 		sums[i] += ledger_stray(ledger, i);
 		if (sums[i] != ledger_used(ledger)[i])

@@ -208,6 +208,15 @@ claim_t *ledger_at(const ledger_t *ledger, claim_kind_t kind, int slot)
 	return ledger->claims[kind].at[slot];
 }
 
+claim_t *ledger_next(const ledger_t *ledger, claim_kind_t kind,
+		     const claim_t *claim)
+{
+	int slot = claim ? claim->slot + 1 : 0;
+
+	return slot < ledger->claims[kind].count ? ledger->claims[kind].at[slot]
+						 : NULL;
+}
+
 int ledger_count_drawing(const ledger_t *ledger)
 {
 	return ledger->drawing;

@@ -141,6 +141,15 @@ claim_t *ledger_find(const ledger_t *ledger, claim_kind_t kind, uint64_t key);
 int ledger_count(const ledger_t *ledger, claim_kind_t kind);
 claim_t *ledger_at(const ledger_t *ledger, claim_kind_t kind, int slot);
 
+/* A loop over them, in which none may be added or removed. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
+#define FOR_CLAIMS(claim, ledger, kind)                                        \
+	for (claim_t *claim = ledger_next(ledger, kind, NULL); claim;          \
+	     claim = ledger_next(ledger, kind, claim))
+/* NOLINTEND(bugprone-macro-parentheses) */
+claim_t *ledger_next(const ledger_t *ledger, claim_kind_t kind,
+		     const claim_t *claim);
+
 /* The held claims that have a reservation. */
 int ledger_count_drawing(const ledger_t *ledger);
 

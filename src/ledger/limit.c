@@ -46,7 +46,7 @@ static void claim_layer(ledger_t *ledger, const limit_t *limits,
 		times[edges++] = MAX(limits[own[i].item].start, 0);
 		times[edges++] = MAX(limits[own[i].item].end, 0);
 	}
-	edges = sort_distinct_times(times, edges);
+	edges = sort_distinct(times, edges);
 	for (int at = 0; at + 1 < edges; at++) {
 		int64_t left = whole;
 

@@ -55,11 +55,7 @@ static bool find_moments(sweep_t *sweep)
 
 	*ARENA_PUSH(sweep->arena, sweep->moments, count) = view->start;
 	for (int kind = CLAIM_PLANNED; kind < CLAIM_KINDS; kind++) {
-		for (int i = ledger_count(sweep->ledger, kind) - 1; i >= 0;
-		     i--) {
-			const claim_t *claim =
-				ledger_at(sweep->ledger, kind, i);
-
+		FOR_CLAIMS (claim, sweep->ledger, kind) {
 			if (!claim_is_in_view(view, claim))
 				continue;
 			*ARENA_PUSH(sweep->arena, sweep->moments, count) =
@@ -70,23 +66,16 @@ static bool find_moments(sweep_t *sweep)
 				add_reservation(sweep, claim->resv_id);
 		}
 	}
-	sweep->moment_count = sort_distinct_times(sweep->moments, count);
+	sweep->moment_count = sort_distinct(sweep->moments, count);
 	return count > 1;
 }
 
 static int first_moment_from(const sweep_t *sweep, time_t time)
 {
-	int low = 0, high = sweep->moment_count;
+	int before = NONE, from = sweep->moment_count;
 
-	while (low < high) {
-		int middle = (low + high) / 2;
-
-		if (sweep->moments[middle] < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	BISECT(before, from, middle, true, sweep->moments[middle] >= time);
+	return from;
 }
 
 static void add_event(sweep_t *sweep, event_t **list, event_t event)
@@ -153,11 +142,9 @@ static void schedule_held(sweep_t *sweep)
 		if (claim)
 			schedule(sweep, claim, true);
 	}
-	for (int i = 0;
-	     sweep->resv_count && ledger_count_drawing(sweep->ledger) &&
-	     i < ledger_count(sweep->ledger, CLAIM_HELD);
-	     i++) {
-		const claim_t *claim = ledger_at(sweep->ledger, CLAIM_HELD, i);
+	if (!sweep->resv_count || !ledger_count_drawing(sweep->ledger))
+		return;
+	FOR_CLAIMS (claim, sweep->ledger, CLAIM_HELD) {
 
 		if (reservation_of(sweep, claim) &&
 		    claim_binds(sweep->view, claim)) {

@@ -77,9 +77,7 @@ int starts_list(arena_t *arena, const ledger_t *ledger, const viewpoint_t *view,
 		list_releases(&listing, ledger,
 			      &model->resources[request->at[i].resource]);
 	for (int kind = CLAIM_PLANNED; kind < CLAIM_KINDS; kind++) {
-		for (int i = ledger_count(ledger, kind) - 1; i >= 0; i--) {
-			const claim_t *claim = ledger_at(ledger, kind, i);
-
+		FOR_CLAIMS (claim, ledger, kind) {
 			if (ends_in_range(&listing, claim) &&
 			    ((every_plan && kind == CLAIM_PLANNED) ||
 			     competes(model, claim, request)))
@@ -87,7 +85,7 @@ int starts_list(arena_t *arena, const ledger_t *ledger, const viewpoint_t *view,
 		}
 	}
 	*times = listing.times;
-	return sort_distinct_times(*times, listing.count);
+	return sort_distinct(*times, listing.count);
 }
 
 static int64_t amount_in(const claim_t *claim, int layer)
@@ -128,9 +126,7 @@ static profile_t profile_of(const ledger_t *ledger, const viewpoint_t *view,
 			      xmalloc_nz(most * sizeof(int64_t)), 0 };
 
 	add_change(&profile, view->start, 0);
-	for (int i = ledger_count(ledger, CLAIM_PLANNED) - 1; i >= 0; i--) {
-		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
-
+	FOR_CLAIMS (claim, ledger, CLAIM_PLANNED) {
 		if (claim_binds(view, claim))
 			add_claim(&profile, view, claim,
 				  amount_in(claim, layer));

@@ -35,27 +35,11 @@ static bool grow_node_count(job_search_t *job)
 	return nodes;
 }
 
-static int by_weight(const void *a, const void *b)
+static int list_weights(const supply_t *supply, int64_t *weights)
 {
-	return ORDER(*(const uint64_t *) a, *(const uint64_t *) b);
-}
-
-static int list_weights(const supply_t *supply, uint64_t *weights)
-{
-	int count = 0, kept = 0;
-
-	for (int i = 0; i < supply->run_count; i++) {
-		uint64_t weight = supply->runs[i].node_run->traits.weight;
-
-		if (!count || weights[count - 1] != weight)
-			weights[count++] = weight;
-	}
-	qsort(weights, count, sizeof(*weights), by_weight);
-	for (int i = 0; i < count; i++) {
-		if (!kept || weights[kept - 1] != weights[i])
-			weights[kept++] = weights[i];
-	}
-	return kept;
+	for (int i = 0; i < supply->run_count; i++)
+		weights[i] = (int64_t) supply->runs[i].node_run->traits.weight;
+	return sort_distinct(weights, supply->run_count);
 }
 
 static void admit_up_to(supply_t *supply, uint64_t weight)
@@ -79,8 +63,7 @@ static bool fits_up_to(job_search_t *job, uint64_t weight)
 static bool choose_weight(job_search_t *job)
 {
 	supply_t *supply = &job->supply;
-	uint64_t *weights =
-		ARENA_NEW(supply->arena, uint64_t, supply->run_count);
+	int64_t *weights = ARENA_NEW(supply->arena, int64_t, supply->run_count);
 	int low = 0, high = list_weights(supply, weights) - 1;
 
 	if (!high)

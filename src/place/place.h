@@ -139,9 +139,6 @@ void candidates_destroy(candidates_t *candidates);
 /* Their searches draw on that budget; otherwise each call has a whole one. */
 void candidates_share_budget(candidates_t *candidates, budget_t *budget);
 
-/* Makes space for so many nodes; candidates_add() does so too, in steps. */
-void candidates_reserve(candidates_t *candidates, int count);
-
 /* index, the caller's number for the node, must rise; node may be NONE. */
 void candidates_add(candidates_t *candidates, int index, int node,
 		    const traits_t *traits);

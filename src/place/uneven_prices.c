@@ -56,17 +56,10 @@ bool uneven_exceed_a_layer(const candidates_t *candidates, const shape_t *shape,
 
 static const traits_t *traits_of(const candidates_t *candidates, int index)
 {
-	int low = 0, high = candidates->run_count - 1;
+	int low = 0, high = candidates->run_count;
 
-	while (low < high) {
-		int middle = (low + high + 1) / 2;
-
-		if (candidates->indexes[candidates->runs[middle].first] <=
-		    index)
-			low = middle;
-		else
-			high = middle - 1;
-	}
+	BISECT(low, high, middle, true,
+	       candidates->indexes[candidates->runs[middle].first] > index);
 	return &candidates->runs[low].traits;
 }
 

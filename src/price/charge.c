@@ -32,6 +32,12 @@ charge_t charge_copy(const charge_t *charge)
 	return copy;
 }
 
+static int64_t room_in(const pricing_t *pricing, int layer)
+{
+	return pricing->room ? pricing->room[layer]
+			     : pricing->model->layers[layer].capacity;
+}
+
 static int price_at(const pricing_t *pricing, int nth, int node)
 {
 	const demand_t *demand = pricing->demand;
@@ -62,11 +68,11 @@ static void count_nodes(pricing_t *pricing, const ints_t *nodes)
 static void debit(pricing_t *pricing, int layer, int64_t amount)
 {
 	charge_add(pricing->charge, layer, amount);
-	if (!amount || amount <= pricing->room[layer])
+	if (!amount || amount <= room_in(pricing, layer))
 		return;
 	pricing->fits = false;
 	pricing->shortfall = (shortfall_t) { pricing->demand->resource, layer,
-					     amount, pricing->room[layer] };
+					     amount, room_in(pricing, layer) };
 }
 
 /* With no room anywhere, the layer that comes closest takes the excess. */
@@ -76,7 +82,8 @@ static int choose_layer(const pricing_t *pricing)
 
 	for (int i = 0; i < pricing->resource->count; i++) {
 		int layer = pricing->resource->first + i;
-		bool has_room = pricing->room[layer] >= pricing->demand->amount;
+		bool has_room =
+			room_in(pricing, layer) >= pricing->demand->amount;
 
 		if (!pricing->nodes_in[i])
 			continue;
@@ -85,7 +92,7 @@ static int choose_layer(const pricing_t *pricing)
 		if (has_room && overlapping == NONE)
 			overlapping = layer;
 		if (roomiest == NONE ||
-		    pricing->room[layer] > pricing->room[roomiest])
+		    room_in(pricing, layer) > room_in(pricing, roomiest))
 			roomiest = layer;
 	}
 	return overlapping != NONE ? overlapping : roomiest;
@@ -159,18 +166,6 @@ bool charge_compute(const model_t *model, const request_t *request,
 	return fits;
 }
 
-bool charge_fits(const model_t *model, const request_t *request,
-		 const ints_t *nodes, const int64_t *room,
-		 shortfall_t *shortfall)
-{
-	charge_t charge;
-	bool fits =
-		charge_compute(model, request, nodes, room, &charge, shortfall);
-
-	charge_clear(&charge);
-	return fits;
-}
-
 int64_t charge_total(const model_t *model, const charge_t *charge, int resource)
 {
 	int64_t total = 0;
@@ -230,7 +225,7 @@ void charge_add_reserved(const model_t *model, const char *licences,
 	char *copy = xstrdup(licences), *rest = copy;
 	license_item_t item;
 
-	while (copy && license_string_next(&rest, &item))
+	while (license_string_next(&rest, &item))
 		add_reserved_item(model, &item, charge);
 	xfree(copy);
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "price/price.h"
 
-#include <ctype.h>
-
 #define SEPARATORS ",;|"
 
 static char *trim(char *text)
@@ -18,13 +16,12 @@ static char *trim(char *text)
 
 bool license_string_next(char **text, license_item_t *item)
 {
-	char *start = *text + strspn(*text, SEPARATORS " \t");
-	char *at = start + strcspn(start, SEPARATORS ":=(");
-	char *close = *at == '(' ? strchr(at, ')') : NULL;
-	char *end;
+	char *start, *at, *close, *end;
 
-	if (!*start)
+	if (!*text || !*(start = *text + strspn(*text, SEPARATORS " \t")))
 		return false;
+	at = start + strcspn(start, SEPARATORS ":=(");
+	close = *at == '(' ? strchr(at, ')') : NULL;
 	*item = (license_item_t) { 0 };
 	if (close && (!close[1] || strchr(SEPARATORS ":=", close[1]))) {
 		item->nodes = at + 1;
@@ -40,6 +37,18 @@ bool license_string_next(char **text, license_item_t *item)
 	}
 	item->name = trim(start);
 	return true;
+}
+
+int license_string_find(const char *text, const names_t *names)
+{
+	char *copy = names->count ? xstrdup(text) : NULL, *rest = copy;
+	int id = NONE;
+	license_item_t item;
+
+	while (id == NONE && license_string_next(&rest, &item))
+		id = names_find(names, item.name);
+	xfree(copy);
+	return id;
 }
 
 int license_string_layer(const model_t *model, const char *name)

@@ -181,7 +181,7 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 {
 	int price = price_asked(model, demand, rate, allotment);
 	int added = price_of(model, demand, rate, allotment) - price;
-	const char *kept;
+
 	char *terms;
 
 	if (!demand->share || (demand->amount && price == demand->amount))
@@ -190,9 +190,7 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 		terms = list_rates(model, demand, rate, allotment, price);
 	if (added)
 		xstrfmtcat(terms, " out_of_reach=%d", added);
-	kept = arena_strdup(arena, terms);
-	xfree(terms);
-	return kept;
+	return arena_adopt(arena, terms);
 }
 
 static const rate_t *allot(const model_t *model, const demand_t *demand,

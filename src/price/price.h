@@ -29,8 +29,11 @@ static inline int64_t licence_stray(int64_t packed, bool proven_only)
 	return proven_only ? packed & MOST_AMOUNT : packed >> 32;
 }
 
-/* Cuts the next item out of *text, in place. False at the end. */
+/* Cuts the next item out of *text, which may be NULL. False at the end. */
 bool license_string_next(char **text, license_item_t *item);
+
+/* The id of the text's first licence that has one of the names, or NONE. */
+int license_string_find(const char *text, const names_t *names);
 
 /* The layer that a row's name, "resource/layer", stands for; or NONE. */
 int license_string_layer(const model_t *model, const char *name);
@@ -376,15 +379,11 @@ typedef struct {
  * layer, can pay it. If not, the charge is still whole, since a running job
  * must be counted, and *shortfall, if given, is the widest layer that binds.
  * A demand that has no prices is charged the least that its quote allows.
+ * A NULL room is that of an empty cluster.
  */
 bool charge_compute(const model_t *model, const request_t *request,
 		    const ints_t *nodes, const int64_t *room, charge_t *charge,
 		    shortfall_t *shortfall);
-
-/* Whether room can pay for the nodes. */
-bool charge_fits(const model_t *model, const request_t *request,
-		 const ints_t *nodes, const int64_t *room,
-		 shortfall_t *shortfall);
 
 /* What the whole job pays of a resource. */
 int64_t charge_total(const model_t *model, const charge_t *charge,

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "price/price.h"
 
-#include <ctype.h>
-
 #define MOST_LISTED 8
 
 void request_copy(request_t *to, const request_t *from)
@@ -209,15 +207,6 @@ static char *check_other(const model_t *model, const license_item_t *item,
 	return fault;
 }
 
-static char *printable(char *fault)
-{
-	for (char *c = fault; c && *c; c++) {
-		if (*c < ' ' || *c > '~')
-			*c = '?';
-	}
-	return fault;
-}
-
 char *request_parse(const model_t *model, const char *text,
 		    is_licence_fn is_licence, request_t *request)
 {
@@ -226,7 +215,7 @@ char *request_parse(const model_t *model, const char *text,
 
 	request->count = 0;
 	request->quote = NULL;
-	while (copy && license_string_next(&rest, &item)) {
+	while (license_string_next(&rest, &item)) {
 		int id = request_resource(model, item.name);
 		char *fault = id == NONE
 				      ? check_other(model, &item, is_licence)
@@ -246,7 +235,7 @@ char *request_parse(const model_t *model, const char *text,
 			first = fault;
 	}
 	xfree(copy);
-	return printable(first);
+	return text_printable(first);
 }
 
 bool request_read(const model_t *model, const char *text, request_t *request)
@@ -264,7 +253,7 @@ char *request_rewrite(const model_t *model, const char *text,
 	char *copy = xstrdup(text), *rest = copy, *result = NULL;
 	license_item_t item;
 
-	while (copy && license_string_next(&rest, &item)) {
+	while (license_string_next(&rest, &item)) {
 		if (request_resource(model, item.name) == NONE)
 			xstrfmtcat(result, "%s%s%s%s", result ? "," : "",
 				   item.name, item.value ? ":" : "",

@@ -51,40 +51,24 @@ static void plan_preemption(job_test_t *test)
 	test->sched->reviewed = 0;
 }
 
-static uint32_t first_plan_on(const job_test_t *test, const viewpoint_t *view)
+/* The first job ahead whose plan takes from the layer; or with NONE, the last
+ * nodes. */
+static uint32_t first_plan_on(const job_test_t *test, int layer)
 {
-	const ledger_t *ledger = test->sched->ledger;
-	const claim_t *first = NULL;
-
-	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
-		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
-
-		if (claim->plan.holds_nodes && claim_is_in_view(view, claim) &&
-		    ints_overlap(&claim->plan.nodes, &test->result.nodes) &&
-		    (!first || claim->start < first->start))
-			first = claim;
-	}
-	return first ? first->owner : 0;
-}
-
-/* The first job ahead whose plan takes from the layer that refused this one. */
-static uint32_t first_plan_in_layer(const job_test_t *test, int layer)
-{
-	const ledger_t *ledger = test->sched->ledger;
 	viewpoint_t view =
 		sched_viewpoint(test->sched, test->job, 0, test->now);
 	const claim_t *first = NULL;
 
-	for (int i = 0; i < ledger_count(ledger, CLAIM_PLANNED); i++) {
-		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
+	FOR_CLAIMS (claim, test->sched->ledger, CLAIM_PLANNED) {
+		bool takes =
+			layer == NONE && claim->plan.holds_nodes &&
+			ints_overlap(&claim->plan.nodes, &test->result.nodes);
 
-		if ((first && claim->start >= first->start) ||
-		    !claim_is_in_view(&view, claim))
-			continue;
-		for (int j = 0; j < claim->charge.count; j++) {
-			if (claim->charge.at[j].layer == layer)
-				first = claim;
-		}
+		for (int i = 0; i < claim->charge.count; i++)
+			takes |= claim->charge.at[i].layer == layer;
+		if (takes && claim_is_in_view(&view, claim) &&
+		    (!first || claim->start < first->start))
+			first = claim;
 	}
 	return first ? first->owner : 0;
 }
@@ -99,7 +83,7 @@ static uint32_t find_plan_in_the_way(job_test_t *test)
 		return 0;
 	job_test_set_room(test, &view);
 	job_test_avoid_plans(test, NULL, false);
-	return job_test_select(test) ? first_plan_on(test, &view) : 0;
+	return job_test_select(test) ? first_plan_on(test, NONE) : 0;
 }
 
 /*
@@ -138,8 +122,9 @@ static run_kind_t judge_refusal(job_test_t *test, run_verdict_t *verdict)
 		if (job->is_new &&
 		    is_over_a_cap(test, false, &verdict->refusal))
 			return WAIT_FOR_NODES;
-		verdict->planned_for = first_plan_in_layer(
-			test, verdict->refusal.shortfall.layer);
+		if (verdict->refusal.shortfall.layer != NONE)
+			verdict->planned_for = first_plan_on(
+				test, verdict->refusal.shortfall.layer);
 		return WAIT_FOR_LAYER;
 	}
 	if (job->is_new || !job->request.count ||

@@ -115,14 +115,8 @@ uint32_t sched_fit_time_limit(const sched_t *sched, const sched_job_t *job,
 	if (fits >= most ||
 	    may_run_until(sched, job, claim, started + 60 * (time_t) most, now))
 		return most;
-	for (uint32_t too_long = most; fits + 1 < too_long;) {
-		uint32_t middle = (fits + too_long) / 2;
-
-		if (may_run_until(sched, job, claim,
-				  started + 60 * (time_t) middle, now))
-			fits = middle;
-		else
-			too_long = middle;
-	}
+	BISECT(fits, most, middle, true,
+	       !may_run_until(sched, job, claim, started + 60 * (time_t) middle,
+			      now));
 	return fits;
 }

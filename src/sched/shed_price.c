@@ -35,13 +35,7 @@ int shed_price_that_fits(sched_t *sched, const sched_job_t *job,
 	if (fits_in_the_end(sched, job, selector, price, now) ||
 	    !fits_in_the_end(sched, job, selector, fits, now))
 		return price;
-	while (fits + 1 < price) {
-		int middle = fits + (price - fits) / 2;
-
-		if (fits_in_the_end(sched, job, selector, middle, now))
-			fits = middle;
-		else
-			price = middle;
-	}
+	BISECT(fits, price, middle, true,
+	       !fits_in_the_end(sched, job, selector, middle, now));
 	return fits;
 }

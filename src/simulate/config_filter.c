@@ -203,7 +203,7 @@ static const char *copy_whole(filter_t *filter, const char *path)
 	const char *text =
 		path ? reader_text(&reader, path, (where_t) { path, 0 }) : NULL;
 
-	text = text ? arena_strdup(filter->arena, text) : NULL;
+	text = arena_strdup(filter->arena, text);
 	reader_close(&reader);
 	return text;
 }

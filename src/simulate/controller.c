@@ -3,9 +3,7 @@
 #include "compat/client/client.h"
 #include "format/format.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "src/common/hostlist.h"
 #include "src/common/slurm_protocol_defs.h"
@@ -115,7 +113,7 @@ static char *licences_of(controller_t *controller, const past_job_t *job)
 	bool unknown = false;
 	license_item_t item;
 
-	while (copy && license_string_next(&rest, &item)) {
+	while (license_string_next(&rest, &item)) {
 		if (names_find(&controller->licences, item.name) == NONE)
 			unknown |= names_find(&model->resource_names,
 					      item.name) == NONE &&

@@ -2,14 +2,11 @@
 #include "simulate/internal.h"
 #include "compat/compat.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <netinet/in.h>
 #include <pwd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
-#include <unistd.h>
 
 #define KEY_BYTES 128
 

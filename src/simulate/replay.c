@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "simulate/internal.h"
 
-#include <errno.h>
-
 #define HOUR ((time_t) 3600)
 #define FIRST_STEP (CLOCK_START + 24 * HOUR)
 

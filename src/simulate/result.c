@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "simulate/simulate.h"
 
-#include <stdarg.h>
-
 size_t result_size(const model_t *model)
 {
 	return sizeof(result_t) +

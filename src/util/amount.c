@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "util/util.h"
 
-#include <ctype.h>
-
 #define DIGITS "0123456789"
 #define PREFIXES "kMG"
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "util/util.h"
 
-#include <stdarg.h>
 #include <stddef.h>
 
 /* A chunk for each allocation lets AddressSanitizer see overruns. */
@@ -84,7 +83,15 @@ char *arena_strndup(arena_t *arena, const char *text, size_t length)
 
 char *arena_strdup(arena_t *arena, const char *text)
 {
-	return arena_strndup(arena, text, strlen(text));
+	return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_adopt(arena_t *arena, char *text)
+{
+	char *copy = arena_strdup(arena, text);
+
+	xfree(text);
+	return copy;
 }
 
 char *arena_printf(arena_t *arena, const char *format, ...)

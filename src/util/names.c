@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "util/util.h"
 
-#include <ctype.h>
-
 #define LONGEST_WORD 64
 
 /* FNV-1a. Layer names in job records hold it, so it must never change. */

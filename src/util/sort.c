@@ -58,17 +58,17 @@ void sort_entries(entry_t *entries, int count)
 	xfree(spare);
 }
 
-int sort_distinct_times(time_t *times, int count)
+int sort_distinct(int64_t *keys, int count)
 {
 	entry_t *entries = xmalloc_nz((count + 1) * sizeof(*entries));
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
-		entries[i] = (entry_t) { times[i], 0 };
+		entries[i] = (entry_t) { keys[i], 0 };
 	sort_entries(entries, count);
 	for (int i = 0; i < count; i++) {
-		if (!kept || times[kept - 1] != entries[i].key)
-			times[kept++] = entries[i].key;
+		if (!kept || keys[kept - 1] != entries[i].key)
+			keys[kept++] = entries[i].key;
 	}
 	xfree(entries);
 	return kept;

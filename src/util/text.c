@@ -36,3 +36,19 @@ bool text_lists(const char *list, const char *item)
 	}
 	return false;
 }
+
+char *text_printable(char *text)
+{
+	for (char *c = text; c && *c; c++) {
+		if (*c < ' ' || *c > '~')
+			*c = '?';
+	}
+	return text;
+}
+
+int text_among(const char *word, const char *const *words, int count)
+{
+	while (count-- && xstrcasecmp(word, words[count]))
+		continue;
+	return count;
+}

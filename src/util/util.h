@@ -5,13 +5,19 @@
 /* The C library and the parts of Slurm's that every file may use. */
 #include "config.h" /* Slurm's */
 
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Programs built on libslurm export Slurm's helpers under aliases only. */
 #include "src/common/slurm_xlator.h"
@@ -28,6 +34,14 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
 #define FOR_EACH(type, item, array, count)                                     \
 	for (type *item = (array); item && item < (array) + (count); item++)
+
+/*
+ * Binary search between no, where a condition on middle is false, and yes,
+ * where it holds. Both move until they are neighbours, or go_on is false.
+ */
+#define BISECT(no, yes, middle, go_on, holds)                                  \
+	for (__typeof__(yes) middle; (no) + 1 < (yes) && (go_on);)             \
+	middle = (no) + ((yes) - (no)) / 2, *((holds) ? &(yes) : &(no)) = middle
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* -1, 0 or 1, for comparison functions. */
@@ -89,8 +103,12 @@ void arena_destroy(arena_t *arena);
 void *arena_alloc(arena_t *arena, size_t size);
 void *arena_copy(arena_t *arena, const void *data, size_t size);
 char *arena_strndup(arena_t *arena, const char *text, size_t length);
-char *arena_strdup(arena_t *arena, const char *text);
+
 char *arena_printf(arena_t *arena, const char *format, ...) PRINTF(2, 3);
+
+/* Both give NULL for NULL. Adopting xfrees the text. */
+char *arena_strdup(arena_t *arena, const char *text);
+char *arena_adopt(arena_t *arena, char *text);
 
 /*
  * Returns items, or a copy, with space for one more than count. The array must
@@ -154,8 +172,9 @@ typedef struct {
 /* Ascending and stable. The keys count as unsigned. */
 void sort_entries(entry_t *entries, int count);
 
-/* Sorts the times and drops repeats. Returns how many are left. */
-int sort_distinct_times(time_t *times, int count);
+/* Sorts the keys, such as times, and drops repeats. Returns how many are left.
+ */
+int sort_distinct(int64_t *keys, int count);
 
 /* A heap of entries with the largest key first; inline, for the placer. */
 
@@ -249,5 +268,11 @@ void text_normalise(char *text);
 
 /* Whether a list with commas or spaces, which may be NULL, has the item. */
 bool text_lists(const char *list, const char *item);
+
+/* In place, with ? for all but printable ASCII. The text may be NULL. */
+char *text_printable(char *text);
+
+/* The word's index, in any case; or NONE. The word may be NULL. */
+int text_among(const char *word, const char *const *words, int count);
 
 #endif

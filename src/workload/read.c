@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "workload/internal.h"
 
-#include <ctype.h>
-#include <errno.h>
-
 /* The replay's clock must stay within Slurm's 32 bits. */
 #define MOST_YEARS 20
 

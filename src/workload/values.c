@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "workload/internal.h"
 
-#include <ctype.h>
-
 #include "slurm/slurm.h"
 #include "src/common/parse_time.h"
 

@@ -53,13 +53,16 @@ static void place_something(const model_t *model, int nodes)
 	int64_t *room = xcalloc(model->layer_count + 1, sizeof(*room));
 	shape_t shape = { 1, nodes, nodes };
 	placement_t placement;
+	charge_t charge = { 0 };
 
 	room_when_empty(model, room);
 	for (int node = 0; node < model->nodes.count && node < 200; node++)
 		candidates_add(candidates, node, node, &(traits_t) { 0 });
 	if (place_job(candidates, &shape, room, &placement) &&
-	    !charge_fits(model, &request, &placement.nodes, room, NULL))
+	    !charge_compute(model, &request, &placement.nodes, room, &charge,
+			    NULL))
 		abort();
+	charge_clear(&charge);
 	candidates_destroy(candidates);
 	xfree(room);
 }

@@ -43,4 +43,6 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_skip.c \
 	testsuite/unit/test_snapshot.c \
 	testsuite/unit/test_thread_role.c \
-	testsuite/unit/test_tight.c
+	testsuite/unit/test_tight.c \
+	testsuite/unit/timed_nodes.c \
+	testsuite/unit/timed_nodes.h

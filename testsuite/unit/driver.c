@@ -166,7 +166,7 @@ static void set_nodes(queue_entry_t *entry, bool preempting)
 	const cluster_t *cluster = &entry->driver->cluster;
 
 	for (int i = 0; i < C_NODES; i++)
-		entry->nodes[i] = (whole_node_t) {
+		entry->nodes[i] = (timed_node_t) {
 			.id = entry->selector.node_ids[i],
 			.is_down = (cluster->down | ~entry->partition->nodes) >>
 					   i &
@@ -299,15 +299,15 @@ void entry_open(queue_entry_t *entry, driver_t *driver, c_job_t *job,
 				   offered,
 				   describe(driver, job, partition) };
 	set_nodes(entry, false);
-	whole_node_selector_init(&entry->inner, driver->model, NULL, &shape,
-				 entry->nodes, C_NODES);
+	timed_selector_init(&entry->inner, driver->model, NULL, &shape,
+			    entry->nodes, C_NODES);
 	job->last_queue = partition - job->partitions;
 	review(driver, &entry->described);
 }
 
 void entry_close(queue_entry_t *entry)
 {
-	whole_node_selector_clear(&entry->inner);
+	timed_selector_clear(&entry->inner);
 	check_invariants(entry->driver);
 }
 

@@ -7,6 +7,7 @@
 #ifndef STRATA_UNIT_DRIVER_H
 #define STRATA_UNIT_DRIVER_H
 
+#include "timed_nodes.h"
 #include "cluster.h"
 #include "sched/sched.h"
 #include "support.h"
@@ -46,8 +47,8 @@ typedef struct {
 	sched_job_t described;
 	bool is_blind; /* the selector disregards the room */
 
-	whole_node_t nodes[C_NODES];
-	whole_node_selector_t inner;
+	timed_node_t nodes[C_NODES];
+	timed_selector_t inner;
 	preemptee_t preemptees[C_NODES];
 	int ids[C_NODES];
 	int victims[C_NODES];

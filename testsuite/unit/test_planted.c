@@ -174,8 +174,12 @@ static place_verdict_t try_to_place(const planted_t *planted)
 		ck_assert_int_eq(placement.nodes.count, shape->min_nodes);
 		ck_assert(!shape->max_leaves ||
 			  placement.leaves <= shape->max_leaves);
-		ck_assert(charge_fits(planted->model, &planted->request,
-				      &placement.nodes, planted->room, NULL));
+		charge_t charge;
+
+		ck_assert(charge_compute(planted->model, &planted->request,
+					 &placement.nodes, planted->room,
+					 &charge, NULL));
+		charge_clear(&charge);
 	}
 	candidates_destroy(candidates);
 	return fits		     ? PLACE_FITS

@@ -65,6 +65,7 @@ static answer_t ask(const trial_t *trial, sample_use_t use)
 
 	room_when_empty(site.model, room);
 	sample_set_use(use);
+	call.memory = call.job->details->pn_min_memory;
 	cons_tres_selector_init(&selector, &call);
 	cons_tres_selector_take_sizes(&selector, trial->power);
 	if ((answer.fits = selector.selector.select(&selector.selector, &args,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Backfill is never sent past a time at which the job could start. */
+#include "timed_nodes.h"
 #include "support.h"
 
 #include "sched/backfill/backfill.h"
@@ -12,7 +13,7 @@
 typedef struct {
 	model_t *model;
 	sched_t *sched;
-	whole_node_t nodes[NODES];
+	timed_node_t nodes[NODES];
 	bool reserved[NODES][HORIZON]; /* backfill's table, by second */
 	job_status_t last; /* of the job that was asked about last */
 	int skips;
@@ -30,19 +31,19 @@ static will_run_t try_at(cycle_t *cycle, const sched_job_t *job, time_t start,
 {
 	queue_t queue = { status_of, NULL, cycle, NOW, true, NODES };
 	shape_t shape = { job->min_nodes, job->min_nodes, job->min_nodes };
-	whole_node_selector_t selector;
+	timed_selector_t selector;
 	will_run_t answer;
 
 	for (int i = 0; i < NODES; i++)
 		cycle->nodes[i].is_hidden =
 			memchr(&cycle->reserved[i][start], true, job->duration);
-	whole_node_selector_init(&selector, cycle->model, NULL, &shape,
-				 cycle->nodes, NODES);
+	timed_selector_init(&selector, cycle->model, NULL, &shape, cycle->nodes,
+			    NODES);
 	sched_follow_backfill(cycle->sched, &queue, job);
 	answer = sched_will_run(cycle->sched, job, &selector.selector, start,
 				start, NOW);
 	*chosen = ints_duplicate(&selector.chosen);
-	whole_node_selector_clear(&selector);
+	timed_selector_clear(&selector);
 	return answer;
 }
 
@@ -79,7 +80,7 @@ START_TEST(a_skip_ends_just_before_the_start)
 	cycle->sched = sched_create(cycle->model,
 				    &(sched_config_t) { .bf_window = HORIZON });
 	for (int i = 0; i < NODES; i++)
-		cycle->nodes[i] = (whole_node_t) {
+		cycle->nodes[i] = (timed_node_t) {
 			NONE, .free_at = NOW + 10 + random_below(&seed, 90)
 		};
 	for (uint32_t id = 1; id <= 30; id++) {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The wait for a tight place, with a fake clock, on two leaves of four. */
+#include "timed_nodes.h"
 #include "sched/backfill/backfill.h"
 #include "sched/sched.h"
 #include "support.h"
@@ -15,7 +16,7 @@
 static model_t *model;
 static sched_t *sched;
 static sched_job_t job;
-static whole_node_t nodes[NODES];
+static timed_node_t nodes[NODES];
 static time_t now;
 
 /* A node of each leaf is busy, so the job could start loosely. */
@@ -33,7 +34,7 @@ static void set_up(void)
 	now = NOW;
 	for (int i = 0; i < NODES; i++)
 		nodes[i] =
-			(whole_node_t) { i, .free_at = i % 4 ? 0
+			(timed_node_t) { i, .free_at = i % 4 ? 0
 							     : NOW + 5000 + i };
 }
 
@@ -43,20 +44,20 @@ static void tear_down(void)
 	model_destroy(model);
 }
 
-static void open_selector(whole_node_selector_t *selector)
+static void open_selector(timed_selector_t *selector)
 {
-	whole_node_selector_init(selector, model, model_topology(model, NULL),
-				 &(shape_t) { 4, 4, 4 }, nodes, NODES);
+	timed_selector_init(selector, model, model_topology(model, NULL),
+			    &(shape_t) { 4, 4, 4 }, nodes, NODES);
 }
 
 static run_verdict_t try_now(void)
 {
 	run_verdict_t verdict;
-	whole_node_selector_t selector;
+	timed_selector_t selector;
 
 	open_selector(&selector);
 	sched_run_now(sched, &job, &selector.selector, now, &verdict);
-	whole_node_selector_clear(&selector);
+	timed_selector_clear(&selector);
 	job.tight.since = verdict.tight.since;
 	return verdict;
 }
@@ -64,13 +65,13 @@ static run_verdict_t try_now(void)
 /* One try of backfill's, in seconds from NOW; NONE if it fails. */
 static time_t try_until(time_t start, time_t end)
 {
-	whole_node_selector_t selector;
+	timed_selector_t selector;
 	will_run_t answer;
 
 	open_selector(&selector);
 	answer = sched_will_run(sched, &job, &selector.selector, NOW + start,
 				end ? NOW + end : 0, now);
-	whole_node_selector_clear(&selector);
+	timed_selector_clear(&selector);
 	job.tight.since = answer.tight.since;
 	return answer.start ? answer.start - NOW : NONE;
 }

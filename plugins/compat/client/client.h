@@ -6,8 +6,6 @@
 #include "config/config.h"
 #include "format/format.h"
 
-#include <errno.h>
-
 /* Has slurmctld keep a limit, in a reservation as doc/formats.md defines it. */
 
 /* Returns 0 or a Slurm error. The number makes its name. */

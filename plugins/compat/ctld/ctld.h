@@ -37,10 +37,7 @@ typedef int compat_fini_t;
 #define COMPAT_FLAT_ID TOPOLOGY_PLUGIN_DEFAULT
 #endif
 
-/* Whether an option list such as SchedulerParameters has this word in it. */
-bool compat_has_option(const char *options, const char *word);
-
-/* The number after a word such as "bf_window=" in it, or else otherwise. */
+/* The number after a word such as "bf_window=" in a list, or otherwise. */
 long compat_option_value(const char *options, const char *word, long otherwise);
 
 /*

@@ -6,13 +6,10 @@
  * nothing to validate, refuse or charge, and start-up goes on as on 24.11.
  */
 #include "compat/ctld/ctld.h"
+#include "compat/layout/layout.h"
 #include "format/format.h"
 
-#if SLURM_SINCE(25, 5)
-
 #include <dirent.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* In the environment, since a backup may be reconfigured while it waits. */
 #define REAL_CONF "STRATA_SLURM_CONF"
@@ -22,7 +19,7 @@ static void point_slurm_at(char *conf)
 {
 	const char *real = getenv("SLURM_CONF");
 
-	if (real && !setenv(REAL_CONF, real, false))
+	if (COMPAT_SLURM_READS_YAML && real && !setenv(REAL_CONF, real, false))
 		setenv("SLURM_CONF", conf, true);
 	xfree(conf);
 }
@@ -66,7 +63,7 @@ void compat_hide_first_reading(void)
 	gethostname(host, HOST_NAME_MAX);
 	path = xstrdup_printf("%s/strata_conf.%s",
 			      slurm_conf.state_save_location, host);
-	if (conf && real && !access(file, F_OK) &&
+	if (COMPAT_SLURM_READS_YAML && conf && real && !access(file, F_OK) &&
 	    (!mkdir(path, 0700) || errno == EEXIST))
 		mirror = opendir(path);
 	if (mirror) {
@@ -111,7 +108,9 @@ static int layer_named_by(model_t *model, int resource, const char *nodes)
 /* The job's allocation reads like "lic(n[1-4]):2", naming its MODE_1 layer. */
 void compat_adopt_native_charge(model_t *model, job_record_t *job)
 {
-	char *rest = job->licenses_allocated, *plain = NULL, *record, *comment;
+	char **saved = compat_licences_allocated(job),
+	     *rest = saved ? *saved : NULL;
+	char *plain = NULL, *record, *comment;
 	request_t request = { 0 };
 	charge_t charge = { 0 };
 	license_item_t item;
@@ -135,8 +134,8 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 			(demand_t) { id, amount, false, layer };
 		charge_add_layer(model, &charge, layer, amount);
 	}
-	xfree(job->licenses_allocated);
-	job->licenses_allocated = plain;
+	xfree(*saved);
+	*saved = plain;
 	record = record_charged(model, &request, &(ints_t) { 0 }, &charge);
 	comment = record_splice(job->system_comment, record);
 	xfree(job->system_comment);
@@ -144,25 +143,3 @@ void compat_adopt_native_charge(model_t *model, job_record_t *job)
 	xfree(record);
 	charge_clear(&charge);
 }
-
-#else
-
-void compat_hide_first_reading(void)
-{
-}
-
-void compat_hide_native_resources(void)
-{
-}
-
-void compat_unhide_native_resources(void)
-{
-}
-
-void compat_adopt_native_charge(model_t *model, job_record_t *job)
-{
-	(void) model;
-	(void) job;
-}
-
-#endif

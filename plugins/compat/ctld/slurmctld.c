@@ -9,11 +9,6 @@
 
 #define LONGEST_RECONFIGURE 300 /* seconds */
 
-bool compat_has_option(const char *options, const char *word)
-{
-	return xstrcasestr(options, word);
-}
-
 long compat_option_value(const char *options, const char *word, long otherwise)
 {
 	const char *option = xstrcasestr(options, word);

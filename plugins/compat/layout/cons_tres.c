@@ -83,6 +83,7 @@ void *strata_select_stock(const char *name)
 
 int stock_test(const job_test_args_t *call)
 {
+	call->job->details->pn_min_memory = call->memory;
 	return stock.job_test(call->job, call->nodes, call->min_nodes,
 			      call->max_nodes, call->req_nodes, call->mode,
 			      call->preemptable, call->victims, call->reserved,

@@ -105,7 +105,18 @@ typedef struct {
 	list_t **victims;
 	resv_exc_t *reserved;
 	will_run_data_t *window;
+
+	/* As they came, for each test overwrites the nodes and the job's
+	 * memory. */
+	bitstr_t *offered;
+	uint64_t memory;
 } job_test_args_t;
+
+static inline void offer_again(const job_test_args_t *call)
+{
+	call->job->details->pn_min_memory = call->memory;
+	bit_copybits(call->nodes, call->offered);
+}
 
 typedef struct {
 	int (*node_init)(void);

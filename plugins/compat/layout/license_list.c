@@ -47,9 +47,8 @@ static void add_row(licenses_t *row, bool first_for_backfill)
 
 void license_rows_install(const names_t *unlimited, const names_t *layers)
 {
-	bool is_many =
-		layers->count > MOST_COMPARED &&
-		compat_has_option(slurm_conf.sched_params, "bf_licenses");
+	bool is_many = layers->count > MOST_COMPARED &&
+		       xstrcasestr(slurm_conf.sched_params, "bf_licenses");
 
 	xfree(layer_rows);
 	layer_rows = xcalloc(layers->count + 1, sizeof(*layer_rows));

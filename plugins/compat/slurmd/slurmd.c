@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "compat/slurmd/slurmd.h"
 
-#include <errno.h>
-
 #include "src/common/read_config.h"
 #include "src/interfaces/gres.h"
 

@@ -4,6 +4,8 @@
 #include "src/plugins/topology/common/common_topo.h"
 #include "src/plugins/topology/common/gres_sched.h"
 
+handover_t *handover;
+
 static int run_rounds(node_avail_t *nodes)
 {
 	int rc = EAGAIN;
@@ -174,16 +176,14 @@ int strata_topology_choose(const char *name, topology_eval_t *eval)
 {
 	static const request_t nothing;
 	budget_t budget = budget_for(node_record_count);
-	handover_t unlimited = { .request = &nothing, .budget = &budget },
-		   *context;
+	handover_t unlimited = { .request = &nothing, .budget = &budget };
 	node_avail_t nodes;
 	int rc;
 
 	site_lock();
-	context = handover_context();
 	nodes = node_avail_of(name, eval,
-			      context && context->job == eval->job_ptr
-				      ? context
+			      handover && handover->job == eval->job_ptr
+				      ? handover
 				      : &unlimited);
 	if (nodes.samples)
 		nodes.samples->reached = true;
@@ -217,7 +217,7 @@ bool strata_topology_has_demands(void)
 	bool has;
 
 	site_lock();
-	has = handover_context() && handover_context()->request->count;
+	has = handover && handover->request->count;
 	site_unlock();
 	return has;
 }

@@ -138,7 +138,6 @@ static void offer_runs(const node_avail_t *avail, candidates_t *candidates,
 						   avail->eval->job_ptr, when)
 				 : NULL;
 
-	candidates_reserve(candidates, samples->indexes.count);
 	FOR_EACH (const class_run_t, run, samples->runs, samples->run_count) {
 		traits_t traits = avail->tres[run->class].traits;
 		ints_t indexes = { samples->indexes.at + run->first,
@@ -161,7 +160,6 @@ static void offer_examined(const node_avail_t *avail, candidates_t *candidates)
 {
 	bitstr_t *required = avail->eval->job_ptr->details->req_node_bitmap;
 
-	candidates_reserve(candidates, avail->count);
 	for (int i = 0; i < avail->count; i++) {
 		traits_t traits = avail->tres[i].traits;
 		int index = avail->tres[i].index;

@@ -221,7 +221,7 @@ typedef struct {
 } sample_state_t;
 
 /*
- * handover.c: The one hand-over between the select and topology plugins. Strata
+ * The one hand-over between the select and topology plugins. Strata
  * calls cons_tres, and cons_tres calls the topology plugin with nothing of
  * Strata's. So the selector leaves its context here for the length of that
  * call. Both sides hold site_lock().
@@ -253,10 +253,7 @@ typedef struct {
 	refusal_t refusal; /* if also explain */
 } handover_t;
 
-/* The context stays the caller's; NULL takes it back. */
-void handover_set(handover_t *context);
-
-/* NULL outside a selection. */
-handover_t *handover_context(void);
+/* The selector's own, and NULL outside a selection. */
+extern handover_t *handover;
 
 #endif

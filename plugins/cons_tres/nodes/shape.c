@@ -41,8 +41,8 @@ method_t method_for(job_options_t options, const part_record_t *part,
 
 	options.topology_param = slurm_conf.topology_param;
 	options.least_loaded |= part && (part->flags & PART_FLAG_LLN);
-	options.serial_at_end = compat_has_option(slurm_conf.sched_params,
-						  "pack_serial_at_end");
+	options.serial_at_end =
+		xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end");
 	method = method_choose(&options, given,
 			       given && given->kind == TOPOLOGY_BLOCK &&
 				       has_member(given, candidates));

@@ -1,80 +1,67 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/sampled/sampled.h"
 
-typedef struct {
-	const job_test_args_t *call;
-	handover_t *context;
-	ints_t candidates;
-	uint64_t memory; /* the job's, which cons_tres overwrites */
-	time_t now;
-} narrowing_t;
-
 /* cons_tres frees the jobs that end before the window, and steps through it. */
-static int test_window(const narrowing_t *narrowing, time_t start, time_t end)
+static int test_window(job_test_args_t call, time_t start, time_t end)
 {
-	will_run_data_t window = { start > narrowing->now ? start + 1 : 0,
-				   end };
-	job_test_args_t call = *narrowing->call;
 	int rc;
 
 	if ((uint32_t) bit_set_count(call.nodes) < MAX(call.min_nodes, 1))
 		return SLURM_ERROR;
-	call.window = &window;
-	call.job->details->pn_min_memory = narrowing->memory;
-
+	call.window =
+		&(will_run_data_t) { start > time(NULL) ? start + 1 : 0, end };
 	if ((rc = stock_test(&call)) == SLURM_SUCCESS)
 		call.job->start_time = MAX(call.job->start_time, start);
 	return rc;
 }
 
 /* Offers the nodes that may be free by end, or ever if that is 0. */
-static int test_free(const narrowing_t *narrowing, time_t start, time_t end)
+static int test_free(const job_test_args_t *call, const time_t *free_at,
+		     time_t start, time_t end)
 {
-	const time_t *free_at = narrowing->context->node_times.free_at;
-	const ints_t *candidates = &narrowing->candidates;
+	ints_t offered = bits_list(call->offered);
 
-	bit_clear_all(narrowing->call->nodes);
-	for (int i = 0; i < candidates->count; i++) {
-		if (free_at[candidates->at[i]] <= (end ? end : NEVER_FREE - 1))
-			bit_set(narrowing->call->nodes, candidates->at[i]);
+	bit_clear_all(call->nodes);
+	for (int i = 0; i < offered.count; i++) {
+		if (free_at[offered.at[i]] <= (end ? end : NEVER_FREE - 1))
+			bit_set(call->nodes, offered.at[i]);
 	}
-	return test_window(narrowing, start, end);
+	xfree(offered.at);
+	return test_window(*call, start, end);
 }
 
 /* On a full cluster the bound is mostly the start, and few nodes meet it. */
-static int test_from(const narrowing_t *narrowing, time_t start)
+static int test_from(const job_test_args_t *call, const time_t *free_at,
+		     time_t start)
 {
-	time_t end = narrowing->call->window->end;
+	time_t end = call->window->end;
 
-	if ((end && end <= start) ||
-	    (narrowing->call->job->bit_flags & TEST_NOW_ONLY))
-		return test_free(narrowing, start, start);
-	if (start > narrowing->now &&
-	    test_free(narrowing, start, start) == SLURM_SUCCESS)
+	if ((end && end <= start) || (call->job->bit_flags & TEST_NOW_ONLY))
+		return test_free(call, free_at, start, start);
+	if (start > time(NULL) &&
+	    test_free(call, free_at, start, start) == SLURM_SUCCESS)
 		return SLURM_SUCCESS;
-	return test_free(narrowing, start, end);
+	return test_free(call, free_at, start, end);
 }
 
 int future_start_test(const job_test_args_t *call, handover_t *context)
 {
-	narrowing_t narrowing = { call, context, bits_list(call->nodes),
-				  call->job->details->pn_min_memory,
-				  time(NULL) };
+	const time_t *free_at = context->node_times.free_at;
 	time_t start = context->start;
 	int rc;
 
 	/* A job that needs only the least of each node starts no later. */
 	if (!sample_bound(call, context, &rc)) {
-		rc = test_from(&narrowing, start);
+		rc = test_from(call, free_at, start);
 	} else if (rc == SLURM_SUCCESS && !context->is_rough) {
 		start = call->job->start_time;
 		context->confirming = true;
-		rc = test_window(&narrowing, start, start);
+		rc = test_window(*call, start, start);
 		context->confirming = false;
 		if (rc != SLURM_SUCCESS)
-			rc = test_from(&narrowing, start);
+			rc = test_from(call, free_at, start);
 	}
-	xfree(narrowing.candidates.at);
+
 	return rc;
 }
 

@@ -5,8 +5,7 @@
 typedef struct {
 	const job_test_args_t *call;
 	handover_t *context;
-	bitstr_t *candidates;
-	uint64_t memory;
+
 	sample_state_t samples;
 } sample_test_t;
 
@@ -17,7 +16,7 @@ void sample_set_use(sample_use_t wanted)
 {
 	use = wanted;
 	prefers_busy_nodes =
-		compat_has_option(slurm_conf.sched_params, "bf_busy_nodes");
+		xstrcasestr(slurm_conf.sched_params, "bf_busy_nodes");
 }
 
 /* Asks about now alone, with nobody preempted. */
@@ -32,7 +31,7 @@ static int ask(sample_test_t *test, uint16_t mode, uint32_t min_nodes)
 	call.min_nodes = min_nodes;
 	call.preemptable = NULL;
 	call.window = NULL;
-	job->details->pn_min_memory = test->memory;
+
 	job->bit_flags |= TEST_NOW_ONLY;
 	rc = part_record_subset_test(&call);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
@@ -43,7 +42,7 @@ static bool sort_nodes(sample_test_t *test, uint16_t mode)
 {
 	sample_state_t *samples = &test->samples;
 
-	samples->candidates = test->candidates;
+	samples->candidates = test->call->offered;
 	samples->min_nodes = test->call->min_nodes;
 	samples->as_if_idle = mode == SELECT_MODE_TEST_ONLY;
 	return node_class_sort(test->call, samples) &&
@@ -56,7 +55,7 @@ static void make_guess(sample_test_t *test)
 	const job_test_args_t *call = test->call;
 	topology_eval_t eval = {
 		.job_ptr = call->job,
-		.node_map = test->candidates,
+		.node_map = test->call->offered,
 		.min_nodes = call->min_nodes,
 		.req_nodes = call->req_nodes,
 		.max_nodes = call->max_nodes,
@@ -328,13 +327,12 @@ static bool is_worth_sampling(const job_test_args_t *call)
 static bool run_test(const job_test_args_t *call, handover_t *context,
 		     bool (*question)(sample_test_t *, int *), int *rc)
 {
-	sample_test_t test;
+	sample_test_t test = { call, context };
 	bool answered;
 
 	if (!is_stratas_to_choose(call, context))
 		return false;
-	test = (sample_test_t) { call, context, bit_copy(call->nodes),
-				 call->job->details->pn_min_memory };
+
 	context->samples = &test.samples;
 	answered = question(&test, rc);
 	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples%s",
@@ -347,7 +345,7 @@ static bool run_test(const job_test_args_t *call, handover_t *context,
 	xfree(test.samples.indexes.at);
 	xfree(test.samples.runs);
 	xfree(test.samples.chosen.at);
-	FREE_NULL_BITMAP(test.candidates);
+
 	return answered;
 }
 

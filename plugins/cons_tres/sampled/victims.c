@@ -17,11 +17,10 @@ typedef struct {
 	time_t now;
 	const job_test_args_t *call;
 	handover_t *context;
-	bitstr_t *offered;
+
 	bitstr_t *chosen;
 	bool is_confirmed; /* cons_tres has found that those do */
 
-	uint64_t memory; /* the job's, which cons_tres overwrites */
 } victims_t;
 
 bool victims_are_many(const job_test_args_t *call)
@@ -91,11 +90,11 @@ static int find_by_ranks(victims_t *victims, bool is_exact, bool *answered)
 
 	call.preemptable = NULL;
 	call.window = &(will_run_data_t) { 0, victims->now + victims->count };
-	call.job->details->pn_min_memory = victims->memory;
+	offer_again(&call);
 	context->start = victims->now;
 	(is_exact ? rank_nodes : rank_shares)(victims);
 	context->node_times = victims->ranks;
-	bit_copybits(call.nodes, victims->offered);
+
 	*answered =
 		(is_exact ? sample_test : sample_bound)(&call, context, &rc);
 	context->node_times = (node_times_t) { 0 };
@@ -136,7 +135,7 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 	call.victims = NULL;
 	/* No job may end by itself. */
 	call.window = &(will_run_data_t) { 0, 1 };
-	call.job->details->pn_min_memory = victims->memory;
+
 	bit_copybits(call.nodes, nodes);
 	fits = stock_test(&call) == SLURM_SUCCESS;
 	if (fits)
@@ -149,7 +148,7 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 static bool fits_anywhere(void *context, int count)
 {
 	const victims_t *victims = context;
-	bitstr_t *nodes = bit_copy(victims->offered);
+	bitstr_t *nodes = bit_copy(victims->call->offered);
 	bool fits;
 
 	for (int i = 0; i < node_record_count; i++) {
@@ -167,7 +166,7 @@ static bool fits_anywhere(void *context, int count)
 /* Whether the nodes that the ranks last gave do. */
 static bool foreseen_fit(const victims_t *victims, int count)
 {
-	bitstr_t *nodes = bit_alloc(bit_size(victims->offered));
+	bitstr_t *nodes = bit_alloc(bit_size(victims->call->offered));
 	bool fits;
 
 	bits_set_all_of(nodes, &victims->context->foreseen);
@@ -216,8 +215,7 @@ static int find_fewest(victims_t *victims, int enough)
 /* The last that had to go comes first; then those on most chosen nodes. */
 static void reorder(victims_t *victims, int count)
 {
-	bool is_strict =
-		compat_has_option(slurm_conf.preempt_params, "strict_order");
+	bool is_strict = xstrcasestr(slurm_conf.preempt_params, "strict_order");
 	entry_t *order = ARENA_NEW(victims->arena, entry_t, count);
 	const victim_t *before = arena_copy(victims->arena, victims->at,
 					    count * sizeof(victim_t));
@@ -276,13 +274,10 @@ static int confirm(const victims_t *victims, int count)
 
 int victims_test(const job_test_args_t *call, handover_t *context)
 {
-	victims_t victims = { arena_create(),
-			      .now = time(NULL),
-			      .call = call,
+	victims_t victims = { arena_create(), .now = time(NULL), .call = call,
 			      .context = context,
-			      .offered = bit_copy(call->nodes),
-			      .chosen = bit_copy(call->nodes),
-			      .memory = call->job->details->pn_min_memory };
+
+			      .chosen = bit_copy(call->nodes) };
 	time_t start = call->job->start_time;
 	bool explain = context->explain;
 	int count, rc;
@@ -296,7 +291,7 @@ int victims_test(const job_test_args_t *call, handover_t *context)
 	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
 	call->job->start_time = start;
 	context->explain = explain;
-	FREE_NULL_BITMAP(victims.offered);
+
 	FREE_NULL_BITMAP(victims.chosen);
 	arena_destroy(victims.arena);
 	return rc;

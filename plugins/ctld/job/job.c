@@ -160,30 +160,30 @@ bool job_holds_charge(const job_record_t *job)
 	       IS_JOB_COMPLETING(job);
 }
 
-void job_set_record(job_record_t *job, char *record)
+void job_set_comment(job_record_t *job, char *comment)
 {
-	char *comment = record_splice(job->system_comment, record);
 
 	if (xstrcmp(comment, job->system_comment)) {
 		SWAP(comment, job->system_comment);
 		last_job_update = time(NULL);
 	}
 	xfree(comment);
+}
+
+void job_set_record(job_record_t *job, char *record)
+{
+	job_set_comment(job, record_splice(job->system_comment, record));
 	xfree(record);
 }
 
 void job_set_shed_price(job_record_t *job, int price)
 {
 	shed_note_t note = record_read_shed(job->system_comment);
-	char *comment;
 
-	if (!note.at || note.price == price)
-		return;
 	note.price = price;
-	comment = record_with_shed(job->system_comment, &note);
-	SWAP(comment, job->system_comment);
-	last_job_update = time(NULL);
-	xfree(comment);
+	if (note.at)
+		job_set_comment(job,
+				record_with_shed(job->system_comment, &note));
 }
 
 void job_set_waiting(job_record_t *job, const wait_t *wait)

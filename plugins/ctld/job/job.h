@@ -49,7 +49,8 @@ void job_request(const job_record_t *job, request_t *request);
 /* Running, suspended or completing. */
 bool job_holds_charge(const job_record_t *job);
 
-/* Replaces Strata's part of SystemComment, and xfrees record. */
+/* These replace SystemComment, or Strata's part of it, and xfree the text. */
+void job_set_comment(job_record_t *job, char *comment);
 void job_set_record(job_record_t *job, char *record);
 
 /* Changes the price at which a job that was shed comes back; NONE clears it. */

@@ -122,12 +122,9 @@ const char *job_price_record(const job_record_t *job, const ledger_t *ledger)
 
 charge_t job_price_charge(const job_price_t *price)
 {
-	int64_t *room =
-		ARENA_NEW(price->arena, int64_t, site.model->layer_count);
 	charge_t charge;
 
-	room_when_empty(site.model, room);
-	charge_compute(site.model, price->request, &price->nodes, room, &charge,
+	charge_compute(site.model, price->request, &price->nodes, NULL, &charge,
 		       NULL);
 	return charge;
 }

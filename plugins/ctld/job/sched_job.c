@@ -105,8 +105,8 @@ void sched_job_describe_test(const job_test_args_t *args,
 			acct_policy_get_prio_thresh(job, false);
 	/* A try in a magnetic reservation is followed by one outside it. */
 	if (job->bit_flags & JOB_MAGNETIC)
-		described->no_reserve |= !compat_has_option(
-			slurm_conf.sched_params, "bf_allow_magnetic_slot");
+		described->no_reserve |= !xstrcasestr(slurm_conf.sched_params,
+						      "bf_allow_magnetic_slot");
 }
 
 static bool is_eligible(const job_record_t *job)

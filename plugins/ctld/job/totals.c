@@ -29,10 +29,8 @@ static int64_t capacity_of(int id)
 
 static bool is_in_accounting(const char *name)
 {
-	char *rest = arena_strdup(tracked.arena,
-				  slurm_conf.accounting_storage_tres
-					  ? slurm_conf.accounting_storage_tres
-					  : "");
+	char *rest =
+		arena_strdup(tracked.arena, slurm_conf.accounting_storage_tres);
 
 	for (char *tres; (tres = strsep(&rest, ","));) {
 		if (!strcasecmp(strsep(&tres, "/"), "license") &&
@@ -71,13 +69,8 @@ bool totals_are_tracked(void)
 
 char *totals_check_request(const char *text)
 {
-	char *copy = tracked.names.count ? xstrdup(text) : NULL, *rest = copy;
-	int id = NONE;
-	license_item_t item;
+	int id = license_string_find(text, &tracked.names);
 
-	while (copy && id == NONE && license_string_next(&rest, &item))
-		id = names_find(&tracked.names, item.name);
-	xfree(copy);
 	return id == NONE
 		       ? NULL
 		       : xstrdup_printf(

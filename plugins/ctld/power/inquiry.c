@@ -2,7 +2,6 @@
 #include "ctld/power/power.h"
 
 #include <sys/time.h>
-#include <unistd.h>
 
 /* A node may take seconds to load a GPU's driver. The pauses double. */
 #define LOOKS 9

@@ -149,14 +149,12 @@ static void stop(job_record_t *job, const char *why)
 static job_record_t *mark(const shed_entry_t *entry)
 {
 	job_record_t *job = find_job_record(entry->job_id);
-	char *comment;
 
 	if (!job || IS_JOB_PENDING(job) || job->start_time != entry->start ||
 	    record_read_shed(job->system_comment).at >= entry->note.at)
 		return NULL;
-	comment = record_with_shed(job->system_comment, &entry->note);
-	SWAP(comment, job->system_comment);
-	xfree(comment);
+	job_set_comment(job,
+			record_with_shed(job->system_comment, &entry->note));
 	return job;
 }
 

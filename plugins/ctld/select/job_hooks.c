@@ -135,25 +135,25 @@ int strata_select_job_resized(job_record_t *job, node_record_t *node)
 	return rc;
 }
 
-int strata_select_job_suspend(job_record_t *job, bool held)
+static void note_activity(const job_record_t *job, activity_t activity)
 {
 	site_lock();
 	node_usage_note_suspension(job);
 	note_nodes(job);
-	metering_note_activity(job->job_id, ACTIVITY_SUSPENDED);
+	metering_note_activity(job->job_id, activity);
 	confirm_note_change(job);
 	site_unlock();
+}
+
+int strata_select_job_suspend(job_record_t *job, bool held)
+{
+	note_activity(job, ACTIVITY_SUSPENDED);
 	return stock.job_suspend(job, held);
 }
 
 int strata_select_job_resume(job_record_t *job, bool held)
 {
-	site_lock();
-	node_usage_note_suspension(job);
-	note_nodes(job);
-	metering_note_activity(job->job_id, ACTIVITY_RUNNING);
-	confirm_note_change(job);
-	site_unlock();
+	note_activity(job, ACTIVITY_RUNNING);
 	return stock.job_resume(job, held);
 }
 

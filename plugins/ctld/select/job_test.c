@@ -40,7 +40,7 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 /* Slurm checks its limits next. They count what is only observed too. */
 static void offer_totals(select_call_t *test)
 {
-	int64_t *room = xcalloc(site.model->layer_count + 1, sizeof(*room));
+
 	request_t request;
 	charge_t charge;
 
@@ -48,10 +48,9 @@ static void offer_totals(select_call_t *test)
 	request_complete(site.model, test->record->system_comment, &request);
 	request.quote = test->selector.quote;
 	selection_charge(site.model, &request, &test->selector.selector,
-			 &test->selector.last, room, &charge, NULL);
+			 &test->selector.last, NULL, &charge, NULL);
 	totals_offer(test->record, &charge);
 	charge_clear(&charge);
-	xfree(room);
 }
 
 static int run_now(select_call_t *test)
@@ -218,13 +217,14 @@ static int test_reservation(const job_test_args_t *given)
 	return found ? SLURM_SUCCESS : selector.error;
 }
 
-int strata_select_job_test(const job_test_args_t *args)
+int strata_select_job_test(job_test_args_t *args)
 {
 	job_record_t *job = args->job;
 	int rc;
 
 	if (!job->details)
 		return EINVAL;
+	args->memory = job->details->pn_min_memory;
 	site_lock();
 	job_restore_request(job);
 	if (!job->job_id)

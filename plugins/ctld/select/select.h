@@ -21,7 +21,7 @@ int strata_select_reconfigure(void);
  * job_test.c. On success the choice is in args->nodes; otherwise they are
  * undefined. ESLURM_LICENSES_UNAVAILABLE lets jobs behind this one pass.
  */
-int strata_select_job_test(const job_test_args_t *args);
+int strata_select_job_test(job_test_args_t *args);
 
 /* job_hooks.c. Beginning fails if the job would pass a cap. */
 int strata_select_job_begin(job_record_t *job);

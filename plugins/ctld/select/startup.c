@@ -171,9 +171,8 @@ static sched_config_t read_sched_config(void)
 			compat_option_value(options, "bf_min_prio_reserve=", 0),
 			0),
 		.time_min_as_soft_limit =
-			compat_has_option(options, "time_min_as_soft_limit"),
-		.bf_topopt_enable =
-			compat_has_option(options, "bf_topopt_enable"),
+			xstrcasestr(options, "time_min_as_soft_limit"),
+		.bf_topopt_enable = xstrcasestr(options, "bf_topopt_enable"),
 		.plan_lifetime =
 			2 * MAX(MAX(backfill, main_pass), 0) + PASS_SECONDS,
 		.tight = read_tight(),
@@ -190,10 +189,9 @@ static sample_use_t choose_sample_use(void)
 		error("Strata: this Slurm's %s is not laid out as in the source that Strata was built against, so every job takes the slower full search; rebuild Strata against this Slurm's own source",
 		      unknown);
 	if (unknown ||
-	    compat_has_option(slurm_conf.sched_params, "strata_full_search"))
+	    xstrcasestr(slurm_conf.sched_params, "strata_full_search"))
 		return SAMPLE_NEVER;
-	return compat_has_option(slurm_conf.sched_params,
-				 "strata_always_sample")
+	return xstrcasestr(slurm_conf.sched_params, "strata_always_sample")
 		       ? SAMPLE_ALWAYS
 		       : SAMPLE_IF_FASTER;
 }
@@ -208,8 +206,7 @@ static void finish_start(void)
 	site_end_startup();
 	compat_unhide_native_resources();
 	sample_set_use(choose_sample_use());
-	check_switch(
-		compat_has_option(slurm_conf.sched_params, "strata_check"));
+	check_switch(xstrcasestr(slurm_conf.sched_params, "strata_check"));
 	licenses_install();
 	enforce_require_prologs();
 	confirm_open();

@@ -71,9 +71,8 @@ void check_ledger(const ledger_t *ledger)
 	report(ledger_check(ledger));
 	FOR_LIST (const job_record_t, job, job_list)
 		check_job(ledger, job);
-	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
-		const job_record_t *job = find_job_record(
-			ledger_at(ledger, CLAIM_HELD, i)->owner);
+	FOR_CLAIMS (claim, ledger, CLAIM_HELD) {
+		const job_record_t *job = find_job_record(claim->owner);
 
 		if (!job || !job_holds_charge(job))
 			report("a job that has ended still holds a claim");

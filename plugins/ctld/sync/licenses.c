@@ -13,8 +13,7 @@ static license_rows_t rows;
 
 static void read_configured(names_t *configured)
 {
-	char *rest = arena_strdup(
-		rows.arena, slurm_conf.licenses ? slurm_conf.licenses : "");
+	char *rest = arena_strdup(rows.arena, slurm_conf.licenses);
 	license_item_t item;
 
 	while (license_string_next(&rest, &item))
@@ -27,7 +26,7 @@ static void note_retired(const job_record_t *job, const names_t *configured)
 	char *copy = xstrdup(job->licenses), *rest = copy;
 	license_item_t licence;
 
-	while (copy && (IS_JOB_PENDING(job) || job_holds_charge(job)) &&
+	while ((IS_JOB_PENDING(job) || job_holds_charge(job)) &&
 	       license_string_next(&rest, &licence)) {
 		if (names_find(configured, licence.name) != NONE ||
 		    !*licence.name || strpbrk(licence.name, "@( \t"))
@@ -171,27 +170,15 @@ bool licenses_is_licence(const char *name, names_t *choices)
 	return false;
 }
 
-static const char *retired_in(const char *licences)
-{
-	char *copy = rows.retired.count ? xstrdup(licences) : NULL,
-	     *rest = copy;
-	int id = NONE;
-	license_item_t item;
-
-	while (copy && id == NONE && license_string_next(&rest, &item))
-		id = names_find(&rows.retired, item.name);
-	xfree(copy);
-	return id == NONE ? NULL : rows.retired.at[id];
-}
-
 bool licenses_hold_if_unservable(job_record_t *job)
 {
-	const char *retired = retired_in(job->licenses);
+	int retired = license_string_find(job->licenses, &rows.retired);
 	request_t request;
-	char *fault =
-		retired ? xstrdup_printf("%s is no longer configured", retired)
-			: request_parse(site.model, job->licenses, NULL,
-					&request);
+	char *fault = retired != NONE
+			      ? xstrdup_printf("%s is no longer configured",
+					       rows.retired.at[retired])
+			      : request_parse(site.model, job->licenses, NULL,
+					      &request);
 
 	/* Another job_submit plugin may have had the last word. */
 	if (!fault)

@@ -46,8 +46,7 @@ void time_min_check(void)
 		return;
 	job_sync();
 	sched_review_plans(sched, &queue, NULL, now);
-	for (int i = 0; i < ledger_count(sched->ledger, CLAIM_HELD); i++) {
-		claim_t *claim = ledger_at(sched->ledger, CLAIM_HELD, i);
+	FOR_CLAIMS (claim, sched->ledger, CLAIM_HELD) {
 		job_record_t *job = claim->provisional
 					    ? find_job_record(claim->owner)
 					    : NULL;

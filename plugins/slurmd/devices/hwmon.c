@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* AMD's GPUs. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "slurmd/devices/devices.h"
 

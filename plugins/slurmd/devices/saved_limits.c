@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurmd/devices/devices.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #define FILE_NAME "strata_holds"
 #define HEADING "strata/1 holds "

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurmd/devices/devices.h"
 
-#include <errno.h>
 #include <glob.h>
 
 static FILE *open_first(const char *pattern, const char *mode)

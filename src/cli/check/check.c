@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata check: every fault in a folder, or in some files. */
-#include <sys/stat.h>
 
 #include "cli/check/check.h"
 #include "config/lint/lint.h"

@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <grp.h>
 #include <pwd.h>
-#include <sys/stat.h>
 #include <sys/xattr.h>
 
 #define MOST_GROUPS 1024
@@ -39,8 +38,10 @@ void check_file_names(const char *folder, const config_files_t *files,
 	while (listing && (entry = readdir(listing))) {
 		for (int i = 0; i < COUNT_OF(known); i++) {
 			if (is_meant_as(entry->d_name, known[i].name))
-				(known[i].is_replaced ? diag_note : diag_error)(
+				diag_add(
 					diags,
+					known[i].is_replaced ? DIAG_NOTE
+							     : DIAG_ERROR,
 					(where_t) { arena_printf(diags->arena,
 								 "%s/%s",
 								 folder,

@@ -4,9 +4,7 @@
 #include "compat/compat.h"
 #include "format/format.h"
 
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "src/common/read_config.h"
 
@@ -102,16 +100,14 @@ static where_t place_of(arena_t *arena, const char *path, const char *message)
 	const char *unknown = strstr(message, UNKNOWN_KEY),
 		   *value = strstr(message, " value (");
 	key_search_t search = { .arena = arena };
-	reader_t reader = reader_open(diags_create());
 
 	if (unknown)
 		search.key = unknown + strlen(UNKNOWN_KEY);
 	else if (value)
 		search.key = arena_strndup(arena, message, value - message);
 	if (search.key)
-		keyvalue_read(&reader, path, note_key, &search);
-	diags_destroy(reader.diags);
-	reader_close(&reader);
+		keyvalue_skim(path, note_key, &search);
+
 	return search.where;
 }
 

@@ -2,8 +2,6 @@
 #include "cli/common/common.h"
 #include "compat/compat.h"
 
-#include <ctype.h>
-
 #include "src/common/bitstring.h"
 
 /* Returns the text after it, or NULL. */

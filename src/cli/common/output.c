@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/common/common.h"
 
-#include <stdarg.h>
-#include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 

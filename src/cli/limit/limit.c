@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata limit: lowers a layer's count for a time. */
-#include <unistd.h>
 
 #include "cli/limit/limit.h"
 #include "compat/client/client.h"

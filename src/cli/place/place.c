@@ -5,21 +5,17 @@
 
 typedef struct {
 	view_t *view;
-	const topology_t *topology;
-	shape_t shape;
+	whole_node_selector_t cluster;
 	sched_job_t job;
 	request_t charged; /* with what is only observed */
 	node_portion_t portion;
 	quote_t quote;
-	whole_node_t *nodes;
-	int node_count;
+
 } question_t;
 
 static bool read_shape(const command_t *command, shape_t *shape)
 {
-	char *top = command->nodes
-			    ? arena_strdup(command->arena, command->nodes)
-			    : NULL;
+	char *top = arena_strdup(command->arena, command->nodes);
 	const char *bottom = strsep(&top, "-");
 
 	if (!bottom ||
@@ -92,7 +88,7 @@ static bool read_topology(const command_t *command, question_t *question)
 		     topology ? topology->name : command->topology);
 		return false;
 	}
-	question->topology =
+	question->cluster.topology =
 		topology && topology->kind != TOPOLOGY_FLAT ? topology : NULL;
 	return true;
 }
@@ -144,8 +140,8 @@ static void list_nodes(question_t *question)
 	for (int i = 0; i < sorted.count; i++) {
 		const presence_t *node = &view->nodes[sorted.at[i]];
 
-		*ARENA_PUSH(view->arena, question->nodes,
-			    question->node_count) = (whole_node_t) {
+		*ARENA_PUSH(view->arena, question->cluster.nodes,
+			    question->cluster.node_count) = (whole_node_t) {
 			sorted.at[i], node->weight,
 			.is_hidden = !per_node_is_free(&question->portion, node)
 		};
@@ -154,22 +150,23 @@ static void list_nodes(question_t *question)
 
 static void choose_method(question_t *question)
 {
-	const topology_t *topology = question->topology;
-	shape_t *shape = &question->shape;
+	const topology_t *topology = question->cluster.topology;
+	shape_t *shape = &question->cluster.shape;
 	job_options_t options = {
 		question->view->topology_param,
 		.has_switches =
 			shape->max_leaves || question->job.tight.option.kind,
 		.least_loaded = question->view->is_least_loaded
 	};
-	bool in_blocks = !question->node_count;
+	bool in_blocks = !question->cluster.node_count;
 	method_t method;
 
-	for (int i = 0; topology && i < question->node_count; i++)
-		in_blocks |= membership_class(&topology->members,
-					      question->nodes[i].id) != 0;
+	for (int i = 0; topology && i < question->cluster.node_count; i++)
+		in_blocks |=
+			membership_class(&topology->members,
+					 question->cluster.nodes[i].id) != 0;
 	method = method_choose(&options, topology, in_blocks);
-	question->topology = method.topology;
+	question->cluster.topology = method.topology;
 	shape->style = method.shape.style;
 }
 
@@ -185,11 +182,11 @@ static void note_doubts(const view_t *view)
 	}
 }
 
-static void print_placement(question_t *question, sched_t *sched,
-			    const ints_t *chosen, time_t now,
+static void print_placement(question_t *question, sched_t *sched, time_t now,
 			    json_object *report)
 {
 	const model_t *model = question->view->model;
+	const ints_t *chosen = &question->cluster.chosen;
 	ints_t nodes = { 0 };
 	estimate_t estimate = quote_estimate(&question->quote, &nodes, NULL);
 	price_note_t *prices = NULL;
@@ -200,7 +197,7 @@ static void print_placement(question_t *question, sched_t *sched,
 
 	for (int i = 0; i < chosen->count; i++)
 		ints_push(question->view->arena, &nodes,
-			  question->nodes[chosen->at[i]].id);
+			  question->cluster.nodes[chosen->at[i]].id);
 	hosts = view_hosts(question->view, &nodes);
 	request_price(question->view->arena, model, &question->charged,
 		      &estimate.allocation, true);
@@ -212,12 +209,12 @@ static void print_placement(question_t *question, sched_t *sched,
 	if (report) {
 		put_text(report, "nodes", hosts);
 		put_number(report, "node_count", nodes.count);
-		put_flag(report, "exact", question->topology);
+		put_flag(report, "exact", question->cluster.topology);
 		put_charge(report, model, &charge);
 		put_prices(report, question->view, prices, price_count);
 	} else {
 		printf("It fits on %s.\n", hosts);
-		if (!question->topology)
+		if (!question->cluster.topology)
 			puts("No topology guides it, so Slurm may prefer other nodes.");
 		print_charge(model, &charge);
 		print_prices(question->view, prices, price_count);
@@ -245,7 +242,7 @@ static void print_refusal(const view_t *view, const refusal_t *refusal,
 
 static void explain_tight(const question_t *question, run_verdict_t *verdict)
 {
-	wait_t wait = tight_describe(question->topology,
+	wait_t wait = tight_describe(question->cluster.topology,
 				     question->job.tight.option.kind,
 				     &verdict->tight);
 
@@ -262,33 +259,32 @@ static int answer(question_t *question, bool json)
 	sched_job_t *job = &question->job;
 	time_t now = time(NULL);
 	run_verdict_t verdict;
-	whole_node_selector_t selector;
 
 	/* It asks about this moment alone, and leaves no plan behind. */
 	job->id = UINT32_MAX;
 	job->duration = 1;
 	job->no_reserve = true;
-	job->min_nodes = question->shape.min_nodes;
-	job->max_nodes = question->shape.max_nodes;
+	job->min_nodes = question->cluster.shape.min_nodes;
+	job->max_nodes = question->cluster.shape.max_nodes;
 	view_fill_ledger(view, true, sched->ledger);
 	list_nodes(question);
 	choose_method(question);
 	note_doubts(view);
-	whole_node_selector_init(&selector, view->model, question->topology,
-				 &question->shape, question->nodes,
-				 question->node_count);
-	sched_run_now(sched, job, &selector.selector, now, &verdict);
+	question->cluster.arena = view->arena;
+	question->cluster.model = view->model;
+	whole_node_selector_init(&question->cluster);
+	sched_run_now(sched, job, &question->cluster.selector, now, &verdict);
 	if (verdict.kind == WAIT_FOR_TIGHT)
 		explain_tight(question, &verdict);
 	if (report)
 		put_flag(report, "fits", verdict.kind == RUN_NOW);
 	if (verdict.kind == RUN_NOW)
-		print_placement(question, sched, &selector.chosen, now, report);
+		print_placement(question, sched, now, report);
 	else
 		print_refusal(view, &verdict.refusal, report);
 	if (report)
 		report_print(report);
-	whole_node_selector_clear(&selector);
+
 	sched_destroy(sched);
 	return verdict.kind == RUN_NOW ? STATUS_OK : STATUS_NO_FIT;
 }
@@ -298,7 +294,7 @@ int command_place(const command_t *command)
 	question_t question = { 0 };
 	int status = STATUS_FAULT;
 
-	if (!read_shape(command, &question.shape))
+	if (!read_shape(command, &question.cluster.shape))
 		return fail(
 			STATUS_USAGE,
 			"place needs -N COUNT or -N MIN-MAX, and whole numbers above 0");

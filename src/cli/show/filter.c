@@ -3,16 +3,11 @@
 
 static bool read_count(const char *option, const char *text, int *count)
 {
-	int64_t value = 0;
-
-	if (text && (number_parse(text, INT_MAX, &value) || !value)) {
-		fail(STATUS_USAGE,
-		     "%s is \"%.40s\"; give a whole number above 0", option,
-		     text);
-		return false;
-	}
-	*count = (int) value;
-	return true;
+	if (number_parse_count(text, INT_MAX, count))
+		return true;
+	fail(STATUS_USAGE, "%s is \"%.40s\"; give a whole number above 0",
+	     option, text);
+	return false;
 }
 
 bool show_filter_read(const command_t *command, show_filter_t *choice)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* strata simulate: replays a history under each configuration in turn. */
-#include <unistd.h>
 
 #include "cli/simulate/simulate.h"
 #include "cli/limit/limit.h"

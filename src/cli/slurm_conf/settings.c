@@ -5,7 +5,6 @@
 #include "sched/state/state.h"
 
 #include <libgen.h>
-#include <unistd.h>
 
 #define CONFIGLESS_CACHE "/conf-cache"
 #define TOPOLOGY "topology/"
@@ -69,24 +68,18 @@ static const char *value_of(const statement_t *statement, const char *key)
 	return NULL;
 }
 
-static const char *copy_of(arena_t *arena, const statement_t *statement,
-			   const char *key)
-{
-	const char *value = value_of(statement, key);
-
-	return value ? arena_strdup(arena, value) : NULL;
-}
-
 static void read_other_names(parse_t *parse, const statement_t *statement)
 {
 	slurm_names_t *names = &parse->settings->slurm_names;
 	arena_t *arena = names->nodes.arena;
 
 	if (value_of(statement, "NodeSet"))
-		*ARENA_PUSH(arena, parse->sets, parse->set_count) =
-			(node_set_t) { copy_of(arena, statement, "NodeSet"),
-				       copy_of(arena, statement, "Nodes"),
-				       copy_of(arena, statement, "Feature") };
+		*ARENA_PUSH(arena, parse->sets,
+			    parse->set_count) = (node_set_t) {
+			arena_strdup(arena, value_of(statement, "NodeSet")),
+			arena_strdup(arena, value_of(statement, "Nodes")),
+			arena_strdup(arena, value_of(statement, "Feature"))
+		};
 	slurm_names_add_gres(names, value_of(statement, "GresTypes"));
 	if (value_of(statement, "NodeName"))
 		slurm_names_add_gres(names, value_of(statement, "Gres"));
@@ -194,8 +187,7 @@ static bool is_stratas(arena_t *arena, const char *folder)
 
 static void check_plugin_dir(const setting_t *setting, diags_t *diags)
 {
-	char *rest = setting->value ? arena_strdup(diags->arena, setting->value)
-				    : NULL;
+	char *rest = arena_strdup(diags->arena, setting->value);
 	bool found = false, shadowed = false, followed = false;
 	const char *folder;
 
@@ -264,21 +256,6 @@ static void check_rings(const model_t *model, diags_t *diags)
 	}
 }
 
-static void check_licences(const setting_t *setting, const model_t *model,
-			   diags_t *diags)
-{
-	char *rest = arena_strdup(diags->arena, setting->value);
-	license_item_t item;
-
-	while (license_string_next(&rest, &item)) {
-		if (names_find(&model->resource_names, item.name) != NONE)
-			diag_error(
-				diags, setting->where,
-				"%s is also in resources.yaml; remove it from one of the two",
-				item.name);
-	}
-}
-
 static void note_spank(void *found, const statement_t *statement)
 {
 	for (int i = 0; i < statement->count; i++)
@@ -290,21 +267,19 @@ static void check_plugstack(const settings_t *settings, const char *option,
 			    diags_t *diags)
 {
 	const char *path = settings->plugstack.value;
-	reader_t reader = reader_open(diags_create());
+
 	bool found = false;
 
 	if (!path || *path != '/')
 		path = arena_printf(diags->arena, "%s/%s", settings->folder,
 				    path ? path : "plugstack.conf");
-	keyvalue_read(&reader, path, note_spank, &found);
+	keyvalue_skim(path, note_spank, &found);
 	if (!found)
 		diag_warning(
 			diags, (where_t) { path, 0 },
 			"sbatch will not know %s; add \"required " STRATA_PLUGINS
 			"/" SPANK_PLUGIN "\"",
 			option);
-	diags_destroy(reader.diags);
-	reader_close(&reader);
 }
 
 /* Returns whether the site has a default. */
@@ -346,10 +321,10 @@ void settings_check(const settings_t *settings, const model_t *model,
 		&(needed_settings_t) { settings->energy_type.value,
 				       settings->node_freq.value,
 				       settings->prolog_flags.value,
-				       settings->prep_plugins.value },
+				       settings->prep_plugins.value,
+				       settings->licences.value },
 		diags);
-	if (settings->licences.value)
-		check_licences(&settings->licences, model, diags);
+
 	if (COMPAT_NEEDS_SPANK && model->resource_count)
 		check_plugstack(settings, "--resources", diags);
 	else if (is_tight)

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/view/view.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "src/common/slurm_protocol_defs.h"
 
 static bool unreachable(const char *what)
@@ -99,12 +96,9 @@ static void read_node(view_t *view, const node_info_t *node)
 		.weight = (is_asleep ? UINT64_C(1) << 32 : 0) | node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
 			      node->cores, node->threads,
-			      node->gres ? arena_strdup(view->arena, node->gres)
-					 : NULL },
+			      arena_strdup(view->arena, node->gres) },
 		.cpus_used = compat_cpus_used(node),
-		.gres_used = node->gres_used ? arena_strdup(view->arena,
-							    node->gres_used)
-					     : NULL,
+		.gres_used = arena_strdup(view->arena, node->gres_used),
 	};
 	if (places && *places)
 		model_move_node(view->model,

@@ -6,17 +6,17 @@
 #include "src/common/uid.h"
 
 static charge_t charge_of(view_t *view, const request_t *request,
-			  const ints_t *nodes, const int64_t *room)
+			  const ints_t *nodes)
 {
 	charge_t charge;
 
-	charge_compute(view->model, request, nodes, room, &charge, NULL);
+	charge_compute(view->model, request, nodes, NULL, &charge, NULL);
 	return view_keep(view, &charge);
 }
 
 /* What the job counts as, where its nodes or the meter have changed that. */
 static void read_claim(view_t *view, const char *comment, request_t *request,
-		       const ints_t *nodes, const int64_t *room, job_t *job)
+		       const ints_t *nodes, job_t *job)
 {
 	const model_t *model = view->model;
 	const int *unheld =
@@ -34,12 +34,12 @@ static void read_claim(view_t *view, const char *comment, request_t *request,
 			request->at[i].prices = job->meter.claims;
 	}
 	job->held = unheld || job->meter.claims
-			    ? charge_of(view, request, nodes, room)
+			    ? charge_of(view, request, nodes)
 			    : job->charge;
 }
 
 static void read_charge(view_t *view, const slurm_job_info_t *job,
-			const int64_t *room, job_t *result)
+			job_t *result)
 {
 	ints_t nodes = { 0 };
 	request_t request;
@@ -54,20 +54,21 @@ static void read_charge(view_t *view, const slurm_job_info_t *job,
 		      &request);
 	request_complete(view->model, job->system_comment, &request);
 	request_add_metered(view->arena, view->model, &request, nodes.count);
-	result->charge = charge_of(view, &request, &nodes, room);
+	result->charge = charge_of(view, &request, &nodes);
 	result->price_count =
 		view_note_prices(view, &request, nodes.count, &result->prices);
-	read_claim(view, job->system_comment, &request, &nodes, room, result);
+	read_claim(view, job->system_comment, &request, &nodes, result);
 }
 
-static job_t read_job(view_t *view, const slurm_job_info_t *job,
-		      const int64_t *room)
+static job_t read_job(view_t *view, const slurm_job_info_t *job)
 {
-	char *user = uid_to_string(job->user_id);
+
 	job_t result = {
 		.id = COMPAT_JOB_ID(job),
 		.name = plain(view->arena, job->name),
-		.user = plain(view->arena, user),
+		.user = plain(
+			view->arena,
+			arena_adopt(view->arena, uid_to_string(job->user_id))),
 		.state = job_state_string(job->job_state),
 		.reason = plain(view->arena,
 				job->state_desc ? job->state_desc
@@ -96,14 +97,11 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job,
 				    : NULL,
 		.start = job->start_time,
 		.end = job->end_time,
-		.reservation = job->resv_name ? arena_strdup(view->arena,
-							     job->resv_name)
-					      : NULL,
+		.reservation = arena_strdup(view->arena, job->resv_name),
 	};
 
-	xfree(user);
 	if (result.has_nodes)
-		read_charge(view, job, room, &result);
+		read_charge(view, job, &result);
 	return result;
 }
 
@@ -158,14 +156,11 @@ static void count_waiting(view_t *view, const job_t *job)
 
 void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
 {
-	int64_t *room =
-		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
 
-	room_when_empty(view->model, room);
 	view->jobs = ARENA_NEW(view->arena, job_t, jobs->record_count);
 	for (uint32_t i = 0; i < jobs->record_count; i++)
 		view->jobs[view->job_count++] =
-			read_job(view, &jobs->job_array[i], room);
+			read_job(view, &jobs->job_array[i]);
 	find_holders(view);
 	for (int i = 0; i < view->job_count; i++)
 		count_waiting(view, &view->jobs[i]);

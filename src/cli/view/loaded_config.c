@@ -2,9 +2,6 @@
 #include "cli/view/view.h"
 #include "compat/client/client.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "src/common/pack.h"
 #include "src/common/read_config.h"
 

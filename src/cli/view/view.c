@@ -57,11 +57,9 @@ bool view_expand(view_t *view, const char *hosts, ints_t *ids)
 
 const char *view_hosts(const view_t *view, const ints_t *ids)
 {
-	char *text = hosts_format(&view->model->nodes, ids);
-	const char *copy = plain(view->arena, text);
-
-	xfree(text);
-	return copy;
+	return plain(view->arena,
+		     arena_adopt(view->arena,
+				 hosts_format(&view->model->nodes, ids)));
 }
 
 int view_note_prices(const view_t *view, const request_t *request, int nodes,

@@ -66,9 +66,11 @@ static void check_gaps(const model_t *model, const resource_t *resource,
 				ints_push(diags->arena, &loose, nodes->at[j]);
 		}
 		if (loose.count)
-			(2 * loose.count < nodes->count ? diag_warning
-							: diag_note)(
-				diags, layers[i].where,
+			diag_add(
+				diags,
+				2 * loose.count < nodes->count ? DIAG_WARNING
+							       : DIAG_NOTE,
+				layers[i].where,
 				"%s/%s has %s in none of the layers inside it, unlike its other nodes; add them to one if that should cap them",
 				resource->name, layers[i].name,
 				diag_hosts(diags, &model->nodes, &loose));

@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-/* slurm_settings.c: What meter and enforce need of slurm.conf. */
+/* slurm_settings.c: What the resources need of slurm.conf. */
 
 /* Each is as slurm.conf has it, or NULL. */
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
 	const char *node_freq;
 	const char *prolog_flags;
 	const char *prep_plugins;
+	const char *licences;
 } needed_settings_t;
 
 /* Reports each that is missing, at the key that needs it. */

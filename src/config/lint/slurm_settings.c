@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/lint/lint.h"
+#include "price/price.h"
 
 /* Counts a list's items that are among the words; a plugin may have its type in
  * front. */
 static int count_among(diags_t *diags, const char *list, const char *words,
 		       bool among)
 {
-	char *rest = list ? arena_strdup(diags->arena, list) : NULL;
+	char *rest = arena_strdup(diags->arena, list);
 	int count = 0;
 
 	for (const char *item; (item = strsep(&rest, ", "));) {
@@ -72,6 +73,14 @@ static void check_enforce(where_t where, const needed_settings_t *settings,
 void config_check_settings(const model_t *model,
 			   const needed_settings_t *settings, diags_t *diags)
 {
+	int twice =
+		license_string_find(settings->licences, &model->resource_names);
+
+	if (twice != NONE)
+		diag_error(
+			diags, model->resources[twice].where,
+			"%s is also in slurm.conf's Licenses; remove it from one of the two",
+			model->resources[twice].name);
 	if (model->meter.resource != NONE)
 		check_meter(&model->meter, settings, diags);
 	if (model->enforced != NONE)

@@ -30,10 +30,10 @@ static int length_of(const item_t *list)
 static void check_number(const forms_t *forms, const item_t *item)
 {
 	if (item && item->text && item->text[strspn(item->text, "-0123456789")])
-		(forms->parser ? diag_error : diag_warning)(
-			forms->diags, item->where,
-			STOPS "%.40s, from Slurm 25.05 on; " RENAME,
-			item->text);
+		diag_add(forms->diags,
+			 forms->parser ? DIAG_ERROR : DIAG_WARNING, item->where,
+			 STOPS "%.40s, from Slurm 25.05 on; " RENAME,
+			 item->text);
 }
 
 static void check_entries(const forms_t *forms, const item_t *entries)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/parse/parse.h"
 
-#include <ctype.h>
-
 #define BLANKS " \t\f\v"
 #define DEEPEST_INCLUDE 8
 #define MOST_FILES 10000
@@ -208,4 +206,13 @@ bool keyvalue_read(reader_t *reader, const char *path, statement_fn each,
 
 	path = arena_strdup(reader->model->arena, path);
 	return read_file(&lexer, path, (where_t) { path, 0 });
+}
+
+void keyvalue_skim(const char *path, statement_fn each, void *context)
+{
+	reader_t reader = reader_open(diags_create());
+
+	keyvalue_read(&reader, path, each, context);
+	diags_destroy(reader.diags);
+	reader_close(&reader);
 }

@@ -138,4 +138,7 @@ typedef void (*statement_fn)(void *context, const statement_t *statement);
 bool keyvalue_read(reader_t *reader, const char *path, statement_fn each,
 		   void *context);
 
+/* The same, passing over any fault. */
+void keyvalue_skim(const char *path, statement_fn each, void *context);
+
 #endif

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/parse/parse.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
+static const char *read_all(reader_t *reader, FILE *file, char **text,
+			    size_t *size)
 {
 	struct stat status;
 
-	if (fstat(fd, &status))
+	if (fstat(fileno(file), &status))
 		return strerror(errno);
 	if (!S_ISREG(status.st_mode))
 		return "it is not a regular file";
@@ -20,30 +17,25 @@ static const char *read_all(reader_t *reader, int fd, char **text, size_t *size)
 		return "the configuration is larger than the limit of 32 MiB";
 	reader->bytes_left -= status.st_size;
 	*text = arena_alloc(reader->scratch, status.st_size + 1);
-	while (*size < (size_t) status.st_size) {
-		ssize_t got = read(fd, *text + *size, status.st_size - *size);
-
-		if (got > 0)
-			*size += got;
-		else if (!got)
-			return "it shrank while being read";
-		else if (errno != EINTR)
-			return strerror(errno);
-	}
-	return NULL;
+	*size = fread(*text, 1, status.st_size, file);
+	if (ferror(file))
+		return strerror(errno);
+	return *size < (size_t) status.st_size ? "it shrank while being read"
+					       : NULL;
 }
 
 static char *read_file(reader_t *reader, const char *path, where_t asked)
 {
 	/* O_NONBLOCK: opening a FIFO must not hang the controller. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	char *text = NULL;
 	size_t size = 0;
 	const char *fault =
-		fd < 0 ? strerror(errno) : read_all(reader, fd, &text, &size);
+		!file ? strerror(errno) : read_all(reader, file, &text, &size);
 
-	if (fd >= 0)
-		close(fd);
+	if (file)
+		fclose(file);
 	if (fault || !text) {
 		diag_error(
 			reader->diags, asked,

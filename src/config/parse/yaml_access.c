@@ -2,8 +2,6 @@
 /* Checked access to a YAML tree. */
 #include "config/parse/parse.h"
 
-#include <ctype.h>
-
 #define DEEPEST_MERGE 32
 #define LONGEST_NAME 64
 
@@ -124,16 +122,12 @@ bool item_flag(reader_t *reader, const item_t *item, const char *key)
 	static const char *const words[] = { "false", "true", "no",
 					     "yes",   "off",  "on" };
 	const char *text = item_text(reader, item, key);
+	int word = text_among(text, words, COUNT_OF(words));
 
-	if (!text)
-		return false;
-	for (int i = 0; i < COUNT_OF(words); i++) {
-		if (!strcasecmp(text, words[i]))
-			return i % 2;
-	}
-	diag_error(reader->diags, item->where,
-		   "%s is \"%.40s\"; write true or false", key, text);
-	return false;
+	if (text && word == NONE)
+		diag_error(reader->diags, item->where,
+			   "%s is \"%.40s\"; write true or false", key, text);
+	return word % 2 == 1;
 }
 
 bool item_number(reader_t *reader, const item_t *item, const char *key,
@@ -157,7 +151,6 @@ bool item_number(reader_t *reader, const item_t *item, const char *key,
 const char *item_joined(reader_t *reader, const item_t *item, const char *key)
 {
 	char *joined = NULL, *end = NULL;
-	const char *result;
 
 	if (!item)
 		return NULL;
@@ -172,9 +165,7 @@ const char *item_joined(reader_t *reader, const item_t *item, const char *key)
 			xstrfmtcatat(joined, &end, "%s%s", joined ? "," : "",
 				     text);
 	}
-	result = arena_strdup(reader->scratch, joined ? joined : "");
-	xfree(joined);
-	return result;
+	return joined ? arena_adopt(reader->scratch, joined) : "";
 }
 
 const char *item_name(reader_t *reader, const item_t *item, const char *key)

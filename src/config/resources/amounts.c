@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/resources/resources.h"
 
-#include <ctype.h>
-
 static void report(reader_t *reader, const resource_t *resource,
 		   const item_t *item, const char *key, amount_fault_t fault)
 {

@@ -132,13 +132,11 @@ static int narrowest_first(const void *left, const void *right)
 
 static void sort_drafts(const build_t *build)
 {
-	FOR_EACH (layer_draft_t, draft, build->drafts, build->count) {
-		char *text = hosts_format(&build->reader->model->nodes,
-					  &draft->layer.nodes);
-
-		draft->nodes_text = arena_strdup(build->reader->scratch, text);
-		xfree(text);
-	}
+	FOR_EACH (layer_draft_t, draft, build->drafts, build->count)
+		draft->nodes_text =
+			arena_adopt(build->reader->scratch,
+				    hosts_format(&build->reader->model->nodes,
+						 &draft->layer.nodes));
 	qsort(build->drafts, build->count, sizeof(*build->drafts),
 	      narrowest_first);
 }
@@ -357,8 +355,9 @@ void layers_match_topology(reader_t *reader, const resource_t *resource,
 			match_block(reader, resource, &topology->units[i]);
 		return;
 	}
-	(reader->any_topology_name ? diag_warning : diag_error)(
-		reader->diags, where,
+	diag_add(
+		reader->diags,
+		reader->any_topology_name ? DIAG_WARNING : DIAG_ERROR, where,
 		"topology %s is not a block topology; drop the key, since placement is joint without it",
 		topology->name);
 }

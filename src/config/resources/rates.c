@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/resources/resources.h"
 
-#include <ctype.h>
-
 #define MOST_RATES 4096
 #define LONGEST_GRES 80
 

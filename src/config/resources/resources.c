@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads resources.yaml. */
-#include <ctype.h>
 
 #include "config/resources/resources.h"
 
@@ -138,17 +137,14 @@ static resource_mode_t read_mode(reader_t *reader, const item_t *item)
 {
 	static const char *const modes[] = { "MODE_1", "MODE_2", "MODE_3" };
 	const char *text = item_joined(reader, item, "mode");
+	int mode = text_among(text, modes, COUNT_OF(modes));
 
-	for (int i = 0; text && i < COUNT_OF(modes); i++) {
-		if (!strcasecmp(text, modes[i]))
-			return MODE_1 + i;
-	}
-	if (text)
+	if (text && mode == NONE)
 		diag_error(
 			reader->diags, item->where,
 			"unknown mode \"%.40s\"; use MODE_1, MODE_2 or MODE_3",
 			text);
-	return MODE_UNKNOWN;
+	return mode == NONE ? MODE_UNKNOWN : MODE_1 + mode;
 }
 
 static resource_t *add_resource(reader_t *reader, const item_t *item,

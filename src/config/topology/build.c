@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "config/topology/topology.h"
 
-#include <ctype.h>
-
 #define LONGEST_SWITCH_NAME 64
 #define LARGEST_BLOCK (1 << 24)
 

@@ -23,22 +23,13 @@ typedef struct {
 	bool kind_is_open;
 } conf_t;
 
-static int find_key(const char *word)
-{
-	for (int key = 0; key < KEY_COUNT; key++) {
-		if (!strcasecmp(word, keys[key]))
-			return key;
-	}
-	return NONE;
-}
-
 /* Sorts a line's values by key. Returns false if any pair was faulty. */
 static bool gather(diags_t *diags, const statement_t *line, const char **values)
 {
 	int errors = diags->errors;
 
 	FOR_EACH (const pair_t, pair, line->pairs, line->count) {
-		int key = find_key(pair->key);
+		int key = text_among(pair->key, keys, KEY_COUNT);
 
 		if (!pair->value)
 			diag_error(

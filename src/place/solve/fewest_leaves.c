@@ -73,16 +73,10 @@ static bool force_ideal(search_t *search)
 	while (below[limit] - below[limit - left] < need)
 		left++;
 	for (; left; left--) {
-		int low = left;
+		int too_low = left - 1;
 
-		while (low < limit) {
-			int middle = (low + limit) / 2;
-
-			if (below[middle] - below[middle - left] >= need)
-				limit = middle;
-			else
-				low = middle + 1;
-		}
+		BISECT(too_low, limit, middle, true,
+		       below[middle] - below[middle - left] >= need);
 		force(search, search->open.at[--limit]);
 		need -= below[limit + 1] - below[limit];
 	}

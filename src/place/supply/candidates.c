@@ -62,15 +62,6 @@ void candidates_share_budget(candidates_t *candidates, budget_t *budget)
 	candidates->budget = budget;
 }
 
-void candidates_reserve(candidates_t *candidates, int count)
-{
-	if (count <= candidates->capacity)
-		return;
-	candidates->capacity = count;
-	xrealloc_nz(candidates->indexes, count * sizeof(int));
-	xrealloc_nz(candidates->nodes, count * sizeof(int));
-}
-
 /* How many of the nodes, from the first on, have its class in every sort. */
 static int count_alike(const candidates_t *candidates, const int *nodes,
 		       int count)
@@ -114,10 +105,11 @@ static void add_runs(candidates_t *candidates, int count,
 
 static void make_space(candidates_t *candidates, int count)
 {
-	if (candidates->count + count > candidates->capacity)
-		candidates_reserve(candidates,
-				   MAX(candidates->count + count,
-				       MAX(256, 4 * candidates->capacity)));
+	if (candidates->count + count <= candidates->capacity)
+		return;
+	candidates->capacity = 4 * MAX(candidates->count + count, 64);
+	xrealloc_nz(candidates->indexes, candidates->capacity * sizeof(int));
+	xrealloc_nz(candidates->nodes, candidates->capacity * sizeof(int));
 }
 
 void candidates_add(candidates_t *candidates, int index, int node,

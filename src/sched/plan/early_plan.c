@@ -23,10 +23,7 @@ static bool is_near_the_head(const sched_t *sched, const sched_job_t *job,
 	viewpoint_t view = sched_viewpoint(sched, job, 0, now);
 	int ahead = 0;
 
-	for (int i = 0; i < ledger_count(sched->ledger, CLAIM_PLANNED); i++) {
-		const claim_t *claim =
-			ledger_at(sched->ledger, CLAIM_PLANNED, i);
-
+	FOR_CLAIMS (claim, sched->ledger, CLAIM_PLANNED) {
 		ahead += !claim->task && claim_binds(&view, claim);
 	}
 	return ahead < MOST_AHEAD;

@@ -47,14 +47,13 @@ static bool replaces(const claim_t *draft, const claim_t *old)
 /* A heterogeneous job binds others only while all its components fit. */
 static void settle_components(sched_t *sched, uint32_t het_job_id)
 {
-	int plans = het_job_id ? ledger_count(sched->ledger, CLAIM_PLANNED) : 0;
 	int planned = 0;
 
-	for (int i = 0; i < plans; i++)
-		planned += ledger_at(sched->ledger, CLAIM_PLANNED, i)
-				   ->het_job_id == het_job_id;
-	for (int i = 0; i < plans; i++) {
-		claim_t *claim = ledger_at(sched->ledger, CLAIM_PLANNED, i);
+	if (!het_job_id)
+		return;
+	FOR_CLAIMS (claim, sched->ledger, CLAIM_PLANNED)
+		planned += claim->het_job_id == het_job_id;
+	FOR_CLAIMS (claim, sched->ledger, CLAIM_PLANNED) {
 		plan_t *plan = &claim->plan;
 
 		if (claim->het_job_id == het_job_id)

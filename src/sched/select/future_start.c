@@ -82,15 +82,9 @@ static int next_admitted(timeline_t *line, int from)
 		at = MIN(at + (is_barred(line, at) ? 1 : stride),
 			 line->count - 1);
 	}
-	while (refused + 1 < at &&
-	       !budget_is_spent(&line->test->selector->budget)) {
-		int middle = (refused + at) / 2;
-
-		if (layers_admit(line, middle))
-			at = middle;
-		else
-			refused = middle;
-	}
+	BISECT(refused, at, middle,
+	       !budget_is_spent(&line->test->selector->budget),
+	       layers_admit(line, middle));
 	return at;
 }
 

@@ -66,11 +66,10 @@ static void exclude(job_test_t *test, const int *nodes, int count)
 
 void job_test_avoid_plans(job_test_t *test, const viewpoint_t *view, bool all)
 {
-	const ledger_t *ledger = test->sched->ledger;
-
 	test->args.excluded.count = 0;
-	for (int i = 0; view && i < ledger_count(ledger, CLAIM_PLANNED); i++) {
-		const claim_t *claim = ledger_at(ledger, CLAIM_PLANNED, i);
+	if (!view)
+		return;
+	FOR_CLAIMS (claim, test->sched->ledger, CLAIM_PLANNED) {
 
 		if ((all || claim->plan.holds_nodes) &&
 		    claim_is_in_view(view, claim))

@@ -55,9 +55,7 @@ static void list_completing(holders_t *holders)
 {
 	const ledger_t *ledger = holders->test->sched->ledger;
 
-	for (int i = 0; i < ledger_count(ledger, CLAIM_HELD); i++) {
-		const claim_t *claim = ledger_at(ledger, CLAIM_HELD, i);
-
+	FOR_CLAIMS (claim, ledger, CLAIM_HELD) {
 		if (claim->completing)
 			ints_push(holders->arena, &holders->completing,
 				  (int) claim->owner);
@@ -100,14 +98,8 @@ int preempt_fewest(int too_few, int enough, const budget_t *budget,
 {
 	if (!fits_without(context, enough))
 		return NONE;
-	while (too_few + 1 < enough && !budget_is_spent(budget)) {
-		int middle = (too_few + enough) / 2;
-
-		if (fits_without(context, middle))
-			enough = middle;
-		else
-			too_few = middle;
-	}
+	BISECT(too_few, enough, middle, !budget_is_spent(budget),
+	       fits_without(context, middle));
 	return enough;
 }
 

@@ -79,6 +79,7 @@ struct selector {
 	/*
 	 * By index: a time before which the job cannot have the node, or 0.
 	 * NULL if they are not known. They cost far less than a selection.
+	 * Only a selector that serves MODE_WILL_RUN needs this.
 	 */
 	const time_t *(*free_times)(selector_t *selector);
 
@@ -101,38 +102,34 @@ bool selection_charge(const model_t *model, const request_t *request,
 portion_t *selection_sort_portions(arena_t *arena,
 				   const placement_t *placement);
 
-/* whole_nodes.c: Selects whole nodes by the placer alone. It preempts none. */
+/*
+ * whole_nodes.c: Selects whole nodes by the placer alone, for a start now. It
+ * preempts no job, and has no free times.
+ */
 
 typedef struct {
 	int id; /* the model's, or NONE */
 	uint64_t weight;
-	time_t free_at; /* 0 if it is idle */
-	bool is_down;
 	bool is_hidden; /* from NODES_OFFERED */
 } whole_node_t;
 
 typedef struct {
 	selector_t selector;
+	arena_t *arena; /* for the lists that it hands out */
 	const model_t *model;
-	const topology_t *topology;
+	const topology_t *topology; /* indexed, or NULL */
 	shape_t shape;
-	const whole_node_t *nodes;
+	whole_node_t *nodes; /* by index */
 	int node_count;
-
-	/* Its own. */
-	arena_t *arena;
 	ints_t chosen; /* by the last selection */
 } whole_node_selector_t;
 
-/*
- * The topology is indexed, or NULL. It and the nodes, whose places in the array
- * are their indexes, must last until whole_node_selector_clear().
- */
-void whole_node_selector_init(whole_node_selector_t *selector,
-			      const model_t *model, const topology_t *topology,
-			      const shape_t *shape, const whole_node_t *nodes,
-			      int node_count);
-void whole_node_selector_clear(whole_node_selector_t *selector);
+/* Makes the selector from the fields after it, which the caller has set. */
+void whole_node_selector_init(whole_node_selector_t *selector);
+
+/* What a selection would choose from. The caller destroys them. */
+candidates_t *whole_node_candidates(whole_node_selector_t *selector,
+				    const selector_args_t *args);
 
 /*
  * job_test.c: One job's tries at the selector. Whatever the selector says, a

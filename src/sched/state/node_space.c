@@ -38,14 +38,7 @@ static int slot_at(const node_space_t *space, time_t time)
 {
 	int low = 0, high = space->count;
 
-	while (low + 1 < high) {
-		int middle = (low + high) / 2;
-
-		if (space->slots[middle].start <= time)
-			low = middle;
-		else
-			high = middle;
-	}
+	BISECT(low, high, middle, true, space->slots[middle].start > time);
 	return low;
 }
 
