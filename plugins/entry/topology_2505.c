@@ -8,20 +8,7 @@
 #include "src/common/slurm_protocol_pack.h"
 #include "src/common/strnatcmp.h"
 
-#if SLURM_SINCE(25, 11)
-#define TOPOINFO(name) topology_p_topoinfo_##name
-#else
-#define TOPOINFO(name) topology_p_topology_##name
-#endif
-
-const uint32_t plugin_id = PLUGIN_ID;
 const bool supports_exclusive_topo = PLUGIN_KIND == TOPOLOGY_BLOCK;
-
-/* The context is NULL in a client, which builds no configuration. */
-static const char *name_of(const topology_ctx_t *context)
-{
-	return context ? context->name : NULL;
-}
 
 int init(void)
 {
@@ -79,72 +66,10 @@ int topology_p_add_rm_node(node_record_t *node, char *unit,
 				    context->config);
 }
 
-int topology_p_eval_nodes(topology_eval_t *eval)
-{
-	return strata_topology_choose(name_of(eval->tctx), eval);
-}
-
-int topology_p_whole_topo(bitstr_t *nodes, void *context)
-{
-	strata_topology_widen(name_of(context), nodes);
-	return SLURM_SUCCESS;
-}
-
-bitstr_t *topology_p_get_bitmap(char *name, void *context)
-{
-	return strata_topology_bitmap(name_of(context), name);
-}
-
 bool topology_p_generate_node_ranking(topology_ctx_t *context)
 {
 	return strata_topology_rank_nodes(context->name, TOPOLOGY_BLOCK) ||
 	       strata_topology_rank_nodes(context->name, TOPOLOGY_TREE);
-}
-
-int topology_p_get_node_addr(char *node, char **address, char **pattern,
-			     void *context)
-{
-	return strata_topology_address(name_of(context), node, address,
-				       pattern);
-}
-
-int topology_p_split_hostlist(hostlist_t *hosts, hostlist_t ***parts,
-			      int *count, uint16_t width, void *context)
-{
-	(void) context;
-	return strata_topology_split(hosts, parts, count, width);
-}
-
-int topology_p_get(topology_data_t type, void *data, void *context)
-{
-	if (type != TOPO_DATA_EXCLUSIVE_TOPO)
-		return strata_topology_get(name_of(context), type, plugin_id,
-					   data);
-	*(int *) data = supports_exclusive_topo;
-	return SLURM_SUCCESS;
-}
-
-uint32_t topology_p_get_fragmentation(bitstr_t *available, void *context)
-{
-	return strata_topology_fragmentation(name_of(context), available);
-}
-
-int TOPOINFO(free)(void *rows)
-{
-	strata_topoinfo_free(rows);
-	return SLURM_SUCCESS;
-}
-
-int TOPOINFO(pack)(void *rows, buf_t *buffer, uint16_t protocol)
-{
-	strata_topoinfo_pack(PLUGIN_KIND, rows, buffer, protocol);
-	return SLURM_SUCCESS;
-}
-
-int TOPOINFO(unpack)(void **rows, buf_t *buffer, uint16_t protocol)
-{
-	return strata_topoinfo_unpack(PLUGIN_KIND, (topoinfo_t **) rows, buffer,
-				      protocol);
 }
 
 int TOPOINFO(print)(void *rows, char *nodes, char *unit, char **out)
@@ -297,7 +222,7 @@ int topology_p_get_rank(bitstr_t *nodes, uint32_t **ranks, uint32_t *count,
 	if (PLUGIN_KIND == TOPOLOGY_FLAT)
 		rank_by_name(nodes, *ranks, *count);
 	else
-		strata_topology_rank_tasks(name_of(context), nodes,
+		strata_topology_rank_tasks(NAME_IN(context), nodes,
 					   TOPO_RANK_ID_SHIFT, *ranks);
 	return SLURM_SUCCESS;
 }

@@ -318,6 +318,8 @@ typedef struct {
 	time_t start;
 	time_t end;
 	char name[256]; /* resource/layer */
+	uint32_t resv_id; /* in the controller */
+	const char *reservation; /* its name, in the strata command */
 } limit_t;
 
 static inline bool limit_is_in_force(const limit_t *limit, time_t now)

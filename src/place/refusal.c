@@ -38,10 +38,9 @@ bool place_charge(const model_t *model, const request_t *request,
 {
 	arena_t *arena = request_varies(model, request) ? arena_create() : NULL;
 	shortfall_t shortfall;
-	request_t priced;
+	request_t priced = *request;
 	bool fits;
 
-	request_copy(&priced, request);
 	if (arena)
 		request_price(arena, model, &priced, allocation, false);
 	fits = charge_compute(model, &priced, allocation->nodes, room, charge,

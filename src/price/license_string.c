@@ -3,17 +3,6 @@
 
 #define SEPARATORS ",;|"
 
-static char *trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, " \t");
-	length = strlen(text);
-	while (length && isblank((unsigned char) text[length - 1]))
-		text[--length] = '\0';
-	return text;
-}
-
 bool license_string_next(char **text, license_item_t *item)
 {
 	char *start, *at, *close, *end;
@@ -33,9 +22,9 @@ bool license_string_next(char **text, license_item_t *item)
 	*end = '\0';
 	if (*at == ':' || *at == '=') {
 		*at = '\0';
-		item->value = trim(at + 1);
+		item->value = text_trim(at + 1);
 	}
-	item->name = trim(start);
+	item->name = text_trim(start);
 	return true;
 }
 

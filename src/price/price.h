@@ -77,9 +77,6 @@ typedef struct {
 	demand_t at[MOST_DEMANDS];
 } request_t;
 
-/* Copies only what is in use; a request is large. */
-void request_copy(request_t *to, const request_t *from);
-
 /* The resource that a licence name is a count or a share of; or NONE. */
 int request_resource(const model_t *model, const char *name);
 

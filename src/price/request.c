@@ -3,12 +3,6 @@
 
 #define MOST_LISTED 8
 
-void request_copy(request_t *to, const request_t *from)
-{
-	memcpy(to, from,
-	       offsetof(request_t, at) + from->count * sizeof(demand_t));
-}
-
 static bool names_a_share(const char *name)
 {
 	return *name && name[strlen(name) - 1] == SHARE_MARK;

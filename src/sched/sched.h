@@ -29,13 +29,6 @@ void sched_run_now(sched_t *sched, const sched_job_t *job, selector_t *selector,
 
 /* will_run.c: When a job can start. */
 
-typedef struct {
-	time_t start; /* on the selector's last nodes; 0 if it found none */
-	time_t skip_to; /* if so, where backfill should try next, or 0 */
-	bool cut_short; /* the search passed over some earlier times */
-	tight_note_t tight;
-} will_run_t;
-
 /*
  * Looks from start, or now, up to end, or for ever if that is 0. While backfill
  * has the job, the answer may become its plan.

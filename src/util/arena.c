@@ -11,7 +11,6 @@
 #endif
 
 #define FIRST_CAPACITY 4
-#define SHORT_LIST 32
 
 typedef struct chunk {
 	struct chunk *next;
@@ -132,26 +131,10 @@ static int by_value(const void *a, const void *b)
 	return ORDER(*(const int *) a, *(const int *) b);
 }
 
-static void sort_by_insertion(ints_t *list)
-{
-	int *values = list->at;
-
-	for (int i = 1, count = list->count; i < count; i++) {
-		int value = values[i], at = i;
-
-		for (; at && values[at - 1] > value; at--)
-			values[at] = values[at - 1];
-		values[at] = value;
-	}
-}
-
-/* Most lists are short, or sorted already. */
+/* Most lists are sorted already. */
 void ints_sort(ints_t *list)
 {
-	if (list->count <= SHORT_LIST) {
-		sort_by_insertion(list);
-		return;
-	}
+
 	for (int i = 1; i < list->count; i++) {
 		if (list->at[i - 1] > list->at[i]) {
 			qsort(list->at, list->count, sizeof(int), by_value);

@@ -52,3 +52,14 @@ int text_among(const char *word, const char *const *words, int count)
 		continue;
 	return count;
 }
+
+char *text_trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	length = strlen(text);
+	while (length && isblank((unsigned char) text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}

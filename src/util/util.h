@@ -162,14 +162,15 @@ typedef struct {
 /* Cuts the next item out of *text, which may be NULL. False at the end. */
 bool gres_text_next(char **text, gres_item_t *item);
 
-/* sort.c: A radix sort, for the lists that every selection sorts. */
+/* sort.c: Sorting by a number. */
 
 typedef struct {
 	int64_t key;
 	int item;
+	int place; /* the sort's own */
 } entry_t;
 
-/* Ascending and stable. The keys count as unsigned. */
+/* Ascending and stable. */
 void sort_entries(entry_t *entries, int count);
 
 /* Sorts the keys, such as times, and drops repeats. Returns how many are left.
@@ -274,5 +275,8 @@ char *text_printable(char *text);
 
 /* The word's index, in any case; or NONE. The word may be NULL. */
 int text_among(const char *word, const char *const *words, int count);
+
+/* Cuts off the blanks at both ends, in place. */
+char *text_trim(char *text);
 
 #endif

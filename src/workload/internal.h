@@ -20,16 +20,6 @@ typedef struct {
 	diags_t *diags;
 } lines_t;
 
-/* Cuts off the blanks at both ends, in place. */
-static inline char *trimmed(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && strchr(BLANKS, end[-1]))
-		*--end = '\0';
-	return text + strspn(text, BLANKS);
-}
-
 /* The next line that has content; NULL at the end, or after an error. */
 static inline char *lines_next(lines_t *lines)
 {
@@ -38,7 +28,7 @@ static inline char *lines_next(lines_t *lines)
 	while (!lines->diags->errors && (line = strsep(&lines->rest, "\n"))) {
 		lines->where.line++;
 		if (line[strspn(line, BLANKS "|")])
-			return trimmed(line);
+			return text_trim(line);
 	}
 	return NULL;
 }

@@ -75,7 +75,7 @@ static int split(char *line, char **fields)
 	int count = 0;
 
 	while (line && count < MOST_COLUMNS)
-		fields[count++] = trimmed(strsep(&line, "|"));
+		fields[count++] = text_trim(strsep(&line, "|"));
 	return count;
 }
 

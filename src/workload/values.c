@@ -22,25 +22,9 @@ bool value_time(const char *text, int64_t *seconds)
 	return *seconds >= 0 && *seconds <= MOST_SECONDS;
 }
 
-/* Slurm's own reading would overflow unseen. */
-static bool has_short_numbers(const char *text)
-{
-	for (; *text; text += strspn(text, ":-")) {
-		size_t digits = strspn(text, "0123456789");
-
-		if (!digits || digits > (text[digits] == '-' ? 4 : 5))
-			return false;
-		text += digits;
-	}
-	return true;
-}
-
 bool value_duration(const char *text, int64_t *seconds)
 {
-	if (!*text || !has_short_numbers(text))
-		return false;
-	*seconds = time_str2secs(text);
-	return *seconds >= 0;
+	return (*seconds = number_parse_time(text)) != NONE;
 }
 
 bool value_period(const char *text, int64_t *seconds)

@@ -70,7 +70,7 @@ int compat_requeue(job_record_t *job);
 int compat_cancel(job_record_t *job);
 
 /* Slurm 26.05's test of a single node, which earlier versions never ask for. */
-int compat_test_node(topology_eval_t *eval, int index);
+int strata_topology_test_node(topology_eval_t *eval, int index);
 
 /* The name of a partition's topology, or NULL for the default. */
 const char *compat_topology_name(const part_record_t *part);

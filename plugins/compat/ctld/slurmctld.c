@@ -100,7 +100,7 @@ int compat_cancel(job_record_t *job)
 		       : job_signal(job, SIGKILL, KILL_CRON, 0, false);
 }
 
-int compat_test_node(topology_eval_t *eval, int index)
+int strata_topology_test_node(topology_eval_t *eval, int index)
 {
 #if SLURM_SINCE(26, 5)
 	return common_test_node(eval, index);

@@ -104,9 +104,6 @@ int strata_topology_choose(const char *name, topology_eval_t *eval);
 /* Whether the job that is being tried asks for a layered resource. */
 bool strata_topology_has_demands(void);
 
-/* topology_p_eval_node(), for jobs that Strata has no part in. */
-int strata_topology_test_node(topology_eval_t *eval, int index);
-
 /*
  * Gives the context's sample state a guess for its result, if the class cache
  * allows. eval is what cons_tres is expected to pass, with nothing examined.

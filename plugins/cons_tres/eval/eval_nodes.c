@@ -221,8 +221,3 @@ bool strata_topology_has_demands(void)
 	site_unlock();
 	return has;
 }
-
-int strata_topology_test_node(topology_eval_t *eval, int index)
-{
-	return compat_test_node(eval, index);
-}

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cons_tres/nodes/nodes.h"
 
-/* Needs whose times are kept. A queue has few, and backfill asks in runs. */
-#define KEPT_NEEDS 32
-
 /* Of one node. No padding: needs are compared as bytes. */
 typedef struct {
 	int64_t cpus;
@@ -20,11 +17,6 @@ typedef struct holding {
 } holding_t;
 
 typedef struct {
-	amounts_t need;
-	time_t *times; /* NULL if the entry is free */
-} kept_need_t;
-
-typedef struct {
 	time_t read; /* time limits change with no hook, so it lasts a second */
 	time_t *idle_at;
 	arena_t *arena; /* has the rest, once a job shares nodes */
@@ -32,8 +24,8 @@ typedef struct {
 	int holding_count;
 	amounts_t *totals; /* by node index */
 	int64_t most_cpus;
-	kept_need_t kept[KEPT_NEEDS];
-	int next_kept;
+	amounts_t need; /* the last: backfill asks about a job many times */
+	time_t *times; /* for that */
 } free_times_t;
 
 typedef struct departure {
@@ -110,19 +102,18 @@ static void note_holdings(const job_record_t *job)
 	xfree(nodes.at);
 }
 
-/* Returns them in the arena, the last to end first. */
-static holding_t *sort_holdings(arena_t *arena, const holding_t *holdings)
+static int last_to_end_first(const void *a, const void *b)
 {
-	int count = known.holding_count;
-	entry_t *order = ARENA_NEW(arena, entry_t, count);
-	holding_t *sorted = ARENA_NEW(arena, holding_t, count);
+	return ORDER(((const holding_t *) b)->end,
+		     ((const holding_t *) a)->end);
+}
 
-	for (int i = 0; i < count; i++)
-		order[i] = (entry_t) { holdings[i].end, i };
-	sort_entries(order, count);
-	for (int i = 0; i < count; i++)
-		sorted[i] = holdings[order[count - 1 - i].item];
-	return sorted;
+static holding_t *sort_holdings(holding_t *holdings)
+{
+	if (known.holding_count)
+		qsort(holdings, known.holding_count, sizeof(*holdings),
+		      last_to_end_first);
+	return holdings;
 }
 
 static int64_t cpus_of(const node_record_t *node)
@@ -135,6 +126,7 @@ static void read_holdings(void)
 	const node_record_t *node;
 
 	known.arena = arena_create();
+	known.times = ARENA_NEW(known.arena, time_t, node_record_count);
 	known.totals = ARENA_NEW(known.arena, amounts_t, node_record_count);
 	for (int i = 0; (node = next_node(&i)); i++) {
 		known.totals[i] = (amounts_t) { cpus_of(node),
@@ -144,7 +136,7 @@ static void read_holdings(void)
 	}
 	FOR_LIST (const job_record_t, job, job_list)
 		note_holdings(job);
-	known.holdings = sort_holdings(known.arena, known.holdings);
+	sort_holdings(known.holdings);
 }
 
 /* A job that asks for memory by the GPU has another amount put in its place. */
@@ -208,24 +200,15 @@ static void find_times(const holding_t *holdings, const amounts_t *need,
 
 static const time_t *share_times(const job_test_args_t *call)
 {
-	kept_need_t *kept;
 	amounts_t need;
 
 	if (!known.arena)
 		read_holdings();
 	need = need_of(call);
-	for (kept = known.kept; kept < known.kept + KEPT_NEEDS && kept->times;
-	     kept++) {
-		if (!memcmp(&kept->need, &need, sizeof(need)))
-			return kept->times;
-	}
-	kept = &known.kept[known.next_kept];
-	known.next_kept = (known.next_kept + 1) % KEPT_NEEDS;
-	kept->need = need;
-	if (!kept->times)
-		kept->times = ARENA_NEW(known.arena, time_t, node_record_count);
-	find_times(known.holdings, &need, false, kept->times);
-	return kept->times;
+	if (memcmp(&known.need, &need, sizeof(need)) != 0)
+		find_times(known.holdings, &need, false, known.times);
+	known.need = need;
+	return known.times;
 }
 
 static void forget_if_stale(void)
@@ -282,7 +265,7 @@ static holding_t *holdings_after(arena_t *arena, departures_t *early)
 		else if (early->others_stay)
 			holdings[i].end = NEVER_FREE;
 	}
-	return sort_holdings(arena, holdings);
+	return sort_holdings(holdings);
 }
 
 node_times_t free_times_after(const job_test_args_t *call, departures_t *early)

@@ -83,31 +83,26 @@ bool time_limit_is_due(void)
 				time(NULL) - swept >= SWEEP_SECONDS);
 }
 
-typedef struct {
-	arena_t *arena;
-	ints_t ids;
-} gone_t;
-
 static void review(void *item, void *context)
 {
 	true_limit_t *limit = item;
 	const job_record_t *job = find_job_record(limit->job_id);
-	gone_t *gone = context;
+	ints_t *gone = context;
 
 	if (job && IS_JOB_PENDING(job))
 		limit->seconds = time_limit_seconds(job, true);
 	else
-		ints_push(gone->arena, &gone->ids, (int) limit->job_id);
+		*XPUSH(gone->at, gone->count) = (int) limit->job_id;
 }
 
 void time_limit_review(void)
 {
-	gone_t gone = { arena_create() };
+	ints_t gone = { 0 };
 
 	xhash_walk(limits, review, &gone);
-	for (int i = 0; i < gone.ids.count; i++)
-		forget(gone.ids.at[i]);
-	arena_destroy(gone.arena);
+	for (int i = 0; i < gone.count; i++)
+		forget(gone.at[i]);
+	xfree(gone.at);
 	/* Backfill rests until something changes. */
 	if (some_unknown)
 		last_job_update = time(NULL);

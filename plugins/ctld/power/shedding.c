@@ -123,7 +123,7 @@ static bool shed(shed_round_t *round)
 static bool is_done(int nth)
 {
 	for (int i = 0; i < state.done_count; i++) {
-		if (state.done[i] == limits_get()->resv_ids[nth])
+		if (state.done[i] == limits_get()->at[nth].resv_id)
 			return true;
 	}
 	return false;
@@ -175,7 +175,7 @@ static void shed_for_limits_by(time_t due)
 		if (time_of(i, round.now) > round.due)
 			continue;
 		add_excess(&round, &limits_get()->at[i]);
-		state.done[count++] = limits_get()->resv_ids[i];
+		state.done[count++] = limits_get()->at[i].resv_id;
 	}
 	if (shed(&round) && round.due == round.now)
 		state.done_count = count;

@@ -2,11 +2,6 @@
 #include "ctld/submit/submit.h"
 #include "ledger/ledger.h"
 
-#define SHAPES_KEPT 1024
-
-/* Hashes of specs that the topology can hold, so that few jobs pay to ask. */
-static uint64_t fitting[SHAPES_KEPT];
-
 /* What the earlier components of a heterogeneous job pay wherever they run. */
 static _Thread_local charge_t earlier;
 
@@ -154,32 +149,13 @@ static void check_partition(partition_check_t *check, const part_record_t *part)
 	FREE_NULL_BITMAP(required);
 }
 
-static uint64_t hash_of(const submit_spec_t *spec)
-{
-	const job_options_t *options = &spec->options;
-	const uint64_t fields[] = { options->flags,	options->min_nodes,
-				    options->max_nodes, options->min_cpus,
-				    options->segment,	options->contiguous,
-				    spec->gres.per_job, spec->gres.per_node,
-				    last_part_update };
-	uint64_t hash = hash_add_text(hash_add_text(1, spec->gres.name),
-				      spec->partitions);
-
-	for (int i = 0; i < COUNT_OF(fields); i++)
-		hash = hash_add(hash, fields[i]);
-	return hash_add_text(hash_add_text(hash, spec->required),
-			     spec->excluded);
-}
-
-static bool needs_check(const submit_spec_t *spec, const request_t *request,
-			uint64_t hash)
+static bool needs_check(const submit_spec_t *spec, const request_t *request)
 {
 	const job_options_t *options = &spec->options;
 	bool is_least = options->min_nodes <= 1 && options->min_cpus <= 1 &&
 			!options->segment && spec->gres.per_job <= 1;
 
-	return request->count || (site.model->topology_count && !is_least &&
-				  fitting[hash % SHAPES_KEPT] != hash);
+	return request->count || (site.model->topology_count && !is_least);
 }
 
 static submit_verdict_t verdict_of(const refusal_t *refusal)
@@ -202,12 +178,12 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 {
 	partition_check_t check = { .spec = spec, .request = request };
 	submit_verdict_t verdict = { 0 };
-	uint64_t hash = hash_of(spec);
+
 	int64_t *room;
 
 	if (!spec->component || spec->component == NO_VAL)
 		charge_clear(&earlier);
-	if (!needs_check(spec, request, hash))
+	if (!needs_check(spec, request))
 		return verdict;
 	check.room = room = xcalloc(site.model->layer_count + 1, sizeof(*room));
 	room_when_empty(site.model, room);
@@ -221,8 +197,7 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 	}
 	if (!check.possible && check.refused)
 		verdict = verdict_of(&check.refusal);
-	else
-		fitting[hash % SHAPES_KEPT] = hash;
+
 	for (int i = 0; i < check.certain.count; i++)
 		charge_add(&earlier, check.certain.at[i].layer,
 			   check.certain.at[i].amount);

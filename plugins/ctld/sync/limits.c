@@ -15,14 +15,12 @@ void limits_begin(void)
 bool limits_add(const slurmctld_resv_t *reservation)
 {
 	limit_t limit = { .start = reservation->start_time,
-			  .end = reservation->end_time };
+			  .end = reservation->end_time,
+			  .resv_id = reservation->resv_id };
 
 	if (!limit_read(site.model, reservation->comment, &limit))
 		return false;
-	xrecalloc(limits.at, limits.count + 1, sizeof(*limits.at));
-	xrecalloc(limits.resv_ids, limits.count + 1, sizeof(*limits.resv_ids));
-	limits.resv_ids[limits.count] = reservation->resv_id;
-	limits.at[limits.count++] = limit;
+	*XPUSH(limits.at, limits.count) = limit;
 	return true;
 }
 
@@ -87,7 +85,7 @@ void limits_note_shed(int nth)
 {
 	limits.at[nth].shed = SHED_DONE;
 	FOR_LIST (slurmctld_resv_t, reservation, resv_list) {
-		if (reservation->resv_id != limits.resv_ids[nth])
+		if (reservation->resv_id != limits.at[nth].resv_id)
 			continue;
 		xfree(reservation->comment);
 		reservation->comment = limit_write(&limits.at[nth]);

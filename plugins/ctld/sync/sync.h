@@ -76,7 +76,7 @@ bool licenses_hold_if_unservable(job_record_t *job);
 
 typedef struct {
 	limit_t *at;
-	uint32_t *resv_ids; /* by those */
+
 	int count;
 } limit_list_t;
 

@@ -155,7 +155,7 @@ static int clear_limits(const command_t *command, view_t *view)
 			(char *) view->limits[i].reservation
 		};
 
-		if (strcmp(view->limits[i].limit.name, name) != 0)
+		if (strcmp(view->limits[i].name, name) != 0)
 			continue;
 		if (!command->dry_run && slurm_delete_reservation(&which) &&
 		    errno != ESLURM_RESERVATION_INVALID)
@@ -168,8 +168,8 @@ static int clear_limits(const command_t *command, view_t *view)
 			"the limits are private, and you can see none to clear");
 	if (!kept && limit_read_layer(view->model, name, &limit))
 		return STATUS_FAULT;
-	if (kept && !command->dry_run && view->limits->limit.layer != NONE)
-		await_row(view, view->limits->limit.layer, NULL);
+	if (kept && !command->dry_run && view->limits->layer != NONE)
+		await_row(view, view->limits->layer, NULL);
 	view->limit_count = kept;
 	limit_report_list(command, view);
 	return STATUS_OK;

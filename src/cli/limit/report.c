@@ -51,7 +51,7 @@ void limit_report_list(const command_t *command, const view_t *view)
 			     : command->clear ? "It has no limit."
 					      : "No layer has a limit.");
 		for (int i = 0; i < view->limit_count; i++)
-			print_limit(view, opening, &view->limits[i].limit);
+			print_limit(view, opening, &view->limits[i]);
 		return;
 	}
 	list = put_list(report = report_create(), "limits");
@@ -59,7 +59,7 @@ void limit_report_list(const command_t *command, const view_t *view)
 	for (int i = 0; i < view->limit_count; i++) {
 		json_object *object = append_object(list);
 
-		put_one(object, &view->limits[i].limit);
+		put_one(object, &view->limits[i]);
 		put_text(object, "reservation", view->limits[i].reservation);
 	}
 	report_print(report);

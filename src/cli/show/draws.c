@@ -97,28 +97,30 @@ int draws_print(const command_t *command, const view_t *view)
 	return STATUS_OK;
 }
 
-static int count_over(const draw_row_t *rows, int count)
+/* Lists those that draw more than their charges, the highest first. */
+static int list_overdrafts(const view_t *view, draw_row_t **rows)
 {
-	int over = 0;
+	int count = list_rows(view, *rows = ARENA_NEW(view->arena, draw_row_t,
+						      view->job_count));
 
-	while (over < count && rows[over].ratio > 1)
-		over++;
-	return over;
+	while (count && (*rows)[count - 1].ratio <= 1)
+		count--;
+	return count;
 }
 
 int draws_count_overdrafts(const view_t *view)
 {
-	draw_row_t *rows = ARENA_NEW(view->arena, draw_row_t, view->job_count);
+	draw_row_t *rows;
 
-	return count_over(rows, list_rows(view, rows));
+	return list_overdrafts(view, &rows);
 }
 
 void draws_print_overdrafts(const view_t *view)
 {
 	const char *unit =
 		view->model->resources[view->model->meter.resource].unit;
-	draw_row_t *rows = ARENA_NEW(view->arena, draw_row_t, view->job_count);
-	int over = count_over(rows, list_rows(view, rows));
+	draw_row_t *rows;
+	int over = list_overdrafts(view, &rows);
 
 	for (int i = 0; i < MIN(over, OVERDRAFTS_SHOWN); i++)
 		printf("  Job %u draws %s, and is charged %s.\n",

@@ -147,10 +147,9 @@ static gross_t gross_of(const view_t *view, int id)
 				  : layer->count };
 
 	for (int i = 0; i < view->limit_count; i++) {
-		if (view->limits[i].limit.layer == id &&
-		    limit_is_in_force(&view->limits[i].limit, time(NULL)))
-			gross.limit =
-				MIN(gross.limit, view->limits[i].limit.count);
+		if (view->limits[i].layer == id &&
+		    limit_is_in_force(&view->limits[i], time(NULL)))
+			gross.limit = MIN(gross.limit, view->limits[i].count);
 	}
 	if (view->limits_hidden)
 		gross.limit = NONE;

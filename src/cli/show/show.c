@@ -157,7 +157,7 @@ static void print_section(const view_t *view, const section_t *section)
 		print_gaps(view, section->resource);
 }
 
-void outline_print_text(const view_t *view, const outline_t *outline)
+static void outline_print_text(const view_t *view, const outline_t *outline)
 {
 	if (view->fault)
 		printf("%s\n%s%s\n",
@@ -268,7 +268,7 @@ static void put_state(json_object *report, const view_t *view,
 		window_put(windows, view, coming[i]);
 }
 
-void outline_print_json(const view_t *view, const outline_t *outline)
+static void outline_print_json(const view_t *view, const outline_t *outline)
 {
 	json_object *report = report_create();
 	json_object *topologies = put_list(report, "topologies");

@@ -77,8 +77,6 @@ const char *section_topology_remark(arena_t *arena, const section_t *section);
 /* Such as ", 2 nodes unmetered", or empty. */
 const char *section_meter_remark(arena_t *arena, const section_t *section);
 
-void outline_print_text(const view_t *view, const outline_t *outline);
-void outline_print_json(const view_t *view, const outline_t *outline);
 void outline_print_svg(const view_t *view, const outline_t *outline);
 void outline_print_metrics(const view_t *view, const outline_t *outline);
 

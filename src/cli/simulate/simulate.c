@@ -115,10 +115,9 @@ static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
 		       : compat_slurm_conf_path();
 	const settings_t *settings = settings_read(runs->arena, path, diags);
 	replayed_t *run;
-	model_t *model;
+	model_t *model = settings_load_model(settings, diags);
 
-	settings_refuse_copy(settings, diags);
-	if (diags->errors || !(model = settings_load_model(settings, diags)))
+	if (!model)
 		return;
 	for (int i = 0; i < model->topology_count; i++)
 		topology_index(&model->topologies[i], model->nodes.count);

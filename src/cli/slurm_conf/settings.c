@@ -151,7 +151,8 @@ settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags)
 	return settings;
 }
 
-void settings_refuse_copy(const settings_t *settings, diags_t *diags)
+/* A configless node's copy lacks the other files. */
+static void refuse_copy(const settings_t *settings, diags_t *diags)
 {
 	char *folder = realpath(settings->folder, NULL);
 
@@ -169,7 +170,8 @@ model_t *settings_load_model(const settings_t *settings, diags_t *diags)
 		config_conf_use(settings->topology_plugin.value), diags->arena);
 
 	files.slurm_names = &settings->slurm_names;
-	return config_load(&files, diags);
+	refuse_copy(settings, diags);
+	return diags->errors ? NULL : config_load(&files, diags);
 }
 
 static bool has_file(arena_t *arena, const char *folder, const char *name)
@@ -303,7 +305,7 @@ void settings_check(const settings_t *settings, const model_t *model,
 	check_plugin_dir(&settings->plugin_dir, diags);
 	check_submit_plugins(&settings->submit_plugins, diags);
 	check_topology_plugin(settings, diags);
-	settings_refuse_copy(settings, diags);
+	refuse_copy(settings, diags);
 	if (select->value && strcasecmp(select->value, "select/cons_tres") != 0)
 		diag_error(
 			diags, select->where,

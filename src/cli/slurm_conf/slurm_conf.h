@@ -61,10 +61,7 @@ const char *folder_of(arena_t *arena, const char *path);
 /* The result lives in the arena. */
 settings_t *settings_read(arena_t *arena, const char *path, diags_t *diags);
 
-/* Reports a configless node's copy, which lacks the other files. */
-void settings_refuse_copy(const settings_t *settings, diags_t *diags);
-
-/* The files beside it, as slurmctld reads them; NULL if they have errors. */
+/* The files beside it, as slurmctld reads them; NULL if diags has any error. */
 model_t *settings_load_model(const settings_t *settings, diags_t *diags);
 
 /* Reports the settings that would keep Strata from loading. */

@@ -3,14 +3,12 @@
 
 void print_charge(const model_t *model, const charge_t *charge)
 {
-	for (int i = 0; i < charge->count; i++) {
-		const layer_t *layer = &model->layers[charge->at[i].layer];
+	FOR_EACH (const debit_t, debit, charge->at, charge->count) {
+		const resource_t *own = layer_resource(model, debit->layer);
 
-		printf("  %s/%s pays %s\n",
-		       model->resources[layer->resource].name, layer->name,
-		       amount_text(charge->at[i].amount,
-				   model->resources[layer->resource].unit)
-			       .text);
+		printf("  %s/%s pays %s\n", own->name,
+		       model->layers[debit->layer].name,
+		       amount_text(debit->amount, own->unit).text);
 	}
 }
 

@@ -157,15 +157,15 @@ static bool read_reservations(view_t *view)
 	FOR_EACH (const reserve_info_t, one, all->reservation_array,
 		  all->record_count) {
 		limit_t limit = { .start = one->start_time,
-				  .end = one->end_time };
+				  .end = one->end_time,
+				  .reservation = arena_strdup(view->arena,
+							      one->name) };
 
 		if (view->now >= one->end_time)
 			continue;
 		if (limit_read(view->model, one->comment, &limit))
 			*ARENA_PUSH(view->arena, view->limits,
-				    view->limit_count) = (named_limit_t) {
-				arena_strdup(view->arena, one->name), limit
-			};
+				    view->limit_count) = limit;
 		else
 			read_reservation(view, one);
 	}

@@ -58,12 +58,9 @@ static model_t *load_snapshot(const config_files_t *files, diags_t *diags)
 
 static model_t *load_local_files(arena_t *arena, diags_t *diags)
 {
-	const char *path = compat_slurm_conf_path();
-	const settings_t *settings = settings_read(arena, path, diags);
-	model_t *model;
+	model_t *model = settings_load_model(
+		settings_read(arena, compat_slurm_conf_path(), diags), diags);
 
-	settings_refuse_copy(settings, diags);
-	model = diags->errors ? NULL : settings_load_model(settings, diags);
 	if (!model)
 		print_diags(diags, stderr);
 	fail(STATUS_OK,

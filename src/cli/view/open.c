@@ -13,27 +13,6 @@ static model_t *load_without_slurm_conf(const char *folder, diags_t *diags)
 	return NULL;
 }
 
-static model_t *load(arena_t *arena, const char *folder, settings_t **settings)
-{
-	const char *path =
-		config_if_present(arena_printf(arena, "%s/slurm.conf", folder));
-	diags_t *diags = diags_create();
-	model_t *model;
-
-	if (path) {
-		*settings = settings_read(arena, path, diags);
-		settings_refuse_copy(*settings, diags);
-		model = diags->errors ? NULL
-				      : settings_load_model(*settings, diags);
-	} else {
-		model = load_without_slurm_conf(folder, diags);
-	}
-	if (!model)
-		print_diags(diags, stderr);
-	diags_destroy(diags);
-	return model;
-}
-
 static void add_configured_nodes(view_t *view, const settings_t *settings)
 {
 	const names_t *names = settings && settings->nodes.count
@@ -64,12 +43,20 @@ static void take_settings(view_t *view, const settings_t *settings)
 
 static view_t *open_folder(arena_t *arena, const char *folder)
 {
-	settings_t *settings = NULL;
-	model_t *model = load(arena, folder, &settings);
+	const char *path =
+		config_if_present(arena_printf(arena, "%s/slurm.conf", folder));
+	diags_t *diags = diags_create();
+	const settings_t *settings =
+		path ? settings_read(arena, path, diags) : NULL;
+	model_t *model = path ? settings_load_model(settings, diags)
+			      : load_without_slurm_conf(folder, diags);
 	view_t *view = model ? view_create(arena, model) : NULL;
 
 	if (view)
 		take_settings(view, settings);
+	else
+		print_diags(diags, stderr);
+	diags_destroy(diags);
 	return view;
 }
 

@@ -40,9 +40,8 @@ static void add_reservation(view_t *view, const reservation_t *reservation,
 		note_unspent(view, reservation);
 }
 
-static void add_limit(view_t *view, const named_limit_t *named)
+static void add_limit(view_t *view, const limit_t *limit)
 {
-	const limit_t *limit = &named->limit;
 	int64_t capacity;
 
 	if (limit->layer == NONE)
@@ -54,7 +53,7 @@ static void add_limit(view_t *view, const named_limit_t *named)
 			    limit_capacity(view->model, limit));
 	add_window(view,
 		   (layer_window_t) {
-			   named->reservation, limit->layer, limit->start,
+			   limit->reservation, limit->layer, limit->start,
 			   limit->end < LIMIT_ENDLESS ? limit->end : 0,
 			   capacity == UNLIMITED
 				   ? UNLIMITED

@@ -20,7 +20,7 @@ static void add_claim(ledger_t *ledger, claim_t draft, const charge_t *charge)
 void view_fill_ledger(const view_t *view, bool with_reservations,
 		      ledger_t *ledger)
 {
-	limit_t *limits = ARENA_NEW(view->arena, limit_t, view->limit_count);
+
 	claim_t unseen = { CLAIM_HELD, .end = FOREVER };
 
 	for (int i = 0; with_reservations && i < view->reservation_count; i++) {
@@ -41,9 +41,7 @@ void view_fill_ledger(const view_t *view, bool with_reservations,
 						      view, job->reservation) },
 				  &job->held);
 	}
-	for (int i = 0; i < view->limit_count; i++)
-		limits[i] = view->limits[i].limit;
-	limits_claim(ledger, limits, view->limit_count);
+	limits_claim(ledger, view->limits, view->limit_count);
 	/* The rows give each layer's whole use, and the controller's counts. */
 	for (int i = 0; i < view->model->layer_count; i++) {
 		charge_add(

@@ -105,11 +105,6 @@ typedef struct {
 } reservation_t;
 
 typedef struct {
-	const char *reservation;
-	limit_t limit;
-} named_limit_t;
-
-typedef struct {
 	arena_t *arena;
 	model_t *model;
 	names_t other_files; /* here, that differ from the controller's */
@@ -134,7 +129,7 @@ typedef struct {
 	int job_count;
 	int reservation_count;
 	reservation_t *reservations;
-	named_limit_t *limits; /* that have not ended */
+	limit_t *limits; /* that have not ended */
 	int limit_count;
 	int window_count;
 	layer_window_t *windows; /* of those two, earliest first */

@@ -50,7 +50,7 @@ static bool can_grow(const stretch_t *stretch)
 	     indexes[stretch->end] != indexes[stretch->end - 1] + 1))
 		return false;
 	for (int i = 0; i < run->caps.count; i++) {
-		if (supply->slots[run->caps.at[i]] < run_cost(run, i))
+		if (supply->slots[run->caps.at[i]] < run->costs.at[i])
 			return false;
 	}
 	return true;

@@ -102,17 +102,6 @@ static const bill_t *add_up(const supply_t *supply, const resource_t *resource,
 	return bills;
 }
 
-static void add_cap(supply_t *supply, usable_run_t *run, int layer, int cost)
-{
-	int count = run->costs ? run->caps.count : 0;
-
-	while ((run->costs || cost > 1) && count < run->caps.count)
-		*ARENA_PUSH(supply->arena, run->costs, count) = 1;
-	if (run->costs || cost > 1)
-		*ARENA_PUSH(supply->arena, run->costs, count) = cost;
-	ints_push(supply->arena, &run->caps, layer);
-}
-
 /* Sets the slots of the layers that cannot pay; returns whether any. */
 static bool open_caps(supply_t *supply, const resource_t *resource, int demand,
 		      const bill_t *bills)
@@ -156,7 +145,9 @@ void caps_add(supply_t *supply, int demand)
 
 			if (bill->sum <= supply->room[layer])
 				continue;
-			add_cap(supply, run, layer, differ ? price : 1);
+			ints_push(supply->arena, &run->caps, layer);
+			ints_push(supply->arena, &run->costs,
+				  differ ? price : 1);
 		}
 	}
 }
@@ -189,8 +180,8 @@ void caps_judge_order(supply_t *supply)
 
 		for (int j = 0; j < run->caps.count; j++) {
 			supply->cheapest_first &=
-				dearest[run->caps.at[j]] <= run_cost(run, j);
-			dearest[run->caps.at[j]] = run_cost(run, j);
+				dearest[run->caps.at[j]] <= run->costs.at[j];
+			dearest[run->caps.at[j]] = run->costs.at[j];
 		}
 	}
 	/* That search tries every stretch, in whatever order. */

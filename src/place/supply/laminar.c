@@ -23,8 +23,7 @@ static void sort_caps(const supply_t *supply, usable_run_t *run)
 					       width_of(supply, caps[at]);
 		     at--) {
 			SWAP(caps[at - 1], caps[at]);
-			if (run->costs)
-				SWAP(run->costs[at - 1], run->costs[at]);
+			SWAP(run->costs.at[at - 1], run->costs.at[at]);
 		}
 	}
 }

@@ -7,7 +7,7 @@ static inline void book(supply_t *supply, usable_run_t *run, leaf_t *leaf,
 			int count)
 {
 	const uint32_t *tres_avail = run->node_run->traits.tres_avail;
-	const int *caps = run->caps.at, *costs = run->costs;
+	const int *caps = run->caps.at, *costs = run->costs.at;
 	int64_t *slots = supply->slots;
 	int cap_count = run->caps.count;
 
@@ -18,23 +18,13 @@ static inline void book(supply_t *supply, usable_run_t *run, leaf_t *leaf,
 	run->taken += count;
 	leaf->taken += count;
 	for (int i = 0; i < cap_count; i++)
-		slots[caps[i]] -= costs ? (int64_t) count * costs[i] : count;
+		slots[caps[i]] -= (int64_t) count * costs[i];
 }
 
 void supply_book(supply_t *supply, const taking_t *taking, int count)
 {
 	book(supply, &supply->runs[taking->run], &supply->leaves[taking->leaf],
 	     count);
-}
-
-static void grow_stack(supply_t *supply)
-{
-	taking_t *old = supply->stack;
-
-	supply->capacity = MAX(64, 4 * supply->capacity);
-	supply->stack = ARENA_NEW(supply->arena, taking_t, supply->capacity);
-	if (old)
-		memcpy(supply->stack, old, supply->depth * sizeof(*old));
 }
 
 int supply_take(supply_t *supply, int run, int leaf, int most)
@@ -48,14 +38,14 @@ int supply_take(supply_t *supply, int run, int leaf, int most)
 	for (int i = 0; i < from->caps.count; i++) {
 		int64_t slots = supply->slots[from->caps.at[i]];
 
-		if (slots < (int64_t) count * run_cost(from, i))
-			count = (int) (from->costs ? slots / from->costs[i]
-						   : slots);
+		if (slots < (int64_t) count * from->costs.at[i])
+			count = (int) (slots / from->costs.at[i]);
 	}
 	if (count <= 0)
 		return 0;
 	if (supply->depth == supply->capacity)
-		grow_stack(supply);
+		(void) ARENA_PUSH(supply->arena, supply->stack,
+				  supply->capacity);
 	supply->stack[supply->depth++] = (taking_t) { run, leaf, count };
 	book(supply, from, &supply->leaves[leaf], count);
 	return count;

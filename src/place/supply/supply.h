@@ -73,7 +73,7 @@ typedef struct {
 	const node_run_t *node_run;
 	const ints_t *leaves;
 	ints_t caps; /* the MODE_3 layers that may bind, innermost first */
-	int *costs; /* of a node, by those caps; NULL if each is 1 */
+	ints_t costs; /* of a node, by those caps */
 	const int *prices; /* by demand; NULL if each is its amount */
 	int64_t price; /* orders the runs */
 	uint64_t hits; /* by demand: in a MODE_1 layer that has room */
@@ -139,11 +139,6 @@ typedef struct {
 	int tres_count; /* got counts none from this one on: none is needed */
 	int64_t steps; /* of work so far */
 } supply_t;
-
-static inline int run_cost(const usable_run_t *run, int nth_cap)
-{
-	return run->costs ? run->costs[nth_cap] : 1;
-}
 
 /* Takes up to most nodes, and returns how many. */
 int supply_take(supply_t *supply, int run, int leaf, int most);

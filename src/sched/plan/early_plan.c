@@ -40,20 +40,13 @@ static bool spend_a_forecast(sched_t *sched, time_t now)
 static bool plan_again(sched_t *sched, const sched_job_t *job,
 		       selector_t *selector, time_t now)
 {
-	window_t window = { selector_not_before(selector, job, NODES_UP, now,
-						0),
-			    .avoid_plans = true };
-	tight_note_t note = tight_note(job, now);
-	bool found, cut_short = false;
-	job_test_t test;
+	job_test_t test = { sched, job, selector, now, .args.scope = NODES_UP };
+	will_run_t answer =
+		plan_forecast(&test, (window_t) { now, .avoid_plans = true });
+	bool found = answer.start && plan_is_in_reach(sched, answer.start, now);
 
-	job_test_init(&test, sched, job, selector, MODE_WILL_RUN, NODES_UP,
-		      now);
-	found = window.start &&
-		tight_forecast(&test, &window, &cut_short, &note) &&
-		plan_is_in_reach(sched, test.result.start, now);
 	if (found) {
-		claim_t draft = plan_draft(&test, test.result.start);
+		claim_t draft = plan_draft(&test, answer.start);
 
 		plan_store(sched, &draft);
 	}

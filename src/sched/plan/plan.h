@@ -67,9 +67,19 @@ bool tight_note_loose(const job_test_t *test, time_t start, tight_note_t *note);
 /* Keeps the tries that follow to tight places. The last selection is lost. */
 void tight_restrict(job_test_t *test, tight_note_t *note);
 
-/* future_start_find() for a tight start, or a loose one at the bound. */
-bool tight_forecast(job_test_t *test, const window_t *window, bool *cut_short,
-		    tight_note_t *note);
+typedef struct {
+	time_t start; /* on the selector's last nodes; 0 if it found none */
+	time_t skip_to; /* if so, where backfill should try next, or 0 */
+	bool cut_short; /* the search passed over some earlier times */
+	tight_note_t tight;
+} will_run_t;
+
+/*
+ * The one way to a future start: a tight one if the job waits for that, and
+ * else the first. The caller sets the test's first four fields and its scope,
+ * and clears it.
+ */
+will_run_t plan_forecast(job_test_t *test, window_t window);
 
 /* The job has changed. */
 void tight_forget(sched_t *sched);

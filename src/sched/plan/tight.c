@@ -152,8 +152,8 @@ static bool forecast_tight(job_test_t *test, window_t window, time_t end,
 	return found;
 }
 
-bool tight_forecast(job_test_t *test, const window_t *window, bool *cut_short,
-		    tight_note_t *note)
+static bool find_start(job_test_t *test, const window_t *window,
+		       bool *cut_short, tight_note_t *note)
 {
 	window_t rest = *window;
 	time_t end;
@@ -175,4 +175,18 @@ bool tight_forecast(job_test_t *test, const window_t *window, bool *cut_short,
 	return end < FOREVER && (!rest.end || rest.start <= rest.end) &&
 	       (!test->job->now_only || rest.start <= test->now) &&
 	       future_start_find(test, &rest, cut_short);
+}
+
+will_run_t plan_forecast(job_test_t *test, window_t window)
+{
+	will_run_t answer = { .tight = tight_note(test->job, test->now) };
+
+	/* On a full cluster, most of backfill's questions end at this count. */
+	if (!(window.start = future_start_bound(test, &window)))
+		return answer;
+	job_test_init(test, test->sched, test->job, test->selector,
+		      MODE_WILL_RUN, test->args.scope, test->now);
+	if (find_start(test, &window, &answer.cut_short, &answer.tight))
+		answer.start = test->result.start;
+	return answer;
 }

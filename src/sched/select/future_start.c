@@ -157,6 +157,25 @@ static bool search_times(timeline_t *line)
 	return false;
 }
 
+time_t future_start_bound(const job_test_t *test, const window_t *window)
+{
+	const time_t *free_at = test->selector->free_times(test->selector);
+	time_t start = window->start,
+	       end = test->job->now_only ? start : window->end;
+	ints_t nodes, required;
+
+	if (!free_at)
+		return start;
+	test->selector->list_nodes(test->selector, test->args.scope, &nodes,
+				   &required);
+	if (required.count)
+		start = earliest_by_count(free_at, &required, required.count,
+					  start, end);
+	return start ? earliest_by_count(free_at, &nodes, test->job->min_nodes,
+					 start, end)
+		     : 0;
+}
+
 bool future_start_find(job_test_t *test, const window_t *window,
 		       bool *cut_short)
 {

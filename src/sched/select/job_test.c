@@ -1,24 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/select/select.h"
 
-time_t selector_not_before(selector_t *selector, const sched_job_t *job,
-			   node_scope_t scope, time_t start, time_t end)
-{
-	const time_t *free_at = selector->free_times(selector);
-	ints_t nodes, required;
-
-	if (!free_at)
-		return start;
-	end = job->now_only ? start : end;
-	selector->list_nodes(selector, scope, &nodes, &required);
-	if (required.count)
-		start = earliest_by_count(free_at, &required, required.count,
-					  start, end);
-	return start ? earliest_by_count(free_at, &nodes, job->min_nodes, start,
-					 end)
-		     : 0;
-}
-
 void job_test_init(job_test_t *test, sched_t *sched, const sched_job_t *job,
 		   selector_t *selector, select_mode_t mode, node_scope_t scope,
 		   time_t now)

@@ -151,13 +151,6 @@ typedef struct {
 	ints_t required;
 } job_test_t;
 
-/*
- * A time from start on, before which too few nodes are free, or one that the
- * job requires is not; 0 if that lasts beyond end, unless that is 0.
- */
-time_t selector_not_before(selector_t *selector, const sched_job_t *job,
-			   node_scope_t scope, time_t start, time_t end);
-
 /* The room starts as an empty cluster's. job_test_clear() frees it all. */
 void job_test_init(job_test_t *test, sched_t *sched, const sched_job_t *job,
 		   selector_t *selector, select_mode_t mode, node_scope_t scope,
@@ -218,6 +211,9 @@ typedef struct {
 	time_t end; /* the latest, or 0 */
 	bool avoid_plans; /* the selector's candidates include planned nodes */
 } window_t;
+
+/* The first time in it at which enough nodes may be free, by count; or 0. */
+time_t future_start_bound(const job_test_t *test, const window_t *window);
 
 /*
  * Returns whether it found a start; the selection then has its time, nodes and
