@@ -22,8 +22,7 @@ libselector_la_SOURCES += \
 	plugins/compat/layout/gres_price.c \
 	plugins/compat/layout/gres_state.c \
 	plugins/compat/layout/layout.h \
-	plugins/compat/layout/license_list.c \
-	plugins/compat/layout/part_record_subset.c
+	plugins/compat/layout/license_list.c
 
 strata_SOURCES += \
 	plugins/compat/client/client.h \

@@ -12,8 +12,6 @@
 /* Accounting keeps a comment in 64 KiB. */
 #define LONGEST_RECORD 40000
 
-int amounts_highest(const int *amounts, int count);
-
 /* Appends a pair with that key for each amount below the highest. */
 void record_write_lower(const model_t *model, const char *key,
 			const int *amounts, const ints_t *nodes, char **text);

@@ -16,10 +16,8 @@ bool limit_read(const model_t *model, const char *comment, limit_t *limit)
 			     SHED_NO, limit->start, limit->end };
 	pairs_text(comment, "layer", limit->name, sizeof(limit->name));
 	pairs_text(comment, "shed", shed, sizeof(shed));
-	for (int i = 0; i < COUNT_OF(shed_names); i++) {
-		if (!strcmp(shed, shed_names[i]))
-			limit->shed = (limit_shed_t) i;
-	}
+	limit->shed = MAX(text_among(shed, shed_names, COUNT_OF(shed_names)),
+			  SHED_NO);
 	if (limit->count != NONE)
 		limit->layer = license_string_layer(model, limit->name);
 	return true;

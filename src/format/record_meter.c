@@ -26,7 +26,7 @@ void record_add_meter(const model_t *model, char **record,
 		xstrcat(*record, " overdraws=1");
 	if (note->claims) {
 		xstrfmtcat(*record, " node_claim=%d",
-			   amounts_highest(note->claims, nodes->count));
+			   number_highest(note->claims, nodes->count));
 		record_write_lower(model, "claim_on", note->claims, nodes,
 				   record);
 	}
@@ -63,7 +63,7 @@ bool record_read_meter(arena_t *arena, const model_t *model,
 void record_add_unheld(const model_t *model, char **record, const int *unheld,
 		       const ints_t *nodes)
 {
-	int highest = unheld ? amounts_highest(unheld, nodes->count) : 0;
+	int highest = unheld ? number_highest(unheld, nodes->count) : 0;
 
 	if (!highest)
 		return;

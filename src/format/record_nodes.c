@@ -3,21 +3,12 @@
 
 #define MOST_NODES_READ 1000000
 
-int amounts_highest(const int *amounts, int count)
-{
-	int highest = 0;
-
-	for (int i = 0; i < count; i++)
-		highest = MAX(highest, amounts[i]);
-	return highest;
-}
-
 void record_write_lower(const model_t *model, const char *key,
 			const int *amounts, const ints_t *nodes, char **text)
 {
 	entry_t *sorted = xcalloc(nodes->count + 1, sizeof(*sorted));
 	ints_t group = { xcalloc(nodes->count + 1, sizeof(int)), 0 };
-	int highest = amounts_highest(amounts, nodes->count), count = 0;
+	int highest = number_highest(amounts, nodes->count), count = 0;
 	size_t length = strlen(*text);
 
 	for (int i = 0; i < nodes->count; i++) {

@@ -304,9 +304,6 @@ void request_add_metered(arena_t *arena, const model_t *model,
 
 int price_dearest(const demand_t *demand, int nodes)
 {
-	int dearest = demand->prices ? 0 : demand->amount;
-
-	for (int i = 0; demand->prices && i < nodes; i++)
-		dearest = MAX(dearest, demand->prices[i]);
-	return dearest;
+	return demand->prices ? number_highest(demand->prices, nodes)
+			      : demand->amount;
 }

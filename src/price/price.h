@@ -308,19 +308,6 @@ int quote_price(const model_t *model, const request_t *request,
 		const demand_t *demand, int node, const portion_t *portion,
 		bool cheapest);
 
-/* Whether the same portion of these two nodes surely costs the same. */
-static inline bool quote_is_same(const model_t *model, const request_t *request,
-				 const demand_t *demand, int a, int b)
-{
-	const quote_t *quote = request->quote;
-
-	return price_is_due(model, demand, a) ==
-		       price_is_due(model, demand, b) &&
-	       (quote ? kinds_of(quote->kinds, a) == kinds_of(quote->kinds, b)
-		      : price_rate(model, demand, a) ==
-				price_rate(model, demand, b));
-}
-
 /* Whether a node plainly lacks a GRES, and so must not count as a cheap one. */
 bool quote_rules_out(const model_t *model, const request_t *request,
 		     const demand_t *demand, int node);

@@ -254,22 +254,8 @@ bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant)
 
 	if (slurm_load_job(&jobs, COMPAT_JOB(id), SHOW_ALL) ||
 	    !jobs->record_count)
-		return lost(controller, "show a running job");
+		return lost(controller, "show a job");
 	read_grant(controller, jobs->job_array, grant);
-	slurm_free_job_info_msg(jobs);
-	return true;
-}
-
-bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
-			 bool *was_shed)
-{
-	job_info_msg_t *jobs;
-
-	if (slurm_load_job(&jobs, COMPAT_JOB(id), SHOW_ALL) ||
-	    !jobs->record_count)
-		return lost(controller, "show a job that it stopped");
-	*was_shed =
-		record_read_shed(jobs->job_array->system_comment).at == when;
 	slurm_free_job_info_msg(jobs);
 	return true;
 }

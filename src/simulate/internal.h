@@ -94,12 +94,8 @@ controller_t *controller_open(arena_t *arena, const scenario_t *scenario,
 bool controller_submit(controller_t *controller, const past_job_t *job,
 		       uint32_t *id);
 
-/* What a running job was given; the caller xfrees the nodes and the comment. */
+/* What a job was given; the caller xfrees the nodes and the comment. */
 bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
-
-/* Sets whether a stopped job was shed at that time of the controller's. */
-bool controller_was_shed(controller_t *controller, uint32_t id, time_t when,
-			 bool *was_shed);
 
 /* Calls each for every job that says it waits for a tight place. */
 bool controller_tight_waits(controller_t *controller,

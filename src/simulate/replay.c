@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "format/format.h"
 #include "simulate/internal.h"
 
 #define HOUR ((time_t) 3600)
@@ -158,12 +159,15 @@ static bool start(replay_t *replay, live_job_t *job)
 
 static bool stop_victim(replay_t *replay, live_job_t *job)
 {
-	bool was_shed = false;
+	grant_t grant = { 0 };
+	bool was_shed;
 
 	if (scenario_is_polled(replay->scenario) &&
-	    !controller_was_shed(replay->controller, job->id,
-				 replay->clock->now, &was_shed))
+	    !controller_grant(replay->controller, job->id, &grant))
 		return false;
+	was_shed = record_read_shed(grant.comment).at == replay->clock->now;
+	xfree(grant.comment);
+	xfree(grant.nodes.at);
 	replay->result->preemptions += !was_shed;
 	replay->result->shed += was_shed;
 	if (was_shed)

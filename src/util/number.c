@@ -42,3 +42,12 @@ int number_parse_time(const char *text)
 	seconds = time_str2secs(text);
 	return seconds < 0 ? NONE : seconds;
 }
+
+int number_highest(const int *amounts, int count)
+{
+	int highest = 0;
+
+	for (int i = 0; i < count; i++)
+		highest = MAX(highest, amounts[i]);
+	return highest;
+}

@@ -259,6 +259,9 @@ number_fault_t number_parse(const char *text, int64_t most, int64_t *value);
 /* Whether the text is from 1 to most, or is NULL, which gives 0. */
 bool number_parse_count(const char *text, int most, int *count);
 
+/* Or 0, if that is higher. */
+int number_highest(const int *amounts, int count);
+
 /* The seconds of a time as for sbatch --time; NONE for any other text. */
 int number_parse_time(const char *text);
 

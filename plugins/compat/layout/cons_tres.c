@@ -99,9 +99,3 @@ bool stock_counts_by_partition(const job_record_t *job)
 	       part->max_cpus_per_node != INFINITE ||
 	       part->max_cpus_per_socket != INFINITE;
 }
-
-part_res_record_t *stock_rebuild_parts(void)
-{
-	stock.rebuild_rows(*stock.parts);
-	return *stock.parts;
-}

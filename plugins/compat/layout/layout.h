@@ -157,9 +157,6 @@ int stock_test(const job_test_args_t *call);
  */
 bool stock_counts_by_partition(const job_record_t *job);
 
-/* Brings its record of busy cores up to date, and returns it. */
-part_res_record_t *stock_rebuild_parts(void);
-
 /*
  * Reads cons_tres's own records of what jobs have taken of a node. It runs for
  * every busy candidate, hence inline. Needs Slurm's node read lock.
@@ -173,7 +170,8 @@ typedef struct {
 /* Valid until that lock is given up. */
 static inline stock_usage_t stock_usage_open(void)
 {
-	return (stock_usage_t) { *stock.nodes, stock_rebuild_parts() };
+	stock.rebuild_rows(*stock.parts);
+	return (stock_usage_t) { *stock.nodes, *stock.parts };
 }
 
 /* 0 if jobs do not limit its sharing, 2 if one has it whole, and else 1. */
@@ -223,15 +221,6 @@ static inline uint64_t stock_usage_hash_cores(const stock_usage_t *usage,
 	}
 	return hash_add(hash, count);
 }
-
-/*
- * part_record_subset.c: In each test cons_tres copies its record of the busy
- * cores of every node, and looks at every running job. For a test of a few
- * nodes it gets a record of those alone, with no jobs.
- */
-
-/* stock_test(), for a call that preempts nobody and asks only about now. */
-int part_record_subset_test(const job_test_args_t *call);
 
 /* gres_state.c: Slurm's records of GRES. Needs its job and node read locks. */
 

@@ -33,7 +33,7 @@ static int ask(sample_test_t *test, uint16_t mode, uint32_t min_nodes)
 	call.window = NULL;
 
 	job->bit_flags |= TEST_NOW_ONLY;
-	rc = part_record_subset_test(&call);
+	rc = stock_test(&call);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
 	return rc;
 }

@@ -68,13 +68,12 @@ void enforce_require_prologs(void)
 
 void enforce_start(job_record_t *job)
 {
-	char *text = spank_env_take(job->spank_job_env,
-				    &job->spank_job_env_size, CUT_VARIABLE);
+	char *text;
 	request_t request;
 	job_price_t price;
 	const int *unpaid;
 
-	xfree(text);
+	job_set_variable(job, CUT_VARIABLE, NULL);
 	if (site.model->enforced == NONE)
 		return;
 	price = job_price_unpaid(job, &request, &unpaid);

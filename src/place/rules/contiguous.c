@@ -25,7 +25,7 @@ static void count_node(stretch_t *stretch, int run, int sign)
 	supply_t *supply = stretch->search->supply;
 	const usable_run_t *own = &supply->runs[run];
 
-	supply_book(supply, &(taking_t) { run, 0 }, sign);
+	supply_book(supply, run, sign);
 	supply->steps++;
 	stretch->required -= own->node_run->traits.required ? sign : 0;
 	for (uint64_t rest = own->owes; rest; rest &= rest - 1) {
@@ -106,7 +106,7 @@ static void capture(stretch_t *stretch)
 	     run < supply->run_count && supply->runs[run].taken; run++) {
 		int count = supply->runs[run].taken;
 
-		supply_book(supply, &(taking_t) { run, 0 }, -count);
+		supply_book(supply, run, -count);
 		supply_take(supply, run, 0, count);
 	}
 	solution_capture(&search->best, supply, 0);

@@ -41,15 +41,6 @@ static void search_small(search_t *search, const goal_t *goal, int span)
 		      sizeof(taking_t), by_leaf);
 }
 
-static bool has_enough(const search_t *search, const goal_t *goal)
-{
-	int64_t nodes = 0;
-
-	for (int i = 0; i < search->scope.count; i++)
-		nodes += search->supply->leaves[search->scope.at[i]].supply;
-	return nodes >= goal->least;
-}
-
 /* The tightest nodes if they need not form segments; nothing beats these. */
 static void find_bound(search_t *search, const goal_t *goal, int span,
 		       solution_t *bound)
@@ -154,7 +145,7 @@ static void search_large(search_t *search, const goal_t *goal, int span)
 	}
 	for (int leaf = 0; leaf < search->supply->leaf_count; leaf += span) {
 		search_set_range(search, leaf, span);
-		if (has_enough(search, goal) &&
+		if (search_may_suffice(search, &search->scope, goal->least) &&
 		    (!result.found || search_within(search, TIGHTEN_BUDGET)))
 			place_large_segments(search, goal, leaf, span, &result);
 	}

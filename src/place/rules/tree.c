@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "place/rules/rules.h"
 
-/* Most scopes are too poor, and a sum shows it. */
-static bool leaves_may_suffice(const search_t *search, const ints_t *below)
-{
-	int64_t lack = search_need(search);
-
-	for (int i = 0; i < below->count && lack > 0; i++)
-		lack -= search->supply->leaves[below->at[i]].supply;
-	return lack <= 0;
-}
-
 int search_tree(search_t *search, const goal_t *goal)
 {
 	const topology_t *topology = search->supply->topology;
@@ -24,7 +14,8 @@ int search_tree(search_t *search, const goal_t *goal)
 		if ((top != NONE && unit->level > topology->units[top].level) ||
 		    (goal->max_levels && unit->level >= goal->max_levels))
 			break;
-		if (!leaves_may_suffice(search, &unit->leaves))
+		if (!search_may_suffice(search, &unit->leaves,
+					search_need(search)))
 			continue;
 		search_set_leaves(search, &unit->leaves);
 		search_scope(search);

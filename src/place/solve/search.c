@@ -60,6 +60,14 @@ int64_t search_need(const search_t *search)
 		       : (int64_t) supply->shape->tres_needed[supply->scarcest];
 }
 
+bool search_may_suffice(const search_t *search, const ints_t *leaves,
+			int64_t need)
+{
+	for (int i = 0; i < leaves->count && need > 0; i++)
+		need -= search->supply->leaves[leaves->at[i]].supply;
+	return need <= 0;
+}
+
 static void clear_scope(search_t *search)
 {
 	while (search->scope.count)

@@ -85,6 +85,10 @@ bool search_is_over(const search_t *search);
 /* The worth that the goal calls for, beyond what was taken before. */
 int64_t search_need(const search_t *search);
 
+/* Most scopes are too poor, and a sum shows it. */
+bool search_may_suffice(const search_t *search, const ints_t *leaves,
+			int64_t need);
+
 /* What a leaf alone could give toward the goal. */
 int64_t search_leaf_yield(const search_t *search, int leaf);
 

@@ -48,7 +48,7 @@ static bool read_layers(supply_t *supply, usable_run_t *run, int demand)
 	return true;
 }
 
-static bool make_run(supply_t *supply, price_list_t *list,
+static bool make_run(supply_t *supply, bool prices_vary,
 		     const node_run_t *node_run, usable_run_t *run)
 {
 	const candidates_t *candidates = supply->candidates;
@@ -71,7 +71,7 @@ static bool make_run(supply_t *supply, price_list_t *list,
 		if (supply->topology)
 			run->leaves = leaves;
 	}
-	if (list && !price_run(list, run))
+	if (prices_vary && !price_run(supply, run))
 		return false;
 	for (int i = 0; supply->room && i < candidates->request->count; i++) {
 		if (!read_layers(supply, run, i))
@@ -84,13 +84,12 @@ static bool make_runs(supply_t *supply)
 {
 	const candidates_t *candidates = supply->candidates;
 	bool varies = request_varies(candidates->model, candidates->request);
-	price_list_t list = { supply };
 
 	supply->runs =
 		ARENA_NEW(supply->arena, usable_run_t, candidates->run_count);
 	FOR_EACH (const node_run_t, node_run, candidates->runs,
 		  candidates->run_count) {
-		if (make_run(supply, varies ? &list : NULL, node_run,
+		if (make_run(supply, varies, node_run,
 			     &supply->runs[supply->run_count])) {
 			supply->run_count++;
 			supply->node_count += node_run->count;

@@ -180,14 +180,11 @@ int64_t candidates_least_total(const candidates_t *candidates,
 
 	if (!price_varies(model, demand))
 		return (int64_t) demand->amount * nodes;
-	for (int i = 0, last = NONE; i < candidates->run_count; i++) {
+	for (int i = 0; i < candidates->run_count; i++) {
 		int node = node_of(candidates, &candidates->runs[i]);
 
-		if (i && quote_is_same(model, request, demand, node, last))
-			continue;
 		if (!quote_rules_out(model, request, demand, node))
 			least_cost_add(&least, model, request, demand, node);
-		last = node;
 	}
 	return least_cost_total(&least, request, nodes);
 }

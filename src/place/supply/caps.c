@@ -8,24 +8,6 @@ typedef struct {
 	int most;
 } bill_t;
 
-static bool costs_as_last(const price_list_t *list, int node,
-			  const portion_t *portion)
-{
-	const candidates_t *candidates = list->supply->candidates;
-	const request_t *request = candidates->request;
-
-	if (!list->last.prices ||
-	    memcmp(portion, &list->last_portion, sizeof(*portion)) != 0)
-		return false;
-	for (int i = 0; i < request->count; i++) {
-		if (!quote_is_same(candidates->model, request, &request->at[i],
-				   node,
-				   node_of(candidates, list->last.node_run)))
-			return false;
-	}
-	return true;
-}
-
 static bool is_first_of_its_leader(const candidates_t *candidates, int demand)
 {
 	const resource_t *resources = candidates->model->resources;
@@ -39,44 +21,31 @@ static bool is_first_of_its_leader(const candidates_t *candidates, int demand)
 	return true;
 }
 
-static void price_afresh(price_list_t *list, const node_run_t *node_run,
-			 const portion_t *portion)
+bool price_run(const supply_t *supply, usable_run_t *run)
 {
-	const candidates_t *candidates = list->supply->candidates;
+	const candidates_t *candidates = supply->candidates;
 	const model_t *model = candidates->model;
 	const request_t *request = candidates->request;
-	int *prices = ARENA_NEW(list->supply->arena, int, request->count);
-	int node = node_of(candidates, node_run);
+	portion_t portion =
+		candidates_portion(candidates, &run->node_run->traits);
+	int *prices = ARENA_NEW(supply->arena, int, request->count);
+	int node = node_of(candidates, run->node_run);
 
-	list->last = (usable_run_t) { .node_run = node_run, .prices = prices };
-	list->last_portion = *portion;
-	list->last_is_usable = true;
+	run->prices = prices;
 	for (int i = 0; i < request->count; i++) {
 		const demand_t *demand = &request->at[i];
 
-		list->last_is_usable &=
-			!quote_rules_out(model, request, demand, node);
+		if (quote_rules_out(model, request, demand, node))
+			return false;
 		if (price_is_due(model, demand, node))
 			prices[i] = quote_price(model, request, demand, node,
-						portion,
+						&portion,
 						candidates->cheapest_types);
 		if (price_varies(model, demand) &&
 		    is_first_of_its_leader(candidates, i))
-			list->last.price += prices[i];
+			run->price += prices[i];
 	}
-}
-
-bool price_run(price_list_t *list, usable_run_t *run)
-{
-	const candidates_t *candidates = list->supply->candidates;
-	portion_t portion =
-		candidates_portion(candidates, &run->node_run->traits);
-
-	if (!costs_as_last(list, node_of(candidates, run->node_run), &portion))
-		price_afresh(list, run->node_run, &portion);
-	run->prices = list->last.prices;
-	run->price = list->last.price;
-	return list->last_is_usable;
+	return true;
 }
 
 static const bill_t *add_up(const supply_t *supply, const resource_t *resource,

@@ -21,10 +21,9 @@ static inline void book(supply_t *supply, usable_run_t *run, leaf_t *leaf,
 		slots[caps[i]] -= (int64_t) count * costs[i];
 }
 
-void supply_book(supply_t *supply, const taking_t *taking, int count)
+void supply_book(supply_t *supply, int run, int count)
 {
-	book(supply, &supply->runs[taking->run], &supply->leaves[taking->leaf],
-	     count);
+	book(supply, &supply->runs[run], supply->leaves, count);
 }
 
 int supply_take(supply_t *supply, int run, int leaf, int most)

@@ -144,8 +144,8 @@ typedef struct {
 int supply_take(supply_t *supply, int run, int leaf, int most);
 int supply_take_leaf(supply_t *supply, int leaf, int most);
 
-/* Counts so many nodes of the taking's run, unchecked and outside the stack. */
-void supply_book(supply_t *supply, const taking_t *taking, int count);
+/* Counts so many nodes of a run in leaf 0, unchecked and outside the stack. */
+void supply_book(supply_t *supply, int run, int count);
 
 /* Gives back all that was taken since the stack had this depth. */
 void supply_undo(supply_t *supply, int depth);
@@ -175,18 +175,8 @@ bool supply_covers(const candidates_t *candidates, const node_run_t *node_run);
  * prices.
  */
 
-/* Prices the runs of one supply, in the candidates' order. */
-typedef struct {
-	supply_t *supply;
-
-	/* Neighbours mostly cost the same. */
-	usable_run_t last;
-	portion_t last_portion;
-	bool last_is_usable;
-} price_list_t;
-
 /* Sets the run's prices. Returns whether the job may use it. */
-bool price_run(price_list_t *list, usable_run_t *run);
+bool price_run(const supply_t *supply, usable_run_t *run);
 
 static inline int run_price(const supply_t *supply, const usable_run_t *run,
 			    int demand)

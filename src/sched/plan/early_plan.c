@@ -23,9 +23,8 @@ static bool is_near_the_head(const sched_t *sched, const sched_job_t *job,
 	viewpoint_t view = sched_viewpoint(sched, job, 0, now);
 	int ahead = 0;
 
-	FOR_CLAIMS (claim, sched->ledger, CLAIM_PLANNED) {
+	FOR_CLAIMS (claim, sched->ledger, CLAIM_PLANNED)
 		ahead += !claim->task && claim_binds(&view, claim);
-	}
 	return ahead < MOST_AHEAD;
 }
 
