@@ -21,7 +21,6 @@ static int search_in_full(const job_test_args_t *call)
 
 static int search(const job_test_args_t *call, handover_t *context)
 {
-
 	int rc;
 
 	offer_again(call);

@@ -7,7 +7,6 @@ typedef struct {
 	int least; /* of those that the nodes allow */
 	int most;
 	handover_t *context;
-
 } sizing_t;
 
 typedef struct {

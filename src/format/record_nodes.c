@@ -54,7 +54,6 @@ static void read_group(char *group, names_t *names, ints_t *amounts,
 int *record_read_lower(arena_t *arena, const model_t *model, const char *data,
 		       const char *key, int highest, const ints_t *nodes)
 {
-
 	int *amounts = ARENA_NEW(arena, int, nodes->count);
 	int64_t allowance = MOST_NODES_READ;
 	names_t lower = { .arena = arena };

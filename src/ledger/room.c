@@ -145,7 +145,6 @@ static void schedule_held(sweep_t *sweep)
 	if (!sweep->resv_count || !ledger_count_drawing(sweep->ledger))
 		return;
 	FOR_CLAIMS (claim, sweep->ledger, CLAIM_HELD) {
-
 		if (reservation_of(sweep, claim) &&
 		    claim_binds(sweep->view, claim)) {
 			schedule(sweep, claim, true);

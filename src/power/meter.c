@@ -83,12 +83,12 @@ metered_job_t *meter_find(const meter_t *meter, uint32_t id)
 		     : NULL;
 }
 
-static void apply(meter_t *meter, const metered_job_t *job, bool is_proven,
-		  charge_t *charge)
+void meter_apply(meter_t *meter, const metered_job_t *job, meter_basis_t basis,
+		 charge_t *charge)
 {
 	FOR_EACH (const alloc_t, alloc, job->allocs, job->count)
 		meter_add_over(meter, alloc->node,
-			       is_proven ? alloc->proven : alloc->claim,
+			       basis == BY_PROOF ? alloc->proven : alloc->claim,
 			       meter->scratch);
 	FOR_EACH (debit_t, debit, charge->at, charge->count) {
 		if (model_is_metered(
@@ -99,24 +99,12 @@ static void apply(meter_t *meter, const metered_job_t *job, bool is_proven,
 	}
 }
 
-void meter_apply_claim(meter_t *meter, const metered_job_t *job,
-		       charge_t *charge)
-{
-	apply(meter, job, false, charge);
-}
-
-void meter_apply_proven(meter_t *meter, const metered_job_t *job,
-			charge_t *charge)
-{
-	apply(meter, job, true, charge);
-}
-
 static void update_claim(meter_t *meter, const metered_job_t *job)
 {
 	claim_t *claim = ledger_find(meter->ledger, CLAIM_HELD, job->id);
 	charge_t charge = charge_copy(&claim->charge);
 
-	meter_apply_claim(meter, job, &charge);
+	meter_apply(meter, job, BY_CLAIM, &charge);
 	ledger_set_charge(meter->ledger, claim, &charge);
 }
 
@@ -135,9 +123,7 @@ static void update_ledger(meter_t *meter)
 	ledger_set_stray(meter->ledger, meter->tallies[TALLY_STRAY]);
 }
 
-/* If the job has no other allocation there, its claim leaves the last reading
- * too.
- */
+/* If the job has no other there, its claim leaves the last reading too. */
 static void drop_alloc(meter_t *meter, alloc_t *alloc, time_t now)
 {
 	metered_node_t *node = &meter->nodes[alloc->node];

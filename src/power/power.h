@@ -166,11 +166,14 @@ void meter_read(meter_t *meter, int node, const reading_t *reading, time_t now);
 metered_job_t *meter_next_changed(meter_t *meter);
 void meter_end_round(meter_t *meter);
 
-/* These set the amounts of the job's charge in the metered layers. */
-void meter_apply_claim(meter_t *meter, const metered_job_t *job,
-		       charge_t *charge);
-void meter_apply_proven(meter_t *meter, const metered_job_t *job,
-			charge_t *charge);
+typedef enum {
+	BY_CLAIM,
+	BY_PROOF
+} meter_basis_t;
+
+/* Sets the amounts of the job's charge in the metered layers. */
+void meter_apply(meter_t *meter, const metered_job_t *job, meter_basis_t basis,
+		 charge_t *charge);
 
 typedef struct {
 	int64_t price;

@@ -134,7 +134,6 @@ static int by_value(const void *a, const void *b)
 /* Most lists are sorted already. */
 void ints_sort(ints_t *list)
 {
-
 	for (int i = 1; i < list->count; i++) {
 		if (list->at[i - 1] > list->at[i]) {
 			qsort(list->at, list->count, sizeof(int), by_value);

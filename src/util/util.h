@@ -173,8 +173,7 @@ typedef struct {
 /* Ascending and stable. */
 void sort_entries(entry_t *entries, int count);
 
-/* Sorts the keys, such as times, and drops repeats. Returns how many are left.
- */
+/* Sorts keys, such as times, and drops repeats. Returns how many are left. */
 int sort_distinct(int64_t *keys, int count);
 
 /* A heap of entries with the largest key first; inline, for the placer. */

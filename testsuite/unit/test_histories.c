@@ -244,8 +244,8 @@ static int choose(history_run_t *run, arena_t *arena, const int64_t *excess,
 			.priority = job->priority
 		};
 		if (by_meter)
-			meter_apply_proven(run->meter, metered,
-					   &jobs[count].relief);
+			meter_apply(run->meter, metered, BY_PROOF,
+				    &jobs[count].relief);
 		count++;
 	}
 	return shed_choose(arena, run->model, jobs, count, excess, run->now,

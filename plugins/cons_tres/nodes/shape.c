@@ -9,7 +9,6 @@ job_options_t job_options_of(const job_record_t *job, uint32_t min_nodes,
 	if (details->num_tasks && !details->ntasks_per_node)
 		max_nodes = MIN(max_nodes, MAX(details->num_tasks, min_nodes));
 	return (job_options_t) {
-
 		.flags = job->bit_flags,
 		.min_nodes = min_nodes,
 		.want_nodes = req_nodes,

@@ -20,7 +20,6 @@ typedef struct {
 
 	bitstr_t *chosen;
 	bool is_confirmed; /* cons_tres has found that those do */
-
 } victims_t;
 
 bool victims_are_many(const job_test_args_t *call)

@@ -162,7 +162,6 @@ bool job_holds_charge(const job_record_t *job)
 
 void job_set_comment(job_record_t *job, char *comment)
 {
-
 	if (xstrcmp(comment, job->system_comment)) {
 		SWAP(comment, job->system_comment);
 		last_job_update = time(NULL);

@@ -65,7 +65,8 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 			claim->charge.count
 		};
 	if (round->by_meter && metered)
-		meter_apply_proven(metering_get(), metered, &described.relief);
+		meter_apply(metering_get(), metered, BY_PROOF,
+			    &described.relief);
 	return described;
 }
 

@@ -40,7 +40,6 @@ static void note_wait(job_record_t *job, run_verdict_t *verdict)
 /* Slurm checks its limits next. They count what is only observed too. */
 static void offer_totals(select_call_t *test)
 {
-
 	request_t request;
 	charge_t charge;
 

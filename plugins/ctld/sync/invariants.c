@@ -55,7 +55,7 @@ static void check_job(const ledger_t *ledger, const job_record_t *job)
 	job_price_add_unheld(&price);
 	charge = job_price_charge(&price);
 	if (metered)
-		meter_apply_claim(metering_get(), metered, &charge);
+		meter_apply(metering_get(), metered, BY_CLAIM, &charge);
 	if (!same_debits(&charge, claim ? &claim->charge : &nothing))
 		error("Strata: invariant broken: the ledger differs from the record of %pJ",
 		      job);

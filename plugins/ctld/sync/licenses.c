@@ -6,7 +6,6 @@ typedef struct {
 	char *configured; /* Licenses= as slurm.conf has it */
 	names_t announced;
 	names_t retired;
-
 } license_rows_t;
 
 static license_rows_t rows;

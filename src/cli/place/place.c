@@ -10,7 +10,6 @@ typedef struct {
 	request_t charged; /* with what is only observed */
 	node_portion_t portion;
 	quote_t quote;
-
 } question_t;
 
 static bool read_shape(const command_t *command, shape_t *shape)

@@ -62,7 +62,6 @@ static void read_charge(view_t *view, const slurm_job_info_t *job,
 
 static job_t read_job(view_t *view, const slurm_job_info_t *job)
 {
-
 	job_t result = {
 		.id = COMPAT_JOB_ID(job),
 		.name = plain(view->arena, job->name),
@@ -156,7 +155,6 @@ static void count_waiting(view_t *view, const job_t *job)
 
 void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
 {
-
 	view->jobs = ARENA_NEW(view->arena, job_t, jobs->record_count);
 	for (uint32_t i = 0; i < jobs->record_count; i++)
 		view->jobs[view->job_count++] =

@@ -20,7 +20,6 @@ static void add_claim(ledger_t *ledger, claim_t draft, const charge_t *charge)
 void view_fill_ledger(const view_t *view, bool with_reservations,
 		      ledger_t *ledger)
 {
-
 	claim_t unseen = { CLAIM_HELD, .end = FOREVER };
 
 	for (int i = 0; with_reservations && i < view->reservation_count; i++) {
@@ -57,7 +56,6 @@ void view_fill_ledger(const view_t *view, bool with_reservations,
 void view_room(const view_t *view, const ledger_t *ledger, const job_t *job,
 	       time_t start, time_t duration, int64_t *room)
 {
-
 	start = MAX(start, view->now);
 	room_over(ledger,
 		  &(viewpoint_t) { view->now, start,

@@ -80,7 +80,6 @@ static bool try_finish(search_t *search)
 
 static bool may_go_on(search_t *search)
 {
-
 	if (search->best.found && search->goal.any)
 		return false;
 	return search_within(search,

@@ -169,7 +169,7 @@ static int augment(network_t *net, int *path, int most)
 	return most;
 }
 
-/* Dinic's method. */
+/* Dinic's method: O(V^2 E) at worst, for V caps and E runs. */
 static void maximise(network_t *net, int most)
 {
 	while (most > 0 && find_levels(net, net->scratch)) {

@@ -52,7 +52,6 @@ void job_test_avoid_plans(job_test_t *test, const viewpoint_t *view, bool all)
 	if (!view)
 		return;
 	FOR_CLAIMS (claim, test->sched->ledger, CLAIM_PLANNED) {
-
 		if ((all || claim->plan.holds_nodes) &&
 		    claim_is_in_view(view, claim))
 			exclude(test, claim->plan.nodes.at,
