@@ -7,7 +7,6 @@ libstrata_la_SOURCES += \
 	plugins/compat/version.h \
 	plugins/compat/weak.h \
 	plugins/compat/ctld/ctld.h \
-	plugins/compat/ctld/native_layers.c \
 	plugins/compat/ctld/relay.c \
 	plugins/compat/ctld/resv_state.c \
 	plugins/compat/ctld/state_file.c \
@@ -22,7 +21,8 @@ libselector_la_SOURCES += \
 	plugins/compat/layout/gres_price.c \
 	plugins/compat/layout/gres_state.c \
 	plugins/compat/layout/layout.h \
-	plugins/compat/layout/license_list.c
+	plugins/compat/layout/license_list.c \
+	plugins/compat/layout/native_layers.c
 
 strata_SOURCES += \
 	plugins/compat/client/client.h \

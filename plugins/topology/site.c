@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "topology/internal.h"
+#include "compat/layout/layout.h"
 #include "config/lint/lint.h"
 #include "topology/topology.h"
 

@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
 	const char *name;
 	int (*run)(const command_t *);
-	int most_operands;
 	const option_t *options;
 	int option_count;
+	int most_operands;
 	const char *usage;
 } subcommand_t;
 
@@ -94,25 +94,25 @@ static const option_t simulate_options[] = {
 };
 
 static const subcommand_t subcommands[] = {
-	{ "check", command_check, INT_MAX, OPTIONS(check_options),
+	{ "check", command_check, OPTIONS(check_options), INT_MAX,
 	  "Usage: strata check [--strict] [--json] [DIR | FILE...]\n"
 	  "Finds faults in the configuration. Needs no controller.\n" },
-	{ "show", command_show, 0, OPTIONS(show_options),
+	{ "show", command_show, OPTIONS(show_options), 0,
 	  "Usage: strata show [OPTION...] [--json | --svg | --prometheus]\n"
 	  "Draws the switches, blocks and layers, with their use.\n" },
-	{ "why", command_why, 1, NULL, 0,
+	{ "why", command_why, NULL, 0, 1,
 	  "Usage: strata why [--json] JOBID\n"
 	  "Says which limit holds a job, who holds it and when it frees.\n"
 	  "JOBID is as squeue prints it, such as 12, 12_3 or 12+1.\n" },
-	{ "place", command_place, 0, OPTIONS(place_options),
+	{ "place", command_place, OPTIONS(place_options), 0,
 	  "Usage: strata place -N MIN[-MAX] [OPTION...] [--json]\n"
 	  "Says where a job would run now and what it would pay, or what stops it.\n"
 	  "It takes whole nodes, unless it is given CPUs or GPUs.\n" },
-	{ "limit", command_limit, 3, OPTIONS(limit_options),
+	{ "limit", command_limit, OPTIONS(limit_options), 3,
 	  "Usage: strata limit RESOURCE/LAYER AMOUNT [OPTION...] [--json]\n"
 	  "       strata limit --list | --clear RESOURCE/LAYER\n"
 	  "Lowers a layer's count, base and idle included, for a time.\n" },
-	{ "simulate", command_simulate, INT_MAX, OPTIONS(simulate_options),
+	{ "simulate", command_simulate, OPTIONS(simulate_options), INT_MAX,
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
 	  "Replays past jobs through a private slurmctld, once for each DIR.\n" },
 };

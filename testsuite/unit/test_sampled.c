@@ -9,7 +9,7 @@ typedef struct {
 	select_mode_t mode;
 	int power; /* on each node */
 	list_t *preemptable;
-} trial_t;
+} sampled_trial_t;
 
 typedef struct {
 	bool fits;
@@ -38,7 +38,7 @@ static void read_answer(const job_test_args_t *call, const selection_t *result,
 	FREE_NULL_BITMAP(usable);
 }
 
-static answer_t ask(const trial_t *trial, sample_use_t use)
+static answer_t ask(const sampled_trial_t *trial, sample_use_t use)
 {
 	static const uint16_t modes[] = { SELECT_MODE_RUN_NOW,
 					  SELECT_MODE_WILL_RUN,
@@ -80,7 +80,7 @@ static answer_t ask(const trial_t *trial, sample_use_t use)
 }
 
 /* Returns the sampled search's answer. */
-static answer_t compare(const trial_t *trial)
+static answer_t compare(const sampled_trial_t *trial)
 {
 	answer_t full = ask(trial, SAMPLE_NEVER),
 		 sampled = ask(trial, SAMPLE_IF_FASTER);
@@ -145,8 +145,8 @@ START_TEST(agrees_with_the_full_search)
 	fake_open((fake_site_t) { 192, _i % 2, 3, 2000 });
 	running = fill(_i < 2 ? 50 : 100, 6, &seed);
 	for (int i = 0; i < 150; i++) {
-		trial_t trial = { random_job(&seed), i % 3,
-				  40 * random_below(&seed, 3) };
+		sampled_trial_t trial = { random_job(&seed), i % 3,
+					  40 * random_below(&seed, 3) };
 		answer_t first = compare(&trial);
 
 		for (int again = 0; again < 2; again++)
@@ -170,7 +170,7 @@ START_TEST(samples_only_if_that_spares_nodes)
 	answer_t answer;
 
 	fake_open((fake_site_t) { 4 + FEWEST_SPARED - !_i });
-	answer = compare(&(trial_t) { fake_job(4, 0) });
+	answer = compare(&(sampled_trial_t) { fake_job(4, 0) });
 	ck_assert(answer.fits);
 	ck_assert_int_eq(answer.took_full_search, !_i);
 	ck_assert_int_eq(answer.examined, _i ? 1 + 4 : node_record_count);
@@ -182,8 +182,9 @@ START_TEST(samples_only_so_many_classes)
 {
 	fake_open(
 		(fake_site_t) { 4 * MOST_CLASSES, .kinds = MOST_CLASSES + _i });
-	ck_assert_int_eq(
-		compare(&(trial_t) { fake_job(20, 2) }).took_full_search, _i);
+	ck_assert_int_eq(compare(&(sampled_trial_t) { fake_job(20, 2) })
+				 .took_full_search,
+			 _i);
 	fake_close();
 }
 END_TEST
@@ -193,7 +194,8 @@ START_TEST(rechecks_a_rejection_on_few_nodes)
 	answer_t answer;
 
 	fake_open((fake_site_t) { MOST_RECHECKED + _i, .cap = 100 });
-	answer = compare(&(trial_t) { fake_job(3, 0), MODE_TEST_ONLY, 40 });
+	answer = compare(
+		&(sampled_trial_t) { fake_job(3, 0), MODE_TEST_ONLY, 40 });
 	ck_assert(!answer.fits && answer.is_proven);
 	ck_assert_int_eq(answer.took_full_search, !_i);
 	fake_close();
@@ -219,14 +221,15 @@ START_TEST(finds_the_fewest_victims)
 {
 	bool is_many = _i % 2;
 	int cores = _i / 2 ? 3 : 0;
-	trial_t trial;
+	sampled_trial_t trial;
 	answer_t answer;
 
 	fake_open((fake_site_t) { 200 });
-	trial = (trial_t) { fake_job(24, cores),
-			    .preemptable = fill_with_victims(
-				    FEWEST_VICTIM_NODES / 200 - !is_many,
-				    cores) };
+	trial = (sampled_trial_t) {
+		fake_job(24, cores),
+		.preemptable = fill_with_victims(
+			FEWEST_VICTIM_NODES / 200 - !is_many, cores)
+	};
 	answer = compare(&trial);
 	ck_assert_int_eq(answer.victims, 24);
 	ck_assert_int_eq(answer.examined < 24 * 200, is_many);
@@ -258,7 +261,8 @@ START_TEST(a_list_of_sizes_gets_the_largest)
 	answer_t answer;
 
 	fake_open((fake_site_t) { FEWEST_FOR_SIZES - !_i, .cap = 450 });
-	answer = compare(&(trial_t) { job_of_sizes(10, 10, 90), .power = 10 });
+	answer = compare(
+		&(sampled_trial_t) { job_of_sizes(10, 10, 90), .power = 10 });
 	ck_assert_int_eq(answer.count, 40);
 	ck_assert_int_eq(answer.took_full_search, !_i);
 	fake_close();
@@ -273,10 +277,12 @@ START_TEST(a_list_of_sizes_gets_the_largest_that_starts_first)
 	fake_open((fake_site_t) { FEWEST_FOR_SIZES, true });
 	fake_start(0, 32, 0, end);
 	fake_start(32, FEWEST_FOR_SIZES - 32, 0, end + HOUR);
-	answer = ask(&(trial_t) { job_of_sizes(8, 16, 72), MODE_WILL_RUN },
-		     SAMPLE_IF_FASTER);
+	answer = ask(
+		&(sampled_trial_t) { job_of_sizes(8, 16, 72), MODE_WILL_RUN },
+		SAMPLE_IF_FASTER);
 	ck_assert(answer.count == 24 && answer.start == end);
-	ck_assert(!ask(&(trial_t) { job_of_sizes(8, 16, 72) }, SAMPLE_IF_FASTER)
+	ck_assert(!ask(&(sampled_trial_t) { job_of_sizes(8, 16, 72) },
+		       SAMPLE_IF_FASTER)
 			   .fits);
 	fake_close();
 }
@@ -284,10 +290,10 @@ END_TEST
 
 START_TEST(notices_changed_hardware)
 {
-	trial_t trial;
+	sampled_trial_t trial;
 
 	fake_open((fake_site_t) { 64 });
-	trial = (trial_t) { fake_job(4, 0) };
+	trial = (sampled_trial_t) { fake_job(4, 0) };
 	ck_assert(!compare(&trial).took_full_search);
 	node_record_table_ptr[0]->real_memory++;
 	ck_assert(compare(&trial).took_full_search);

@@ -4,7 +4,7 @@
 typedef struct {
 	timed_selector_t *selector;
 	const selector_args_t *args;
-} question_t;
+} timed_question_t;
 
 static bool is_in_scope(const timed_node_t *node, node_scope_t scope)
 {
@@ -36,7 +36,7 @@ static const time_t *free_times(selector_t *base)
 }
 
 /* The question, with every node excluded that the job cannot have then. */
-static selector_args_t args_at(const question_t *question, time_t when)
+static selector_args_t args_at(const timed_question_t *question, time_t when)
 {
 	const timed_selector_t *selector = question->selector;
 	selector_args_t args = *question->args;
@@ -56,13 +56,13 @@ static selector_args_t args_at(const question_t *question, time_t when)
 
 static candidates_t *free_by(const void *context, time_t when)
 {
-	const question_t *question = context;
+	const timed_question_t *question = context;
 	selector_args_t args = args_at(question, when);
 
 	return whole_node_candidates(&question->selector->whole, &args);
 }
 
-static time_t find_start(const question_t *question)
+static time_t find_start(const timed_question_t *question)
 {
 	const timed_selector_t *selector = question->selector;
 	selector_args_t args = args_at(question, INT64_MAX);
@@ -88,7 +88,7 @@ static bool select_nodes(selector_t *base, const selector_args_t *asked,
 {
 	timed_selector_t *selector = (timed_selector_t *) base;
 	selector_t *whole = &selector->whole.selector;
-	question_t question = { selector, asked };
+	timed_question_t question = { selector, asked };
 	time_t start = asked->mode == MODE_WILL_RUN ? find_start(&question) : 0;
 	selector_args_t args = args_at(
 		&question, asked->mode == MODE_TEST_ONLY ? INT64_MAX : start);

@@ -95,18 +95,6 @@ bool compat_leaves_as_written(void);
 bool compat_rows_have_size(uint16_t protocol);
 
 /*
- * These keep resources.yaml from Slurm's own parser: from the reading that
- * follows the select plugin's init, and from the one that follows its
- * node_init. The last lets Slurm see the files again.
- */
-void compat_hide_first_reading(void);
-void compat_hide_native_resources(void);
-void compat_unhide_native_resources(void);
-
-/* Takes over what Slurm's own layered resources recorded in a job. */
-void compat_adopt_native_charge(model_t *model, job_record_t *job);
-
-/*
  * Where backfill is in its work. It has no hook, but keeps counts for sdiag,
  * and notes in each job the nodes that it reserves. Needs the job read lock.
  */

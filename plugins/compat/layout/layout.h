@@ -311,6 +311,18 @@ void compat_settle_licence_choice(job_record_t *job);
 char **compat_licences_allocated(job_record_t *job);
 
 /*
+ * native_layers.c: These keep resources.yaml from Slurm's own parser: from the
+ * reading that follows the select plugin's init, and from the one that follows
+ * its node_init. The last lets Slurm see the files again.
+ */
+void compat_hide_first_reading(void);
+void compat_hide_native_resources(void);
+void compat_unhide_native_resources(void);
+
+/* Takes over what Slurm's own layered resources recorded in a job. */
+void compat_adopt_native_charge(model_t *model, job_record_t *job);
+
+/*
  * check.c: Vendors patch Slurm, and keep its version number. Slurm's allocator
  * notes the size of each block, so the records that the daemon makes can be
  * compared with the source that Strata was built against. Call these during

@@ -5,7 +5,6 @@
  * select_p_node_init(), to build on. If it finds no file then, its own code has
  * nothing to validate, refuse or charge, and start-up goes on as on 24.11.
  */
-#include "compat/ctld/ctld.h"
 #include "compat/layout/layout.h"
 #include "format/format.h"
 
@@ -17,9 +16,10 @@
 /* Slurm looks for its other files beside this one. It is xfreed. */
 static void point_slurm_at(char *conf)
 {
-	const char *real = getenv("SLURM_CONF");
+	const char *real =
+		COMPAT_SLURM_READS_YAML ? getenv("SLURM_CONF") : NULL;
 
-	if (COMPAT_SLURM_READS_YAML && real && !setenv(REAL_CONF, real, false))
+	if (real && !setenv(REAL_CONF, real, false))
 		setenv("SLURM_CONF", conf, true);
 	xfree(conf);
 }
