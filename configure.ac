@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 AC_PREREQ([2.69])
-AC_INIT([Strata], [0.1.0], [], [slurm-strata])
+AC_INIT([Strata], [0.2.0], [], [slurm-strata])
 AC_CONFIG_SRCDIR([src/place/place.c])
 AC_CONFIG_AUX_DIR([auxdir/autotools])
 AC_CONFIG_MACRO_DIRS([auxdir/m4])

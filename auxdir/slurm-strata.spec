@@ -15,7 +15,7 @@
 %global __brp_check_rpaths %{nil}
 
 Name:           slurm-strata
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Exact switch, block and layered-resource placement for Slurm
 License:        GPL-2.0-or-later

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The site in doc/power.md does what that page says."""
+"""The site in doc/power.md and doc/accounting.md does what those pages say."""
 import re
 
 from accounting import AccountingCluster
 from cluster import TOP, wait_for
 
-PAGE = (TOP / "doc/power.md").read_text()
+PAGE = (TOP / "doc/power.md").read_text() + (TOP / "doc/accounting.md").read_text()
 
 
 def block(kind):
