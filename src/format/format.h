@@ -154,7 +154,7 @@ char *layers_in_use_check(const model_t *model, const char *name,
 
 /* limit_comment.c: The comment that makes a reservation a limit. */
 
-/* Whether the comment, or NULL, is a limit's. Leaves the times as they are. */
+/* Whether the comment, or NULL, is a limit's. Sets only what it stores. */
 bool limit_read(const model_t *model, const char *comment, limit_t *limit);
 
 /* The comment, to be xfreed. */

@@ -11,15 +11,14 @@ bool limit_read(const model_t *model, const char *comment, limit_t *limit)
 
 	if (xstrncmp(comment, TAG, strlen(TAG)))
 		return false;
-	*limit = (limit_t) { NONE,
-			     pairs_number(comment, "count", UNLIMITED, NONE),
-			     SHED_NO, limit->start, limit->end };
+	limit->count = pairs_number(comment, "count", UNLIMITED, NONE);
 	pairs_text(comment, "layer", limit->name, sizeof(limit->name));
 	pairs_text(comment, "shed", shed, sizeof(shed));
 	limit->shed = MAX(text_among(shed, shed_names, COUNT_OF(shed_names)),
 			  SHED_NO);
-	if (limit->count != NONE)
-		limit->layer = license_string_layer(model, limit->name);
+	limit->layer = limit->count == NONE
+			       ? NONE
+			       : license_string_layer(model, limit->name);
 	return true;
 }
 

@@ -29,7 +29,9 @@ static model_t *load_site(void)
 START_TEST(reads_version_1)
 {
 	model_t *model = load_site();
-	limit_t limit = { .start = 5, .end = 9 };
+	limit_t limit = {
+		.start = 5, .end = 9, .resv_id = 7, .reservation = "kept"
+	};
 	char *text;
 
 	ck_assert(limit_read(
@@ -38,6 +40,8 @@ START_TEST(reads_version_1)
 		&limit));
 	ck_assert(limit.layer == HALL && limit.shed == SHED_DUE &&
 		  limit.start == 5 && limit.end == 9);
+	ck_assert_int_eq(limit.resv_id, 7);
+	ck_assert_pstr_eq(limit.reservation, "kept");
 	ck_assert_int_eq(limit_capacity(model, &limit), 300);
 	ck_assert_int_eq(limit_shed_time(&limit, 30), 5 - 45);
 	ck_assert_str_eq(text = limit_write(&limit),
