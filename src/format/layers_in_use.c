@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "format/format.h"
-#include "ledger/ledger.h"
 
 char *layers_in_use_check(const model_t *model, const char *name,
 			  const char *comment, const char *licences,

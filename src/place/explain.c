@@ -125,7 +125,7 @@ void place_explain(candidates_t *candidates, const shape_t *shape,
 
 	*refusal = (refusal_t) { 0 };
 	smallest.want_nodes = shape->min_nodes;
-	smallest.any_nodes = false;
+	smallest.any_nodes = shape->min_nodes > MOST_BLAMED_TIGHTLY;
 	if (blame_shape(candidates, shape, refusal) ||
 	    blame_layer(candidates, narrows ? candidates : &bare, &smallest,
 			room, refusal) ||

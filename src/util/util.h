@@ -167,10 +167,9 @@ bool gres_text_next(char **text, gres_item_t *item);
 typedef struct {
 	int64_t key;
 	int item;
-	int place; /* the sort's own */
 } entry_t;
 
-/* Ascending and stable. */
+/* Ascending and stable: a radix sort, which is linear in the entries. */
 void sort_entries(entry_t *entries, int count);
 
 /* Sorts keys, such as times, and drops repeats. Returns how many are left. */

@@ -9,6 +9,7 @@ int main(void)
 
 	add_config_tests(suite);
 	add_amount_tests(suite);
+	add_sort_tests(suite);
 	add_rates_config_tests(suite);
 	add_price_tests(suite);
 	add_limit_tests(suite);

@@ -52,6 +52,7 @@ claim_t *ledger_add(ledger_t *ledger, claim_kind_t kind, uint32_t id,
 TCase *add_case(Suite *suite, const char *name);
 void add_config_tests(Suite *suite);
 void add_amount_tests(Suite *suite);
+void add_sort_tests(Suite *suite);
 void add_rates_config_tests(Suite *suite);
 void add_price_tests(Suite *suite);
 void add_limit_tests(Suite *suite);

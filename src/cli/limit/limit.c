@@ -2,7 +2,6 @@
 /* strata limit: lowers a layer's count for a time. */
 
 #include "cli/limit/limit.h"
-#include "compat/client/client.h"
 #include "workload/workload.h"
 #include "src/common/parse_time.h"
 

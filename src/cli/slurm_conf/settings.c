@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm_conf/slurm_conf.h"
-#include "compat/compat.h"
 #include "config/lint/lint.h"
 #include "sched/state/state.h"
 

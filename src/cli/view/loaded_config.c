@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/view/view.h"
-#include "compat/client/client.h"
 
 #include "src/common/pack.h"
 #include "src/common/read_config.h"

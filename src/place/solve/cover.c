@@ -75,6 +75,7 @@ static bool narrow(search_t *search, const quota_t *quota, ints_t *leaves,
 	for (int i = 0; i < count; i++)
 		open[i].key = sums[open[i].item];
 	sort_entries(open, count);
+	search->supply->steps += count;
 	poorer = MAX(count - quota->left, 0);
 	for (int i = poorer; i < count; i++)
 		spare += open[i].key;

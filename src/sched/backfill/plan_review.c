@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sched/backfill/backfill.h"
-#include "sched/plan/plan.h"
 
 bool sched_has_plans(const sched_t *sched)
 {
