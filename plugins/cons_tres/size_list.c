@@ -22,7 +22,6 @@ static int search_size(const sizing_t *sizing, job_test_args_t call, int size)
 	call.min_nodes = call.req_nodes = call.max_nodes = size;
 	sizing->context->budget->steps -=
 		STEPS_A_NODE * (int64_t) node_record_count;
-
 	return query_test(&call, sizing->context);
 }
 
@@ -37,7 +36,6 @@ static bool any_larger_fits(const sizing_t *sizing, job_test_args_t call)
 
 	call.preemptable = NULL;
 	context->explain = false;
-
 	for (int size = sizing->most;
 	     !fits && size > sizing->least &&
 	     (is_final || !budget_is_spent(context->budget));
@@ -150,7 +148,6 @@ int size_list_test(const job_test_args_t *call, handover_t *context,
 		return SLURM_ERROR;
 	rc = call->window ? search_earliest(&sizing, call)
 			  : search_largest(&sizing, call);
-
 	/* The refusal is that of one size. */
 	context->refusal.proven = false;
 	return rc;

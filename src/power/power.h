@@ -160,8 +160,7 @@ typedef struct {
 	bool is_off;
 } reading_t;
 
-/* A round is a reading for each node, meter_next_changed() until NULL, and its
- * end. */
+/* A round is each node's reading, meter_next_changed() to NULL, and an end. */
 void meter_read(meter_t *meter, int node, const reading_t *reading, time_t now);
 metered_job_t *meter_next_changed(meter_t *meter);
 void meter_end_round(meter_t *meter);

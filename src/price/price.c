@@ -181,7 +181,6 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 {
 	int price = price_asked(model, demand, rate, allotment);
 	int added = price_of(model, demand, rate, allotment) - price;
-
 	char *terms;
 
 	if (!demand->share || (demand->amount && price == demand->amount))

@@ -201,9 +201,7 @@ int price_dearest(const demand_t *demand, int nodes);
  * one kind also have the same rates. Nothing here fails.
  */
 
-/*
- * No padding: kinds are compared as bytes. Sets are bits by the model's GRES.
- */
+/* No padding: kinds are compared as bytes. Sets are bits by GRES id. */
 typedef struct {
 	int64_t cpus; /* that jobs may have; 0 if the node is not known */
 	int64_t threads; /* of a core */

@@ -30,8 +30,7 @@ bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
 		return true;
 	if (proven)
 		return false;
-	/* A failure from here on rejects the job, so it must not be for want of
-	 * budget. */
+	/* From here a failure rejects the job, so budget must not cause it. */
 	selector->budget = whole;
 	uncapped = *job;
 	uncapped.request.count = 0;

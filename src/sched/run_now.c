@@ -51,8 +51,7 @@ static void plan_preemption(job_test_t *test)
 	test->sched->reviewed = 0;
 }
 
-/* The first job ahead whose plan takes from the layer; or with NONE, the last
- * nodes. */
+/* The first job ahead whose plan has the layer; with NONE, the last nodes. */
 static uint32_t first_plan_on(const job_test_t *test, int layer)
 {
 	viewpoint_t view =

@@ -46,10 +46,7 @@ will_run_t sched_will_run(sched_t *sched, const sched_job_t *job,
 bool sched_can_ever_run(sched_t *sched, const sched_job_t *job,
 			selector_t *selector, time_t now);
 
-/*
- * running.c: A job's charge, from its start to its release. nodes are the
- * model's ids.
- */
+/* running.c: A job's charge from start to release. nodes are model ids. */
 
 /*
  * The last word before a start, whatever chose the nodes: whether the caps and

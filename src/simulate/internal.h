@@ -12,8 +12,7 @@
 
 typedef struct draw draw_t;
 
-/* It lives in the arena, and writes to the result. NULL if no resource is in
- * watts. */
+/* In the arena; writes to the result. NULL if no resource is in watts. */
 draw_t *draw_create(arena_t *arena, const scenario_t *scenario,
 		    result_t *result);
 
@@ -70,8 +69,7 @@ run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now);
 void tally_stop(tally_t *tally, run_span_t *span, time_t now);
 
-/* Has the job draw what it does at that time. Returns when that next changes,
- * or 0. */
+/* Sets the job's draw for that time. Returns when it next changes, or 0. */
 time_t tally_ramp(tally_t *tally, run_span_t *span, time_t now);
 
 /* Or NULL. */

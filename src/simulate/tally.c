@@ -97,8 +97,7 @@ request_t tally_request(const model_t *model, const past_job_t *job)
 	return request;
 }
 
-/* Blocks with no fabric go by the file's first tree, so that the two can be
- * compared. */
+/* Blocks with no fabric go by the first tree, so that both can be compared. */
 static const topology_t *tree_of(const model_t *model,
 				 const topology_t *topology)
 {

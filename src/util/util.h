@@ -147,10 +147,7 @@ bool ints_overlap(const ints_t *a, const ints_t *b);
 bool ints_has(const ints_t *set, int value);
 int ints_compare(const ints_t *a, const ints_t *b);
 
-/*
- * gres_text.c: A node's GRES as Slurm writes them:
- * "gpu:h100:8(S:0-1),nic:no_consume:2".
- */
+/* gres_text.c: A node's GRES, as in "gpu:h100:8(S:0-1),nic:no_consume:2". */
 
 typedef struct {
 	char *name;

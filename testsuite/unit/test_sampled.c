@@ -178,6 +178,23 @@ START_TEST(samples_only_if_that_spares_nodes)
 }
 END_TEST
 
+START_TEST(checks_many_future_nodes_by_samples)
+{
+	time_t end = time(NULL) + HOUR;
+	answer_t answer;
+
+	fake_open((fake_site_t) { 192 });
+	fake_start(0, 96, FAKE_CORES - 1, end);
+	fake_start(96, 96, FAKE_CORES - 1, end + HOUR);
+	answer = compare(&(sampled_trial_t) { fake_job(FEWEST_SPARED + _i, 2),
+					      MODE_WILL_RUN });
+	ck_assert(answer.fits && answer.start >= end &&
+		  answer.start < end + HOUR);
+	ck_assert_int_eq(answer.examined < FEWEST_SPARED, _i);
+	fake_close();
+}
+END_TEST
+
 START_TEST(samples_only_so_many_classes)
 {
 	fake_open(
@@ -308,6 +325,7 @@ void add_sampled_tests(Suite *suite)
 
 	tcase_add_loop_test(tests, agrees_with_the_full_search, 0, 4);
 	tcase_add_loop_test(tests, samples_only_if_that_spares_nodes, 0, 2);
+	tcase_add_loop_test(tests, checks_many_future_nodes_by_samples, 0, 2);
 	tcase_add_loop_test(tests, samples_only_so_many_classes, 0, 2);
 	tcase_add_loop_test(tests, rechecks_a_rejection_on_few_nodes, 0, 2);
 	tcase_add_loop_test(tests, finds_the_fewest_victims, 0, 4);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "compat/ctld/ctld.h"
-#include "compat/compat.h"
 
 #include <signal.h>
 

@@ -85,7 +85,6 @@ void gres_price_add_asks(const job_record_t *job, quote_t *quote)
 
 	FOR_LIST (const gres_state_t, gres, job->gres_list_req) {
 		const gres_job_state_t *state = gres->gres_data;
-
 		gres_ask_t ask = ask_for(quote->kinds->model, gres,
 					 least_of(job->details, state));
 

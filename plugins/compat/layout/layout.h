@@ -106,8 +106,7 @@ typedef struct {
 	resv_exc_t *reserved;
 	will_run_data_t *window;
 
-	/* As they came, for each test overwrites the nodes and the job's
-	 * memory. */
+	/* As they came: each test overwrites the nodes and the memory. */
 	bitstr_t *offered;
 	uint64_t memory;
 } job_test_args_t;

@@ -6,7 +6,6 @@
  * nothing to validate, refuse or charge, and start-up goes on as on 24.11.
  */
 #include "compat/layout/layout.h"
-#include "format/format.h"
 
 #include <dirent.h>
 

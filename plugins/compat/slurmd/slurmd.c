@@ -195,8 +195,7 @@ job_presence_t node_job_presence(uint32_t job_id)
 void node_require_hooks(void)
 {
 	slurm_conf.prolog_flags &= ~PROLOG_FLAG_NOHOLD;
-	/* With no Epilog, slurmd calls no plugin for a job that has no step
-	 * left. */
+	/* With no Epilog, slurmd calls no plugin for a job with no step. */
 	if (slurm_conf.epilog)
 		return;
 	slurm_conf.epilog = xcalloc(2, sizeof(char *));

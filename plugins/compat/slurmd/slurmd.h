@@ -30,8 +30,7 @@ bitstr_t *node_cpus_held(slurm_cred_t *credential);
 typedef void (*device_file_fn)(void *context, const char *path,
 			       const char *type);
 
-/* Each file of the job's whole GPUs, or of all the node's GRES. One thread at a
- * time. */
+/* Each file of the job's whole GPUs, or of all GRES. One thread at a time. */
 void node_for_each_gpu(slurm_cred_t *credential, device_file_fn each,
 		       void *context);
 void node_for_each_gres_file(device_file_fn each, void *context);

@@ -213,8 +213,7 @@ int choose_nodes(node_avail_t *avail)
 	if (samples && samples->free_at)
 		return run_future(avail);
 	avail->context->refused = false;
-
-	if (keeps_foreseen(avail->context))
+	if (!samples && keeps_foreseen(avail->context))
 		return assign(avail, &avail->context->foreseen) == SLURM_SUCCESS
 			       ? SLURM_SUCCESS
 			       : SLURM_ERROR;

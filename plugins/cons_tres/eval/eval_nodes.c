@@ -39,7 +39,8 @@ static int run_pass(node_avail_t nodes, bool first)
 
 	nodes.eval->first_pass = first;
 	usable = node_avail_examine(&nodes, NULL);
-	if (first && nodes.samples && judge_guess(&nodes, usable))
+	if (first && nodes.samples && !nodes.samples->staying &&
+	    judge_guess(&nodes, usable))
 		return nodes.samples->rc;
 	return usable ? run_rounds(&nodes) : SLURM_ERROR;
 }

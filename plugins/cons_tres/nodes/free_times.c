@@ -330,3 +330,13 @@ uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 	}
 	return cpus;
 }
+
+int *free_times_staying(const node_times_t *node_times, time_t when)
+{
+	const holdings_t *holdings = &node_times->holdings;
+	int *balance = xcalloc(node_record_count, sizeof(*balance));
+
+	FOR_EACH (const holding_t, holding, holdings->at, holdings->count)
+		balance[holding->index] += holding->end > when ? 1 : -1;
+	return balance;
+}

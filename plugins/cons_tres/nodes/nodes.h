@@ -91,6 +91,9 @@ int free_times_ends(const holdings_t *holdings, time_t start, time_t end,
 uint32_t *free_times_cpus(const holdings_t *holdings, const job_record_t *job,
 			  time_t when);
 
+/* By node index, its jobs that run on then, less the others; to be xfreed. */
+int *free_times_staying(const node_times_t *node_times, time_t when);
+
 /* A job has started, ended or changed, or the nodes have. */
 void free_times_forget(void);
 
@@ -196,7 +199,7 @@ typedef struct {
 	bool as_if_idle;
 	const time_t *free_at; /* if set, it starts once its nodes are free */
 	const holdings_t *holdings; /* if set, they limit each node's CPUs */
-
+	const int *staying; /* if set, the samples are examined later on */
 	time_t earliest;
 	time_t latest;
 

@@ -56,12 +56,12 @@ int future_start_test(const job_test_args_t *call, handover_t *context)
 	} else if (rc == SLURM_SUCCESS && !context->is_rough) {
 		start = call->job->start_time;
 		context->confirming = true;
-		rc = test_window(*call, start, start);
+		if (!sample_confirm(*call, context))
+			rc = test_window(*call, start, start);
 		context->confirming = false;
 		if (rc != SLURM_SUCCESS)
 			rc = test_from(call, free_at, start);
 	}
-
 	return rc;
 }
 

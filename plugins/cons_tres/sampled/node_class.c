@@ -56,15 +56,21 @@ static int class_for(sorter_t *sorter, uint64_t key, int index)
 	return sorter->classes[slot] - 1;
 }
 
-static bool is_unused(const sorter_t *sorter, int index)
-{
-	return !sorter->usage || bits_test(sorter->usage->unused, index);
-}
-
+/* Later on, like nodes are still alike if all their jobs stay, or all go. */
 static uint64_t key_of(const sorter_t *sorter, int index)
 {
-	return is_unused(sorter, index) ? sorter->hashes[index]
-					: node_usage_key(sorter->usage, index);
+	const int *staying = sorter->samples->staying;
+	const node_record_t *node = node_record_table_ptr[index];
+	uint64_t key;
+
+	if (!sorter->usage || bits_test(sorter->usage->unused, index))
+		return sorter->hashes[index];
+	key = node_usage_key(sorter->usage, index);
+	if (!staying)
+		return key;
+	if (abs(staying[index]) == node->run_job_cnt + node->sus_job_cnt)
+		return hash_add(key, staying[index] > 0);
+	return hash_add(key, 2 + index);
 }
 
 /* Returns false if its class would be one too many. */
@@ -73,7 +79,7 @@ static bool begin_run(sorter_t *sorter, class_run_t run, int index,
 {
 	sample_state_t *samples = sorter->samples;
 
-	if (sorter->usage && is_unused(sorter, index) &&
+	if (sorter->usage && bits_test(sorter->usage->unused, index) &&
 	    !node_usage_verify_unused(sorter->usage, index))
 		key = key_of(sorter, index);
 	run.class = class_for(sorter, key, index);
@@ -86,7 +92,6 @@ static bool find_runs(sorter_t *sorter)
 {
 	sample_state_t *samples = sorter->samples;
 	const ints_t indexes = samples->indexes;
-
 	uint64_t run_key = 0;
 	class_run_t *run = NULL;
 

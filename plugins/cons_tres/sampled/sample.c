@@ -5,7 +5,6 @@
 typedef struct {
 	const job_test_args_t *call;
 	handover_t *context;
-
 	sample_state_t samples;
 } sample_test_t;
 
@@ -31,7 +30,6 @@ static int ask(sample_test_t *test, uint16_t mode, uint32_t min_nodes)
 	call.min_nodes = min_nodes;
 	call.preemptable = NULL;
 	call.window = NULL;
-
 	job->bit_flags |= TEST_NOW_ONLY;
 	rc = stock_test(&call);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | had_flag;
@@ -296,6 +294,27 @@ static bool test_future(sample_test_t *test, int *rc)
 	return true;
 }
 
+/* Only the first that cons_tres examines counts, so that must not be now. */
+static bool test_foreseen(sample_test_t *test, int *rc)
+{
+	job_test_args_t call = *test->call;
+	time_t start = call.job->start_time;
+	int *staying = free_times_staying(&test->context->node_times, start);
+
+	call.window = &(will_run_data_t) { MAX(start, time(NULL)) + 1, start };
+	call.min_nodes = 1;
+	test->samples.staying = staying;
+	if (sort_nodes(test, SELECT_MODE_WILL_RUN)) {
+		offer_samples(test);
+		stock_test(&call);
+	}
+	xfree(staying);
+	offer_again(&call);
+	*rc = test->samples.rc;
+	return test->samples.examined && *rc == SLURM_SUCCESS &&
+	       test->samples.chosen.count == test->samples.indexes.count;
+}
+
 /* Slurm's own selectors, and those of rings and tori, need every candidate. */
 static bool is_stratas_to_choose(const job_test_args_t *call,
 				 const handover_t *context)
@@ -332,7 +351,6 @@ static bool run_test(const job_test_args_t *call, handover_t *context,
 
 	if (!is_stratas_to_choose(call, context))
 		return false;
-
 	context->samples = &test.samples;
 	answered = question(&test, rc);
 	log_flag(SELECT_TYPE, "Strata: %s %pJ from %d samples%s",
@@ -345,7 +363,6 @@ static bool run_test(const job_test_args_t *call, handover_t *context,
 	xfree(test.samples.indexes.at);
 	xfree(test.samples.runs);
 	xfree(test.samples.chosen.at);
-
 	return answered;
 }
 
@@ -365,4 +382,18 @@ bool sample_bound(const job_test_args_t *call, handover_t *context, int *rc)
 	       !stock_counts_by_partition(call->job) &&
 	       !(call->job->bit_flags & TEST_NOW_ONLY) &&
 	       run_test(call, context, test_future, rc);
+}
+
+bool sample_confirm(job_test_args_t call, handover_t *context)
+{
+	int rc;
+	bool holds;
+
+	call.offered = bit_copy(call.nodes);
+	holds = (use == SAMPLE_ALWAYS ||
+		 context->foreseen.count > FEWEST_SPARED) &&
+		!request_varies(site.model, context->request) &&
+		run_test(&call, context, test_foreseen, &rc);
+	FREE_NULL_BITMAP(call.offered);
+	return holds;
 }

@@ -30,6 +30,9 @@ bool sample_test(const job_test_args_t *call, handover_t *context, int *rc);
  */
 bool sample_bound(const job_test_args_t *call, handover_t *context, int *rc);
 
+/* Whether samples show that call.nodes, as foreseen, will do at its start. */
+bool sample_confirm(job_test_args_t call, handover_t *context);
+
 /* Whether the job asks for a plain licence, which cons_tres keeps count of. */
 bool sample_needs_licences(const job_record_t *job);
 

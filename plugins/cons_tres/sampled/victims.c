@@ -77,10 +77,7 @@ static void rank_shares(victims_t *victims)
 	victims->ranks = free_times_after(victims->call, &early);
 }
 
-/*
- * Returns how many must go, or NONE. Unless the ranks are exact, that is a
- * lower bound.
- */
+/* How many must go, or NONE. With inexact ranks, that is a lower bound. */
 static int find_by_ranks(victims_t *victims, bool is_exact, bool *answered)
 {
 	job_test_args_t call = *victims->call;
@@ -93,7 +90,6 @@ static int find_by_ranks(victims_t *victims, bool is_exact, bool *answered)
 	context->start = victims->now;
 	(is_exact ? rank_nodes : rank_shares)(victims);
 	context->node_times = victims->ranks;
-
 	*answered =
 		(is_exact ? sample_test : sample_bound)(&call, context, &rc);
 	context->node_times = (node_times_t) { 0 };
@@ -134,7 +130,6 @@ static bool fits_without(const victims_t *victims, int count, bitstr_t *nodes)
 	call.victims = NULL;
 	/* No job may end by itself. */
 	call.window = &(will_run_data_t) { 0, 1 };
-
 	bit_copybits(call.nodes, nodes);
 	fits = stock_test(&call) == SLURM_SUCCESS;
 	if (fits)
@@ -184,7 +179,6 @@ static int find_from_bound(victims_t *victims, int enough)
 
 	if (answered && count == NONE)
 		return NONE;
-
 	/* Another order of the victims has spared none. */
 	if (victims->is_confirmed && count >= enough)
 		return enough;
@@ -275,7 +269,6 @@ int victims_test(const job_test_args_t *call, handover_t *context)
 {
 	victims_t victims = { arena_create(), .now = time(NULL), .call = call,
 			      .context = context,
-
 			      .chosen = bit_copy(call->nodes) };
 	time_t start = call->job->start_time;
 	bool explain = context->explain;
@@ -290,7 +283,6 @@ int victims_test(const job_test_args_t *call, handover_t *context)
 	rc = count == NONE ? SLURM_ERROR : confirm(&victims, count);
 	call->job->start_time = start;
 	context->explain = explain;
-
 	FREE_NULL_BITMAP(victims.chosen);
 	arena_destroy(victims.arena);
 	return rc;

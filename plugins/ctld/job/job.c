@@ -108,7 +108,6 @@ static void restore_zeros(job_record_t *job)
 
 	request_read(site.model, job->licenses, &kept);
 	count = kept.count;
-
 	job_add_zeros(job, &kept);
 	for (int i = count; i < kept.count; i++)
 		xstrfmtcat(job->licenses, "%s%s:0", job->licenses ? "," : "",
@@ -127,7 +126,6 @@ void job_restore_erased(job_record_t *job)
 
 	request_read(site.model, job->licenses, &kept);
 	request_read(site.model, job->lic_req, &asked);
-
 	for (int i = 0; i < asked.count; i++) {
 		char *text;
 

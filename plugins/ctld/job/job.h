@@ -101,8 +101,7 @@ const int *job_price_at_share(const job_record_t *job, const job_price_t *price,
 /* From here on its prices are what it counts as, with what is unheld. */
 void job_price_add_unheld(job_price_t *price);
 
-/* The record of a running job: the ledger's copy, since plugins overwrite the
- * job's. */
+/* A running job's record: the ledger's, since plugins overwrite the job's. */
 const char *job_price_record(const job_record_t *job, const ledger_t *ledger);
 
 /* What it would pay of an empty cluster; the caller clears it. */
@@ -163,7 +162,7 @@ time_t time_limit_seconds(const job_record_t *job, bool in_backfill);
 time_t time_limit_of_yielding(const job_record_t *job, bool in_backfill);
 
 /* The job is about to be updated. */
-void time_limit_forget(const job_record_t *job);
+void time_limit_forget(uint32_t id);
 
 /* Whether there are such jobs to review. Needs no lock of Slurm's. */
 bool time_limit_is_due(void);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/job/job.h"
 
-#include "src/common/xhash.h"
-
 /* Jobs that have left are looked for so seldom. */
 #define SWEEP_SECONDS 60
 
@@ -66,15 +64,10 @@ time_t time_limit_of_yielding(const job_record_t *job, bool in_backfill)
 	return limit->seconds ? limit->seconds : to_seconds(YEAR_MINUTES);
 }
 
-static void forget(uint32_t id)
+void time_limit_forget(uint32_t id)
 {
 	if (limits)
 		xhash_delete(limits, (const char *) &id, sizeof(id));
-}
-
-void time_limit_forget(const job_record_t *job)
-{
-	forget(job->job_id);
 }
 
 bool time_limit_is_due(void)
@@ -101,7 +94,7 @@ void time_limit_review(void)
 
 	xhash_walk(limits, review, &gone);
 	for (int i = 0; i < gone.count; i++)
-		forget(gone.at[i]);
+		time_limit_forget(gone.at[i]);
 	xfree(gone.at);
 	/* Backfill rests until something changes. */
 	if (some_unknown)

@@ -207,8 +207,7 @@ static int test_reservation(const job_test_args_t *given)
 
 	if (args->mode != SELECT_MODE_WILL_RUN)
 		return stock_test(args);
-	/* From 26.05 Slurm asks for all it may, which would spread cores over
-	 * nodes. */
+	/* From 26.05 Slurm asks for all it may, which spreads the cores. */
 	fewest.req_nodes = fewest.min_nodes;
 	cons_tres_selector_init(&selector, args);
 	found = selector.selector.select(&selector.selector, &pick, &result);

@@ -224,7 +224,7 @@ int strata_submit_update(job_desc_msg_t *update, job_record_t *job,
 	fault = check_update(update, job);
 	free_times_forget();
 	class_cache_doubt(job);
-	time_limit_forget(job);
+	time_limit_forget(job->job_id);
 	if (!fault) {
 		job_sync_expect_update(job);
 		job_tight_update(job, update);

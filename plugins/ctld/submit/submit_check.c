@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/submit/submit.h"
-#include "ledger/ledger.h"
 
 /* What the earlier components of a heterogeneous job pay wherever they run. */
 static _Thread_local charge_t earlier;
@@ -178,7 +177,6 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 {
 	partition_check_t check = { .spec = spec, .request = request };
 	submit_verdict_t verdict = { 0 };
-
 	int64_t *room;
 
 	if (!spec->component || spec->component == NO_VAL)
@@ -197,7 +195,6 @@ submit_verdict_t submit_check(const submit_spec_t *spec,
 	}
 	if (!check.possible && check.refused)
 		verdict = verdict_of(&check.refusal);
-
 	for (int i = 0; i < check.certain.count; i++)
 		charge_add(&earlier, check.certain.at[i].layer,
 			   check.certain.at[i].amount);

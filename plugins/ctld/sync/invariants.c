@@ -41,7 +41,6 @@ static bool same_debits(const charge_t *a, const charge_t *b)
 static void check_job(const ledger_t *ledger, const job_record_t *job)
 {
 	static const charge_t nothing;
-
 	const claim_t *claim = ledger_find(ledger, CLAIM_HELD, job->job_id);
 	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
 	request_t request;

@@ -107,7 +107,6 @@ static where_t place_of(arena_t *arena, const char *path, const char *message)
 		search.key = arena_strndup(arena, message, value - message);
 	if (search.key)
 		keyvalue_skim(path, note_key, &search);
-
 	return search.where;
 }
 

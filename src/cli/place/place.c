@@ -283,7 +283,6 @@ static int answer(question_t *question, bool json)
 		print_refusal(view, &verdict.refusal, report);
 	if (report)
 		report_print(report);
-
 	sched_destroy(sched);
 	return verdict.kind == RUN_NOW ? STATUS_OK : STATUS_NO_FIT;
 }

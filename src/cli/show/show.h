@@ -64,8 +64,7 @@ outline_t outline_build(const view_t *view);
 /* The share of the row that is used or reserved; above 1 if it is over. */
 double row_fullness(const outline_row_t *row);
 
-/* Such as "charged 9 kW, measured 7 kW, limit 10 kW"; empty with no meter and
- * no limit. */
+/* Such as "charged 9 kW, measured 7 kW, limit 10 kW"; empty if it has none. */
 const char *row_gross_figures(arena_t *arena, const outline_row_t *row);
 
 /* Such as "300 of 500". */

@@ -268,7 +268,6 @@ static void check_plugstack(const settings_t *settings, const char *option,
 			    diags_t *diags)
 {
 	const char *path = settings->plugstack.value;
-
 	bool found = false;
 
 	if (!path || *path != '/')
@@ -325,7 +324,6 @@ void settings_check(const settings_t *settings, const model_t *model,
 				       settings->prep_plugins.value,
 				       settings->licences.value },
 		diags);
-
 	if (COMPAT_NEEDS_SPANK && model->resource_count)
 		check_plugstack(settings, "--resources", diags);
 	else if (is_tight)

@@ -2,8 +2,7 @@
 #include "config/lint/lint.h"
 #include "price/price.h"
 
-/* Counts a list's items that are among the words; a plugin may have its type in
- * front. */
+/* Counts a list's items among the words. A plugin's type may stand before. */
 static int count_among(diags_t *diags, const char *list, const char *words,
 		       bool among)
 {

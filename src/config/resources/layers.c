@@ -74,7 +74,6 @@ static void join_parent(reader_t *reader, const layer_t *child,
 			      ENTRIES_A_NODE * (int64_t) child->nodes.count,
 			      child->where))
 		return;
-
 	for (int i = 0; i < child->nodes.count; i++) {
 		int node = child->nodes.at[i];
 

@@ -193,8 +193,7 @@ static bool branch(cover_t *cover, const ints_t *leaves)
 	       (!thins && solve_without(cover, quota, unit, leaves));
 }
 
-/* The relaxation: nodes in any groups, and unless that is easy, on any number
- * of leaves. */
+/* The relaxation: any groups and, unless that is easy, any count of leaves. */
 static bool take_relaxed(const cover_t *cover, const ints_t *leaves)
 {
 	return greedy_is_exact(cover->search->supply)

@@ -156,7 +156,6 @@ static void extend(enumeration_t *walk, int from, part_t part)
 		bool opens = !supply->leaves[slot->leaf].taken;
 
 		supply->steps++;
-
 		for (int count = part.left;
 		     count > 0 && may_open(walk, &part, slot->leaf) &&
 		     may_go_on(walk->search);

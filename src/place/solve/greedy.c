@@ -67,7 +67,6 @@ bool take_largest_leaves(search_t *search, const ints_t *leaves, int most)
 				(entry_t) { search_leaf_yield(search, leaf),
 					    leaf };
 	}
-
 	supply->steps += count / 4;
 	while (count && most > 0 && !search_goal_is_met(search)) {
 		int depth = supply->depth;

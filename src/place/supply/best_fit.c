@@ -8,7 +8,6 @@ static void measure_leaf(supply_t *supply, int id)
 {
 	leaf_t *leaf = &supply->leaves[id];
 	int depth = supply->depth;
-
 	bool capped = false;
 
 	leaf->supply = 0;

@@ -145,7 +145,6 @@ time_t node_space_not_before(const node_space_t *space,
 		else
 			found = start_in_slot(space, need, free, slot, from);
 	}
-
 	xfree(free);
 	return found;
 }
