@@ -67,6 +67,21 @@ job_record_t *find_job_record(uint32_t id)
 	return NULL;
 }
 
+#if SLURM_SINCE(25, 11)
+/* Slurm's own layers are hidden from it, so its helpers never ask about them.
+ */
+bool hres_select_check(hres_select_t *layers, uint16_t leaf)
+{
+	ck_abort_msg("leaf %d of %p was checked", leaf, (void *) layers);
+	return false;
+}
+
+void hres_select_return(hres_select_t *layers, uint16_t leaf)
+{
+	ck_abort_msg("leaf %d of %p was returned", leaf, (void *) layers);
+}
+#endif
+
 /* Every node has every feature, and there are no reservations. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
