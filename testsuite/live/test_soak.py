@@ -414,6 +414,9 @@ def test_soak(make_cluster, pytestconfig):
             storm.look_for_idle_nodes()
             storm.head = None, 0
     storm.move_the_limit(lift=True)
+    for _ in range(8):  # By chance, the lasting jobs may have left no node idle each time.
+        if not storm.done["waits beside idle nodes"]:
+            storm.look_for_idle_nodes()
     storm.calm()
     wait_for(storm.is_drained, "every job to have run", 2 * PATIENCE)
     cluster.run("scancel --me")  # Slurm makes a requeued job wait for two minutes.

@@ -40,6 +40,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_request.c \
 	testsuite/unit/test_sampled.c \
 	testsuite/unit/test_sched.c \
+	testsuite/unit/test_selector.c \
 	testsuite/unit/test_skip.c \
 	testsuite/unit/test_snapshot.c \
 	testsuite/unit/test_sort.c \

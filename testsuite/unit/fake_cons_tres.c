@@ -68,8 +68,7 @@ job_record_t *find_job_record(uint32_t id)
 }
 
 #if SLURM_SINCE(25, 11)
-/* Slurm's own layers are hidden from it, so its helpers never ask about them.
- */
+/* Slurm's own layers are hidden from it, so its helpers never ask of them. */
 bool hres_select_check(hres_select_t *layers, uint16_t leaf)
 {
 	ck_abort_msg("leaf %d of %p was checked", leaf, (void *) layers);
@@ -124,7 +123,6 @@ static void add_cores(int *busy, const job_record_t *job, int sign)
 		busy[i] += sign * cores_of(job);
 }
 
-/* From the record that it is shown, which may be cut down to some nodes. */
 static int *count_busy(void)
 {
 	int *busy = xcalloc(node_record_count, sizeof(*busy));

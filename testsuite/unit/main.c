@@ -32,6 +32,7 @@ int main(void)
 	add_hall_tests(suite);
 	add_thread_role_tests(suite);
 	add_sampled_tests(suite);
+	add_selector_tests(suite);
 	runner = srunner_create(suite);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);

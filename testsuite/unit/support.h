@@ -75,5 +75,6 @@ void add_history_tests(Suite *suite);
 void add_hall_tests(Suite *suite);
 void add_thread_role_tests(Suite *suite);
 void add_sampled_tests(Suite *suite);
+void add_selector_tests(Suite *suite);
 
 #endif

@@ -195,6 +195,24 @@ START_TEST(checks_many_future_nodes_by_samples)
 }
 END_TEST
 
+START_TEST(a_partitions_cpu_limit_leaves_the_start_to_cons_tres)
+{
+	time_t end = time(NULL) + HOUR;
+	sampled_trial_t trial = { .mode = MODE_WILL_RUN };
+	answer_t answer;
+
+	fake_open((fake_site_t) { 192 });
+	fake_start(0, 16, FAKE_CORES - 1, end);
+	fake_start(16, 176, FAKE_CORES - 1, end + HOUR);
+	trial.job = fake_job(8, 2);
+	trial.job->part_ptr->max_cpus_per_node = FAKE_CORES;
+	answer = compare(&trial);
+	ck_assert(answer.fits && answer.start == end);
+	ck_assert_int_ge(answer.examined, node_record_count);
+	fake_close();
+}
+END_TEST
+
 START_TEST(samples_only_so_many_classes)
 {
 	fake_open(
@@ -326,6 +344,8 @@ void add_sampled_tests(Suite *suite)
 	tcase_add_loop_test(tests, agrees_with_the_full_search, 0, 4);
 	tcase_add_loop_test(tests, samples_only_if_that_spares_nodes, 0, 2);
 	tcase_add_loop_test(tests, checks_many_future_nodes_by_samples, 0, 2);
+	tcase_add_test(tests,
+		       a_partitions_cpu_limit_leaves_the_start_to_cons_tres);
 	tcase_add_loop_test(tests, samples_only_so_many_classes, 0, 2);
 	tcase_add_loop_test(tests, rechecks_a_rejection_on_few_nodes, 0, 2);
 	tcase_add_loop_test(tests, finds_the_fewest_victims, 0, 4);
