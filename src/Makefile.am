@@ -10,6 +10,7 @@ include src/price/Makefile.am
 include src/ledger/Makefile.am
 include src/format/Makefile.am
 include src/power/Makefile.am
+include src/throttle/Makefile.am
 include src/place/Makefile.am
 include src/sched/Makefile.am
 

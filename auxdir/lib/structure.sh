@@ -24,7 +24,7 @@ includes_form_no_circle() {
 
 core_includes_no_plugin() {
 	! grep -rnE '^#include "(compat|ctld|cons_tres|topology|slurmd|cli|simulate)/' \
-		"$TOP"/src/{util,model,price,ledger,format,config,power,place,sched,workload}
+		"$TOP"/src/{util,model,price,ledger,format,config,power,throttle,place,sched,workload}
 }
 
 folders_are_small() {
@@ -62,7 +62,7 @@ types_have_own_names() {
 
 core_has_no_clock_and_no_slurm_record() {
 	! grep -rnE '\btime\(|\b(bitstr|list|(job|node|part)_record)_t\b' \
-		"$TOP"/src/{sched,place,power,ledger,format,price,model}
+		"$TOP"/src/{sched,place,power,throttle,ledger,format,price,model}
 }
 
 # Slurm's records that no plugin is meant to read.

@@ -181,6 +181,7 @@ static inline bool preempt_qos_is_target(const slurm_conf_t *conf, list_t *all,
 
 #define ORDER_HEADING "strata/1 order "
 #define ORDER_SUSPENDED 's' /* after a job's id */
+#define ORDER_SHARE '@' /* after those, and before a throttled job's share */
 
 /* An answer has the first two, and then the shortfall of each job, in watts. */
 enum {

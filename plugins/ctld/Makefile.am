@@ -8,12 +8,14 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job/observe.c \
 	plugins/ctld/job/sched_job.c \
 	plugins/ctld/job/scrontab.c \
+	plugins/ctld/job/time_credit.c \
 	plugins/ctld/job/time_limit.c \
 	plugins/ctld/job/totals.c \
 	plugins/ctld/power/confirm.c \
 	plugins/ctld/power/enforce.c \
 	plugins/ctld/power/inquiry.c \
 	plugins/ctld/power/power.h \
+	plugins/ctld/power/shares.c \
 	plugins/ctld/power/shed_log.c \
 	plugins/ctld/power/shed_victim.c \
 	plugins/ctld/power/shedding.c \
@@ -35,4 +37,5 @@ libstrata_la_SOURCES += \
 	plugins/ctld/sync/metering.c \
 	plugins/ctld/sync/reservations.c \
 	plugins/ctld/sync/sync.h \
+	plugins/ctld/sync/throttling.c \
 	plugins/ctld/sync/time_min.c

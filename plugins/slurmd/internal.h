@@ -23,6 +23,7 @@ int64_t node_gpu_reach(const device_limits_t *limits);
 typedef struct {
 	uint32_t id;
 	bool is_suspended;
+	int share; /* or 0 */
 } ordered_job_t;
 
 typedef struct {
@@ -40,6 +41,9 @@ int orders_open(void);
  * controller, or has an order that a newer one has overtaken.
  */
 bool orders_receive(int listener, order_t *order);
+
+/* Seconds since the controller last connected, or the socket was opened. */
+time_t orders_silence(void);
 
 /* Replaces the last answer. */
 void orders_answer(const order_t *order, const int *numbers, int count);

@@ -46,8 +46,39 @@ static int64_t value_of(const job_draft_t *draft, const char *key,
 		   MOST_CUT);
 }
 
-static void add(job_draft_t *draft, device_use_t use)
+/* What one CPU or GPU is to give up. A GPU's type may have figures of its own.
+ */
+static device_use_t cut_of_one(const job_draft_t *draft, const char *kind,
+			       const char *type)
 {
+	char *typed = xstrdup_printf("rate_%s:%s", kind, type ? type : "");
+	char *untyped = xstrdup_printf("rate_%s", kind);
+	char *reach_key = xstrdup_printf("reach_%s", kind);
+	int64_t reach = value_of(draft, reach_key, MOST_CUT);
+	int64_t minimum = pairs_number(draft->cuts, "minimum", 100, 100);
+	device_use_t use = { .cut = value_of(draft, typed + strlen("rate_"),
+					     value_of(draft, kind, 0)),
+			     .rate = value_of(draft, typed,
+					      value_of(draft, untyped, 0)) };
+
+	use.asked = use.cut;
+	use.owed = MIN(use.cut, reach);
+	use.most_owed =
+		MIN(MAX(use.cut, use.rate * (100 - minimum) / 100), reach);
+	xfree(typed);
+	xfree(untyped);
+	xfree(reach_key);
+	return use;
+}
+
+/* The same for a device that has so many of those, over so many parts. */
+static void add(job_draft_t *draft, device_use_t use, device_use_t each,
+		int64_t count, int parts)
+{
+	use.cut = use.asked = each.cut * count / parts;
+	use.owed = each.owed * count / parts;
+	use.rate = each.rate * count / parts;
+	use.most_owed = each.most_owed * count / parts;
 	*XPUSH(draft->job.uses, draft->job.count) = use;
 }
 
@@ -67,18 +98,15 @@ static void add_gpu(void *context, const char *path, const char *type)
 {
 	job_draft_t *draft = context;
 	device_use_t use = use_of_gpu(path);
-	char *typed = xstrdup_printf("gpu:%s", type ? type : "");
+	device_use_t each = cut_of_one(draft, "gpu", type);
 
-	use.cut = value_of(draft, typed, value_of(draft, "gpu", 0));
-	xfree(typed);
-	use.owed = MIN(use.cut, value_of(draft, "reach_gpu", MOST_CUT));
-	if (!use.device.driver && use.cut)
+	if (!use.device.driver && each.cut)
 		info("Strata: GPU file %s is neither nvidiaN nor renderDN, so it sets no limit",
 		     path);
 	if (use.device.driver)
-		add(draft, use);
+		add(draft, use, each, 1, 1);
 	else
-		draft->job.lacking += use.owed;
+		draft->job.lacking += each.most_owed;
 }
 
 static packages_t find_packages(int cpu_count)
@@ -137,21 +165,18 @@ static void add_package(job_draft_t *draft, const packages_t *packages,
 			int package, bitstr_t *held)
 {
 	int64_t own = count_cpus(packages, package, held);
-	int64_t cpus = own == count_cpus(packages, package, NULL)
-			       ? own * node_cpu_count() / packages->cpu_count
-			       : 0;
-	int64_t cut = value_of(draft, "cpu", 0);
-	int64_t owed = MIN(cut, value_of(draft, "reach_cpu", MOST_CUT));
+	int64_t cpus = own * node_cpu_count() / packages->cpu_count;
+	bool is_whole = own == count_cpus(packages, package, NULL);
+	device_use_t each = cut_of_one(draft, "cpu", NULL);
 	int dies = count_zones(packages, package);
 
-	if (!dies)
-		draft->job.lacking += owed * cpus;
+	/* With a rate, the controller has taken it for whole. */
+	if (is_whole ? !dies : each.rate > 0)
+		draft->job.lacking += each.most_owed * cpus;
 	for (int zone = 0; own && dies && zone < MOST_ZONES; zone++) {
 		if (packages->of_zone[zone] == package)
-			add(draft, (device_use_t) { { &rapl_driver, zone },
-						    0,
-						    cut * cpus / dies,
-						    owed * cpus / dies });
+			add(draft, (device_use_t) { { &rapl_driver, zone } },
+			    each, is_whole ? cpus : 0, dies);
 	}
 }
 
@@ -178,6 +203,11 @@ held_job_t job_devices(const job_env_t *job, slurm_cred_t *credential)
 	node_for_each_gpu(credential, add_gpu, &draft);
 	if (cpus)
 		add_packages(&draft, cpus);
+	if ((draft.job.planned =
+		     (int) pairs_number(draft.cuts, "planned", 100, 0)))
+		held_job_set_share(&draft.job,
+				   (int) pairs_number(draft.cuts, "share", 100,
+						      draft.job.planned));
 	FREE_NULL_BITMAP(cpus);
 	xfree(draft.cuts);
 	return draft.job;

@@ -13,6 +13,9 @@
 #define CHECK_MILLISECONDS 2000
 #define RESTORE_PROGRAM "strata_restore"
 
+/* With the wait for the next check, this is under a minute. */
+#define LEASE_SECONDS 55
+
 /* Checks for which a job is in doubt before the controller is asked. */
 #define PATIENCE 2
 
@@ -119,7 +122,8 @@ static void finish(bool may_have_recovered)
 static bool has_cut(const held_job_t *job, const held_job_t *on_devices_of)
 {
 	for (int i = 0; i < job->count; i++) {
-		for (int j = 0; job->uses[i].cut && j < on_devices_of->count;
+		for (int j = 0; (job->uses[i].cut || job->uses[i].rate) &&
+				j < on_devices_of->count;
 		     j++) {
 			if (device_equals(job->uses[i].device,
 					  on_devices_of->uses[j].device))
@@ -193,6 +197,10 @@ static void follow(const order_t *order)
 			continue;
 		job->doubts = 0;
 		job->is_suspended = order->jobs[i].is_suspended;
+		if (job->planned)
+			held_job_set_share(job, order->jobs[i].share
+							? order->jobs[i].share
+							: job->planned);
 	}
 	device_limits_check(&node_sync.limits);
 	save(&node_sync.limits);
@@ -232,16 +240,45 @@ static bool await(int fd, int milliseconds)
 	return !fds[0].revents;
 }
 
+/* A share above the planned one is known only to the controller that gave it.
+ */
+static void end_leases(void)
+{
+	bool any = false;
+
+	FOR_EACH (held_job_t, job, node_sync.limits.jobs,
+		  node_sync.limits.job_count) {
+		if (job->share <= job->planned)
+			continue;
+		info("Strata: the controller is silent, so JobId=%u goes back to its planned share of %d%%",
+		     job->id, job->planned);
+		held_job_set_share(job, job->planned);
+		any = true;
+	}
+	if (!any)
+		return;
+	device_limits_check(&node_sync.limits);
+	save(&node_sync.limits);
+	orders_set_quiet(false);
+}
+
+/* The other thread may wait long for a controller that is away, so this one
+ * ends the leases. */
 static void *serve_orders(void *unused)
 {
-	order_t order;
+	while (await(node_sync.listener, CHECK_MILLISECONDS)) {
+		order_t order = { 0 };
+		bool has_order = orders_receive(node_sync.listener, &order);
 
-	while (await(node_sync.listener, -1)) {
-		if (!orders_receive(node_sync.listener, &order))
+		if (!has_order && orders_silence() < LEASE_SECONDS)
 			continue;
 		slurm_mutex_lock(&mutex);
-		follow(&order);
-		answer(&order);
+		if (has_order) {
+			follow(&order);
+			answer(&order);
+		} else {
+			end_leases();
+		}
 		slurm_mutex_unlock(&mutex);
 		xfree(order.jobs);
 	}

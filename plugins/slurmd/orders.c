@@ -17,6 +17,21 @@
 static int folder = -1;
 static int64_t last_serial;
 static time_t last_order;
+static time_t last_contact;
+
+/* A lease must run out even if the clock is set back. */
+static time_t seconds_since_boot(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec;
+}
+
+time_t orders_silence(void)
+{
+	return seconds_since_boot() - last_contact;
+}
 
 static void remove_links(bool all)
 {
@@ -52,6 +67,7 @@ int orders_open(void)
 	char *path = xstrdup_printf("%s/" ORDER_FOLDER, node_spool());
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
+	last_contact = seconds_since_boot();
 	mkdir(path, 0755);
 	folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (folder >= 0)
@@ -98,9 +114,14 @@ static void read_jobs(char *words, order_t *order)
 {
 	for (char *word; (word = strsep(&words, " "));) {
 		uint32_t id = (uint32_t) strtoul(word, &word, 10);
+		const char *mark = strchr(word, ORDER_SHARE);
+		int64_t share;
 
+		if (!mark || number_parse(mark + 1, 100, &share))
+			share = 0;
 		*XPUSH(order->jobs, order->count) =
-			(ordered_job_t) { id, *word == ORDER_SUSPENDED };
+			(ordered_job_t) { id, *word == ORDER_SUSPENDED,
+					  (int) share };
 	}
 }
 
@@ -131,10 +152,12 @@ static bool read_order(char *text, order_t *order)
 bool orders_receive(int listener, order_t *order)
 {
 	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-	char *text =
-		fd >= 0 && is_from_controller(fd) ? read_message(fd) : NULL;
+	bool is_heard = fd >= 0 && is_from_controller(fd);
+	char *text = is_heard ? read_message(fd) : NULL;
 	bool is_read = text && read_order(text, order);
 
+	if (is_heard)
+		last_contact = seconds_since_boot();
 	if (fd >= 0)
 		close(fd);
 	xfree(text);

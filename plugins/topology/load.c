@@ -78,7 +78,11 @@ static void check_settings(const model_t *model, diags_t *diags)
 			slurm_conf.acct_gather_energy_type,
 			arena_printf(diags->arena, "%d",
 				     slurm_conf.acct_gather_node_freq),
-			flags, slurm_conf.prep_plugins, slurm_conf.licenses },
+			flags, slurm_conf.prep_plugins, slurm_conf.licenses,
+			slurm_conf.accounting_storage_enforce &
+					ACCOUNTING_ENFORCE_QOS
+				? "qos"
+				: NULL },
 		diags);
 	xfree(flags);
 }

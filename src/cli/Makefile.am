@@ -14,6 +14,7 @@ strata_SOURCES += \
 	src/cli/limit/limit.h \
 	src/cli/limit/options.c \
 	src/cli/limit/preemptable.c \
+	src/cli/limit/outlook.c \
 	src/cli/limit/report.c \
 	src/cli/place/per_node.c \
 	src/cli/place/place.c \
@@ -44,6 +45,7 @@ strata_SOURCES += \
 	src/cli/view/prices.c \
 	src/cli/view/reservations.c \
 	src/cli/view/room.c \
+	src/cli/view/shares.c \
 	src/cli/view/view.c \
 	src/cli/view/view.h \
 	src/cli/why/untried_job.c \

@@ -39,7 +39,7 @@ static const option_t show_options[] = {
 	  "only so many of each resource's fullest layers" },
 	{ "config", "DIR", FIELD(config), "read DIR, and ask no controller" },
 	{ "jobs", NULL, FIELD(by_jobs),
-	  "rank running jobs by measured over charged" },
+	  "list running jobs with their readings and shares" },
 	{ "svg", NULL, FIELD(svg), "write a picture" },
 	{ "prometheus", NULL, FIELD(prometheus), "write metrics" },
 };
@@ -69,7 +69,7 @@ static const option_t limit_options[] = {
 	{ "shed", NULL, FIELD(shed),
 	  "requeue or cancel the jobs that it leaves no room for" },
 	{ "dry-run", NULL, FIELD(dry_run),
-	  "list those jobs, and change nothing" },
+	  "list the jobs to be slowed or shed, and change nothing" },
 	{ "list", NULL, FIELD(list), "list the limits" },
 	{ "clear", NULL, FIELD(clear), "lift a layer's limits" },
 };
@@ -90,6 +90,8 @@ static const option_t simulate_options[] = {
 	{ "shed", NULL, FIELD(shed), "and sheds" },
 	{ "ramp", "DURATION", FIELD(ramp),
 	  "each job draws only a quarter for so long at first" },
+	{ "speed", "CURVE", FIELD(speed),
+	  "of a slowed job: sweep, linear or SHARE:SPEED,..." },
 	{ "svg", NULL, FIELD(svg), "draw use and charge over time" },
 };
 

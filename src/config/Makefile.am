@@ -24,6 +24,7 @@ libcore_la_SOURCES += \
 	src/config/resources/rates.c \
 	src/config/resources/resources.c \
 	src/config/resources/resources.h \
+	src/config/resources/throttle_key.c \
 	src/config/topology/build.c \
 	src/config/topology/ring_torus.c \
 	src/config/topology/topology.h \

@@ -8,4 +8,5 @@ libcore_la_SOURCES += \
 	src/format/pairs.c \
 	src/format/record.c \
 	src/format/record_meter.c \
-	src/format/record_nodes.c
+	src/format/record_nodes.c \
+	src/format/record_throttle.c

@@ -59,6 +59,9 @@ char *record_charged(const model_t *model, const request_t *request,
 		     const ints_t *nodes, const charge_t *charge);
 char *record_waiting(const model_t *model, const wait_t *wait);
 
+/* For a job that pays nothing, and yet has notes to keep. */
+char *record_charged_nothing(void);
+
 /* Adds to a charge the end that was tested, if there is one. */
 void record_add_tested(char **record, time_t end);
 
@@ -137,6 +140,30 @@ shed_note_t record_read_shed(const char *comment);
  */
 void request_complete(const model_t *model, const char *comment,
 		      request_t *request);
+
+/* record_throttle.c: What throttle adds to a job's SystemComment, which may be
+ * NULL. */
+
+/* Adding a job's range does nothing if it has none. Reading uses the arena. */
+void record_add_range(const model_t *model, char **record,
+		      const share_range_t *range, const ints_t *nodes);
+share_range_t record_read_range(arena_t *arena, const model_t *model,
+				const char *comment, const ints_t *nodes);
+
+typedef struct {
+	int share; /* that its nodes were last told; 0 if there is no note */
+	int pace; /* percent of each second that counts against its time limit
+		   */
+	time_t at;
+	time_t credit; /* seconds that had not counted by then */
+	int given; /* minutes that have been added to its time limit */
+} throttle_note_t;
+
+void record_add_throttle(char **record, const throttle_note_t *note);
+throttle_note_t record_read_throttle(const char *comment);
+
+/* The credit at a later time, if the pace has not changed. */
+time_t throttle_note_credit(const throttle_note_t *note, time_t now);
 
 /*
  * layers_in_use.c: Layers that limits and reservations name, which an edit must

@@ -4,6 +4,10 @@
 
 #include "format/format.h"
 
+/* record.c: The pairs after a mark in Strata's own part of a comment, or NULL.
+ */
+const char *record_own_data(const char *comment, const char *mark);
+
 /*
  * record_nodes.c: Amounts by node in a job's record: the highest stands alone,
  * and pairs such as " on=36:cpu[1-4]" list the nodes that have less.

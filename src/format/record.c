@@ -76,6 +76,11 @@ char *record_charged(const model_t *model, const request_t *request,
 	return text;
 }
 
+char *record_charged_nothing(void)
+{
+	return xstrdup(CHARGED "nothing");
+}
+
 void record_add_tested(char **record, time_t end)
 {
 	if (*record && end)
@@ -118,6 +123,14 @@ char *record_waiting(const model_t *model, const wait_t *wait)
 bool record_is_in(const char *comment)
 {
 	return comment && !strncmp(comment, TAG, strlen(TAG));
+}
+
+/* A mark in the text that Strata only keeps is not Strata's. */
+const char *record_own_data(const char *comment, const char *mark)
+{
+	const char *data = record_is_in(comment) ? strstr(comment, mark) : NULL;
+
+	return data && data < strchrnul(comment, '|') ? data : NULL;
 }
 
 bool record_awaits_tight(const char *comment)

@@ -7,14 +7,6 @@
 #define SHED_OPENING "Strata shed it: "
 #define SHED_MARK " {shed/1 "
 
-/* A mark in the text that Strata only keeps is not Strata's. */
-static const char *own_data(const char *comment, const char *mark)
-{
-	const char *data = record_is_in(comment) ? strstr(comment, mark) : NULL;
-
-	return data && data < strchrnul(comment, '|') ? data : NULL;
-}
-
 void record_add_meter(const model_t *model, char **record,
 		      const meter_note_t *note, const ints_t *nodes)
 {
@@ -40,7 +32,7 @@ bool record_read_meter(arena_t *arena, const model_t *model,
 		       const char *comment, const ints_t *nodes,
 		       meter_note_t *note)
 {
-	const char *data = own_data(comment, METER_MARK);
+	const char *data = record_own_data(comment, METER_MARK);
 	int highest;
 
 	if (!data)
@@ -75,7 +67,7 @@ void record_add_unheld(const model_t *model, char **record, const int *unheld,
 const int *record_read_unheld(arena_t *arena, const model_t *model,
 			      const char *comment, const ints_t *nodes)
 {
-	const char *data = own_data(comment, UNHELD_MARK);
+	const char *data = record_own_data(comment, UNHELD_MARK);
 	int highest = (int) pairs_number(data, "most", MOST_AMOUNT, 0);
 
 	return highest ? record_read_lower(arena, model, data, "on", highest,
@@ -137,10 +129,13 @@ static void raise_request(const model_t *model, const char *comment,
 		request->at[request->count++] =
 			(demand_t) { id, 0, true, NONE };
 	request_add_followers(model, request);
-	for (int i = 0; i < request->count; i++) {
-		if (model_is_metered(model, request->at[i].resource))
-			request->at[i].amount =
-				MAX(request->at[i].amount, price);
+	FOR_EACH (demand_t, demand, request->at, request->count) {
+		if (!model_is_metered(model, demand->resource))
+			continue;
+		demand->amount = MAX(demand->amount, price);
+		/* It drew that with its devices lowered already. */
+		if (demand->share < 100)
+			demand->ceiling = 0;
 	}
 }
 

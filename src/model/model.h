@@ -180,6 +180,13 @@ typedef struct {
 	bool shed;
 } metering_t;
 
+/* The key throttle, of the enforced resource. */
+typedef struct {
+	int plan_at; /* percent; 0 without the key */
+	where_t where;
+	names_t exempt_qos; /* in lower case, as Slurm has them */
+} throttle_rules_t;
+
 typedef struct {
 	arena_t *arena;
 	names_t nodes;
@@ -197,6 +204,7 @@ typedef struct {
 	metering_t meter;
 	int enforced; /* the resource that has enforce, or NONE */
 	where_t enforced_where;
+	throttle_rules_t throttle;
 
 	/* Private to reach.c. */
 	arena_t *reach_arena;
@@ -208,6 +216,12 @@ typedef struct {
 static inline bool model_is_metered(const model_t *model, int resource)
 {
 	return model->resources[resource].leader == model->meter.resource;
+}
+
+/* The same for enforce. */
+static inline bool model_is_enforced(const model_t *model, int resource)
+{
+	return model->resources[resource].leader == model->enforced;
 }
 
 static inline const resource_t *layer_resource(const model_t *model, int layer)

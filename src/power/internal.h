@@ -29,4 +29,7 @@ bool meter_node_read(meter_t *meter, int id, const reading_t *reading,
 /* What an allocation counts as, by its last draw and the trust it earned. */
 int meter_alloc_claim(const metering_t *rules, const alloc_t *alloc);
 
+/* The same as the ledger has it, which is as if at its planned share. */
+int meter_alloc_booked(const alloc_t *alloc);
+
 #endif

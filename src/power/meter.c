@@ -88,7 +88,8 @@ void meter_apply(meter_t *meter, const metered_job_t *job, meter_basis_t basis,
 {
 	FOR_EACH (const alloc_t, alloc, job->allocs, job->count)
 		meter_add_over(meter, alloc->node,
-			       basis == BY_PROOF ? alloc->proven : alloc->claim,
+			       basis == BY_PROOF ? alloc->proven
+						 : meter_alloc_booked(alloc),
 			       meter->scratch);
 	FOR_EACH (debit_t, debit, charge->at, charge->count) {
 		if (model_is_metered(
@@ -180,9 +181,13 @@ static void add_alloc(meter_t *meter, metered_job_t *job,
 	*alloc = old ? *old
 		     : (alloc_t) { job, .node = id, .draw = NONE,
 				   .claim = price };
-	if (price > alloc->price && old)
-		alloc->claim = MAX(alloc->claim, price);
-	alloc->price = price;
+	alloc->planned = price;
+	if (!alloc->is_throttled) {
+		if (price > alloc->price && old)
+			alloc->claim = MAX(alloc->claim, price);
+		alloc->price = price;
+		alloc->allowed = (allowance_t) { price, price, price };
+	}
 	alloc->least = MIN(entry->leasts[nth], price);
 	if (entry->stored && !old)
 		recall(meter, entry, nth, prices, alloc);
@@ -288,15 +293,19 @@ alloc_sums_t meter_sum(const metered_job_t *job)
 	bool is_metered = false;
 
 	FOR_EACH (const alloc_t, alloc, job->allocs, job->count) {
-		sums.price += alloc->price;
-		sums.claim += alloc->claim;
+		int booked = meter_alloc_booked(alloc);
+
+		sums.price += alloc->planned;
+		sums.claim += booked;
 		sums.draw += alloc->draw == NONE ? alloc->price : alloc->draw;
 		sums.peak = MAX(sums.peak, alloc->peak);
-		if (alloc->claim > alloc->price)
-			sums.highest_claim =
-				MAX(sums.highest_claim, alloc->claim);
-		if (alloc->is_alone && alloc->proven > alloc->price)
-			sums.overdraw = MAX(sums.overdraw, alloc->proven);
+		if (booked > alloc->planned)
+			sums.highest_claim = MAX(sums.highest_claim, booked);
+		if (alloc->is_alone && alloc->proven > alloc->allowed.least)
+			sums.overdraw =
+				MAX(sums.overdraw,
+				    alloc->proven - alloc->allowed.least +
+					    alloc->allowed.asked);
 		sums.overdraws |=
 			sums.overdraw || (!alloc->price && alloc->proven);
 		is_metered |= alloc->draw != NONE;
@@ -318,7 +327,8 @@ void meter_write_note(const meter_t *meter, const metered_job_t *job,
 	for (int i = 0; i < job->count; i++) {
 		nodes.at[i] = job->allocs[i].node;
 		peaks[i] = job->allocs[i].peak;
-		if ((claims[i] = job->allocs[i].claim) != job->allocs[i].price)
+		claims[i] = meter_alloc_booked(&job->allocs[i]);
+		if (claims[i] != job->allocs[i].planned)
 			note.claims = claims;
 	}
 	if (meter->model->meter.trust_after)

@@ -93,11 +93,64 @@ int meter_alloc_claim(const metering_t *rules, const alloc_t *alloc)
 {
 	int64_t with_margin =
 		divide_up((int64_t) alloc->peak * (100 + rules->margin), 100);
+	/* A peak that its full share allowed says nothing against a lower one.
+	 */
+	int peak = MIN(alloc->peak, alloc->price) +
+		   MAX(alloc->peak - alloc->allowed.asked, 0);
 
 	if (!rules->trust_after || alloc->watched < rules->trust_after)
 		return MAX(alloc->price, alloc->draw);
-	return MAX(MAX(alloc->peak, alloc->draw),
+	return MAX(MAX(peak, alloc->draw),
 		   (int) MIN(alloc->price, MAX(alloc->least, with_margin)));
+}
+
+int meter_alloc_booked(const alloc_t *alloc)
+{
+	int64_t over = alloc->claim - alloc->price;
+
+	return (int) (over < 0 ? MIN(alloc->claim, alloc->planned)
+			       : MIN(alloc->planned + over, MOST_AMOUNT));
+}
+
+/* What it draws beyond its price stays, and so does trust. */
+static void move_price(alloc_t *alloc, int price)
+{
+	int64_t over = alloc->claim - alloc->price;
+
+	alloc->claim = (int) (over < 0 ? MIN(alloc->claim, price)
+				       : MIN(price + over, MOST_AMOUNT));
+	alloc->price = price;
+}
+
+void meter_allow(meter_t *meter, alloc_t *alloc, allowance_t allowed,
+		 time_t now)
+{
+	if (allowed.now < alloc->allowed.now)
+		alloc->fell = now;
+	alloc->is_throttled = true;
+	alloc->allowed = allowed;
+	move_price(alloc, alloc->draw == NONE ? allowed.now
+					      : MAX(alloc->price, allowed.now));
+	meter_node_tally(meter, alloc->node);
+}
+
+static time_t settle_seconds(const meter_t *meter, const metered_node_t *node)
+{
+	return MAX(METER_SETTLE_SECONDS,
+		   SETTLE_PERIODS *
+			   sensor_period(&node->sensor, meter->period)) +
+	       meter->period;
+}
+
+/* The price follows the readings down, so that a lag is not taken for an
+ * overdraw. */
+static void follow_fall(alloc_t *alloc, bool has_settled)
+{
+	int shown = alloc->draw - MAX(alloc->claim - alloc->price, 0);
+
+	move_price(alloc, has_settled ? alloc->allowed.now
+				      : MAX(MIN(shown, alloc->price),
+					    alloc->allowed.now));
 }
 
 static bool is_running(const alloc_t *alloc)
@@ -144,11 +197,7 @@ static int take_share(sharing_t *sharing, int price)
 static int residue_in(const meter_t *meter, metered_node_t *node, time_t from,
 		      bool is_first, time_t now)
 {
-	time_t settle = MAX(
-		METER_SETTLE_SECONDS,
-		SETTLE_PERIODS * sensor_period(&node->sensor, meter->period));
-
-	if (now - node->stopped > settle + meter->period)
+	if (now - node->stopped > settle_seconds(meter, node))
 		node->residue = 0;
 	else if (node->residue && (from < node->stopped || is_first))
 		node->residue = MAX(node->residue, node->above);
@@ -184,9 +233,16 @@ static void share_out(meter_t *meter, metered_node_t *node, time_t watched_from,
 			alloc->proven = take_share(&proven, alloc->price) *
 					(job->since <= from);
 			alloc->is_alone = running == 1;
+		}
+		if (is_running(alloc) &&
+		    alloc->allowed.now >= alloc->allowed.asked)
 			alloc->watched +=
 				MAX(now - MAX(watched_from, job->since), 0);
-		}
+		follow_fall(alloc,
+			    now - alloc->fell > settle_seconds(meter, node));
+		alloc->proven = MAX(
+			alloc->proven - (alloc->price - alloc->allowed.least),
+			0);
 		/* A first reading may still be of the job before. */
 		if (now - job->since >= meter->period)
 			alloc->peak = MAX(alloc->peak, alloc->draw);
@@ -200,6 +256,7 @@ static void lose_reading(metered_node_t *node)
 	for (alloc_t *alloc = node->allocs; alloc; alloc = alloc->next) {
 		alloc->draw = NONE;
 		alloc->proven = 0;
+		move_price(alloc, alloc->allowed.now);
 		alloc->claim = MAX(alloc->claim, alloc->price);
 	}
 }

@@ -38,15 +38,27 @@ bool sensor_is_stale(const sensor_t *sensor, time_t poll_period, time_t now);
 
 typedef struct metered_job metered_job_t;
 
+/* What a job may draw on one node. Unless it is throttled, each is its price.
+ */
+typedef struct {
+	int now;
+	int least; /* at its minimum share */
+	int asked;
+} allowance_t;
+
 /* One job on one node. */
 typedef struct alloc {
 	metered_job_t *job;
 	struct alloc *next; /* on that node */
 	int node;
-	int price;
+	int planned; /* the price that the ledger has */
+	bool is_throttled;
+	allowance_t allowed;
+	time_t fell; /* when that last did */
+	int price; /* that, and what of a fall the sensor has yet to show */
 	int least; /* to which trust may take it */
 	int draw; /* NONE while the node is unmetered */
-	int proven; /* of that, what no earlier job can have drawn */
+	int proven; /* of that, what is its own and no lower share would end */
 	bool is_alone; /* it had the node to itself for that reading */
 	int peak;
 	int claim;
@@ -146,6 +158,10 @@ metered_job_t *meter_track(meter_t *meter, const meter_entry_t *entry,
 void meter_set_activity(meter_t *meter, uint32_t id, activity_t activity,
 			time_t now);
 void meter_forget(meter_t *meter, uint32_t id, time_t now);
+
+/* A throttled job's share has changed what it may draw on that node. */
+void meter_allow(meter_t *meter, alloc_t *alloc, allowance_t allowed,
+		 time_t now);
 
 /* NULL if there is none, or no meter. */
 metered_job_t *meter_find(const meter_t *meter, uint32_t id);

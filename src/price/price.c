@@ -14,6 +14,7 @@ static const resource_t *leader_of(const model_t *model, const demand_t *demand)
 void allotment_clear(const model_t *model, allotment_t *allotment)
 {
 	allotment->cpus = 0;
+	allotment->has_packages = false;
 	memset(allotment->gres, 0, model->gres.count * sizeof(int64_t));
 }
 
@@ -50,8 +51,7 @@ static int share_of(wide_t full, int percent)
 static int share_due(const model_t *model, const demand_t *demand,
 		     const rate_t *rate, const allotment_t *allotment)
 {
-	bool is_enforced =
-		model->resources[demand->resource].leader == model->enforced;
+	bool is_enforced = model_is_enforced(model, demand->resource);
 
 	for (uint64_t slices = rate && is_enforced ? model->slices : 0; slices;
 	     slices &= slices - 1) {
@@ -79,6 +79,11 @@ static int price_asked(const model_t *model, const demand_t *demand,
 	return price;
 }
 
+static int unpaid_at(int share)
+{
+	return (100 - share) * (EXACT_ONE / 100);
+}
+
 static int price_unpaid(const model_t *model, const demand_t *demand,
 			const rate_t *rate, const allotment_t *allotment)
 {
@@ -88,7 +93,7 @@ static int price_unpaid(const model_t *model, const demand_t *demand,
 	if (!demand->share || (wide_t) price * EXACT_ONE >= full)
 		return 0;
 	if (price == share_of(full, demand->share))
-		return (100 - demand->share) * (EXACT_ONE / 100);
+		return unpaid_at(demand->share);
 	return (int) (EXACT_ONE -
 		      (wide_t) price * EXACT_ONE * EXACT_ONE / full);
 }
@@ -116,8 +121,8 @@ static wide_t out_of_reach(const model_t *model, const rate_t *rate,
 	return sum;
 }
 
-int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
-	     const allotment_t *allotment)
+static int price_held(const model_t *model, const demand_t *demand,
+		      const rate_t *rate, const allotment_t *allotment)
 {
 	int price = price_asked(model, demand, rate, allotment), unpaid;
 
@@ -129,6 +134,58 @@ int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 			share_of(out_of_reach(model, rate, allotment, unpaid),
 				 100),
 		share_of(full_rate(model, demand, rate, allotment), 100));
+}
+
+bool price_is_throttled(const model_t *model, int gres)
+{
+	return !(model->slices >> gres & 1) && reach_is_gpu(model, gres);
+}
+
+/* What whole devices give up when that part of their rates goes unpaid. */
+static wide_t given_up(const model_t *model, const demand_t *demand,
+		       const rate_t *rate, const allotment_t *allotment,
+		       int unpaid)
+{
+	device_reach_t reach =
+		rate->reach && !demand->as_asked
+			? *rate->reach
+			: (device_reach_t) { UNLIMITED, UNLIMITED };
+	wide_t sum = (wide_t) allotment->has_packages * allotment->cpus *
+		     MIN(price_cut(rate->per_cpu, unpaid), reach.cpu);
+
+	for (int id = 0; id < model->gres.count; id++) {
+		if (allotment->gres[id] && price_is_throttled(model, id))
+			sum += (wide_t) MIN(allotment->gres[id], MOST_COUNTED) *
+			       MIN(price_cut(rate->per_gres[id], unpaid),
+				   reach.gpu);
+	}
+	return sum;
+}
+
+/* What the ceiling takes off, beyond what the job asks to do without. */
+static int planned_away(const model_t *model, const demand_t *demand,
+			const rate_t *rate, const allotment_t *allotment)
+{
+	wide_t parts;
+
+	if (!rate || !demand->ceiling)
+		return 0;
+	parts = given_up(model, demand, rate, allotment,
+			 unpaid_at(demand->ceiling)) -
+		given_up(model, demand, rate, allotment,
+			 price_unpaid(model, demand, rate, allotment));
+	return (int) MIN(MAX(parts, 0) / EXACT_ONE, MOST_AMOUNT);
+}
+
+int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
+	     const allotment_t *allotment)
+{
+	int price = price_held(model, demand, rate, allotment);
+
+	/* A price that has overflowed is not known well enough to lower. */
+	return price == MOST_AMOUNT
+		       ? price
+		       : price - planned_away(model, demand, rate, allotment);
 }
 
 bool price_varies(const model_t *model, const demand_t *demand)
@@ -180,7 +237,8 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 			    const allotment_t *allotment)
 {
 	int price = price_asked(model, demand, rate, allotment);
-	int added = price_of(model, demand, rate, allotment) - price;
+	int added = price_held(model, demand, rate, allotment) - price;
+	int away = price + added - price_of(model, demand, rate, allotment);
 	char *terms;
 
 	if (!demand->share || (demand->amount && price == demand->amount))
@@ -189,6 +247,9 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 		terms = list_rates(model, demand, rate, allotment, price);
 	if (added)
 		xstrfmtcat(terms, " out_of_reach=%d", added);
+	if (away)
+		xstrfmtcat(terms, " plan_at=%d planned_away=%d",
+			   demand->ceiling, away);
 	return arena_adopt(arena, terms);
 }
 
@@ -243,25 +304,46 @@ void request_price(arena_t *arena, const model_t *model, request_t *request,
 	}
 }
 
-const int *request_unpaid(arena_t *arena, const model_t *model,
-			  const request_t *request,
-			  const allocation_t *allocation)
+static node_cut_t cut_of(const model_t *model, demand_t demand,
+			 const rate_t *rate, const allotment_t *allotment)
+{
+	int minimum = leader_of(model, &demand)->minimum_share;
+	node_cut_t cut = { .planned =
+				   price_of(model, &demand, rate, allotment) };
+
+	demand.ceiling = minimum;
+	cut.least = price_of(model, &demand, rate, allotment);
+	demand.ceiling = 0;
+	cut.most = price_of(model, &demand, rate, allotment);
+	if (!rate)
+		return cut;
+	cut.unpaid = price_unpaid(model, &demand, rate, allotment);
+	cut.has_packages = allotment->has_packages;
+	if (cut.least < cut.most)
+		cut.swing = share_of(given_up(model, &demand, rate, allotment,
+					      unpaid_at(minimum)),
+				     100);
+	return cut;
+}
+
+const node_cut_t *request_cuts(arena_t *arena, const model_t *model,
+			       const request_t *request,
+			       const allocation_t *allocation)
 {
 	const demand_t *demand = request_find(request, model->enforced);
-	int *unpaid =
-		demand ? ARENA_NEW(arena, int, allocation->nodes->count) : NULL;
+	node_cut_t *cuts =
+		demand ? ARENA_NEW(arena, node_cut_t, allocation->nodes->count)
+		       : NULL;
 	allotment_t allotment;
 
 	for (int i = 0; demand && i < allocation->nodes->count; i++) {
 		const rate_t *rate =
 			allot(model, demand, allocation, i, &allotment);
 
-		if (rate &&
-		    price_is_due(model, demand, allocation->nodes->at[i]))
-			unpaid[i] =
-				price_unpaid(model, demand, rate, &allotment);
+		if (price_is_due(model, demand, allocation->nodes->at[i]))
+			cuts[i] = cut_of(model, *demand, rate, &allotment);
 	}
-	return unpaid;
+	return cuts;
 }
 
 void request_add_unheld(arena_t *arena, const model_t *model,
@@ -271,8 +353,7 @@ void request_add_unheld(arena_t *arena, const model_t *model,
 	     unheld && demand < request->at + request->count; demand++) {
 		int *prices;
 
-		if (model->resources[demand->resource].leader !=
-		    model->enforced)
+		if (!model_is_enforced(model, demand->resource))
 			continue;
 		prices = ARENA_NEW(arena, int, nodes);
 		for (int i = 0; i < nodes; i++)

@@ -61,6 +61,7 @@ typedef struct {
 	const char *terms; /* how the dearest is made up, or NULL */
 
 	bool as_asked; /* priced as if every node could take its share off */
+	int ceiling; /* the share that throttle plans it at, or 0 */
 } demand_t;
 
 static inline const resource_t *demand_resource(const model_t *model,
@@ -111,6 +112,10 @@ void request_add_defaults(const model_t *model, request_t *request);
 /* The last of those alone. */
 void request_add_followers(const model_t *model, request_t *request);
 
+/* Under throttle, prices it at the share that it asks for, and not at plan_at.
+ */
+void request_plan_in_full(request_t *request);
+
 /* A device may be mended, so a node's reach proves nothing against a job. */
 void request_take_as_asked(request_t *request);
 
@@ -124,6 +129,7 @@ demand_t *request_find(const request_t *request, int resource);
 
 typedef struct {
 	int64_t cpus;
+	bool has_packages; /* its CPUs make up whole packages */
 	int64_t gres[MOST_RATED_GRES]; /* as many as the model has */
 } allotment_t;
 
@@ -170,13 +176,37 @@ struct allocation {
 void request_price(arena_t *arena, const model_t *model, request_t *request,
 		   const allocation_t *allocation, bool explain);
 
-/*
- * By node, in the arena: the part of the enforced resource's rate that is left
- * unpaid, of EXACT_ONE. NULL if the request has no such demand.
- */
-const int *request_unpaid(arena_t *arena, const model_t *model,
-			  const request_t *request,
-			  const allocation_t *allocation);
+/* How one node holds a job under enforce. */
+typedef struct {
+	int unpaid; /* the part of the rate that it asks to do without, of
+		       EXACT_ONE */
+	bool has_packages;
+
+	/* Its price at the minimum share, as it is planned, and as it asks. */
+	int least;
+	int planned;
+	int most;
+	int swing; /* what its devices give up between 100% and the minimum */
+} node_cut_t;
+
+/* By node, in the arena. NULL if the request lacks the enforced resource. */
+const node_cut_t *request_cuts(arena_t *arena, const model_t *model,
+			       const request_t *request,
+			       const allocation_t *allocation);
+
+/* The shares between which throttle moves a job, and their prices by node. */
+typedef struct {
+	int minimum;
+	int planned;
+	int asked; /* 0 if the job has no range */
+	bool is_exempt;
+	const int *least;
+	const int *swing;
+	const int *most;
+} share_range_t;
+
+/* Whether a GRES is a whole GPU, which has a limit of its own. */
+bool price_is_throttled(const model_t *model, int gres);
 
 /* That part of a rate, which is what a device is to give up. */
 int64_t price_cut(int64_t rate, int unpaid);
@@ -295,6 +325,10 @@ bool quote_has_open_types(const quote_t *quote);
 void quote_allot(const quote_t *quote, int node, const rate_t *rate,
 		 const portion_t *portion, bool cheapest,
 		 allotment_t *allotment);
+
+/* Sets the allotment's CPUs, and whether they are whole packages. */
+void quote_allot_cpus(const quote_t *quote, const node_kind_t *kind,
+		      int64_t cpus, allotment_t *allotment);
 
 /* Adds so many of a GRES that the job asks for. */
 void quote_allot_gres(const node_kind_t *kind, const model_t *model,

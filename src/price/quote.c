@@ -113,6 +113,14 @@ static uint64_t whole_gres(const quote_t *quote, const node_kind_t *kind)
 	return given & ~kind->unconsumed;
 }
 
+void quote_allot_cpus(const quote_t *quote, const node_kind_t *kind,
+		      int64_t cpus, allotment_t *allotment)
+{
+	allotment->cpus = cpus;
+	allotment->has_packages =
+		quote->grain >= BY_SOCKET || (kind->cpus && cpus >= kind->cpus);
+}
+
 void quote_allot(const quote_t *quote, int node, const rate_t *rate,
 		 const portion_t *portion, bool cheapest,
 		 allotment_t *allotment)
@@ -135,7 +143,7 @@ void quote_allot(const quote_t *quote, int node, const rate_t *rate,
 
 		allotment->gres[id] = MAX(allotment->gres[id], kind->gres[id]);
 	}
-	allotment->cpus = round_cpus(quote, kind, cpus);
+	quote_allot_cpus(quote, kind, round_cpus(quote, kind, cpus), allotment);
 }
 
 int quote_price(const model_t *model, const request_t *request,
@@ -228,6 +236,8 @@ void least_cost_add(least_cost_t *least, const model_t *model,
 		    const request_t *request, const demand_t *demand, int node)
 {
 	const rate_t *rate = price_rate(model, demand, node);
+	int share = demand->ceiling ? MIN(demand->share, demand->ceiling)
+				    : demand->share;
 	least_cost_t own = { true };
 
 	if (price_is_due(model, demand, node)) {
@@ -235,7 +245,7 @@ void least_cost_add(least_cost_t *least, const model_t *model,
 			quote_price(model, request, demand, node, NULL, true);
 		if (rate && request->quote)
 			split_cost(request->quote, rate, node,
-				   demand->share / (100.0 * EXACT_ONE), &own);
+				   share / (100.0 * EXACT_ONE), &own);
 	}
 	if (!least->is_set)
 		*least = own;

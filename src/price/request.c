@@ -315,10 +315,15 @@ static void add_default(const resource_t *resource, int id, request_t *request)
 
 void request_add_defaults(const model_t *model, request_t *request)
 {
+	demand_t *demand;
+
 	for (int id = 0; id < model->resource_count; id++) {
 		if (model->resources[id].leader == id)
 			add_default(&model->resources[id], id, request);
 	}
+	if (model->throttle.plan_at &&
+	    (demand = request_find(request, model->enforced)))
+		demand->ceiling = model->throttle.plan_at;
 	request_add_followers(model, request);
 }
 
@@ -333,8 +338,15 @@ void request_add_followers(const model_t *model, request_t *request)
 			add_implied(request,
 				    (demand_t) { id, led->amount, true, NONE,
 						 led->share, led->prices,
-						 led->terms });
+						 led->terms,
+						 .ceiling = led->ceiling });
 	}
+}
+
+void request_plan_in_full(request_t *request)
+{
+	for (int i = 0; i < request->count; i++)
+		request->at[i].ceiling = 0;
 }
 
 void request_take_as_asked(request_t *request)

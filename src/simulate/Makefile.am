@@ -11,4 +11,5 @@ strata_SOURCES += \
 	src/simulate/result.c \
 	src/simulate/run.c \
 	src/simulate/simulate.h \
+	src/simulate/speed.c \
 	src/simulate/tally.c

@@ -160,6 +160,26 @@ static void describe_size(const past_job_t *job, job_desc_msg_t *desc)
 			   even ? job->gpus / job->nodes : job->gpus);
 }
 
+/* A user who asks for a share asks for the time that it takes. */
+static uint32_t time_limit_of(const scenario_t *scenario, const past_job_t *job,
+			      const partition_info_t *partition)
+{
+	request_t request = tally_request(scenario->model, job);
+	const demand_t *demand =
+		request_find(&request, scenario->model->enforced);
+	double minutes = job->minutes;
+
+	if (!job->minutes)
+		return partition->max_time;
+	if (!scenario_slows(scenario) || !demand || demand->amount ||
+	    !demand->share)
+		return (uint32_t) job->minutes;
+	minutes = MIN(minutes / scenario->curve->speeds[demand->share] + 0.5,
+		      YEAR_MINUTES);
+	return MAX(MIN((uint32_t) minutes, partition->max_time),
+		   (uint32_t) job->minutes);
+}
+
 static bool is_no_answer(int error)
 {
 	return (error >= SLURM_UNEXPECTED_MSG_ERROR &&
@@ -196,8 +216,7 @@ bool controller_submit(controller_t *controller, const past_job_t *job,
 	desc.user_id = getuid();
 	desc.group_id = getgid();
 	desc.partition = partition->name;
-	desc.time_limit =
-		job->minutes ? (uint32_t) job->minutes : partition->max_time;
+	desc.time_limit = time_limit_of(controller->scenario, job, partition);
 	desc.licenses = licences_of(controller, job);
 	describe_size(job, &desc);
 	controller->result->moved +=
@@ -260,18 +279,18 @@ bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant)
 	return true;
 }
 
-bool controller_tight_waits(controller_t *controller,
-			    void (*each)(void *context, uint32_t id),
-			    void *context)
+bool controller_comments(controller_t *controller,
+			 void (*each)(void *context, uint32_t id,
+				      const char *comment),
+			 void *context)
 {
 	job_info_msg_t *jobs;
 
 	if (slurm_load_jobs(0, &jobs, SHOW_ALL))
 		return lost(controller, "show its jobs");
-	for (uint32_t i = 0; i < jobs->record_count; i++) {
-		if (record_awaits_tight(jobs->job_array[i].system_comment))
-			each(context, COMPAT_JOB_ID(&jobs->job_array[i]));
-	}
+	FOR_EACH (const slurm_job_info_t, job, jobs->job_array,
+		  jobs->record_count)
+		each(context, COMPAT_JOB_ID(job), job->system_comment);
 	slurm_free_job_info_msg(jobs);
 	return true;
 }

@@ -12,7 +12,8 @@ struct draw {
 
 static int resource_in_watts(const model_t *model)
 {
-	int found = model->meter.resource;
+	int found = model->meter.resource != NONE ? model->meter.resource
+						  : model->enforced;
 
 	for (int id = 0; found == NONE && id < model->resource_count; id++) {
 		const resource_t *resource = &model->resources[id];

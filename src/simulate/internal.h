@@ -4,6 +4,7 @@
 
 #include "simulate/clock.h"
 #include "simulate/simulate.h"
+#include "throttle/throttle.h"
 
 /*
  * draw.c: What the nodes of a replay really draw, by the jobs' recorded energy,
@@ -47,12 +48,24 @@ typedef struct {
 /* One run of a job. */
 typedef struct {
 	time_t start;
-	time_t end; /* unless it is stopped */
+	time_t end; /* unless it is stopped, or its speed changes */
 	double share;
 	charge_t charge;
 	ints_t nodes;
 	int watts; /* on each, above idle, once it has ramped up */
 	int drawn; /* and now */
+
+	/* Seconds at full speed. */
+	time_t work;
+	double done; /* by the time since */
+	time_t since;
+	double speed;
+
+	/* Under enforce. */
+	int full; /* its whole rate, on each node */
+	int allowed; /* of that, what its share leaves */
+	int minimum;
+	share_cost_t cost; /* on all its nodes, if it is throttled */
 } run_span_t;
 
 typedef struct tally tally_t;
@@ -68,6 +81,12 @@ request_t tally_request(const model_t *model, const past_job_t *job);
 run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now);
 void tally_stop(tally_t *tally, run_span_t *span, time_t now);
+
+/* The work that it has done by then, at full speed. */
+double tally_node_hours(const run_span_t *span, time_t now);
+
+/* A throttled job runs and draws at that share from now on. */
+void tally_set_share(tally_t *tally, run_span_t *span, int share, time_t now);
 
 /* Sets the job's draw for that time. Returns when it next changes, or 0. */
 time_t tally_ramp(tally_t *tally, run_span_t *span, time_t now);
@@ -95,10 +114,11 @@ bool controller_submit(controller_t *controller, const past_job_t *job,
 /* What a job was given; the caller xfrees the nodes and the comment. */
 bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
 
-/* Calls each for every job that says it waits for a tight place. */
-bool controller_tight_waits(controller_t *controller,
-			    void (*each)(void *context, uint32_t id),
-			    void *context);
+/* Calls each for every job, with its SystemComment or NULL. */
+bool controller_comments(controller_t *controller,
+			 void (*each)(void *context, uint32_t id,
+				      const char *comment),
+			 void *context);
 
 /* The limit's times are the controller's. */
 bool controller_limit(controller_t *controller, const limit_t *limit);

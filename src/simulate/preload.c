@@ -40,6 +40,9 @@ extern time_t last_job_update __attribute__((weak));
 #pragma weak node_record_count
 #pragma weak node_record_table_ptr
 
+/* Tells Strata that nodes obey at once, since there is no slurmd to say so. */
+const bool strata_is_replayed = true;
+
 static replay_clock_t *shared;
 static int (*real_timedwait)(pthread_cond_t *, pthread_mutex_t *,
 			     const struct timespec *);

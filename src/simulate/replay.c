@@ -125,13 +125,16 @@ static void note_state(void *context, uint32_t id, run_state_t state)
 		job->state = state;
 }
 
-static void note_tight_wait(void *context, uint32_t id)
+static void note_comment(void *context, uint32_t id, const char *comment)
 {
 	replay_t *replay = context;
 	live_job_t *job =
 		bsearch(&id, replay->jobs, replay->count, sizeof(*job), by_id);
+	int share = record_read_throttle(comment).share;
 
-	if (!job)
+	if (job && job->is_running && share)
+		tally_set_share(replay->tally, &job->span, share, replay->now);
+	if (!job || !record_awaits_tight(comment))
 		return;
 	if (!job->has_waited)
 		job->waits_since = replay->now;
@@ -172,8 +175,7 @@ static bool stop_victim(replay_t *replay, live_job_t *job)
 	replay->result->shed += was_shed;
 	if (was_shed)
 		replay->result->node_hours_lost +=
-			job->span.share *
-			(double) (replay->now - job->span.start) / HOUR;
+			tally_node_hours(&job->span, replay->now);
 	stop(replay, job);
 	return true;
 }
@@ -239,10 +241,19 @@ static bool run_cycle(replay_t *replay)
 	replay->result->cycles++;
 	replay->result->scheduler_cpu +=
 		(double) (backfill->cpu_nanoseconds - before) / 1e9;
-	return follow_controller(replay) &&
-	       (!replay->scenario->is_tight ||
-		controller_tight_waits(replay->controller, note_tight_wait,
-				       replay));
+	return follow_controller(replay);
+}
+
+/* The jobs that backfill has just started may need others to slow down. */
+static bool read_comments(replay_t *replay)
+{
+	const scenario_t *scenario = replay->scenario;
+
+	if (scenario_throttles(scenario) &&
+	    !take_turn(replay, &replay->clock->poll))
+		return false;
+	return (!scenario_throttles(scenario) && !scenario->is_tight) ||
+	       controller_comments(replay->controller, note_comment, replay);
 }
 
 /* The next step at which anything can happen, or 0. */
@@ -304,7 +315,7 @@ static bool run_steps(replay_t *replay)
 		    !submit_jobs(replay))
 			return false;
 		running = replay->running;
-		if (!run_cycle(replay))
+		if (!run_cycle(replay) || !read_comments(replay))
 			return false;
 		tally_sample(replay->tally, replay->now);
 		/* A cycle has a depth, and a preemptor starts in the next. */
@@ -333,9 +344,12 @@ void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
 	    (!clock->steps_poll || await_rest(&clock->poll, result)) &&
 	    (replay.controller = controller_open(arena, scenario, result)) &&
 	    set_limit(&replay) && run_steps(&replay)) {
-		for (int i = 0; i < replay.count; i++) {
-			if (replay.jobs[i].is_running)
-				tally_stop(replay.tally, &replay.jobs[i].span,
+		FOR_EACH (live_job_t, job, replay.jobs, replay.count) {
+			if (job->is_running && job->span.end > replay.now)
+				result->node_hours_running += tally_node_hours(
+					&job->span, replay.now);
+			if (job->is_running)
+				tally_stop(replay.tally, &job->span,
 					   replay.now);
 		}
 		tally_finish(replay.tally, replay.now);

@@ -5,6 +5,20 @@
 #include "ledger/ledger.h"
 #include "workload/workload.h"
 
+/* speed.c: How fast a job runs at a share of its rate. */
+
+typedef struct {
+	const char *name; /* for the report */
+	double speeds[101]; /* by share, as a part of full speed */
+} speed_curve_t;
+
+/*
+ * Reads sweep, linear, or points such as 40%:70%,60%:85%. NULL is sweep.
+ * Returns NULL, or what is wrong as static text. The curve may point to the
+ * text.
+ */
+const char *speed_curve_read(const char *text, speed_curve_t *curve);
+
 /* result.c: What a replay is given, and what comes of it, in seconds. */
 
 /* Jobs of 1 node, 2 to 7, 8 to 31, and so on; the last class has no end. */
@@ -22,14 +36,27 @@ typedef struct {
 	time_t step;
 	time_t until; /* or 0 */
 	time_t ramp; /* for so long at first, a job draws less */
+	const speed_curve_t *curve;
 	limit_t limit; /* its layer is NONE if there is none */
 } scenario_t;
 
-/* Whether Strata has a meter or a limit to follow, at every step. */
+/* Whether jobs are held to shares, and so run longer. */
+static inline bool scenario_slows(const scenario_t *scenario)
+{
+	return !scenario->stock && scenario->model->enforced != NONE;
+}
+
+static inline bool scenario_throttles(const scenario_t *scenario)
+{
+	return !scenario->stock && scenario->model->throttle.plan_at;
+}
+
+/* Whether Strata has a meter, a limit or shares to follow, at every step. */
 static inline bool scenario_is_polled(const scenario_t *scenario)
 {
-	return !scenario->stock && (scenario->model->meter.resource != NONE ||
-				    scenario->limit.layer != NONE);
+	return !scenario->stock &&
+	       (scenario->model->meter.resource != NONE ||
+		scenario_throttles(scenario) || scenario->limit.layer != NONE);
 }
 
 /* Watts are with base and idle. */
@@ -76,7 +103,11 @@ typedef struct {
 
 	time_t span;
 	double utilisation;
-	double node_hours; /* of the finished jobs */
+	double node_hours; /* of the finished jobs, at full speed */
+	double node_hours_running; /* the same, done by those that still run */
+	double mean_slowdown; /* of the finished jobs: time taken over time at
+				 full speed */
+	double worst_slowdown;
 	double node_hours_lost; /* by shed jobs */
 	draw_result_t draw;
 	waits_t waits;

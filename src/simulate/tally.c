@@ -19,6 +19,7 @@ struct tally {
 	time_t last_submission;
 	double node_seconds; /* until then */
 	double busy;
+	double slowdowns; /* their sum */
 	int64_t *room; /* by layer */
 	int64_t *totals; /* by resource */
 	ints_t *leaf_sizes; /* by topology, ascending */
@@ -94,6 +95,7 @@ request_t tally_request(const model_t *model, const past_job_t *job)
 
 	request_read(model, job->licences, &request);
 	request_complete(model, NULL, &request);
+	request_plan_in_full(&request);
 	return request;
 }
 
@@ -181,10 +183,10 @@ static void book(tally_t *tally, const charge_t *charge, int sign)
 
 /* A run without Strata has no record, so its jobs are spread equally. */
 static charge_t charge_of(const tally_t *tally, const past_job_t *job,
-			  const grant_t *grant)
+			  const grant_t *grant, request_t request,
+			  const char *comment)
 {
 	const model_t *model = tally->scenario->model;
-	request_t request = tally_request(model, job);
 	quote_t quote = {
 		grant->kinds,
 		job->cpus ? BY_CORE : BY_NODE,
@@ -197,7 +199,7 @@ static charge_t charge_of(const tally_t *tally, const past_job_t *job,
 	arena_t *arena = arena_create();
 	charge_t charge;
 
-	record_recall(arena, model, grant->comment, &grant->nodes, &request);
+	record_recall(arena, model, comment, &grant->nodes, &request);
 	request_price(arena, model, &request, &estimate.allocation, false);
 	charge_compute(model, &request, &grant->nodes, tally->room, &charge,
 		       NULL);
@@ -215,9 +217,11 @@ static void set_drawn(tally_t *tally, run_span_t *span, int watts)
 time_t tally_ramp(tally_t *tally, run_span_t *span, time_t now)
 {
 	time_t full = span->start + tally->scenario->ramp;
+	int watts = now < full ? span->watts / RAMP_PARTS : span->watts;
 
+	/* What it draws beyond its rate is not the devices' to hold. */
 	set_drawn(tally, span,
-		  now < full ? span->watts / RAMP_PARTS : span->watts);
+		  watts - MAX(MIN(watts, span->full) - span->allowed, 0));
 	return now < full ? full : 0;
 }
 
@@ -226,14 +230,98 @@ draw_t *tally_draw(const tally_t *tally)
 	return tally->draw;
 }
 
+static double work_done(const run_span_t *span, time_t now)
+{
+	return MIN(span->done + span->speed * (double) (now - span->since),
+		   (double) span->work);
+}
+
+double tally_node_hours(const run_span_t *span, time_t now)
+{
+	return span->share * work_done(span, now) / 3600;
+}
+
+static void set_speed(const tally_t *tally, run_span_t *span, int share,
+		      time_t now)
+{
+	span->done = work_done(span, now);
+	span->since = now;
+	span->speed = tally->scenario->curve->speeds[MAX(share, 1)];
+	span->end = now + (time_t) MIN(((double) span->work - span->done) /
+						       span->speed +
+					       0.5,
+				       LAST_STEP);
+}
+
+void tally_set_share(tally_t *tally, run_span_t *span, int share, time_t now)
+{
+	set_speed(tally, span, share, now);
+	span->allowed =
+		(int) (share_cost_at(&span->cost, span->minimum, share) /
+		       span->nodes.count);
+	tally_ramp(tally, span, now);
+}
+
+static void sum_range(const model_t *model, const grant_t *grant,
+		      run_span_t *span)
+{
+	arena_t *arena = arena_create();
+	share_range_t range =
+		record_read_range(arena, model, grant->comment, &grant->nodes);
+
+	span->minimum = range.minimum;
+	for (int i = 0; range.asked && i < grant->nodes.count; i++) {
+		span->cost.least += range.least[i];
+		span->cost.swing += range.swing[i];
+		span->cost.most += range.most[i];
+	}
+	arena_destroy(arena);
+}
+
+/* Holds the job to the share that it pays. Returns its charge at the whole
+ * rate. */
+static charge_t slow_down(const tally_t *tally, const past_job_t *job,
+			  const grant_t *grant, run_span_t *span)
+{
+	const model_t *model = tally->scenario->model;
+	request_t whole = { 1,
+			    .at = { { model->enforced, 0, true, NONE, 100 } } };
+	charge_t charge = charge_of(tally, job, grant, whole, NULL);
+	int64_t full = charge_total(model, &charge, model->enforced);
+	int64_t paid = charge_total(model, &span->charge, model->enforced);
+
+	if (paid >= full && !scenario_throttles(tally->scenario)) {
+		charge_clear(&charge);
+		return charge_copy(&span->charge);
+	}
+	span->full = (int) (full / grant->nodes.count);
+	span->allowed = (int) (paid / grant->nodes.count);
+	set_speed(tally, span, full ? (int) MIN(100 * paid / full, 100) : 100,
+		  span->start);
+	sum_range(model, grant, span);
+	return charge;
+}
+
 run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now)
 {
 	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
 	time_t run = grant->most_seconds ? MIN(job->run, grant->most_seconds)
 					 : job->run;
-	run_span_t span = { now, now + run, grant->share,
-			    charge_of(tally, job, grant), grant->nodes };
+	run_span_t span = { now,
+			    now + run,
+			    grant->share,
+			    charge_of(
+				    tally, job, grant,
+				    tally_request(tally->scenario->model, job),
+				    grant->comment),
+			    grant->nodes,
+			    .work = run,
+			    .since = now,
+			    .speed = 1 };
+	charge_t unheld = scenario_slows(tally->scenario)
+				  ? slow_down(tally, job, grant, &span)
+				  : charge_copy(&span.charge);
 
 	if (*wait == NONE)
 		*wait = now - job->submit;
@@ -243,7 +331,8 @@ run_span_t tally_start(tally_t *tally, const past_job_t *job,
 	tally->busy += span.share;
 	if (tally->draw)
 		span.watts = draw_of_job(tally->draw, job, &span.nodes,
-					 span.share, &span.charge);
+					 span.share, &unheld);
+	charge_clear(&unheld);
 	tally_ramp(tally, &span, now);
 	return span;
 }
@@ -255,9 +344,17 @@ void tally_stop(tally_t *tally, run_span_t *span, time_t now)
 	tally->node_seconds +=
 		span->share * (double) MAX(counted - span->start, 0);
 	if (span->end <= now) {
+		double slowdown = span->work
+					  ? (double) (span->end - span->start) /
+						    (double) span->work
+					  : 1;
+
 		tally->result->finished++;
 		tally->result->node_hours +=
-			span->share * (double) (span->end - span->start) / 3600;
+			span->share * (double) span->work / 3600;
+		tally->slowdowns += slowdown;
+		tally->result->worst_slowdown =
+			MAX(tally->result->worst_slowdown, slowdown);
 	}
 	tally->busy -= span->share;
 	book(tally, &span->charge, -1);
@@ -327,6 +424,7 @@ void tally_finish(tally_t *tally, time_t now)
 	result_t *result = tally->result;
 
 	result->span = MAX(now, 1);
+	result->mean_slowdown = tally->slowdowns / MAX(result->finished, 1);
 	result->utilisation =
 		tally->node_seconds / MAX(result->nodes, 1) /
 		(double) MIN(tally->last_submission, result->span);

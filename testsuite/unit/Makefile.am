@@ -41,10 +41,12 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_sampled.c \
 	testsuite/unit/test_sched.c \
 	testsuite/unit/test_selector.c \
+	testsuite/unit/test_shares.c \
 	testsuite/unit/test_skip.c \
 	testsuite/unit/test_snapshot.c \
 	testsuite/unit/test_sort.c \
 	testsuite/unit/test_thread_role.c \
+	testsuite/unit/test_throttle.c \
 	testsuite/unit/test_tight.c \
 	testsuite/unit/timed_nodes.c \
 	testsuite/unit/timed_nodes.h

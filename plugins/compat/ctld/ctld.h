@@ -69,6 +69,19 @@ list_t *compat_preemptable_anywhere(job_record_t *job);
 int compat_requeue(job_record_t *job);
 int compat_cancel(job_record_t *job);
 
+/*
+ * Keeps a job that has its nodes from being launched, as a PrologSlurmctld
+ * does, until one of the other two. They need the locks of a requeue, but a job
+ * that is ending only the job write lock.
+ */
+void compat_delay_launch(job_record_t *job);
+void compat_launch(job_record_t *job);
+void compat_drop_launch(job_record_t *job);
+
+/* Whether this is the private controller of strata simulate, which has no
+ * slurmd. */
+bool compat_is_replay(void);
+
 /* Slurm 26.05's test of a single node, which earlier versions never ask for. */
 int strata_topology_test_node(topology_eval_t *eval, int index);
 

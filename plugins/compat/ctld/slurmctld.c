@@ -99,6 +99,30 @@ int compat_cancel(job_record_t *job)
 		       : job_signal(job, SIGKILL, KILL_CRON, 0, false);
 }
 
+void compat_delay_launch(job_record_t *job)
+{
+	job->details->prolog_running++;
+	job_state_set_flag(job, JOB_CONFIGURING);
+}
+
+void compat_launch(job_record_t *job)
+{
+	prolog_running_decr(job);
+}
+
+void compat_drop_launch(job_record_t *job)
+{
+	job->details->prolog_running -= job->details->prolog_running > 0;
+}
+
+/* Only the library that a replay preloads has this. */
+extern const bool strata_is_replayed __attribute__((weak));
+
+bool compat_is_replay(void)
+{
+	return &strata_is_replayed;
+}
+
 int strata_topology_test_node(topology_eval_t *eval, int index)
 {
 #if SLURM_SINCE(26, 5)

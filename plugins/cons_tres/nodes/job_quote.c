@@ -128,7 +128,8 @@ static void allot(const allocation_t *allocation, int nth, const rate_t *rate,
 		quote_allot(quote, id, rate, NULL, false, allotment);
 	else
 		gres_price_allot_selected(layout->job, &node, allotment);
-	allotment->cpus = layout->job->job_resrcs->cpus[nth];
+	quote_allot_cpus(quote, node.kind, layout->job->job_resrcs->cpus[nth],
+			 allotment);
 }
 
 allocation_t job_layout_allocation(const job_layout_t *layout)

@@ -140,6 +140,21 @@ void job_restore_erased(job_record_t *job)
 	}
 }
 
+bool job_is_exempt(const job_record_t *job)
+{
+	return site.model->throttle.exempt_qos.count && job->qos_ptr &&
+	       names_find(&site.model->throttle.exempt_qos,
+			  job->qos_ptr->name) != NONE;
+}
+
+void job_complete_request(const job_record_t *job, const char *comment,
+			  request_t *request)
+{
+	request_complete(site.model, comment, request);
+	if (job_is_exempt(job))
+		request_plan_in_full(request);
+}
+
 void job_request(const job_record_t *job, request_t *request)
 {
 	request->count = 0;
@@ -148,7 +163,7 @@ void job_request(const job_record_t *job, request_t *request)
 	if (!job->job_id || !site.model->resource_count)
 		return;
 	job_named_request(job, request);
-	request_complete(site.model, job->system_comment, request);
+	job_complete_request(job, job->system_comment, request);
 	request_drop_unbinding(site.model, request);
 }
 

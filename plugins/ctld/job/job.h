@@ -43,6 +43,13 @@ void job_add_zeros(const job_record_t *job, request_t *request);
 /* What the job names. Whatever cannot be read is left out. */
 void job_named_request(const job_record_t *job, request_t *request);
 
+/* Whether its QOS is one of throttle's exempt_qos. */
+bool job_is_exempt(const job_record_t *job);
+
+/* request_complete() with that comment, and for the job's QOS. */
+void job_complete_request(const job_record_t *job, const char *comment,
+			  request_t *request);
+
 /* What would bind it if it started, with defaults. */
 void job_request(const job_record_t *job, request_t *request);
 
@@ -70,6 +77,7 @@ typedef struct {
 	ints_t nodes;
 	request_t *request;
 	const int *unheld; /* by the nodes, as the record has it; or NULL */
+	share_range_t range; /* the same */
 } job_price_t;
 
 /* Prices a complete request, for a job that is about to start. */
@@ -83,12 +91,15 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 			   request_t *request);
 
 /*
- * The price that a job which starts now has asked for, without what shedding
- * has added: that must not lift its limits. Sets unpaid as request_unpaid()
- * does.
+ * How its nodes would hold the job if it started now, as request_cuts() has it.
+ * What shedding has added to its price is left out: that must not lift its
+ * limits.
  */
-job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
-			     const int **unpaid);
+const node_cut_t *job_price_cuts(const job_record_t *job,
+				 const job_price_t *price);
+
+/* Under throttle, sets the range of a job that starts just now. */
+void job_price_find_range(const job_record_t *job, job_price_t *price);
 
 /*
  * By its nodes, and in its arena: what it pays of a resource, and what it would
@@ -106,6 +117,9 @@ const char *job_price_record(const job_record_t *job, const ledger_t *ledger);
 
 /* What it would pay of an empty cluster; the caller clears it. */
 charge_t job_price_charge(const job_price_t *price);
+
+/* The same at the share that it asked for, which is what accounting keeps. */
+charge_t job_price_asked(const job_price_t *price);
 
 void job_price_clear(job_price_t *price);
 
@@ -169,6 +183,21 @@ bool time_limit_is_due(void);
 
 /* Reads their limits, and forgets those that have left. Needs the job lock. */
 void time_limit_review(void);
+
+/*
+ * time_credit.c: Adds to the time limit of a job that has been slowed. Callers
+ * hold site_lock(), and the job write and node read locks.
+ */
+
+/* How many of so many more minutes would run the job into no reservation. */
+int time_credit_room(const job_record_t *job, const ledger_t *ledger,
+		     int minutes);
+
+/* Takes Slurm's accounting locks. */
+void time_credit_give(job_record_t *job, int minutes);
+
+/* From a job that is ending, so that a requeue begins with the user's limit. */
+void time_credit_take_back(job_record_t *job, int minutes);
 
 /* observe.c: Resources with observe: true. Callers hold site_lock(). */
 

@@ -9,11 +9,11 @@ static job_price_t begin(const job_record_t *job, request_t *request)
 }
 
 /*
- * A job whose layout is lost pays for its nodes whole. With unpaid, it also
- * lists what the enforced resource is not paid.
+ * A job whose layout is lost pays for its nodes whole. With cuts, it also
+ * lists how they hold it.
  */
 static void set_prices(const job_record_t *job, bool has_started,
-		       const job_price_t *price, const int **unpaid)
+		       const job_price_t *price, const node_cut_t **cuts)
 {
 	ints_t indexes;
 	quote_t quote = { 0 };
@@ -34,10 +34,9 @@ static void set_prices(const job_record_t *job, bool has_started,
 	}
 	request_price(price->arena, site.model, price->request,
 		      exact.allot ? &exact : &whole.allocation, has_started);
-	if (unpaid)
-		*unpaid = request_unpaid(
-			price->arena, site.model, price->request,
-			exact.allot ? &exact : &whole.allocation);
+	if (cuts)
+		*cuts = request_cuts(price->arena, site.model, price->request,
+				     exact.allot ? &exact : &whole.allocation);
 	xfree(indexes.at);
 }
 
@@ -56,26 +55,79 @@ job_price_t job_price_held(const job_record_t *job, const char *record,
 
 	job_named_request(job, request);
 	record_recall(price.arena, site.model, record, &price.nodes, request);
-	request_complete(site.model, job->system_comment, request);
+	job_complete_request(job, job->system_comment, request);
 	set_prices(job, true, &price, NULL);
 	request_add_metered(price.arena, site.model, request,
 			    price.nodes.count);
 	if (site.model->enforced != NONE)
 		price.unheld = record_read_unheld(price.arena, site.model,
 						  record, &price.nodes);
+	price.range = record_read_range(price.arena, site.model, record,
+					&price.nodes);
 	return price;
 }
 
-job_price_t job_price_unpaid(const job_record_t *job, request_t *request,
-			     const int **unpaid)
+/* It is planned as the held price is, which shedding may have changed. */
+const node_cut_t *job_price_cuts(const job_record_t *job,
+				 const job_price_t *price)
 {
-	job_price_t price = begin(job, request);
+	const demand_t *held =
+		request_find(price->request, site.model->enforced);
+	const node_cut_t *cuts = NULL;
+	request_t request;
 
-	*unpaid = NULL;
-	job_named_request(job, request);
-	request_complete(site.model, NULL, request);
-	set_prices(job, true, &price, unpaid);
-	return price;
+	job_named_request(job, &request);
+	request_complete(site.model, NULL, &request);
+	if (held && !held->ceiling)
+		request_plan_in_full(&request);
+	set_prices(job, true,
+		   &(job_price_t) { price->arena, price->nodes, &request },
+		   &cuts);
+	return cuts;
+}
+
+/* A job that no device can slow has one share, unless other components may be
+ * slowed. */
+void job_price_find_range(const job_record_t *job, job_price_t *price)
+{
+	int resource = site.model->enforced, count = price->nodes.count;
+	const demand_t *demand = request_find(price->request, resource);
+	const node_cut_t *cuts = job_price_cuts(job, price);
+	const int *paid = job_price_by_node(price, resource);
+	int *least = ARENA_NEW(price->arena, int, 3 * count);
+	int *swing = least + count, *most = swing + count;
+	int minimum = site.model->resources[resource].minimum_share, asked = 0;
+
+	for (int i = 0; cuts && i < count; i++) {
+		int added =
+			cuts[i].planned ? MAX(paid[i] - cuts[i].planned, 0) : 0;
+
+		least[i] =
+			(int) MIN((int64_t) cuts[i].least + added, MOST_AMOUNT);
+		most[i] =
+			(int) MIN((int64_t) cuts[i].most + added, MOST_AMOUNT);
+		if ((swing[i] = cuts[i].swing))
+			asked = MAX(asked,
+				    100 - cuts[i].unpaid / (EXACT_ONE / 100));
+	}
+	if (!asked) {
+		asked = demand && !demand->amount && demand->share
+				? demand->share
+				: 100;
+		minimum = job->het_job_id ? minimum : asked;
+	}
+	minimum = MIN(minimum, asked);
+	price->range =
+		(share_range_t) { minimum,
+				  demand && demand->ceiling
+					  ? MAX(MIN(demand->ceiling, asked),
+						minimum)
+					  : asked,
+				  asked,
+				  job_is_exempt(job),
+				  least,
+				  swing,
+				  most };
 }
 
 const int *job_price_by_node(const job_price_t *price, int resource)
@@ -127,6 +179,19 @@ charge_t job_price_charge(const job_price_t *price)
 	charge_compute(site.model, price->request, &price->nodes, NULL, &charge,
 		       NULL);
 	return charge;
+}
+
+charge_t job_price_asked(const job_price_t *price)
+{
+	request_t request = *price->request;
+
+	FOR_EACH (demand_t, demand, request.at, request.count) {
+		if (price->range.asked &&
+		    model_is_enforced(site.model, demand->resource))
+			demand->prices = price->range.most;
+	}
+	return job_price_charge(
+		&(job_price_t) { price->arena, price->nodes, &request });
 }
 
 void job_price_clear(job_price_t *price)

@@ -19,6 +19,7 @@ typedef struct {
 	bool wants_reach;
 	bool has_held_job;
 	bool is_absent; /* it has no plugin that answers */
+	bool is_silent; /* it did not answer the last time */
 	time_t boot; /* of its slurmd, when it was last listed */
 	time_t asked_boot; /* the same, when that ended in any way */
 	time_t unconfirmed; /* no job since has had an answer; or 0 */
@@ -102,7 +103,7 @@ void confirm_note_change(const job_record_t *job)
 {
 	ints_t *changed = &state.changed;
 
-	if (!confirm_is_on())
+	if (!confirm_is_on() || compat_is_replay())
 		return;
 	*XPUSH(changed->at, changed->count) = (int) job->job_id;
 }
@@ -116,6 +117,18 @@ void confirm_note_end(const job_record_t *job)
 	     i++) {
 		if ((node = watched_at(i)) && node->has_held_job)
 			ask_at(node, time(NULL) + RETRY_SECONDS);
+	}
+}
+
+/* A node that was silent has its next try coming already. */
+void confirm_note_order(const job_record_t *job)
+{
+	watched_node_t *node;
+
+	for (int i = 0;
+	     confirm_is_on() && next_node_bitmap(job->node_bitmap, &i); i++) {
+		if ((node = watched_at(i)) && !node->is_silent)
+			ask_at(node, time(NULL));
 	}
 }
 
@@ -184,11 +197,13 @@ static void review_changed(time_t now)
 static void list_job(inquiry_t *inquiry, const job_record_t *job,
 		     bitstr_t *nodes)
 {
+	const throttled_job_t *throttled;
 	const node_record_t *node;
 
 	if (!job_holds_charge(job) || !job->node_bitmap ||
 	    !bit_overlap_any(job->node_bitmap, nodes))
 		return;
+	throttled = throttle_find(throttling_get(), job->job_id);
 	/* It may have started under the controller before. */
 	if (IS_JOB_RUNNING(job) && !is_past_prolog(job))
 		confirm_note_change(job);
@@ -203,7 +218,8 @@ static void list_job(inquiry_t *inquiry, const job_record_t *job,
 						   node->name)];
 		*ARENA_PUSH(inquiry->arena, asked->jobs, asked->job_count) =
 			(asked_job_t) { job->job_id, job->start_time,
-					IS_JOB_SUSPENDED(job) };
+					IS_JOB_SUSPENDED(job),
+					throttled ? throttled->note.share : 0 };
 		state.nodes[asked->id].has_held_job |=
 			!!job_variable(job, CUT_VARIABLE);
 	}
@@ -212,10 +228,24 @@ static void list_job(inquiry_t *inquiry, const job_record_t *job,
 /* Reading a reach takes many messages, so nodes that need none go apart. */
 static bool joins(inquiry_t *inquiry, const watched_node_t *node)
 {
-	if (!inquiry->names.count)
+	if (!inquiry->names.count) {
 		inquiry->wants_reach = node->wants_reach;
+		inquiry->is_retry = node->is_silent;
+	}
 	return inquiry->wants_reach == node->wants_reach &&
+	       inquiry->is_retry == node->is_silent &&
 	       inquiry->names.count < MOST_ASKED;
+}
+
+/* A node that Slurm has given up on is listed once, to be counted as silent. */
+static bool is_due(const watched_node_t *watched, const node_record_t *node,
+		   time_t now)
+{
+	if (IS_NODE_NO_RESPOND(node) && !IS_NODE_POWERING_UP(node) &&
+	    !watched->is_silent)
+		return true;
+	return watched->due && watched->due <= now &&
+	       (is_reachable(node) || watched->unconfirmed);
 }
 
 bool confirm_list_due(inquiry_t *inquiry)
@@ -233,8 +263,7 @@ bool confirm_list_due(inquiry_t *inquiry)
 			watched->wants_reach = true;
 			ask_at(watched, now);
 		}
-		if (!watched || !watched->due || watched->due > now ||
-		    !(is_reachable(node) || watched->unconfirmed) ||
+		if (!watched || !is_due(watched, node, now) ||
 		    !joins(inquiry, watched))
 			continue;
 		inquiry_add_node(inquiry, node, (int) (watched - state.nodes),
@@ -258,7 +287,7 @@ static bool take_answer(const inquiry_t *inquiry, const asked_node_t *asked)
 
 	node->asked_boot = node->boot;
 	node->unconfirmed = 0;
-	if (asked->result == RELAY_SILENT) {
+	if ((node->is_silent = asked->result == RELAY_SILENT)) {
 		ask_at(node, time(NULL) + RETRY_SECONDS);
 		return false;
 	}
@@ -276,6 +305,18 @@ static bool take_answer(const inquiry_t *inquiry, const asked_node_t *asked)
 	return reach->cpu != before.cpu || reach->gpu != before.gpu;
 }
 
+/* The job may have been requeued since it was listed, and run anew. */
+static void tell_throttle(const asked_node_t *asked, const asked_job_t *job,
+			  int lost)
+{
+	throttled_job_t *throttled = throttle_find(throttling_get(), job->id);
+	const job_record_t *record =
+		throttled ? find_job_record(job->id) : NULL;
+
+	if (record && record->start_time == job->start)
+		throttle_hear(throttled, asked->id, job->share, lost);
+}
+
 /* A node that is silent keeps the claims of the jobs that it has confirmed. */
 static void list_reports(const inquiry_t *inquiry, const asked_node_t *asked,
 			 unheld_reports_t *reports)
@@ -287,15 +328,35 @@ static void list_reports(const inquiry_t *inquiry, const asked_node_t *asked,
 		int watts = asked->result == RELAY_CONNECTED
 				    ? asked->numbers[ANSWER_FIRST_JOB + i]
 				    : ANSWER_MOST;
+		bool keeps_claim = asked->result == RELAY_SILENT &&
+				   (!unconfirmed || job->start < unconfirmed);
 
-		if (asked->result != RELAY_SILENT ||
-		    (unconfirmed && job->start >= unconfirmed))
+		watts = watts == ANSWER_MOST ? MOST_AMOUNT : watts;
+		if (!keeps_claim)
 			*ARENA_PUSH(inquiry->arena, reports->at,
-				    reports->count) = (unheld_report_t) {
-				job->id, job->start, asked->id,
-				watts == ANSWER_MOST ? MOST_AMOUNT : watts
-			};
+				    reports->count) =
+				(unheld_report_t) { job->id, job->start,
+						    asked->id, watts };
+		tell_throttle(asked, job, keeps_claim ? NONE : watts);
 	}
+}
+
+/* A job is recounted once, however many of its nodes have answered. */
+static void recount_throttled(const inquiry_t *inquiry)
+{
+	ints_t ids = { 0 };
+
+	FOR_EACH (const asked_node_t, asked, inquiry->nodes,
+		  inquiry->names.count) {
+		FOR_EACH (const asked_job_t, job, asked->jobs,
+			  asked->job_count) {
+			if (job->share)
+				ints_push(inquiry->arena, &ids, (int) job->id);
+		}
+	}
+	ints_to_set(&ids);
+	FOR_EACH (const int, id, ids.at, ids.count)
+		throttling_recount(*id);
 }
 
 void confirm_take_answers(const inquiry_t *inquiry)
@@ -307,6 +368,7 @@ void confirm_take_answers(const inquiry_t *inquiry)
 		list_reports(inquiry, &inquiry->nodes[i], &reports);
 		has_changed |= take_answer(inquiry, &inquiry->nodes[i]);
 	}
+	recount_throttled(inquiry);
 	if (has_changed) {
 		apply_reaches();
 		state_file_write(REACH_FILE, site.reach, strlen(site.reach));
@@ -332,8 +394,8 @@ bool confirm_list_watched(inquiry_t *inquiry)
 	for (int i = 0; (node = next_node(&i)); i++) {
 		const watched_node_t *watched = watched_at(i);
 
-		if (watched && !watched->is_absent && is_reachable(node) &&
-		    (watched->has_held_job || takes_idle))
+		if (watched && !watched->is_absent && !watched->is_silent &&
+		    is_reachable(node) && (watched->has_held_job || takes_idle))
 			inquiry_add_node(inquiry, node,
 					 (int) (watched - state.nodes), true);
 	}
@@ -345,9 +407,10 @@ void confirm_take_news(const inquiry_t *inquiry)
 	for (int i = 0; i < inquiry->names.count; i++) {
 		watched_node_t *node = &state.nodes[inquiry->nodes[i].id];
 
-		if (inquiry->nodes[i].result != RELAY_ABSENT)
+		if (inquiry->nodes[i].result == RELAY_CONNECTED)
 			continue;
-		node->wants_reach = true;
+		node->is_silent = inquiry->nodes[i].result == RELAY_SILENT;
+		node->wants_reach |= !node->is_silent;
 		ask_at(node, time(NULL));
 	}
 }

@@ -1,7 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ctld/power/power.h"
 #include "compat/spank_env.h"
-#include "ctld/job/job.h"
+#include "ctld/sync/sync.h"
+
+/* Only the devices that the job's range counts on are given a rate. */
+static void write_throttle(const throttled_job_t *job, const rate_t *rate,
+			   const node_cut_t *cut, char **text)
+{
+	const names_t *gres = &site.model->gres;
+
+	xstrfmtcat(*text, " minimum=%d planned=%d share=%d rate_cpu=%" PRId64,
+		   job->range.minimum, job->range.planned, job->note.share,
+		   cut->has_packages ? rate->per_cpu : 0);
+	for (int id = 0; id < gres->count; id++) {
+		if (reach_is_gpu(site.model, id))
+			xstrfmtcat(*text, " rate_%s=%" PRId64, gres->at[id],
+				   price_is_throttled(site.model, id)
+					   ? rate->per_gres[id]
+					   : 0);
+	}
+}
 
 /* A rate's parts are microwatts. */
 static void write_group(const ints_t *nodes, const rate_t *rate, int unpaid,
@@ -24,8 +42,16 @@ static void write_group(const ints_t *nodes, const rate_t *rate, int unpaid,
 	xfree(hosts);
 }
 
-/* Groups nodes by their rates and what is unpaid. NULL if all is paid. */
-static char *write_cuts(const job_price_t *price, const int *unpaid)
+/* The same for nodes that are to be told the same. */
+static int64_t key_of(int64_t entry, const node_cut_t *cut, bool is_throttled)
+{
+	return (entry * (EXACT_ONE + 1) + cut->unpaid) * 3 +
+	       (is_throttled ? 1 + cut->has_packages : 0);
+}
+
+/* NULL if no node has anything to take off. throttled may be NULL. */
+static char *write_cuts(const job_price_t *price, const node_cut_t *cuts,
+			const throttled_job_t *throttled)
 {
 	const resource_t *resource =
 		&site.model->resources[site.model->enforced];
@@ -36,23 +62,25 @@ static char *write_cuts(const job_price_t *price, const int *unpaid)
 
 	for (int i = 0; i < price->nodes.count; i++) {
 		const rate_t *rate = rates_of(resource, price->nodes.at[i]);
+		bool is_throttled = throttled && price->range.swing[i];
 
-		if (rate && unpaid[i])
+		if (rate && (cuts[i].unpaid || is_throttled))
 			sorted[count++] =
-				(entry_t) { (rate - resource->rates) *
-							    (EXACT_ONE + 1) +
-						    unpaid[i],
+				(entry_t) { key_of(rate - resource->rates,
+						   &cuts[i], is_throttled),
 					    i };
 	}
 	sort_entries(sorted, count);
 	for (int i = 0; i < count; i++) {
-		int node = price->nodes.at[sorted[i].item];
+		int nth = sorted[i].item;
+		const rate_t *rate = rates_of(resource, price->nodes.at[nth]);
 
-		ints_push(price->arena, &group, node);
+		ints_push(price->arena, &group, price->nodes.at[nth]);
 		if (i + 1 < count && sorted[i + 1].key == sorted[i].key)
 			continue;
-		write_group(&group, rates_of(resource, node),
-			    unpaid[sorted[i].item], &text);
+		write_group(&group, rate, cuts[nth].unpaid, &text);
+		if (throttled && price->range.swing[nth])
+			write_throttle(throttled, rate, &cuts[nth], &text);
 		group = (ints_t) { 0 };
 	}
 	return text;
@@ -71,13 +99,17 @@ void enforce_start(job_record_t *job)
 	char *text;
 	request_t request;
 	job_price_t price;
-	const int *unpaid;
+	const node_cut_t *cuts;
 
 	job_set_variable(job, CUT_VARIABLE, NULL);
 	if (site.model->enforced == NONE)
 		return;
-	price = job_price_unpaid(job, &request, &unpaid);
-	if (unpaid && (text = write_cuts(&price, unpaid)))
+	price = job_price_held(
+		job, job_price_record(job, job_sync_sched()->ledger), &request);
+	cuts = job_price_cuts(job, &price);
+	if (cuts &&
+	    (text = write_cuts(&price, cuts,
+			       throttle_find(throttling_get(), job->job_id))))
 		spank_env_add(&job->spank_job_env, &job->spank_job_env_size,
 			      text);
 	job_price_clear(&price);

@@ -70,10 +70,14 @@ static char *write_order(const exchange_t *exchange, const ints_t *nodes)
 
 		xstrfmtcatat(text, &end, "\n%s",
 			     inquiry->names.at[nodes->at[i]]);
-		for (int j = 0; j < node->job_count; j++)
-			xstrfmtcatat(text, &end, " %u%.*s", node->jobs[j].id,
-				     node->jobs[j].is_suspended,
+		FOR_EACH (const asked_job_t, job, node->jobs, node->job_count) {
+			xstrfmtcatat(text, &end, " %u%.*s", job->id,
+				     job->is_suspended,
 				     (char[]) { ORDER_SUSPENDED });
+			if (job->share)
+				xstrfmtcatat(text, &end, "%c%d", ORDER_SHARE,
+					     job->share);
+		}
 	}
 	return text;
 }

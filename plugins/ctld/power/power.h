@@ -4,6 +4,7 @@
 
 #include "compat/compat.h"
 #include "format/format.h"
+#include "throttle/throttle.h"
 #include "topology/topology.h"
 
 /*
@@ -15,7 +16,8 @@
 /* At start-up: no part of a job is to run before all its nodes are held. */
 void enforce_require_prologs(void);
 
-/* For a job that has just started. Drops what it had, even without enforce. */
+/* For a job that has started, and is not yet launched. Drops what it had, even
+ * without enforce. */
 void enforce_start(job_record_t *job);
 
 /* A job's requests for TRES; any may be NULL. */
@@ -40,6 +42,7 @@ typedef struct {
 	uint32_t id;
 	time_t start;
 	bool is_suspended;
+	int share; /* or 0, if it is not throttled */
 } asked_job_t;
 
 typedef struct {
@@ -59,6 +62,7 @@ typedef struct {
 	asked_node_t *nodes; /* by those */
 	relay_route_t route;
 	bool wants_reach;
+	bool is_retry; /* of nodes that were silent, and would hold up others */
 } inquiry_t;
 
 inquiry_t inquiry_create(void);
@@ -93,6 +97,9 @@ bool confirm_is_on(void);
 void confirm_note_change(const job_record_t *job);
 void confirm_note_end(const job_record_t *job);
 
+/* Its nodes are to be told a new share. */
+void confirm_note_order(const job_record_t *job);
+
 /* Whether a node has just come up, and is about to say what it can do. */
 bool confirm_is_imminent(bitstr_t *nodes);
 
@@ -125,6 +132,31 @@ typedef struct {
 
 /* It reorders them. Returns whether any claim has changed. */
 bool unheld_take(unheld_reports_t *reports);
+
+/*
+ * shares.c: Carries out what the throttle decides: it sends shares, launches
+ * the jobs that waited for them, and credits time. Callers hold site_lock(),
+ * and the job write and node read locks unless it says otherwise.
+ */
+
+/* At start-up, once the running jobs are tracked. */
+void shares_open(void);
+
+/* The job has just been charged. Delays its launch if others must slow down
+ * first. */
+void shares_start(job_record_t *job);
+
+/* It is being suspended or resumed, or is ending. */
+void shares_note_stage(job_record_t *job, job_stage_t stage);
+
+/* The two questions need no lock of Slurm's. */
+bool shares_are_due(void);
+void shares_set(void);
+bool shares_have_news(void);
+
+/* Does a slice of the jobs, and returns whether there is more. Needs
+ * SHEDDING_LOCKS. */
+bool shares_follow_up(void);
 
 /*
  * shedding.c: Stops jobs, for a limit that was made with --shed or under shed:

@@ -48,6 +48,8 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 			   const claim_t *claim)
 {
 	const metered_job_t *metered = meter_find(metering_get(), job->job_id);
+	const throttled_job_t *throttled =
+		throttle_find(throttling_get(), job->job_id);
 	shed_job_t described = {
 		job->het_job_id ? job->het_job_id : job->job_id,
 		.end = IS_JOB_SUSPENDED(job) ? 0 : job->end_time,
@@ -64,6 +66,9 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 				   claim->charge.count * sizeof(debit_t)),
 			claim->charge.count
 		};
+	if (throttled)
+		throttle_apply(throttled, throttled->range.minimum,
+			       &described.relief);
 	if (round->by_meter && metered)
 		meter_apply(metering_get(), metered, BY_PROOF,
 			    &described.relief);
@@ -154,21 +159,25 @@ static void add_excess(shed_round_t *round, const limit_t *limit)
 	const ledger_t *ledger = job_sync_sched()->ledger;
 	const meter_t *meter = metering_get();
 	int layer = limit->layer;
-	layer_load_t load = { ledger_used(ledger)[layer],
-			      ledger_stray(ledger, layer),
-			      meter ? meter->tallies[TALLY_PROVEN_STRAY][layer]
-				    : 0 };
+	layer_load_t load = {
+		ledger_used(ledger)[layer] +
+			throttle_surplus_at_least(throttling_get(), layer),
+		ledger_stray(ledger, layer),
+		meter ? meter->tallies[TALLY_PROVEN_STRAY][layer] : 0
+	};
 
 	round->excess[layer] =
 		MAX(round->excess[layer],
 		    shed_excess_for_limit(site.model, limit, load));
 }
 
-/* Limits that fall due together share their victims. */
+/* Limits that fall due together share their victims. More may be needed while
+ * nodes have yet to confirm lower shares. */
 static void shed_for_limits_by(time_t due)
 {
 	shed_round_t round = begin(false, due);
 	int count = state.done_count;
+	bool is_falling = false;
 
 	xrecalloc(state.done, count + limits_get()->count + 1,
 		  sizeof(uint32_t));
@@ -176,9 +185,11 @@ static void shed_for_limits_by(time_t due)
 		if (time_of(i, round.now) > round.due)
 			continue;
 		add_excess(&round, &limits_get()->at[i]);
+		is_falling |=
+			throttling_get()->is_falling[limits_get()->at[i].layer];
 		state.done[count++] = limits_get()->at[i].resv_id;
 	}
-	if (shed(&round) && round.due == round.now)
+	if (shed(&round) && round.due == round.now && !is_falling)
 		state.done_count = count;
 	arena_destroy(round.arena);
 }

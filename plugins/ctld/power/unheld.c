@@ -21,14 +21,15 @@ static const int *let_off(const job_record_t *job, const job_price_t *held)
 {
 	int resource = site.model->enforced;
 	const int *full = job_price_at_share(job, held, resource, 100);
-	const int *paid = job_price_by_node(held, resource), *unpaid;
+	const int *paid = job_price_by_node(held, resource);
+	const node_cut_t *cuts = job_price_cuts(job, held);
 	int *amounts = ARENA_NEW(held->arena, int, held->nodes.count);
-	request_t request;
-	job_price_t asked = job_price_unpaid(job, &request, &unpaid);
 
-	for (int i = 0; unpaid && i < held->nodes.count; i++)
-		amounts[i] = unpaid[i] ? MAX(full[i] - paid[i], 0) : 0;
-	job_price_clear(&asked);
+	for (int i = 0; cuts && i < held->nodes.count; i++) {
+		if (cuts[i].unpaid ||
+		    (held->range.asked && held->range.swing[i]))
+			amounts[i] = MAX(full[i] - paid[i], 0);
+	}
 	return amounts;
 }
 

@@ -67,6 +67,7 @@ int strata_select_job_started(job_record_t *job)
 		if (job_sync_sched()) {
 			enforce_start(job);
 			confirm_note_change(job);
+			shares_start(job);
 		}
 		if (job->time_min)
 			time_min_expect();
@@ -115,7 +116,7 @@ static void lower_totals(job_record_t *job)
 	job_price_t price = job_price_held(
 		job, job_price_record(job, sched ? sched->ledger : NULL),
 		&request);
-	charge_t charge = job_price_charge(&price);
+	charge_t charge = job_price_asked(&price);
 
 	totals_update(job, &charge);
 	charge_clear(&charge);
@@ -135,12 +136,14 @@ int strata_select_job_resized(job_record_t *job, node_record_t *node)
 	return rc;
 }
 
-static void note_activity(const job_record_t *job, activity_t activity)
+static void note_activity(job_record_t *job, activity_t activity)
 {
 	site_lock();
 	node_usage_note_suspension(job);
 	note_nodes(job);
 	metering_note_activity(job->job_id, activity);
+	shares_note_stage(job, activity == ACTIVITY_RUNNING ? STAGE_RUNNING
+							    : STAGE_SUSPENDED);
 	confirm_note_change(job);
 	site_unlock();
 }
@@ -164,6 +167,7 @@ int strata_select_job_fini(job_record_t *job)
 	totals_update(job, NULL);
 	confirm_note_end(job);
 	metering_note_activity(job->job_id, ACTIVITY_LEAVING);
+	shares_note_stage(job, STAGE_LEAVING);
 	site_unlock();
 	return stock.job_fini(job);
 }

@@ -45,6 +45,7 @@ static void offer_totals(select_call_t *test)
 
 	job_named_request(test->record, &request);
 	request_complete(site.model, test->record->system_comment, &request);
+	request_plan_in_full(&request);
 	request.quote = test->selector.quote;
 	selection_charge(site.model, &request, &test->selector.selector,
 			 &test->selector.last, NULL, &charge, NULL);
@@ -179,7 +180,8 @@ static bool awaits_a_node(const job_test_args_t *args)
 		return false;
 	job_named_request(args->job, &request);
 	demand = request_find(&request, site.model->enforced);
-	return demand && demand->share != 100 &&
+	return (site.model->throttle.plan_at ||
+		(demand && demand->share != 100)) &&
 	       confirm_is_imminent(args->nodes);
 }
 

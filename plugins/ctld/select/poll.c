@@ -9,7 +9,8 @@
 #include <sys/prctl.h>
 
 #define PAUSE_NANOSECONDS 100000
-#define MOST_INQUIRIES 8 /* between two looks for news */
+#define MOST_INQUIRIES 8 /* between two moves of the shares */
+#define MOST_EXCHANGES 4 /* of those, between two looks for news */
 
 /* time() lags the clock of the waits, and must have reached the new second. */
 #define LAG_NANOSECONDS 20000000
@@ -102,6 +103,13 @@ static void follow_meter(void)
 			 shedding_for_draw);
 }
 
+static void move_shares(void)
+{
+	do_chore(shares_are_due, for_jobs, shares_set);
+	if (ask(shares_have_news))
+		do_in_slices(SHEDDING_LOCKS, shares_follow_up);
+}
+
 static bool bound_is_due(void)
 {
 	return job_sync_sched() &&
@@ -120,6 +128,7 @@ static void wake_schedulers(void)
 static void do_chores(void)
 {
 	do_chore(job_sync_is_due, for_jobs, job_sync_briefly);
+	move_shares();
 	do_chore(shedding_is_due, SHEDDING_LOCKS, shedding_carry_on);
 	follow_meter();
 	do_chore(bound_is_due, for_jobs, wake_schedulers);
@@ -156,16 +165,33 @@ static bool inquire(bool (*list)(inquiry_t *), void (*put)(inquiry_t *),
 	return has_nodes;
 }
 
-/* A node that hangs holds these up for seconds, hence their own thread. */
+static bool ask_due_nodes(void)
+{
+	int count = 0;
+
+	while (count < MOST_INQUIRIES &&
+	       inquire(confirm_list_due, inquiry_put, for_jobs,
+		       confirm_take_answers))
+		count++;
+	return count;
+}
+
+/*
+ * A node that hangs holds these up for seconds, hence their own thread. It
+ * moves the shares too, so that a fall and the launch that waits for it take
+ * one turn and not three.
+ */
 static void ask_nodes(void)
 {
+	if (compat_is_replay())
+		return;
+	for (int i = 0; i < MOST_EXCHANGES; i++) {
+		move_shares();
+		if (!ask_due_nodes())
+			break;
+	}
 	inquire(confirm_list_watched, inquiry_look_for_news, for_nodes,
 		confirm_take_news);
-	for (int i = 0;
-	     i < MOST_INQUIRIES && inquire(confirm_list_due, inquiry_put,
-					   for_jobs, confirm_take_answers);
-	     i++)
-		continue;
 }
 
 static poll_thread_t threads[] = { { THREAD_POLL, do_chores },

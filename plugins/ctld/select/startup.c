@@ -216,6 +216,7 @@ static void finish_start(void)
 			licenses_hold_if_unservable(job);
 	}
 	sched = job_sync_open(&config);
+	shares_open();
 	shedding_open();
 	time_min_expect();
 	report_overdrafts(sched->ledger);

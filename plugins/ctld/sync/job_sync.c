@@ -91,6 +91,46 @@ static void claim_unheld(claim_t *claim, job_price_t *price)
 	ledger_set_charge(state.sched->ledger, claim, &charge);
 }
 
+/* A component that pays nothing is slowed with the others, and must keep its
+ * credit. */
+static claim_t *claim_price(const job_record_t *job,
+			    const sched_job_t *described,
+			    const job_price_t *price, time_t now)
+{
+	claim_t *claim =
+		sched_charge(state.sched, described, &price->nodes, now);
+
+	if (claim) {
+		claim->record = record_charged(site.model, &described->request,
+					       &price->nodes, &claim->charge);
+	} else if (job->het_job_id && price->range.asked) {
+		claim = ledger_put(state.sched->ledger,
+				   &(claim_t) { CLAIM_HELD, job->job_id });
+		claim->record = record_charged_nothing();
+	}
+	return claim;
+}
+
+static void count_totals(job_record_t *job, const job_price_t *price,
+			 const claim_t *claim, bool is_new)
+{
+	charge_t charge = price->range.asked ? job_price_asked(price)
+					     : charge_copy(&claim->charge);
+
+	if (is_new)
+		totals_start(job, &charge);
+	else if (!IS_JOB_COMPLETING(job))
+		totals_update(job, &charge);
+	charge_clear(&charge);
+}
+
+static void forget(uint32_t job_id)
+{
+	throttle_forget(throttling_get(), job_id);
+	throttling_get()->due = 0;
+	metering_forget(job_id);
+}
+
 /* unheld is NULL, or takes the place of what the record has. */
 static void charge_job(job_record_t *job, bool is_new, const int *unheld)
 {
@@ -105,31 +145,28 @@ static void charge_job(job_record_t *job, bool is_new, const int *unheld)
 	price = job_price_held(job, earlier, &described.request);
 	if (unheld)
 		price.unheld = unheld;
+	if (is_new && site.model->throttle.plan_at)
+		job_price_find_range(job, &price);
 	if (is_new)
 		observe_start(state.sched, job, &described, &price.nodes, now);
 	else
 		recall_layers(job, &price.nodes, &described.request);
 	state.use_changed |= !!claim_of(job->job_id);
-	if ((claim = sched_charge(state.sched, &described, &price.nodes,
-				  now))) {
+	if ((claim = claim_price(job, &described, &price, now))) {
 		ledger_set_end(state.sched->ledger, claim,
 			       tested ? tested : end_of(job, now));
 		claim->provisional = tested;
 		state.use_changed = true;
-		claim->record = record_charged(site.model, &described.request,
-					       &price.nodes, &claim->charge);
 		record_add_tested(&claim->record, tested);
-	}
-	if (claim && is_new)
-		totals_start(job, &claim->charge);
-	else if (claim && !IS_JOB_COMPLETING(job))
-		totals_update(job, &claim->charge);
-	if (claim)
+		record_add_range(site.model, &claim->record, &price.range,
+				 &price.nodes);
+		count_totals(job, &price, claim, is_new);
 		claim_unheld(claim, &price);
-	if (claim)
 		metering_track(job, &price, is_new);
-	else
-		metering_forget(job->job_id);
+		throttling_track(job, &price, is_new);
+	} else {
+		forget(job->job_id);
+	}
 	job_set_record(job, claim ? metering_record(claim) : NULL);
 	job_price_clear(&price);
 }
@@ -137,8 +174,7 @@ static void charge_job(job_record_t *job, bool is_new, const int *unheld)
 static void show_use(void)
 {
 	if (state.use_changed)
-		license_rows_set_used(site.model,
-				      ledger_used(state.sched->ledger));
+		throttling_show_use();
 	state.use_changed = false;
 }
 
@@ -216,7 +252,7 @@ static bool settle(uint32_t id)
 		charge_job(job, false, NULL);
 		return false;
 	}
-	metering_forget(id);
+	forget(id);
 	sched_release(state.sched, id);
 	state.use_changed = true;
 	if (job && IS_JOB_PENDING(job))
@@ -272,8 +308,10 @@ static void review_holders(time_t now)
 static void settle_changes(void)
 {
 	settle_watched();
-	if (reservations_sync(state.sched->ledger))
+	if (reservations_sync(state.sched->ledger)) {
 		licenses_set_totals();
+		throttling_get()->due = 0;
+	}
 	show_use();
 	check_ledger(state.sched->ledger);
 }
@@ -318,6 +356,7 @@ sched_t *job_sync_open(const sched_config_t *config)
 	job_sync_close();
 	state.sched = sched_create(site.model, config);
 	metering_open(state.sched);
+	throttling_open(state.sched->ledger, metering_get());
 	/* Jobs that name their MODE_1 layers go before the others. */
 	recharge(true);
 	recharge(false);
@@ -329,6 +368,7 @@ sched_t *job_sync_open(const sched_config_t *config)
 
 void job_sync_close(void)
 {
+	throttling_close();
 	metering_close();
 	sched_destroy(state.sched);
 	xfree(state.watched.at);

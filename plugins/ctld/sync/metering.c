@@ -101,8 +101,12 @@ void metering_forget(uint32_t job_id)
 char *metering_record(const claim_t *claim)
 {
 	const metered_job_t *job = meter_find(state.meter, claim->owner);
+	const throttled_job_t *throttled =
+		throttle_find(throttling_get(), claim->owner);
 	char *record = xstrdup(claim->record);
 
+	if (throttled)
+		record_add_throttle(&record, &throttled->note);
 	if (job && job->count)
 		meter_write_note(state.meter, job, &record);
 	return record;
@@ -214,6 +218,7 @@ bool metering_update(void)
 		if (!(record = find_job_record(job->id)) ||
 		    !job_holds_charge(record))
 			continue;
+		throttling_recount(job->id);
 		note_overdraft(record, job);
 		job_set_record(record, metering_record(ledger_find(
 					       state.sched->ledger, CLAIM_HELD,
@@ -236,7 +241,8 @@ void metering_end_round(void)
 		has_fallen |= used[i] < state.used[i];
 		state.used[i] = used[i];
 	}
-	license_rows_set_used(site.model, used);
+	throttling_get()->due = 0;
+	throttling_show_use();
 	license_rows_set_meter(site.model, state.meter);
 	if (!has_fallen)
 		return;

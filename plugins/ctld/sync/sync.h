@@ -3,7 +3,7 @@
 #define STRATA_CTLD_SYNC_SYNC_H
 
 #include "ctld/job/job.h"
-#include "power/power.h"
+#include "throttle/throttle.h"
 
 #include <stdbool.h>
 
@@ -141,7 +141,8 @@ void metering_note_activity(uint32_t job_id, activity_t activity);
 /* Call it when the job's claim goes. */
 void metering_forget(uint32_t job_id);
 
-/* The claim's record, with what the meter has to add; to be xfreed. */
+/* The claim's record, with the throttle's note and the meter's; to be xfreed.
+ */
 char *metering_record(const claim_t *claim);
 
 /* Whether it is time for a round. Needs no lock of Slurm's. */
@@ -154,6 +155,30 @@ bool metering_is_due(void);
 bool metering_read(void);
 bool metering_update(void);
 void metering_end_round(void);
+
+/*
+ * throttling.c: Owns the controller's throttle. It has every job that started
+ * under the key throttle, even if the key has gone since. Callers hold
+ * site_lock(), and the job write lock.
+ */
+
+/* The ledger and the meter, which may be NULL, must outlive it. */
+void throttling_open(const ledger_t *ledger, meter_t *meter);
+void throttling_close(void);
+
+/* NULL during start-up. Needs no lock of Slurm's. */
+throttle_t *throttling_get(void);
+
+/* The job has just been given a claim for this price. */
+void throttling_track(const job_record_t *job, const job_price_t *price,
+		      bool is_new);
+
+/* The meter has changed a job's claim. */
+void throttling_recount(uint32_t job_id);
+
+/* Sets what each layer's licence row shows as used: the claims at their shares.
+ */
+void throttling_show_use(void);
 
 /*
  * invariants.c: SchedulerParameters=strata_check: tests the invariants at every

@@ -242,6 +242,17 @@ bool device_limits_add(device_limits_t *limits, held_job_t job)
 	return false;
 }
 
+void held_job_set_share(held_job_t *job, int share)
+{
+	job->share = share;
+	FOR_EACH (device_use_t, use, job->uses, job->count) {
+		if (!use->rate)
+			continue;
+		use->cut = MAX(use->asked, use->rate * (100 - share) / 100);
+		use->owed = MIN(use->cut, use->most_owed);
+	}
+}
+
 void device_limits_check(device_limits_t *limits)
 {
 	for (int i = limits->device_count - 1; i >= 0; i--)
@@ -261,11 +272,13 @@ int64_t device_limits_shortfall(const device_limits_t *limits,
 
 	FOR_EACH (const device_use_t, use, job->uses, job->count) {
 		const held_device_t *held = find_device(limits, use->device);
+		int64_t missing =
+			held ? MIN(held->missing - (use->cut - use->owed),
+				   use->owed)
+			     : 0;
 
-		if (held)
-			shortfall += MIN(
-				MAX(held->missing - (use->cut - use->owed), 0),
-				use->owed);
+		if (missing > 0)
+			shortfall += use->rate ? use->most_owed : missing;
 	}
 	return shortfall;
 }

@@ -77,6 +77,11 @@ typedef struct {
 	int die;
 	int64_t cut; /* to take off */
 	int64_t owed; /* of that, what the job's price counts on */
+
+	/* Under throttle, those two follow from these and the job's share. */
+	int64_t rate; /* 0 if the device is not throttled */
+	int64_t asked; /* the cut at the share that the job asked for */
+	int64_t most_owed; /* at its minimum share */
 } device_use_t;
 
 typedef struct {
@@ -86,6 +91,8 @@ typedef struct {
 	int64_t lacking; /* what it owes on devices that are not there */
 	bool is_suspended;
 	int doubts; /* the caller's: it may have left without its epilog */
+	int planned; /* these two are percent, or 0 if it is not throttled */
+	int share;
 } held_job_t;
 
 /* A device that has a cut, or has yet to be put back. */
@@ -125,10 +132,16 @@ held_job_t *device_limits_find(const device_limits_t *limits, uint32_t job_id);
 bool device_limits_add(device_limits_t *limits, held_job_t job);
 bool device_limits_remove(device_limits_t *limits, uint32_t job_id);
 
+/* Sets a throttled job's cuts. The next check applies them. */
+void held_job_set_share(held_job_t *job, int share);
+
 /* Sets each limit to what the jobs call for, if something has changed it. */
 void device_limits_check(device_limits_t *limits);
 
-/* What the job's price counts on, and its devices have not given up. */
+/*
+ * What the job's price counts on, and its devices have not given up. A
+ * throttled device that falls short is not counted on for anything.
+ */
 int64_t device_limits_shortfall(const device_limits_t *limits,
 				const held_job_t *job);
 

@@ -67,14 +67,19 @@ static void write_lines(FILE *file, const device_limits_t *limits)
 			held->found, held->usual, held->set, held->was,
 			held->was_made_persistent);
 	FOR_EACH (const held_job_t, job, limits->jobs, limits->job_count) {
-		fprintf(file, "job id=%u suspended=%d lacking=%" PRId64 "\n",
-			job->id, job->is_suspended, job->lacking);
+		fprintf(file,
+			"job id=%u suspended=%d lacking=%" PRId64
+			" planned=%d share=%d\n",
+			job->id, job->is_suspended, job->lacking, job->planned,
+			job->share);
 		FOR_EACH (const device_use_t, use, job->uses, job->count)
 			fprintf(file,
 				"use %s%u die=%d cut=%" PRId64 " owed=%" PRId64
-				"\n",
+				" rate=%" PRId64 " asked=%" PRId64
+				" most_owed=%" PRId64 "\n",
 				use->device.driver->name, use->device.number,
-				use->die, use->cut, use->owed);
+				use->die, use->cut, use->owed, use->rate,
+				use->asked, use->most_owed);
 	}
 }
 
@@ -110,11 +115,13 @@ static bool read_line(const line_t *line, device_limits_t *limits)
 		limits->job_count ? &limits->jobs[limits->job_count - 1] : NULL;
 
 	if (!xstrncmp(line->text, "job ", strlen("job ")))
-		*XPUSH(limits->jobs, limits->job_count) =
-			(held_job_t) { (uint32_t) number_in(line, "id"),
-				       .lacking = number_in(line, "lacking"),
-				       .is_suspended =
-					       number_in(line, "suspended") };
+		*XPUSH(limits->jobs, limits->job_count) = (held_job_t) {
+			(uint32_t) number_in(line, "id"),
+			.lacking = number_in(line, "lacking"),
+			.is_suspended = number_in(line, "suspended"),
+			.planned = (int) number_in(line, "planned"),
+			.share = (int) number_in(line, "share")
+		};
 	else if (device.driver &&
 		 !xstrncmp(line->text, "device ", strlen("device ")))
 		*XPUSH(limits->devices, limits->device_count) =
@@ -126,9 +133,13 @@ static bool read_line(const line_t *line, device_limits_t *limits)
 					  number_in(line, "persisted") };
 	else if (device.driver && job)
 		*XPUSH(job->uses, job->count) =
-			(device_use_t) { device, (int) number_in(line, "die"),
+			(device_use_t) { device,
+					 (int) number_in(line, "die"),
 					 number_in(line, "cut"),
-					 number_in(line, "owed") };
+					 number_in(line, "owed"),
+					 number_in(line, "rate"),
+					 number_in(line, "asked"),
+					 number_in(line, "most_owed") };
 	else
 		return false;
 	return true;

@@ -32,6 +32,7 @@ typedef struct {
 	const char *from;
 	const char *duration;
 	const char *ramp;
+	const char *speed;
 	const char *jobs;
 	const char *step;
 	const char *until;

@@ -13,12 +13,30 @@ int limit_read_layer(const model_t *model, const char *name, limit_t *limit);
 int limit_read_count(const model_t *model, const char *amount, bool shed,
 		     limit_t *limit);
 
+/* outlook.c: What a new limit would do to the jobs that run now. */
+
+typedef struct {
+	const job_t *job;
+	int share;
+} slowed_job_t;
+
+typedef struct {
+	shed_victim_t *victims;
+	int victim_count;
+	slowed_job_t *slowed;
+	int slowed_count;
+} limit_outlook_t;
+
+/* In the view's arena. It leaves the view counting jobs at their minimum. */
+limit_outlook_t limit_outlook(view_t *view, const limit_t *limit, time_t now);
+
 /* report.c: What strata limit prints, as text or JSON. */
 
 /* The view's limits: all there are, or under --clear those that go. */
 void limit_report_list(const command_t *command, const view_t *view);
 
-/* A new limit, and the jobs that it would shed as things stood in the view. */
+/* A new limit, and the jobs that it would slow or shed as things stood in the
+ * view. */
 void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limit/limit.h"
-#include "power/power.h"
 
 static const char *unit_of(const view_t *view, const limit_t *limit)
 {
@@ -65,38 +64,6 @@ void limit_report_list(const command_t *command, const view_t *view)
 	report_print(report);
 }
 
-static int choose_victims(view_t *view, const limit_t *limit, time_t now,
-			  shed_victim_t **victims)
-{
-	shed_job_t *jobs = ARENA_NEW(view->arena, shed_job_t, view->job_count);
-	int64_t *excess =
-		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
-	time_t when = MAX(limit_shed_time(limit, view->kill_wait), now);
-	const layer_use_t *usage = &view->layers[limit->layer];
-	const bool *is_preemptable = preemptable_find(view);
-	int count = 0;
-
-	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
-		if (job->has_nodes)
-			jobs[count++] = (shed_job_t) {
-				job->leader,
-				job->held,
-				job->is_suspended ? 0 : job->end,
-				job->is_completing,
-				job->is_metered && job->meter.overdraws,
-				is_preemptable[job - view->jobs],
-				.priority = job->priority,
-				.work = (when - job->start) * job->cpus
-			};
-	}
-	excess[limit->layer] = shed_excess_for_limit(
-		view->model, limit,
-		(layer_load_t) { usage->used, usage->stray,
-				 usage->proven_stray });
-	return shed_choose(view->arena, view->model, jobs, count, excess, when,
-			   now, victims);
-}
-
 /* With its other components. */
 static holder_t victim_in(const view_t *view, const shed_victim_t *victim)
 {
@@ -122,7 +89,9 @@ static void print_victims(const command_t *command, const view_t *view,
 		       limit_capacity(view->model, limit);
 
 	if (over > 0)
-		printf("Jobs now hold %s more than that leaves.%s\n",
+		printf("%s %s more than that leaves.%s\n",
+		       shares_sum(view).jobs ? "At their minimum, jobs hold"
+					     : "Jobs now hold",
 		       amount_text(over, unit_of(view, limit)).text,
 		       limit->shed ? ""
 				   : " They stay; --shed would stop some.");
@@ -141,23 +110,50 @@ static void print_victims(const command_t *command, const view_t *view,
 	}
 }
 
+static void print_slowed(const command_t *command,
+			 const limit_outlook_t *outlook)
+{
+	FOR_EACH (const slowed_job_t, slowed, outlook->slowed,
+		  outlook->slowed_count)
+		printf("%s job %u (%s, %s) from %d%% to %d%%\n",
+		       command->dry_run ? "Would slow" : "To be slowed:",
+		       slowed->job->id, slowed->job->name, slowed->job->user,
+		       slowed->job->throttle.share, slowed->share);
+}
+
+static void put_slowed(json_object *list, const limit_outlook_t *outlook)
+{
+	FOR_EACH (const slowed_job_t, slowed, outlook->slowed,
+		  outlook->slowed_count) {
+		json_object *object = append_object(list);
+
+		put_number(object, "job", slowed->job->id);
+		put_text(object, "name", slowed->job->name);
+		put_text(object, "user", slowed->job->user);
+		put_number(object, "from", slowed->job->throttle.share);
+		put_number(object, "share", slowed->share);
+	}
+}
+
 void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now)
 {
-	shed_victim_t *victims = NULL;
-	int count =
-		limit->shed ? choose_victims(view, limit, now, &victims) : 0;
+	limit_outlook_t outlook = limit_outlook(view, limit, now);
+	const shed_victim_t *victims = outlook.victims;
+	int count = outlook.victim_count;
 	json_object *report, *list;
 
 	if (!command->json) {
 		print_limit(view,
 			    command->dry_run ? "Would limit " : "Limited ",
 			    limit);
+		print_slowed(command, &outlook);
 		print_victims(command, view, limit, victims, count);
 		return;
 	}
 	put_one(put_object(report = report_create(), "limit"), limit);
 	put_flag(report, "dry_run", command->dry_run);
+	put_slowed(put_list(report, "slowed"), &outlook);
 	list = put_list(report, "victims");
 	for (int i = 0; i < count; i++) {
 		holder_t holder = victim_in(view, &victims[i]);

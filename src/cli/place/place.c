@@ -304,6 +304,7 @@ int command_place(const command_t *command)
 		return STATUS_USAGE;
 	if (!(question.view = view_open(command, SEE_USABLE_NODES)))
 		return STATUS_FAULT;
+	live_count_at(question.view, AT_PLANNED);
 	if (question.view->resources_hidden)
 		view_refuse_private();
 	else if (question.view->nodes_hidden)

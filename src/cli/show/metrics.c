@@ -125,6 +125,27 @@ static void print_meter(const view_t *view, const section_t *section)
 	       draws_count_overdrafts(view));
 }
 
+static void print_shares(const view_t *view, const section_t *section)
+{
+	static const gauge_t gauges[] = {
+		{ "strata_slowed_jobs",
+		  "Running jobs below the share that they asked for." },
+		{ "strata_lowest_share",
+		  "The lowest share among those, in percent of the rate; otherwise 100." },
+		{ "strata_credited_seconds",
+		  "Time credited to the running jobs for having been slowed." },
+	};
+	share_sums_t sums = shares_sum(view);
+	int64_t values[COUNT_OF(gauges)] = { sums.slowed, sums.lowest,
+					     sums.credit };
+
+	for (int i = 0; i < COUNT_OF(gauges); i++) {
+		print_heading(&gauges[i]);
+		printf("%s{resource=\"%s\"} %" PRId64 "\n", gauges[i].name,
+		       section->name, values[i]);
+	}
+}
+
 static void print_gap(const view_t *view, const outline_t *outline,
 		      gap_kind_t kind)
 {
@@ -154,8 +175,11 @@ void outline_print_metrics(const view_t *view, const outline_t *outline)
 		for (int i = 0; i < outline->count; i++)
 			print_blocks(&outline->sections[i], gauge);
 	}
-	for (int i = 0; i < outline->count; i++)
-		print_meter(view, &outline->sections[i]);
+	FOR_EACH (const section_t, section, outline->sections, outline->count) {
+		print_meter(view, section);
+		if (draws_have_shares(view, section->resource))
+			print_shares(view, section);
+	}
 	for (gap_kind_t kind = 0; kind < GAP_KINDS; kind++)
 		print_gap(view, outline, kind);
 	if (!view->is_in_force)

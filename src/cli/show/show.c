@@ -153,6 +153,8 @@ static void print_section(const view_t *view, const section_t *section)
 	print_levels(section);
 	if (section->unmetered != NONE)
 		draws_print_overdrafts(view);
+	if (draws_have_shares(view, section->resource))
+		draws_print_slowed(view);
 	if (section->resource)
 		print_gaps(view, section->resource);
 }
@@ -224,6 +226,8 @@ static void put_resource(const view_t *view, json_object *object,
 	put_text(object, "unit", resource->unit);
 	put_text(object, "follows", leader == resource ? NULL : leader->name);
 	put_flag(object, "observe", resource->observe);
+	if (draws_have_shares(view, resource))
+		draws_put_slowed(put_object(object, "throttle"), view);
 	for (gap_kind_t kind = 0; kind < GAP_KINDS; kind++) {
 		ints_t nodes;
 

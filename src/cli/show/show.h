@@ -95,7 +95,7 @@ bool show_filter_apply(const show_filter_t *choice, outline_t *outline);
 
 /*
  * draws.c: strata show --jobs: the running jobs, by what they draw over what
- * they are charged.
+ * they are charged, and with their shares.
  */
 
 /* Returns a status, after saying what is wrong. */
@@ -106,6 +106,13 @@ void draws_print_overdrafts(const view_t *view);
 
 /* How many jobs draw more than their charges. The model has a meter. */
 int draws_count_overdrafts(const view_t *view);
+
+/* Whether the resource has throttle, and every job's share can be seen. */
+bool draws_have_shares(const view_t *view, const resource_t *resource);
+
+/* How many jobs are slowed. Printing says nothing if none is. */
+void draws_print_slowed(const view_t *view);
+void draws_put_slowed(json_object *object, const view_t *view);
 
 /* gaps.c: Nodes on which a resource's caps do not hold as they are written. */
 

@@ -77,6 +77,15 @@ static void put_run(json_object *object, const replayed_t *run, arena_t *arena)
 	put_number(object, "unknown_licence", result->unlicensed);
 	put_real(object, "utilisation", result->utilisation, true);
 	put_real(object, "node_hours", result->node_hours, true);
+	put_real(object, "node_hours_running", result->node_hours_running,
+		 true);
+	put_text(object, "speed",
+		 scenario_slows(&run->scenario) ? run->scenario.curve->name
+						: NULL);
+	put_real(object, "slowdown_mean", result->mean_slowdown,
+		 result->finished);
+	put_real(object, "slowdown_worst", result->worst_slowdown,
+		 result->finished);
 	put_number(object, "shed", result->shed);
 	put_real(object, "node_hours_lost", result->node_hours_lost, true);
 	if (run_has_draw(run))

@@ -43,10 +43,10 @@ static void note_run(const replayed_t *run, FILE *stream)
 		fprintf(stream,
 			"%s: jobs with no ConsumedEnergyRaw, which draw their price: %d.\n",
 			name, result->draw.unrecorded);
-	if (run->scenario.model->enforced != NONE && run_has_draw(run))
+	if (scenario_slows(&run->scenario))
 		fprintf(stream,
-			"%s: enforce changes no job's draw or run time here.\n",
-			name);
+			"%s: a job below its whole rate runs at the speed of the curve \"%s\".\n",
+			name, run->scenario.curve->name);
 	if (result->unlicensed)
 		fprintf(stream,
 			"%s: jobs run without a licence that is not configured: %d.\n",

@@ -70,6 +70,8 @@ static int read_limit(const command_t *command, scenario_t *scenario)
 
 static int read_options(const command_t *command, scenario_t *scenario)
 {
+	speed_curve_t *curve = ARENA_NEW(command->arena, speed_curve_t, 1);
+	const char *fault = speed_curve_read(command->speed, curve);
 	int64_t step = DEFAULT_STEP;
 
 	if (!command->jobs)
@@ -83,6 +85,10 @@ static int read_options(const command_t *command, scenario_t *scenario)
 		return fail(STATUS_USAGE,
 			    "--step is \"%s\"; give seconds, from 1 to %d",
 			    command->step, LONGEST_STEP);
+	if (fault)
+		return fail(STATUS_USAGE, "--speed is \"%.80s\"; %s",
+			    command->speed, fault);
+	scenario->curve = curve;
 	scenario->step = step;
 	return read_periods(command, scenario);
 }

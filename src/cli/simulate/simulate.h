@@ -17,7 +17,8 @@ typedef struct {
 static inline bool run_has_draw(const replayed_t *run)
 {
 	return run->result->draw.resource != NONE &&
-	       run->scenario.history->with_energy;
+	       (run->scenario.history->with_energy ||
+		scenario_throttles(&run->scenario));
 }
 
 /* All have the same history. */

@@ -99,6 +99,12 @@ static void set_column(table_t *table, const replayed_t *run)
 	SET(table, "Preemptions", "%d", result->preemptions);
 	SET(table, "Utilisation", "%.1f%%", 100 * result->utilisation);
 	SET(table, "Node-hours finished", "%.0f", result->node_hours);
+	if (run->scenario.until)
+		SET(table, "  and done by running jobs", "%.0f",
+		    result->node_hours_running);
+	if (scenario_slows(&run->scenario) && result->finished)
+		SET(table, "Slowdown, mean / worst", "%.2f / %.2f",
+		    result->mean_slowdown, result->worst_slowdown);
 	set_waits(table, "Minutes of wait, mean / 95th", &result->waits);
 	for (int i = 0; i < SIZE_CLASSES; i++) {
 		if (any_has_size(table->runs, i))

@@ -44,6 +44,7 @@ static setting_t *setting_for(settings_t *settings, const char *key)
 		{ "SlurmUser", &settings->slurm_user },
 		{ "AcctGatherEnergyType", &settings->energy_type },
 		{ "AcctGatherNodeFreq", &settings->node_freq },
+		{ "AccountingStorageEnforce", &settings->accounting_enforce },
 		{ "PrologFlags", &settings->prolog_flags },
 		{ "PrEpPlugins", &settings->prep_plugins },
 		{ "SchedulerParameters", &settings->scheduler_parameters },
@@ -318,11 +319,11 @@ void settings_check(const settings_t *settings, const model_t *model,
 	check_rings(model, diags);
 	config_check_settings(
 		model,
-		&(needed_settings_t) { settings->energy_type.value,
-				       settings->node_freq.value,
-				       settings->prolog_flags.value,
-				       settings->prep_plugins.value,
-				       settings->licences.value },
+		&(needed_settings_t) {
+			settings->energy_type.value, settings->node_freq.value,
+			settings->prolog_flags.value,
+			settings->prep_plugins.value, settings->licences.value,
+			settings->accounting_enforce.value },
 		diags);
 	if (COMPAT_NEEDS_SPANK && model->resource_count)
 		check_plugstack(settings, "--resources", diags);

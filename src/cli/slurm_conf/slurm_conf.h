@@ -47,6 +47,7 @@ typedef struct {
 	setting_t select_parameters;
 	setting_t energy_type;
 	setting_t node_freq;
+	setting_t accounting_enforce;
 	setting_t prolog_flags;
 	setting_t prep_plugins;
 	setting_t scheduler_parameters;

@@ -14,6 +14,21 @@ static charge_t charge_of(view_t *view, const request_t *request,
 	return view_keep(view, &charge);
 }
 
+/* By node: what the meter's claims add to the prices. */
+static const int *overdraws_of(const view_t *view, const request_t *request,
+			       const job_t *job)
+{
+	const demand_t *demand = request_find(request, view->model->enforced);
+	int *over = ARENA_NEW(view->arena, int, job->node_ids.count);
+
+	if (!job->meter.claims || !demand || !demand->prices ||
+	    view->model->meter.resource != view->model->enforced)
+		return NULL;
+	for (int i = 0; i < job->node_ids.count; i++)
+		over[i] = MAX(job->meter.claims[i] - demand->prices[i], 0);
+	return over;
+}
+
 /* What the job counts as, where its nodes or the meter have changed that. */
 static void read_claim(view_t *view, const char *comment, request_t *request,
 		       const ints_t *nodes, job_t *job)
@@ -27,6 +42,8 @@ static void read_claim(view_t *view, const char *comment, request_t *request,
 					    &job->meter) &&
 			  job->meter.claim != NONE;
 	request_add_unheld(view->arena, model, request, unheld, nodes->count);
+	job->unheld = unheld;
+	job->overdraws = overdraws_of(view, request, job);
 	for (int i = 0; unheld && i < nodes->count; i++)
 		view->nodes[nodes->at[i]].is_unheld |= unheld[i] > 0;
 	for (int i = 0; job->meter.claims && i < request->count; i++) {
@@ -101,6 +118,10 @@ static job_t read_job(view_t *view, const slurm_job_info_t *job)
 
 	if (result.has_nodes)
 		read_charge(view, job, &result);
+	result.range = record_read_range(view->arena, view->model,
+					 job->system_comment, &result.node_ids);
+	if (result.range.asked)
+		result.throttle = record_read_throttle(job->system_comment);
 	return result;
 }
 
@@ -114,12 +135,16 @@ static int largest_first(const void *left, const void *right)
 
 static void find_holders(view_t *view)
 {
+	FOR_EACH (layer_use_t, usage, view->layers, view->model->layer_count)
+		usage->charged = usage->overrun = usage->holder_count = 0;
 	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		for (int i = 0; i < job->charge.count; i++) {
 			layer_use_t *usage =
 				&view->layers[job->charge.at[i].layer];
 
-			usage->charged += job->charge.at[i].amount;
+			usage->charged += job->charge.at[i].amount +
+					  job->held.at[i].amount -
+					  job->held_at[AT_PLANNED].at[i].amount;
 			if (job->end < view->now && !job->is_completing &&
 			    !job->is_suspended)
 				usage->overrun += job->held.at[i].amount;
@@ -159,7 +184,20 @@ void live_add_jobs(view_t *view, const job_info_msg_t *jobs)
 	for (uint32_t i = 0; i < jobs->record_count; i++)
 		view->jobs[view->job_count++] =
 			read_job(view, &jobs->job_array[i]);
+	shares_find_claims(view);
 	find_holders(view);
 	for (int i = 0; i < view->job_count; i++)
 		count_waiting(view, &view->jobs[i]);
+}
+
+void live_count_at(view_t *view, share_basis_t basis)
+{
+	FOR_EACH (job_t, job, view->jobs, view->job_count) {
+		for (int i = 0; i < job->held.count; i++)
+			view->layers[job->held.at[i].layer].used +=
+				job->held_at[basis].at[i].amount -
+				job->held.at[i].amount;
+		job->held = job->held_at[basis];
+	}
+	find_holders(view);
 }

@@ -11,6 +11,9 @@ typedef struct {
 	int64_t share; /* 0 for a count */
 	bool is_minimum;
 	int64_t out_of_reach; /* added for what the node cannot take off */
+	int64_t plan_at; /* the share at which throttle takes off planned_away
+			  */
+	int64_t planned_away;
 	term_t *at;
 	int count;
 } terms_t;
@@ -20,7 +23,9 @@ static terms_t read_terms(arena_t *arena, const char *text)
 	terms_t terms = { pairs_number(text, "share", 100, 0),
 			  pairs_number(text, "minimum", INT64_MAX, NONE) !=
 				  NONE,
-			  pairs_number(text, "out_of_reach", INT64_MAX, 0) };
+			  pairs_number(text, "out_of_reach", INT64_MAX, 0),
+			  pairs_number(text, "plan_at", 100, 0),
+			  pairs_number(text, "planned_away", INT64_MAX, 0) };
 
 	text = plain(arena, text);
 	for (stored_pair_t pair; pairs_next(&text, &pair);) {
@@ -76,6 +81,10 @@ static void print_price(const view_t *view, const price_note_t *note)
 	if (terms.out_of_reach)
 		printf(", plus %s that the node cannot take off",
 		       amount_text(terms.out_of_reach, resource->unit).text);
+	if (terms.planned_away)
+		printf(", less %s since it is planned at %" PRId64 "%%",
+		       amount_text(terms.planned_away, resource->unit).text,
+		       terms.plan_at);
 	puts(".");
 }
 
@@ -102,6 +111,7 @@ void put_prices(json_object *report, const view_t *view,
 			   terms.share ? terms.share : UNLIMITED);
 		put_flag(price, "minimum", terms.is_minimum);
 		put_number(price, "out_of_reach", terms.out_of_reach);
+		put_number(price, "planned_away", terms.planned_away);
 		parts = put_list(price, "terms");
 		for (int i = 0; i < terms.count; i++) {
 			json_object *part = append_object(parts);

@@ -6,7 +6,7 @@
 #include "cli/slurm_conf/slurm_conf.h"
 #include "compat/compat.h"
 #include "format/format.h"
-#include "ledger/ledger.h"
+#include "throttle/throttle.h"
 
 /* view.c: A cluster as the strata command sees it: from files, or live. */
 
@@ -16,6 +16,14 @@ typedef struct {
 	int amount;
 	const char *terms;
 } price_note_t;
+
+/* The share at which throttled jobs are counted. */
+typedef enum {
+	AT_SHARE, /* the one that each has now */
+	AT_PLANNED,
+	AT_MINIMUM,
+	SHARE_BASES,
+} share_basis_t;
 
 typedef struct {
 	uint32_t id;
@@ -45,7 +53,12 @@ typedef struct {
 	const char *reservation; /* or NULL */
 	charge_t charge; /* in the view's arena */
 	charge_t held; /* the same, as the meter and nodes have left them */
+	charge_t held_at[SHARE_BASES]; /* held is one of these */
 	meter_note_t meter;
+	share_range_t range;
+	throttle_note_t throttle;
+	const int *unheld; /* these two by its nodes, or NULL */
+	const int *overdraws;
 	price_note_t *prices;
 	int price_count;
 } job_t;
@@ -190,6 +203,38 @@ int64_t live_capacity(const model_t *model, int layer);
 
 /* live_jobs.c: The jobs of a live view, and what each holds. */
 void live_add_jobs(view_t *view, const job_info_msg_t *jobs);
+
+/* From here on jobs, holders and layers count so. At first it is AT_SHARE. */
+void live_count_at(view_t *view, share_basis_t basis);
+
+/* shares.c: The shares of throttled jobs. */
+
+/*
+ * The controller's throttle, over the visible jobs that have claims in a
+ * ledger at their planned prices. The caller destroys it.
+ */
+throttle_t *shares_throttle(const view_t *view, const ledger_t *ledger);
+
+/* Sets each job's held_at, from its planned claim in held. */
+void shares_find_claims(view_t *view);
+
+/* What the job's share adds to its planned price of a resource, or takes off.
+ */
+int64_t shares_added(const view_t *view, const job_t *job, int resource);
+
+/* Of the visible jobs that run. */
+typedef struct {
+	int jobs;
+	int slowed;
+	int lowest; /* share */
+	time_t credit;
+} share_sums_t;
+
+share_sums_t shares_sum(const view_t *view);
+
+/* Both do nothing for a job that is not throttled. Putting adds "throttle". */
+void print_share(const view_t *view, const job_t *job);
+void put_share(json_object *report, const view_t *view, const job_t *job);
 
 /* reservations.c: What reservations and limits take from layers, and when. */
 

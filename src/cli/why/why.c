@@ -210,6 +210,7 @@ static void print_text(const view_t *view, const reason_t *reason)
 		       job->state);
 		print_charge(view->model, &job->charge);
 		print_prices(view, reason->prices, reason->price_count);
+		print_share(view, job);
 		print_shed(view, &reason->shed);
 		return;
 	}
@@ -245,6 +246,7 @@ static void print_json(const view_t *view, const reason_t *reason)
 			   reason->shed.price > 0 ? reason->shed.price
 						  : UNLIMITED);
 	}
+	put_share(report, view, job);
 	put_charge(report, view->model, &job->charge);
 	put_prices(report, view, reason->prices, reason->price_count);
 	if (reason->wait.planned_for)
@@ -319,6 +321,7 @@ int command_why(const command_t *command)
 			"why needs a job as squeue prints it, such as 12, 12_3 or 12+1");
 	if (!(view = view_open(command, SEE_ALL_NODES)))
 		return STATUS_FAULT;
+	live_count_at(view, AT_PLANNED);
 	id = job_name_find(&name);
 	for (int i = 0; i < view->job_count; i++) {
 		if (view->jobs[i].id == id)

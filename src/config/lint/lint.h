@@ -13,6 +13,7 @@ typedef struct {
 	const char *prolog_flags;
 	const char *prep_plugins;
 	const char *licences;
+	const char *accounting_enforce;
 } needed_settings_t;
 
 /* Reports each that is missing, at the key that needs it. */

@@ -84,4 +84,10 @@ void config_check_settings(const model_t *model,
 		check_meter(&model->meter, settings, diags);
 	if (model->enforced != NONE)
 		check_enforce(model->enforced_where, settings, diags);
+	if (model->throttle.exempt_qos.count &&
+	    !count_among(diags, settings->accounting_enforce, " qos all ",
+			 true))
+		diag_error(
+			diags, model->throttle.where,
+			"exempt_qos needs qos in slurm.conf's AccountingStorageEnforce, or any user could take such a QOS; add it");
 }

@@ -15,6 +15,7 @@ enum {
 	RES_MINIMUM,
 	RES_METER,
 	RES_ENFORCE,
+	RES_THROTTLE,
 	RES_RATES,
 	RES_FOLLOWS,
 	RES_UNIT,
@@ -25,9 +26,10 @@ enum {
 };
 
 static const char *const resource_keys[RES_COUNT] = {
-	"resource", "mode",    "layers",  "topology",	  "variables",
-	"default",  "minimum", "meter",	  "enforce",	  "rates",
-	"follows",  "unit",    "observe", "disable_hres", "plugin",
+	"resource",  "mode",	 "layers",	 "topology",
+	"variables", "default",	 "minimum",	 "meter",
+	"enforce",   "throttle", "rates",	 "follows",
+	"unit",	     "observe",	 "disable_hres", "plugin",
 };
 
 /* A resource as it is written. */
@@ -288,6 +290,7 @@ static void read_body(reader_t *reader, resource_t *resource,
 	rates_read(reader, resource, values[RES_RATES]);
 	hardware_keys_read(reader, resource, values[RES_METER],
 			   values[RES_ENFORCE]);
+	throttle_key_read(reader, resource, values[RES_THROTTLE]);
 	if (topology && resource->mode == MODE_3)
 		layers_match_topology(reader, resource, topology,
 				      values[RES_TOPOLOGY]->where);

@@ -24,6 +24,12 @@ const char *amounts_read_unit(reader_t *reader, const item_t *item);
 void hardware_keys_read(reader_t *reader, resource_t *resource,
 			const item_t *meter, const item_t *enforce);
 
+/* throttle_key.c: The key throttle. */
+
+/* The item may be NULL. The resource's enforce has been read. */
+void throttle_key_read(reader_t *reader, const resource_t *resource,
+		       const item_t *item);
+
 /* layers.c: Turns a resource's layers as written into the model's. */
 
 typedef struct {
