@@ -39,6 +39,13 @@ groups:
         annotations:
           summary: "{{ $value }} nodes have no usable reading"
 
+      - alert: StrataLayerUnmetered
+        expr: strata_layer_no_reading > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.resource }}/{{ $labels.layer }} has no usable reading; see slurmctld's log"
+
       - alert: StrataNodesUncapped
         expr: strata_nodes_in_no_layer > 0 or strata_nodes_with_no_rate > 0
         for: 15m

@@ -78,9 +78,9 @@ lint() {
 	count clang-tidy tidy "${tidied[@]}"
 	count shellcheck shellcheck -x "${scripts[@]}"
 	count mandoc mandoc -T lint -W warning doc/man/*
-	count flake8 "$PYTHON" -m flake8 testsuite
+	count flake8 "$PYTHON" -m flake8 testsuite doc
 	count mypy "$PYTHON" -m mypy --strict --cache-dir="$BUILD/mypy" \
-		testsuite/live/{accounting,cluster,demo,hardware}.py testsuite/bench/*.py
+		testsuite/live/{accounting,cluster,demo,hardware}.py testsuite/bench/*.py doc/*.py
 	check_structure
 }
 
@@ -113,27 +113,31 @@ live_tests() {
 		-n "$LIVE_WORKERS" "$TOP/testsuite/live" "$@"
 }
 
-# Unpacked and not installed, since Debian 12 has it with a server that would start.
-unpack_promtool() {
-	local package=prometheus
+# Unpacked and not installed, since the package would start its server. Debian 13 has promtool apart.
+unpack_prometheus() {
+	local package packages=(prometheus)
 
-	if [ -x "$STRATA_PROMTOOL" ]; then
+	if [ -x "$STRATA_PROMTOOL" ] && [ -x "$STRATA_PROMETHEUS" ]; then
 		return
 	fi
 	if apt-cache show promtool 2>/dev/null | grep -q .; then
-		package=promtool
+		packages+=(promtool)
 	fi
-	rm -rf "$BUILD/promtool"
-	mkdir -p "$BUILD/promtool"
-	cd "$BUILD/promtool" || return
-	apt-get -q download "$package" || { as_root apt-get -q update && apt-get -q download "$package"; }
-	dpkg-deb -x ./*.deb .
+	rm -rf "$BUILD/prometheus"
+	mkdir -p "$BUILD/prometheus"
+	cd "$BUILD/prometheus" || return
+	apt-get -q download "${packages[@]}" ||
+		{ as_root apt-get -q update && apt-get -q download "${packages[@]}"; }
+	for package in ./*.deb; do
+		dpkg-deb -x "$package" .
+	done
 }
 
 provide_live_tools() {
 	provide_released
-	export STRATA_PROMTOOL=$BUILD/promtool/usr/bin/promtool
-	stage "Getting Debian's promtool" unpack_promtool
+	export STRATA_PROMTOOL=$BUILD/prometheus/usr/bin/promtool
+	export STRATA_PROMETHEUS=$BUILD/prometheus/usr/bin/prometheus
+	stage "Getting Debian's Prometheus" unpack_prometheus
 }
 
 check_live() {

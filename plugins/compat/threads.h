@@ -6,5 +6,6 @@
 #define THREAD_STATE_SAVE "sstate"
 #define THREAD_POLL "strata"
 #define THREAD_NODES "strata_nodes"
+#define THREAD_READINGS "strata_readings"
 
 #endif

@@ -34,8 +34,11 @@ libstrata_la_SOURCES += \
 	plugins/ctld/sync/job_sync.c \
 	plugins/ctld/sync/licenses.c \
 	plugins/ctld/sync/limits.c \
+	plugins/ctld/sync/loads.c \
 	plugins/ctld/sync/metering.c \
+	plugins/ctld/sync/readings.c \
 	plugins/ctld/sync/reservations.c \
+	plugins/ctld/sync/sleep.c \
 	plugins/ctld/sync/sync.h \
 	plugins/ctld/sync/throttling.c \
 	plugins/ctld/sync/time_min.c

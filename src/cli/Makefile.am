@@ -29,6 +29,7 @@ strata_SOURCES += \
 	src/cli/show/show.c \
 	src/cli/show/show.h \
 	src/cli/simulate/json.c \
+	src/cli/simulate/limits.c \
 	src/cli/simulate/notes.c \
 	src/cli/simulate/picture.c \
 	src/cli/simulate/simulate.c \

@@ -61,17 +61,24 @@ static const option_t place_options[] = {
 };
 
 static const option_t limit_options[] = {
-	{ "from", "TIME", FIELD(from), "as for scontrol; the default is now" },
-	{ "for", "DURATION", FIELD(duration),
+	{ "from", "TIME", FIELD(terms.from),
+	  "as for scontrol; the default is now" },
+	{ "for", "DURATION", FIELD(terms.duration),
 	  "such as 90, which is minutes, or 2h" },
 	{ "until", "TIME", FIELD(until),
 	  "with neither, it stands until it is cleared" },
-	{ "shed", NULL, FIELD(shed),
+	{ "repeat", "WHEN", FIELD(terms.repeat),
+	  "daily, weekday, weekend or weekly" },
+	{ "name", "NAME", FIELD(name), "it replaces any limit of that name" },
+	{ "shed", NULL, FIELD(terms.shed),
 	  "requeue or cancel the jobs that it leaves no room for" },
 	{ "dry-run", NULL, FIELD(dry_run),
 	  "list the jobs to be slowed or shed, and change nothing" },
 	{ "list", NULL, FIELD(list), "list the limits" },
-	{ "clear", NULL, FIELD(clear), "lift a layer's limits" },
+	{ "clear", NULL, FIELD(clear),
+	  "lift a limit by its name, or a layer's plain ones" },
+	{ "all", NULL, FIELD(all),
+	  "with --clear: also those that repeat or have a name" },
 };
 
 static const option_t simulate_options[] = {
@@ -82,12 +89,14 @@ static const option_t simulate_options[] = {
 	{ "step", "SECONDS", FIELD(step), "of the clock; the default is 60" },
 	{ "until", "DURATION", FIELD(until),
 	  "stop so long after the first job, such as 3d or 12h" },
-	{ "limit", "LAYER:AMOUNT", FIELD(limit),
-	  "as strata limit, such as power/hall:600kW" },
-	{ "from", "DURATION", FIELD(from),
-	  "it starts so long after the first job" },
-	{ "for", "DURATION", FIELD(duration), "and lasts so long" },
-	{ "shed", NULL, FIELD(shed), "and sheds" },
+	{ "limit", "LAYER:AMOUNT", FIELD(terms.limit),
+	  "such as power/hall:75%; each takes the four below after it" },
+	{ "from", "TIME", FIELD(terms.from),
+	  "a time of day, or so long after the first job, such as 2d" },
+	{ "for", "DURATION", FIELD(terms.duration), "and lasts so long" },
+	{ "repeat", "WHEN", FIELD(terms.repeat),
+	  "daily, weekday, weekend or weekly" },
+	{ "shed", NULL, FIELD(terms.shed), "and sheds" },
 	{ "ramp", "DURATION", FIELD(ramp),
 	  "each job draws only a quarter for so long at first" },
 	{ "speed", "CURVE", FIELD(speed),
@@ -112,7 +121,7 @@ static const subcommand_t subcommands[] = {
 	  "It takes whole nodes, unless it is given CPUs or GPUs.\n" },
 	{ "limit", command_limit, OPTIONS(limit_options), 3,
 	  "Usage: strata limit RESOURCE/LAYER AMOUNT [OPTION...] [--json]\n"
-	  "       strata limit --list | --clear RESOURCE/LAYER\n"
+	  "       strata limit --list | --clear NAME | --clear RESOURCE/LAYER\n"
 	  "Lowers a layer's count, base and idle included, for a time.\n" },
 	{ "simulate", command_simulate, OPTIONS(simulate_options), INT_MAX,
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
@@ -146,6 +155,22 @@ static int print_help(const subcommand_t *subcommand)
 	return STATUS_OK;
 }
 
+/* A second --limit begins new terms. */
+static void set_option(const option_t *option, command_t *command)
+{
+	char *field = (char *) command + option->field;
+
+	if (option->field == FIELD(terms.limit) && command->terms.limit) {
+		*ARENA_PUSH(command->arena, command->earlier_terms,
+			    command->earlier_count) = command->terms;
+		command->terms = (limit_terms_t) { 0 };
+	}
+	if (option->argument)
+		*(const char **) field = optarg;
+	else
+		*(bool *) field = true;
+}
+
 /* Returns a status to end with, or NONE. An option's value is its index. */
 static int read_options(const subcommand_t *subcommand, int argc, char **argv,
 			command_t *command)
@@ -170,29 +195,32 @@ static int read_options(const subcommand_t *subcommand, int argc, char **argv,
 		else if (at >= subcommand->option_count)
 			return fail(STATUS_USAGE, "see strata %s --help",
 				    subcommand->name);
-		else if (options[at].argument)
-			*(const char **) ((char *) command +
-					  options[at].field) = optarg;
 		else
-			*(bool *) ((char *) command + options[at].field) = true;
+			set_option(&options[at], command);
 	}
 	return NONE;
 }
 
-static int run(const subcommand_t *subcommand, int argc, char **argv)
+static int read_and_run(const subcommand_t *subcommand, int argc, char **argv,
+			command_t *command)
 {
-	command_t command = { 0 };
-	int status = read_options(subcommand, argc, argv, &command);
+	int status = read_options(subcommand, argc, argv, command);
 
 	if (status != NONE)
 		return status;
-	command.operands = argv + optind;
-	command.operand_count = argc - optind;
-	if (command.operand_count > subcommand->most_operands)
+	command->operands = argv + optind;
+	command->operand_count = argc - optind;
+	if (command->operand_count > subcommand->most_operands)
 		return fail(STATUS_USAGE, "%s does not take \"%s\"; see --help",
 			    subcommand->name, argv[argc - 1]);
-	command.arena = arena_create();
-	status = subcommand->run(&command);
+	return subcommand->run(command);
+}
+
+static int run(const subcommand_t *subcommand, int argc, char **argv)
+{
+	command_t command = { arena_create() };
+	int status = read_and_run(subcommand, argc, argv, &command);
+
 	arena_destroy(command.arena);
 	if (fflush(stdout) || ferror(stdout))
 		return fail(STATUS_FAULT, "cannot write the output: %m");

@@ -15,6 +15,7 @@ struct ledger {
 	int64_t *used;
 	release_t **releases; /* by layer */
 	release_t *stray; /* the same, or NULL */
+	int64_t *strays; /* by layer and then by kind, or NULL */
 	int drawing;
 	claims_t claims[CLAIM_KINDS];
 };
@@ -63,6 +64,7 @@ void ledger_destroy(ledger_t *ledger)
 		xfree(ledger->claims[kind].at);
 	}
 	xfree(ledger->stray);
+	xfree(ledger->strays);
 	xfree(ledger->used);
 	xfree(ledger->releases);
 	xfree(ledger);
@@ -117,25 +119,45 @@ void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge)
 	charge_clear(charge);
 }
 
-void ledger_set_stray(ledger_t *ledger, const int64_t *stray)
+static void add_stray(ledger_t *ledger, int layer, int64_t amount)
 {
-	if (!ledger->stray)
-		ledger->stray = xcalloc(ledger->model->layer_count + 1,
-					sizeof(release_t));
-	for (int i = 0; i < ledger->model->layer_count; i++) {
-		release_t *release = &ledger->stray[i];
+	release_t *release = &ledger->stray[layer];
 
-		if (release->amount == stray[i])
-			continue;
-		if (release->amount)
-			ledger->releases[i] =
-				releases_remove(ledger->releases[i], release);
-		ledger->used[i] += stray[i] - release->amount;
-		*release = (release_t) { FOREVER, stray[i] };
-		if (release->amount)
-			ledger->releases[i] =
-				releases_add(ledger->releases[i], release);
+	if (release->amount)
+		ledger->releases[layer] =
+			releases_remove(ledger->releases[layer], release);
+	ledger->used[layer] += amount;
+	*release = (release_t) { FOREVER, release->amount + amount };
+	if (release->amount)
+		ledger->releases[layer] =
+			releases_add(ledger->releases[layer], release);
+}
+
+bool ledger_set_stray(ledger_t *ledger, stray_kind_t kind, const int64_t *stray)
+{
+	int layers = ledger->model->layer_count;
+	bool has_changed = false;
+
+	if (!ledger->stray) {
+		ledger->stray = xcalloc(layers + 1, sizeof(release_t));
+		ledger->strays =
+			xcalloc(layers + 1, STRAY_KINDS * sizeof(int64_t));
 	}
+	for (int i = 0; i < layers; i++) {
+		int64_t *own = &ledger->strays[i * STRAY_KINDS + kind];
+
+		if (*own == stray[i])
+			continue;
+		add_stray(ledger, i, stray[i] - *own);
+		*own = stray[i];
+		has_changed = true;
+	}
+	return has_changed;
+}
+
+int64_t ledger_stray_of(const ledger_t *ledger, stray_kind_t kind, int layer)
+{
+	return ledger->strays ? ledger->strays[layer * STRAY_KINDS + kind] : 0;
 }
 
 int64_t ledger_stray(const ledger_t *ledger, int layer)

@@ -127,8 +127,20 @@ void ledger_set_end(ledger_t *ledger, claim_t *claim, time_t end);
 /* Takes over a charge that differs from the held claim's only in amounts. */
 void ledger_set_charge(ledger_t *ledger, claim_t *claim, charge_t *charge);
 
-/* Sets, by layer, what is in use with no job to hold it, and so has no end. */
-void ledger_set_stray(ledger_t *ledger, const int64_t *stray);
+/* What is in use with no job to hold it, and so has no end. */
+typedef enum {
+	STRAY_METERED, /* by the nodes' readings */
+	STRAY_OUTSIDE, /* by a layer's own reading */
+	STRAY_AWAKE, /* what nodes idle at above powered_down */
+	STRAY_KINDS,
+} stray_kind_t;
+
+/* Takes amounts by layer. Returns whether any has changed. */
+bool ledger_set_stray(ledger_t *ledger, stray_kind_t kind,
+		      const int64_t *stray);
+
+/* Of one kind, and of all together. */
+int64_t ledger_stray_of(const ledger_t *ledger, stray_kind_t kind, int layer);
 int64_t ledger_stray(const ledger_t *ledger, int layer);
 
 /* Gives a claim another task number, which must be free. */
@@ -280,8 +292,8 @@ typedef struct {
 } full_spans_t;
 
 /*
- * Those from view->start on in which jobs and plans leave the layer less than
- * the amount, in the arena. This costs less than one room_over().
+ * Those from view->start on in which jobs, plans and limits leave the layer
+ * less than the amount, in the arena. This costs less than one room_over().
  */
 full_spans_t starts_full_spans(arena_t *arena, const ledger_t *ledger,
 			       const viewpoint_t *view, debit_t need);
@@ -311,6 +323,17 @@ typedef enum {
 	SHED_DONE,
 } limit_shed_t;
 
+typedef enum {
+	REPEAT_NO,
+	REPEAT_DAILY,
+	REPEAT_WEEKDAY,
+	REPEAT_WEEKEND,
+	REPEAT_WEEKLY,
+	REPEATS,
+} limit_repeat_t;
+
+extern const char *const limit_repeat_names[REPEATS];
+
 typedef struct {
 	int layer; /* NONE if the files no longer have it */
 	int64_t count; /* base and idle included */
@@ -320,7 +343,25 @@ typedef struct {
 	char name[256]; /* resource/layer */
 	uint32_t resv_id; /* in the controller */
 	const char *reservation; /* its name, in the strata command */
+	char label[64]; /* from --name, or empty */
+	int share; /* if not 0, the count is that percentage of the file's */
+
+	/* If it repeats. Its windows keep the local time of the first. */
+	limit_repeat_t repeat;
+	time_t first;
+	time_t length; /* in local time */
+	time_t shed_for; /* the start of the last window that it has shed for */
 } limit_t;
+
+/*
+ * Sets the first window that ends after that time: a copy with the window's
+ * start, end and state of shedding. A limit that does not repeat is its own one
+ * window. False if there is none.
+ */
+bool limit_next_window(const limit_t *limit, time_t after, limit_t *window);
+
+/* That percentage of the count that the file gives its layer. */
+int64_t limit_count_of_share(const model_t *model, const limit_t *limit);
 
 static inline bool limit_is_in_force(const limit_t *limit, time_t now)
 {

@@ -7,6 +7,51 @@
 /* To see the limit, to reach the nodes, and for an epilog. */
 #define SHED_SECONDS 15
 
+const char *const limit_repeat_names[REPEATS] = { "no", "daily", "weekday",
+						  "weekend", "weekly" };
+
+/* A window belongs to the day on which it begins. */
+static bool has_window(const limit_t *limit, time_t first, time_t local)
+{
+	bool is_weekday = (local + WEEK - FIRST_MONDAY) % WEEK < 5 * DAY;
+
+	return limit->repeat == REPEAT_DAILY ||
+	       (limit->repeat == REPEAT_WEEKLY
+			? (local - first) % WEEK == 0
+			: is_weekday == (limit->repeat == REPEAT_WEEKDAY));
+}
+
+/* Where the clocks change, a window is as wide as its times can be read. */
+bool limit_next_window(const limit_t *limit, time_t after, limit_t *window)
+{
+	time_t first, local;
+
+	*window = *limit;
+	if (!limit->repeat || limit->end <= after)
+		return limit->end > after;
+	first = clock_local(limit->first);
+	local = first +
+		MAX((clock_local(after) - limit->length - first) / DAY - 1, 0) *
+			DAY;
+	while (!has_window(limit, first, local) ||
+	       clock_moment(local + limit->length, true) <= after)
+		local += DAY;
+	window->start = clock_moment(local, false);
+	window->end =
+		MIN(clock_moment(local + limit->length, true), limit->end);
+	if (limit->shed)
+		window->shed =
+			window->start <= limit->shed_for ? SHED_DONE : SHED_DUE;
+	return window->start < window->end;
+}
+
+int64_t limit_count_of_share(const model_t *model, const limit_t *limit)
+{
+	int64_t count = model->layers[limit->layer].count;
+
+	return count == UNLIMITED ? limit->count : count * limit->share / 100;
+}
+
 time_t limit_shed_time(const limit_t *limit, int kill_wait)
 {
 	return limit->start - kill_wait - SHED_SECONDS;

@@ -62,12 +62,39 @@ static bool find_moments(sweep_t *sweep)
 				MAX(claim_start(view, claim), view->start);
 			*ARENA_PUSH(sweep->arena, sweep->claims,
 				    sweep->claim_count) = claim;
-			if (kind == CLAIM_RESERVED)
-				add_reservation(sweep, claim->resv_id);
 		}
 	}
 	sweep->moment_count = sort_distinct(sweep->moments, count);
 	return count > 1;
+}
+
+/* Only a reservation that a job draws on needs sums of its own. */
+static void find_drawn_on(sweep_t *sweep)
+{
+	ints_t ids = { 0 };
+
+	for (int i = 0; i < sweep->claim_count; i++) {
+		if (sweep->claims[i]->kind == CLAIM_PLANNED &&
+		    sweep->claims[i]->resv_id)
+			ints_push(sweep->arena, &ids,
+				  (int) sweep->claims[i]->resv_id);
+	}
+	if (ledger_count_drawing(sweep->ledger) &&
+	    ledger_count(sweep->ledger, CLAIM_RESERVED)) {
+		FOR_CLAIMS (claim, sweep->ledger, CLAIM_HELD) {
+			if (claim->resv_id &&
+			    (!ids.count ||
+			     ids.at[ids.count - 1] != (int) claim->resv_id))
+				ints_push(sweep->arena, &ids,
+					  (int) claim->resv_id);
+		}
+	}
+	ints_to_set(&ids);
+	for (int i = 0; ids.count && i < sweep->claim_count; i++) {
+		if (sweep->claims[i]->kind == CLAIM_RESERVED &&
+		    ints_has(&ids, (int) sweep->claims[i]->resv_id))
+			add_reservation(sweep, sweep->claims[i]->resv_id);
+	}
 }
 
 static int first_moment_from(const sweep_t *sweep, time_t time)
@@ -157,6 +184,7 @@ static void schedule_all(sweep_t *sweep)
 {
 	sweep->starts = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
 	sweep->ends = ARENA_NEW(sweep->arena, event_t *, sweep->moment_count);
+	find_drawn_on(sweep);
 	schedule_held(sweep);
 	for (int i = 0; i < sweep->claim_count; i++)
 		schedule(sweep, sweep->claims[i], false);

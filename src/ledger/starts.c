@@ -116,18 +116,25 @@ static void add_claim(profile_t *profile, const viewpoint_t *view,
 	add_change(profile, end, -amount);
 }
 
-/* Reservations overlap with their jobs; leaving them out only bars less. */
+/* Reservations, unlike limits, overlap with their jobs; leaving them out only
+ * bars less. */
 static profile_t profile_of(const ledger_t *ledger, const viewpoint_t *view,
 			    int layer)
 {
 	int freed = view->freed ? view->freed->count : 0;
-	int most = 2 * (ledger_count(ledger, CLAIM_PLANNED) + freed + 1);
+	int most = 2 * (ledger_count(ledger, CLAIM_PLANNED) +
+			ledger_count(ledger, CLAIM_RESERVED) + freed + 1);
 	profile_t profile = { xmalloc_nz(most * sizeof(entry_t)),
 			      xmalloc_nz(most * sizeof(int64_t)), 0 };
 
 	add_change(&profile, view->start, 0);
 	FOR_CLAIMS (claim, ledger, CLAIM_PLANNED) {
 		if (claim_binds(view, claim))
+			add_claim(&profile, view, claim,
+				  amount_in(claim, layer));
+	}
+	FOR_CLAIMS (claim, ledger, CLAIM_RESERVED) {
+		if (claim->is_limit)
 			add_claim(&profile, view, claim,
 				  amount_in(claim, layer));
 	}

@@ -125,7 +125,8 @@ typedef struct {
 	ints_t nodes; /* a set */
 	int64_t count; /* or UNLIMITED */
 	int64_t base; /* in MODE_3, with that of the layers inside */
-	int64_t idle; /* of its nodes */
+	int64_t idle; /* of its nodes, at powered_down where that is given */
+	int64_t waking; /* what they add to that when all are awake */
 	int64_t capacity; /* what those two leave for jobs */
 	int parent; /* the narrowest layer around it, or NONE */
 	bool disabled;
@@ -137,11 +138,13 @@ typedef struct {
 	int64_t gpu;
 } device_reach_t;
 
-/* An entry of rates. All but idle are in parts of EXACT_ONE. */
+/* An entry of rates. All but idle and waking are in parts of EXACT_ONE. */
 typedef struct {
 	where_t where;
 	ints_t nodes; /* a set */
 	int64_t idle;
+	int64_t waking; /* of that, what the node saves when it is powered down
+			 */
 	int64_t per_node;
 	int64_t per_cpu;
 	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
@@ -162,6 +165,7 @@ typedef struct {
 	int leader; /* whose price it pays: the end of its follows, or itself */
 	rate_t *rates;
 	int rate_count;
+	bool has_sleepers; /* some rate has powered_down */
 	membership_t rated; /* by entry; not built without rates */
 
 	/* Its layers are the model's first..first+count-1, narrowest first. */
@@ -178,6 +182,10 @@ typedef struct {
 	time_t trust_after; /* or 0 */
 	int margin; /* percent */
 	bool shed;
+	bool by_nodes; /* their readings count, if Slurm has any */
+	const char
+		*readings; /* the path of a file of layers' readings, or NULL */
+	time_t max_age; /* of those */
 } metering_t;
 
 /* The key throttle, of the enforced resource. */
@@ -276,6 +284,10 @@ static inline const rate_t *rates_of(const resource_t *resource, int node)
 	return class ? &resource->rates[resource->rated.sets[class].at[0]]
 		     : NULL;
 }
+
+/* Adds to each layer that has the node what it saves when it is powered down.
+ */
+void rates_add_waking(const model_t *model, int node, int sign, int64_t *sums);
 
 /* Whether any resource has rates. */
 bool rates_exist(const model_t *model);

@@ -12,6 +12,25 @@ bool rates_exist(const model_t *model)
 	return false;
 }
 
+void rates_add_waking(const model_t *model, int node, int sign, int64_t *sums)
+{
+	FOR_EACH (const resource_t, resource, model->resources,
+		  model->resource_count) {
+		const resource_t *leader = &model->resources[resource->leader];
+		const rate_t *rate =
+			leader->has_sleepers &&
+					membership_class(&leader->members, node)
+				? rates_of(leader, node)
+				: NULL;
+		const ints_t *layers =
+			membership_sets(&resource->members, node);
+
+		for (int i = 0; rate && i < layers->count; i++)
+			sums[resource->first + layers->at[i]] +=
+				sign * rate->waking;
+	}
+}
+
 static int add_gres(model_t *model, const char *name, int untyped)
 {
 	int id = names_find(&model->gres, name);

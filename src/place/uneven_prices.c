@@ -35,7 +35,7 @@ bool uneven_exceed_a_layer(const candidates_t *candidates, const shape_t *shape,
 		const ints_t *layers;
 		int64_t need;
 
-		if (!demand->share || !candidates->run_count)
+		if (!demand_is_rated(demand) || !candidates->run_count)
 			continue;
 		layers = membership_sets(&resource->members,
 					 candidates->nodes[0]);
@@ -131,7 +131,7 @@ static charge_t assumed_charge(const spreading_t *spreading, arena_t *arena)
 				placement->nodes.at[j], &portion,
 				candidates->cheapest_types);
 		}
-		if (request.at[i].share)
+		if (demand_is_rated(&request.at[i]))
 			request.at[i].prices = prices;
 	}
 	charge_compute(candidates->model, &request, &placement->nodes,

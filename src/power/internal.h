@@ -4,6 +4,10 @@
 
 #include "power/power.h"
 
+/* overdraw.c: By layer, its count or that of a lower limit that sheds. */
+void overdraw_find_counts(const model_t *model, const limit_t *limits,
+			  int count, time_t now, int64_t *counts);
+
 /* meter_node.c: One node's readings, shared out among its jobs. */
 
 /* Whether the node is in a layer of the metered resource. */

@@ -23,11 +23,15 @@ static void add_nodes(meter_t *meter, bool has_history, time_t now)
 
 		if (!meter_node_counts(meter, id))
 			continue;
-		meter->nodes[id] =
-			(metered_node_t) { .sensor.seen = now,
-					   .idle = rate ? (int) rate->idle : 0,
-					   .residue = has_history,
-					   .stopped = now };
+		meter->nodes[id] = (metered_node_t) {
+			.sensor.seen = now,
+			.idle = rate ? (int) rate->idle : 0,
+			.off = rate && rate->waking
+				       ? (int) (rate->idle - rate->waking)
+				       : 0,
+			.residue = has_history,
+			.stopped = now
+		};
 		meter_node_tally(meter, id);
 		meter->unmetered++;
 	}
@@ -121,7 +125,8 @@ static void update_ledger(meter_t *meter)
 			update_claim(meter, job);
 	}
 	meter->booked = meter->changed.count;
-	ledger_set_stray(meter->ledger, meter->tallies[TALLY_STRAY]);
+	ledger_set_stray(meter->ledger, STRAY_METERED,
+			 meter->tallies[TALLY_STRAY]);
 }
 
 /* If the job has no other there, its claim leaves the last reading too. */

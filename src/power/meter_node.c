@@ -47,16 +47,16 @@ void meter_node_tally(meter_t *meter, int id)
 {
 	metered_node_t *node = &meter->nodes[id];
 	int64_t claims = 0, proven = 0, tallies[TALLIES];
-	int idle = node->watts ? MIN(node->watts, node->idle)
-			       : node->idle * !node->is_off;
+	int idle = node->watts	  ? MIN(node->watts, node->idle)
+		   : node->is_off ? node->off
+				  : node->idle;
 
 	for (const alloc_t *alloc = node->allocs; alloc; alloc = alloc->next) {
 		claims += alloc->claim;
 		proven += alloc->proven;
 	}
 	tallies[TALLY_MEASURED] =
-		node->watts ? node->watts
-			    : node->idle + MAX(claims, node->above);
+		node->watts ? node->watts : idle + MAX(claims, node->above);
 	tallies[TALLY_STRAY] = MAX(node->above - claims, 0);
 	tallies[TALLY_PROVEN_STRAY] = MAX(node->jobless - claims, 0);
 	tallies[TALLY_JOBLESS] = idle + node->jobless;
@@ -291,10 +291,10 @@ bool meter_node_read(meter_t *meter, int id, const reading_t *reading,
 		node->stopped = now;
 	if (!is_read && !is_lost && is_off == node->is_off)
 		return false;
-	if (is_read || is_lost) {
-		meter->unmetered += is_lost - !node->watts;
+	meter->unmetered -= !node->watts && !node->is_off;
+	if (is_read || is_lost)
 		node->watts = is_read ? (int) reading->watts : 0;
-	}
+	meter->unmetered += !node->watts && !is_off;
 	if (is_read || is_off)
 		node->above = MAX(node->watts - node->idle, 0);
 	node->is_off = is_off;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "power/power.h"
+#include "power/internal.h"
 
 /* Whether each node that has readings has had one since the layer went over. */
 static bool is_seen_twice(const meter_t *meter, int layer)
@@ -17,9 +17,8 @@ static bool is_seen_twice(const meter_t *meter, int layer)
 	return has_reading;
 }
 
-/* By layer: its count, or that of a lower limit that sheds. */
-static void find_counts(const model_t *model, const limit_t *limits, int count,
-			time_t now, int64_t *counts)
+void overdraw_find_counts(const model_t *model, const limit_t *limits,
+			  int count, time_t now, int64_t *counts)
 {
 	for (int i = 0; i < model->layer_count; i++)
 		counts[i] = model->layers[i].count;
@@ -48,7 +47,7 @@ bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
 {
 	bool any = false;
 
-	find_counts(meter->model, limits, count, now, excess);
+	overdraw_find_counts(meter->model, limits, count, now, excess);
 	for (int i = 0; i < meter->model->layer_count; i++) {
 		int64_t over = excess_over(meter, i, excess[i]);
 

@@ -95,6 +95,7 @@ typedef struct {
 	alloc_t *allocs;
 	sensor_t sensor;
 	int idle;
+	int off; /* its powered_down, or 0 without one */
 	int watts; /* in all; 0 while it is unmetered */
 	int above; /* the last reading, less the claims of jobs now gone */
 	int jobless; /* proven, with no job running */
@@ -215,6 +216,95 @@ void meter_write_note(const meter_t *meter, const metered_job_t *job,
  */
 bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
 		   int64_t *excess);
+
+/* readings.c: The file in which a site's monitoring gives its layers' readings.
+ */
+
+typedef struct {
+	int line;
+	const char *layer; /* as it is written */
+	int64_t watts; /* in all */
+	time_t time;
+	const char *fault; /* static text; if set, only the first two are */
+} layer_reading_t;
+
+/*
+ * Returns how many lines have anything in them. The text is cut up, and the
+ * readings point into it. A line with no time gets that one.
+ */
+int readings_parse(arena_t *arena, char *text, time_t written,
+		   layer_reading_t **readings);
+
+/*
+ * outside.c: Counts a layer as the more of its claims and its own reading. As
+ * with nodes, what holds back starts errs high, and evidence errs low.
+ */
+
+/* After its last reading has gone, a layer keeps its excess for so long. */
+#define OUTSIDE_KEEP_SECONDS 600
+
+/* What a layer held from a time on, without base, idle and its own excess. */
+typedef struct {
+	time_t time;
+	int64_t booked; /* in the ledger */
+	int64_t surplus; /* what shares added to that */
+} past_load_t;
+
+typedef struct {
+	past_load_t *past;
+	int past_count;
+	time_t read_at; /* the time of its last good reading, or 0 */
+	time_t keeps_until; /* its excess */
+	bool is_fresh;
+	bool is_named; /* by some line, good or not */
+	uint64_t file; /* the last that named it */
+	int64_t excess;
+
+	/* Of the last two readings in a row, the latest first; watts may be 0.
+	 */
+	int64_t watts[2];
+	int64_t beyond[2]; /* all that the claims can explain; it may be
+			      negative */
+} outside_layer_t;
+
+/* Read only. */
+typedef struct {
+	const model_t *model;
+	ledger_t *ledger;
+	time_t since; /* the past is known from then on */
+	uint64_t file;
+	outside_layer_t *layers;
+	int64_t *strays;
+	bool has_named; /* any layer */
+} outside_t;
+
+/* NULL if the meter has no readings. With a history, jobs may have ended just
+ * before. */
+outside_t *outside_create(ledger_t *ledger, bool has_history, time_t now);
+void outside_destroy(outside_t *outside);
+
+/* Call it each second. surplus is by layer. */
+void outside_note_loads(outside_t *outside, const int64_t *surplus, time_t now);
+
+/* Takes the lines of one file, and sets the fault of each that gives no
+ * reading. */
+void outside_take(outside_t *outside, layer_reading_t *readings, int count,
+		  time_t now);
+
+/* Ages the readings, and enters the excesses in the ledger. Returns whether any
+ * has changed. */
+bool outside_update(outside_t *outside, time_t now);
+
+/* Whether the layer should have a reading, and has none that counts. */
+bool outside_is_unmetered(const outside_t *outside, int layer);
+
+/*
+ * As overdraw_find(), with jobs counted at their claims. least has, by layer,
+ * what shares would add to the ledger if all were at their minimum.
+ */
+bool outside_find_overdraw(const outside_t *outside, const limit_t *limits,
+			   int count, const int64_t *least, time_t now,
+			   int64_t *excess);
 
 /* shed.c: Which running jobs must go, to bring layers down to their counts. */
 

@@ -142,7 +142,8 @@ bool charge_compute(const model_t *model, const request_t *request,
 			.fits = true,
 		};
 
-		if (!demand->amount && !demand->share && !demand->prices)
+		if (!demand->amount && !demand_is_rated(demand) &&
+		    !demand->prices)
 			continue;
 		if (demand->prices || price_varies(model, demand))
 			pricing.sums = xcalloc(pricing.resource->count + 1,

@@ -33,9 +33,10 @@ static bool have_same_rates(const model_t *model, int a, int b)
 static int class_for(kinds_t *kinds, int node, const node_kind_t *kind)
 {
 	char *key = xstrdup_printf("%" PRId64 " %" PRId64 " %" PRId64
-				   " %" PRIx64 " %" PRIx64,
+				   " %" PRIx64 " %" PRIx64 " %" PRId64,
 				   kind->cpus, kind->threads, kind->socket_cpus,
-				   kind->on_request, kind->unconsumed);
+				   kind->on_request, kind->unconsumed,
+				   kind->is_asleep);
 	int class;
 
 	for (int id = 0; id < kinds->model->gres.count; id++)

@@ -14,13 +14,15 @@ static const resource_t *leader_of(const model_t *model, const demand_t *demand)
 void allotment_clear(const model_t *model, allotment_t *allotment)
 {
 	allotment->cpus = 0;
-	allotment->has_packages = false;
+	allotment->has_packages = allotment->is_asleep = false;
 	memset(allotment->gres, 0, model->gres.count * sizeof(int64_t));
 }
 
 const rate_t *price_rate(const model_t *model, const demand_t *demand, int node)
 {
-	return demand->share ? rates_of(leader_of(model, demand), node) : NULL;
+	return demand_is_rated(demand)
+		       ? rates_of(leader_of(model, demand), node)
+		       : NULL;
 }
 
 static wide_t full_rate(const model_t *model, const demand_t *demand,
@@ -177,20 +179,30 @@ static int planned_away(const model_t *model, const demand_t *demand,
 	return (int) MIN(MAX(parts, 0) / EXACT_ONE, MOST_AMOUNT);
 }
 
+static int waking_due(const demand_t *demand, const rate_t *rate,
+		      const allotment_t *allotment)
+{
+	return rate && demand->wakes &&
+			       (allotment->is_asleep || demand->as_asked)
+		       ? (int) rate->waking
+		       : 0;
+}
+
 int price_of(const model_t *model, const demand_t *demand, const rate_t *rate,
 	     const allotment_t *allotment)
 {
 	int price = price_held(model, demand, rate, allotment);
 
 	/* A price that has overflowed is not known well enough to lower. */
-	return price == MOST_AMOUNT
-		       ? price
-		       : price - planned_away(model, demand, rate, allotment);
+	if (price < MOST_AMOUNT)
+		price -= planned_away(model, demand, rate, allotment);
+	return (int) MIN((int64_t) price + waking_due(demand, rate, allotment),
+			 MOST_AMOUNT);
 }
 
 bool price_varies(const model_t *model, const demand_t *demand)
 {
-	return demand->share ||
+	return demand_is_rated(demand) ||
 	       model->resources[demand->resource].leader != demand->resource;
 }
 
@@ -238,7 +250,7 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 {
 	int price = price_asked(model, demand, rate, allotment);
 	int added = price_held(model, demand, rate, allotment) - price;
-	int away = price + added - price_of(model, demand, rate, allotment);
+	int away = planned_away(model, demand, rate, allotment);
 	char *terms;
 
 	if (!demand->share || (demand->amount && price == demand->amount))
@@ -250,6 +262,8 @@ static const char *terms_of(arena_t *arena, const model_t *model,
 	if (away)
 		xstrfmtcat(terms, " plan_at=%d planned_away=%d",
 			   demand->ceiling, away);
+	if (waking_due(demand, rate, allotment))
+		xstrfmtcat(terms, " waking=%" PRId64, rate->waking);
 	return arena_adopt(arena, terms);
 }
 

@@ -18,10 +18,15 @@ typedef struct {
 	char *value; /* or NULL */
 } license_item_t;
 
+/* In that field: the layer should have a reading of its own, and has none. */
+#define LICENCE_UNMETERED ((int64_t) 1 << 31)
+
 /* What strays in a layer, and the proven part, share a field of its row. */
-static inline int64_t licence_pack_stray(int64_t stray, int64_t proven)
+static inline int64_t licence_pack_stray(int64_t stray, int64_t proven,
+					 bool is_unmetered)
 {
-	return MIN(stray, MOST_AMOUNT) << 32 | MIN(proven, MOST_AMOUNT);
+	return MIN(stray, MOST_AMOUNT) << 32 | MIN(proven, MOST_AMOUNT) |
+	       is_unmetered * LICENCE_UNMETERED;
 }
 
 static inline int64_t licence_stray(int64_t packed, bool proven_only)
@@ -62,7 +67,14 @@ typedef struct {
 
 	bool as_asked; /* priced as if every node could take its share off */
 	int ceiling; /* the share that throttle plans it at, or 0 */
+	bool wakes; /* it also pays for waking a node that is powered down */
 } demand_t;
+
+/* Whether its price on a node follows from the rates. */
+static inline bool demand_is_rated(const demand_t *demand)
+{
+	return demand->share || demand->wakes;
+}
 
 static inline const resource_t *demand_resource(const model_t *model,
 						const demand_t *demand)
@@ -116,7 +128,14 @@ void request_add_followers(const model_t *model, request_t *request);
  */
 void request_plan_in_full(request_t *request);
 
-/* A device may be mended, so a node's reach proves nothing against a job. */
+/* For a job that has yet to start, and so to wake its nodes. */
+void request_add_waking(const model_t *model, request_t *request);
+
+/*
+ * For a proof that a job can never run. A device may be mended, so a node's
+ * reach proves nothing; and the job's nodes will be awake, whatever they are
+ * now.
+ */
 void request_take_as_asked(request_t *request);
 
 /* Drops the demands that bind nothing: those for 0, or only observed. */
@@ -129,6 +148,7 @@ demand_t *request_find(const request_t *request, int resource);
 
 typedef struct {
 	int64_t cpus;
+	bool is_asleep; /* the node */
 	bool has_packages; /* its CPUs make up whole packages */
 	int64_t gres[MOST_RATED_GRES]; /* as many as the model has */
 } allotment_t;
@@ -238,6 +258,7 @@ typedef struct {
 	int64_t socket_cpus;
 	uint64_t on_request; /* not part of a whole node, unless asked for */
 	uint64_t unconsumed; /* never allocated */
+	int64_t is_asleep;
 	int64_t gres[MOST_RATED_GRES];
 } node_kind_t;
 

@@ -117,6 +117,7 @@ void quote_allot_cpus(const quote_t *quote, const node_kind_t *kind,
 		      int64_t cpus, allotment_t *allotment)
 {
 	allotment->cpus = cpus;
+	allotment->is_asleep = kind->is_asleep;
 	allotment->has_packages =
 		quote->grain >= BY_SOCKET || (kind->cpus && cpus >= kind->cpus);
 }

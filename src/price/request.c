@@ -349,6 +349,14 @@ void request_plan_in_full(request_t *request)
 		request->at[i].ceiling = 0;
 }
 
+void request_add_waking(const model_t *model, request_t *request)
+{
+	FOR_EACH (demand_t, demand, request->at, request->count)
+		demand->wakes =
+			model->resources[demand_resource(model, demand)->leader]
+				.has_sleepers;
+}
+
 void request_take_as_asked(request_t *request)
 {
 	for (int i = 0; i < request->count; i++)
@@ -360,7 +368,7 @@ void request_drop_unbinding(const model_t *model, request_t *request)
 	int kept = 0;
 
 	FOR_EACH (const demand_t, demand, request->at, request->count)
-		if ((demand->amount || demand->share) &&
+		if ((demand->amount || demand_is_rated(demand)) &&
 		    !model->resources[demand->resource].observe)
 			request->at[kept++] = *demand;
 	request->count = kept;

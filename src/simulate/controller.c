@@ -295,10 +295,11 @@ bool controller_comments(controller_t *controller,
 	return true;
 }
 
-bool controller_limit(controller_t *controller, const limit_t *limit)
+bool controller_limit(controller_t *controller, const limit_t *limit,
+		      int number)
 {
 	return !(errno = limit_reserve(controller->scenario->model, limit,
-				       1)) ||
+				       number)) ||
 	       lost(controller, "take the limit");
 }
 

@@ -105,22 +105,47 @@ uint32_t draw_of_node(const draw_t *draw, int node)
 					MOST_AMOUNT);
 }
 
+/* No node sleeps in a replay. */
+static int64_t draw_of_layer(const draw_t *draw, int id)
+{
+	const layer_t *layer = &draw->scenario->model->layers[id];
+
+	return layer->base + layer->idle + layer->waking + draw->of_layer[id];
+}
+
+static int64_t over_limits(const draw_t *draw, time_t from)
+{
+	const scenario_t *scenario = draw->scenario;
+	time_t now = scenario->first_step + from;
+	int64_t excess = 0;
+	limit_t window;
+
+	FOR_EACH (const limit_t, limit, scenario->limits,
+		  scenario->limit_count) {
+		if (layer_resource(scenario->model, limit->layer)->leader ==
+			    draw->result->resource &&
+		    limit_next_window(limit, now, &window) &&
+		    limit_is_in_force(&window, now))
+			excess = MAX(excess, draw_of_layer(draw, limit->layer) -
+						     limit->count);
+	}
+	return excess;
+}
+
 void draw_pass(draw_t *draw, time_t from, time_t until)
 {
 	const model_t *model = draw->scenario->model;
-	const limit_t *limit = &draw->scenario->limit;
-	int64_t total = 0, count = 0, excess = 0;
+	int64_t total = 0, count = 0,
+		excess = until > from ? over_limits(draw, from) : 0;
 
 	for (int i = 0; until > from && i < model->layer_count; i++) {
 		const layer_t *layer = &model->layers[i];
-		int64_t watts = layer->base + layer->idle + draw->of_layer[i];
+		int64_t watts = draw_of_layer(draw, i);
 
 		if (model->resources[layer->resource].leader !=
 		    draw->result->resource)
 			continue;
 		excess = MAX(excess, watts - layer->count);
-		if (limit->layer == i && limit_is_in_force(limit, from))
-			excess = MAX(excess, watts - limit->count);
 		if (layer->resource != draw->result->resource ||
 		    layer->parent != NONE)
 			continue;

@@ -82,7 +82,8 @@ static const char *strata_settings(const folder_t *folder,
 		scenario->model->enforced == NONE
 			? ""
 			: "PrologFlags=Alloc\nPrEpPlugins=prep/script,prep/strata\n",
-		scenario->model->meter.resource == NONE
+		scenario->model->meter.resource == NONE ||
+				!scenario->model->meter.by_nodes
 			? ""
 			: arena_printf(
 				  folder->arena,

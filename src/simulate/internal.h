@@ -120,8 +120,9 @@ bool controller_comments(controller_t *controller,
 				      const char *comment),
 			 void *context);
 
-/* The limit's times are the controller's. */
-bool controller_limit(controller_t *controller, const limit_t *limit);
+/* Each needs a number of its own. */
+bool controller_limit(controller_t *controller, const limit_t *limit,
+		      int number);
 
 /* Fills in what each node draws, by Slurm's index. */
 void controller_list_watts(const controller_t *controller, const draw_t *draw,

@@ -3,7 +3,6 @@
 #include "simulate/internal.h"
 
 #define HOUR ((time_t) 3600)
-#define FIRST_STEP (CLOCK_START + 24 * HOUR)
 
 /* A wait can end with no event, as for a requeued job or for --switches. */
 #define QUIET_SECONDS 600
@@ -225,7 +224,7 @@ static bool run_poll(replay_t *replay)
 				      replay->clock->watts, MOST_REPLAY_NODES);
 	return take_turn(replay, &replay->clock->poll) &&
 	       ((!replay->scenario->model->meter.shed &&
-		 !replay->scenario->limit.shed) ||
+		 !replay->scenario->limits_shed) ||
 		follow_controller(replay));
 }
 
@@ -256,11 +255,30 @@ static bool read_comments(replay_t *replay)
 	       controller_comments(replay->controller, note_comment, replay);
 }
 
+/* The queue may wait for a window's end, but not for one that has come round in
+ * vain. */
+static time_t next_edge(const replay_t *replay)
+{
+	const scenario_t *scenario = replay->scenario;
+	time_t now = scenario->first_step + replay->now, next = INT64_MAX;
+	limit_t window;
+
+	FOR_EACH (const limit_t, limit, scenario->limits,
+		  scenario->limit_count) {
+		if (limit_next_window(limit, now, &window) &&
+		    window.end < LIMIT_ENDLESS &&
+		    (!limit->repeat || replay->now < replay->last_event + WEEK))
+			next = MIN(next, (window.start > now ? window.start
+							     : window.end) -
+						 scenario->first_step);
+	}
+	return next;
+}
+
 /* The next step at which anything can happen, or 0. */
 static time_t next_step(const replay_t *replay, bool must_follow_up)
 {
 	const past_job_t *arrival = next_arrival(replay);
-	const limit_t *limit = &replay->scenario->limit;
 	time_t step = replay->scenario->step,
 	       next = arrival ? arrival->submit : INT64_MAX;
 
@@ -271,11 +289,8 @@ static time_t next_step(const replay_t *replay, bool must_follow_up)
 					      : job->span.end);
 	if (replay->running && scenario_is_polled(replay->scenario))
 		next = replay->now + 1;
-	/* The queue may wait for a limit's end. */
-	if (replay->count && limit->layer != NONE && limit->end > replay->now &&
-	    limit->end < LIMIT_ENDLESS)
-		next = MIN(next, limit->start > replay->now ? limit->start
-							    : limit->end);
+	if (replay->count)
+		next = MIN(next, next_edge(replay));
 	if (replay->count > replay->running &&
 	    replay->now < replay->last_event + HOPELESS_SECONDS)
 		next = MIN(next,
@@ -290,15 +305,16 @@ static void pass_time(replay_t *replay, time_t until)
 	replay->now = until;
 }
 
-static bool set_limit(replay_t *replay)
+static bool set_limits(replay_t *replay)
 {
-	limit_t limit = replay->scenario->limit;
+	const scenario_t *scenario = replay->scenario;
 
-	if (limit.layer == NONE || replay->scenario->stock)
-		return true;
-	limit.start += FIRST_STEP;
-	limit.end = MIN(limit.end + FIRST_STEP, LIMIT_ENDLESS);
-	return controller_limit(replay->controller, &limit);
+	for (int i = 0; !scenario->stock && i < scenario->limit_count; i++) {
+		if (!controller_limit(replay->controller, &scenario->limits[i],
+				      i + 1))
+			return false;
+	}
+	return true;
 }
 
 static bool run_steps(replay_t *replay)
@@ -310,7 +326,7 @@ static bool run_steps(replay_t *replay)
 		time_t next;
 
 		/* Backfill runs only when time has passed since it began. */
-		replay->clock->now = FIRST_STEP + replay->now;
+		replay->clock->now = replay->scenario->first_step + replay->now;
 		if (!end_jobs(replay) || !run_poll(replay) ||
 		    !submit_jobs(replay))
 			return false;
@@ -343,7 +359,7 @@ void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
 	if (await_rest(&clock->backfill, result) &&
 	    (!clock->steps_poll || await_rest(&clock->poll, result)) &&
 	    (replay.controller = controller_open(arena, scenario, result)) &&
-	    set_limit(&replay) && run_steps(&replay)) {
+	    set_limits(&replay) && run_steps(&replay)) {
 		FOR_EACH (live_job_t, job, replay.jobs, replay.count) {
 			if (job->is_running && job->span.end > replay.now)
 				result->node_hours_running += tally_node_hours(

@@ -37,7 +37,10 @@ typedef struct {
 	time_t until; /* or 0 */
 	time_t ramp; /* for so long at first, a job draws less */
 	const speed_curve_t *curve;
-	limit_t limit; /* its layer is NONE if there is none */
+	time_t first_step; /* by the controller's clock, which is in UTC */
+	limit_t *limits; /* by that clock too */
+	int limit_count;
+	bool limits_shed; /* any of them */
 } scenario_t;
 
 /* Whether jobs are held to shares, and so run longer. */
@@ -56,7 +59,7 @@ static inline bool scenario_is_polled(const scenario_t *scenario)
 {
 	return !scenario->stock &&
 	       (scenario->model->meter.resource != NONE ||
-		scenario_throttles(scenario) || scenario->limit.layer != NONE);
+		scenario_throttles(scenario) || scenario->limit_count);
 }
 
 /* Watts are with base and idle. */

@@ -81,7 +81,11 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 			&result->resources[model->layers[i].resource].capacity;
 
 		if (counts_in_total(model, i))
-			*capacity = MIN(*capacity + tally->room[i], UNLIMITED);
+			*capacity = MIN(
+				*capacity + MAX(tally->room[i] -
+							model->layers[i].waking,
+						0),
+				UNLIMITED);
 	}
 	for (int i = 0; i < model->topology_count; i++)
 		tally->leaf_sizes[i] =

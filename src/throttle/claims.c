@@ -147,16 +147,20 @@ void throttle_recount(throttle_t *throttle, throttled_job_t *job, time_t now)
 	}
 }
 
-int64_t throttle_surplus_at_least(const throttle_t *throttle, int layer)
+int64_t *throttle_surpluses(arena_t *arena, const throttle_t *throttle,
+			    bool at_minimum)
 {
-	int64_t least = 0;
+	int64_t *sums = ARENA_NEW(arena, int64_t, throttle->model->layer_count);
 
-	for (int i = 0; i < throttle->count; i++) {
+	for (int i = 0; i < throttle->model->layer_count; i++)
+		sums[i] = at_minimum ? -throttle->booked[i]
+				     : throttle_surplus(throttle, i);
+	for (int i = 0; at_minimum && i < throttle->count; i++) {
 		FOR_EACH (const share_cost_t, cost, throttle->jobs[i]->costs,
 			  throttle->jobs[i]->count)
-			least += cost->layer == layer ? cost->least : 0;
+			sums[cost->layer] += cost->least;
 	}
-	return least - throttle->booked[layer];
+	return sums;
 }
 
 /* Its costs are in the order of its debits. */

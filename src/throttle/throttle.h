@@ -164,8 +164,10 @@ static inline int64_t throttle_surplus(const throttle_t *throttle, int layer)
 	return throttle->granted[layer] - throttle->booked[layer];
 }
 
-/* The same if all were at their minimum. It takes a step for each cost. */
-int64_t throttle_surplus_at_least(const throttle_t *throttle, int layer);
+/* The same by layer, in the arena: as it is, or if all were at their minimum.
+ */
+int64_t *throttle_surpluses(arena_t *arena, const throttle_t *throttle,
+			    bool at_minimum);
 
 /* Sets the amounts of a copy of the job's charge, to what that share costs. */
 void throttle_apply(const throttled_job_t *job, int share, charge_t *charge);

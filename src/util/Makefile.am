@@ -3,6 +3,7 @@
 libcore_la_SOURCES += \
 	src/util/amount.c \
 	src/util/arena.c \
+	src/util/clock.c \
 	src/util/gres_text.c \
 	src/util/hosts.c \
 	src/util/names.c \

@@ -42,12 +42,16 @@ static int by_submission(const void *left, const void *right)
 				      : ORDER(a->line, b->line);
 }
 
-static void put_in_order(history_t *history, const char *name, diags_t *diags)
+/* SWF has no dates, so it is taken to count from the start of a Monday. */
+static void put_in_order(history_t *history, bool has_dates, const char *name,
+			 diags_t *diags)
 {
 	const past_job_t *first = history->jobs,
 			 *last = first + history->count - 1;
 
 	qsort(history->jobs, history->count, sizeof(past_job_t), by_submission);
+	history->origin = has_dates ? clock_local(first->submit)
+				    : FIRST_MONDAY + first->submit;
 	for (int i = history->count - 1; i >= 0; i--)
 		history->jobs[i].submit -= first->submit;
 	if (last->submit > MOST_YEARS * MOST_RUN)
@@ -79,19 +83,20 @@ history_t *history_read(arena_t *arena, FILE *file, const char *name,
 	history_t *history = ARENA_NEW(arena, history_t, 1);
 	char *text = read_text(file, (where_t) { name, 0 }, diags);
 	lines_t lines = { text, { name, 0 }, history, diags };
+	bool has_dates;
 
 	if (!text)
 		return NULL;
 	history->arena = arena;
 	text_normalise(text);
-	if (is_swf(text))
-		swf_read(&lines);
-	else
+	if ((has_dates = !is_swf(text)))
 		sacct_read(&lines);
+	else
+		swf_read(&lines);
 	free(text);
 	if (!diags->errors && !history->count)
 		report_no_jobs(history, name, diags);
 	if (!diags->errors)
-		put_in_order(history, name, diags);
+		put_in_order(history, has_dates, name, diags);
 	return diags->errors ? NULL : history;
 }

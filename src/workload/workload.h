@@ -37,6 +37,7 @@ typedef enum {
 
 typedef struct {
 	arena_t *arena; /* has all of it */
+	time_t origin; /* the first job's submission, in local time */
 	past_job_t *jobs; /* by submission */
 	int count;
 	int skipped[SKIP_REASONS]; /* lines */

@@ -15,9 +15,10 @@ import replay
 import worst
 from cluster import VERSION, Cluster, wait_for
 from hunt import hunt
-from meter import meter_16k
+from meter import meter_16k, readings_10k, throttle_16k
 from rig import (LEAF, LONG, RELEASED, Site, controllers, hostlist, process_ms, report,
                  report_rounds, select, stage, turns)
+from throttled import throttled_work
 from tightness import tightness
 
 WHOLE = "--exclusive"
@@ -231,7 +232,8 @@ def main() -> None:
     print(f"Slurm {VERSION[0]}.{VERSION[1]:02}, {os.cpu_count()} cores\n"
           f"| Work | {'Released' if RELEASED else 'Stock'} | Strata | Ratio | Goal |\n"
           "|---|---|---|---|---|", flush=True)
-    alone = [*worst.ROWS, fabric_6k, rates_6k, meter_16k, tightness, growth, hunt]
+    alone = [*worst.ROWS, fabric_6k, rates_6k, meter_16k, throttle_16k, readings_10k,
+             replay.repeating_limits, throttled_work, tightness, growth, hunt]
     for row in [*replay.ROWS, *rows, *([] if RELEASED else alone)]:
         if not sys.argv[1:] or any(word in row.__name__ for word in sys.argv[1:]):
             row()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -39,21 +40,33 @@ def simulate(prefix: Path, folder: str, history: str, *options: str) -> list[dic
     return runs
 
 
-def replay_row(title: str, files: dict[str, str], jobs: Iterable[Job], target: float,
-               *options: str) -> None:
-    """Two Stratas take turns, and neither is always the first."""
-    history = as_sacct(jobs)
-    runs: list[list[dict[str, Any]]] = [[], []]
-    with tempfile.TemporaryDirectory() as folder:
+def side_by_side(files: dict[str, str], history: str,
+                 *sides: tuple[Path, Iterable[str]]) -> list[list[dict[str, Any]]]:
+    """Both run at the same time, twice, since the machine's speed drifts more than they differ."""
+    def run(side: tuple[Path, Iterable[str]]) -> list[dict[str, Any]]:
+        return [one for _ in range(len(sides))
+                for one in simulate(side[0], folder, history, *side[1])]
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         for name, text in files.items():
             Path(folder, name).write_text(text)
-        if RELEASED:
-            for i in (0, 1, 1, 0):
-                runs[i] += simulate(PREFIX if i else Path(RELEASED), folder, history, *options)
-        else:
-            runs = [[run] for run in simulate(PREFIX, folder, history, "--stock", *options)[::-1]]
+        return list(pool.map(run, sides))
+
+
+def report_runs(title: str, runs: list[list[dict[str, Any]]], target: float) -> None:
     title += "; utilisation " + " and ".join(f"{own[0]['utilisation']:.1%}" for own in runs)
     report_rounds(title, [[1000 * run["scheduler_cpu"] for run in own] for own in runs], target)
+
+
+def replay_row(title: str, files: dict[str, str], jobs: Iterable[Job], target: float,
+               *options: str) -> None:
+    history = as_sacct(jobs)
+    if RELEASED:
+        runs = side_by_side(files, history, (Path(RELEASED), options), (PREFIX, options))
+    else:
+        (both,) = side_by_side(files, history, (PREFIX, ("--stock", *options)))
+        runs = [[run] for run in both[::-1]]
+    report_runs(title, runs, target)
 
 
 def replay_tree() -> None:
@@ -92,6 +105,18 @@ def replay_gpus() -> None:
     files["slurm.conf"] += "GresTypes=gpu\n"
     files["gres.conf"] = "Name=gpu File=/dev/nvidia[0-7]\n"
     replay_row("Replay: jobs that share 72 GPU nodes", files, shared_gpus(800, 72), 3)
+
+
+def repeating_limits() -> None:
+    """Each takes a node's worth from a rack for an hour. The first column has no limit."""
+    racks = ('- {resource: power, mode: MODE_3, default: 1000, layers: [{layer_name: hall, '
+             'nodes: ALL, count: 576000}, {layer_name: "r[1-32]", nodes: ALL, count: 18000}]}')
+    limits = [word for i in range(20) for word in (
+        f"--limit=power/r{i + 1}:17000", f"--from={i}:00", "--for=1h",
+        f"--repeat={('daily', 'weekday')[i % 2]}")]
+    report_runs("Replay: tree with no limit against 20 that repeat", side_by_side(
+        site(576) | {"strata-resources.yaml": racks}, as_sacct(saturated(JOBS)),
+        (PREFIX, ()), (PREFIX, limits)), 1 / 1.3)
 
 
 ROWS = [replay_tree, replay_block, replay_sizes, replay_segments, replay_large, replay_gpus]

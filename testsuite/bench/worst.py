@@ -123,4 +123,27 @@ def worst_reservation() -> None:
            statistics.mean(times[1]), WITHIN_TWICE)
 
 
-ROWS = [worst_contiguous, worst_preemption, worst_switches, worst_licences, worst_reservation]
+def worst_windows() -> None:
+    """Stock's reservations are of its plain licence, or from 25.11 on of its layers' top."""
+    cycle = "bf_interval=1,bf_max_time=600,batch_sched_delay=0"
+    site = Site(6400, "tree", 10**8, options(10**8, cycle), drained=False, layer=2, leaf_cap=2000)
+    longest = []
+    with controllers(site) as clusters:
+        for cluster in clusters:
+            for i in range(400):
+                layer = f"/n[{16 * i:05}-{16 * i + 1:05}]" if cluster.strata else ""
+                cluster.run(f"scontrol create reservation starttime=now+{10 + 3 * i}minutes "
+                            f"duration=60 users=root flags=any_nodes licenses=power{layer}:1500")
+            cluster.start_job(f"{WHOLE} -N3200 -t5 -L power:1")
+            seen = len(timings(cluster))
+            for nodes in (16, 1024, 4096, 6000, 6300, 6400):
+                cluster.submit(f"{WHOLE} -N{nodes} -t600 -L power:1000")
+            cluster.pass_cycles(2)
+            longest.append(max(ms for _, ms, _ in timings(cluster)[seen:]))
+            cluster.stop_controller()
+    report("The longest selection beside 400 future reservations, 3,200 layers", longest[0],
+           longest[1], 0.25)
+
+
+ROWS = [worst_contiguous, worst_preemption, worst_switches, worst_licences, worst_reservation,
+        worst_windows]

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The cluster of "auxdir/run demo" and "auxdir/run shell"."""
 import os
+import re
 import subprocess
 import sys
+from typing import Callable, TypeVar
 
-from cluster import TOP, Cluster, Rejected
+from cluster import TOP, Cluster, Rejected, wait_for
+from hardware import ENFORCE, Wired
 
+C = TypeVar("C", bound=Cluster)
 EXAMPLE = TOP / "doc/example"
+GPU_LIMIT = "sys/class/drm/renderD{}/device/hwmon/hwmon0/power1_cap"
 
 
 def show(cluster: Cluster, command: str) -> None:
@@ -63,15 +68,55 @@ def example_cluster() -> Cluster:
                    node_options={"node[17-32]": "Gres=gpu:4"})
 
 
-def main() -> None:
-    print("Starting munged, slurmctld and 32 slurmd, on loopback only.", flush=True)
-    cluster = example_cluster()
+def throttled_cluster() -> Wired:
+    """The hall of doc/throttle.md, with files in place of its GPUs' limits."""
+    page = (TOP / "doc/throttle.md").read_text()
+    cluster = Wired(
+        nodes="gpu[1-6]", hardware="CPUs=1 Gres=gpu:4", settings=ENFORCE | {"GresTypes": "gpu"},
+        files={"strata-resources.yaml": re.findall(r"```yaml\n(.*?)```", page, re.S)[0],
+               "gres.conf": "Name=gpu File=@FOLDER@/renderD[128-131]\n"},
+        devices={GPU_LIMIT.format(gpu) + end: watts for gpu in range(128, 132) for end, watts in (
+            ("", "700000000"), ("_default", "700000000"), ("_min", "0"))})
+    for gpu, device in enumerate(("null", "zero", "full", "random"), 128):
+        (cluster.folder / f"renderD{gpu}").symlink_to(f"/dev/{device}")
+    return cluster
+
+
+def show_a_cut(cluster: Wired) -> None:
+    def await_limit(microwatts: int) -> None:
+        wait_for(lambda: all(cluster.get(f"gpu{i}", GPU_LIMIT.format(128)) == microwatts
+                             for i in range(1, 7)), "the limits", 120)
+        print(f"    each GPU is held to {microwatts / 1e6:g} W")
+
+    print("A hall of six nodes under throttle. Files stand in for the GPUs' limits.\n")
+    jobs = [submit(cluster, "--gpus=4") for _ in range(6)]
+    wait_for(lambda: cluster.run("squeue -h -o %T%r") == 6 * "RUNNINGNone\n", "the prologs")
+    show(cluster, "strata limit power/hall 70% --shed")
+    await_limit(368800000)
+    show(cluster, "strata show")
+    show(cluster, "strata limit --clear power/hall")
+    print("    the shares rise by 10 points in 10 s", flush=True)
+    await_limit(700000000)
+    show(cluster, f"strata why {jobs[0]}")
+    running = sum(job["State"] == "RUNNING" for job in cluster.jobs().values())
+    print(f"\nAll {running} jobs still run.")
+
+
+def with_cluster(cluster: C, use: Callable[[C], None]) -> None:
+    print(f"Starting munged, slurmctld and a slurmd for each of {cluster.nodes}, on loopback only.",
+          flush=True)
     try:
         cluster.start()
-        (open_shell if sys.argv[1] == "shell" else demonstrate)(cluster)
+        use(cluster)
     finally:
         cluster.stop()
-    print("\nThe cluster has stopped.")
+    print("\nThe cluster has stopped.\n")
+
+
+def main() -> None:
+    with_cluster(example_cluster(), open_shell if sys.argv[1] == "shell" else demonstrate)
+    if sys.argv[1] != "shell":
+        with_cluster(throttled_cluster(), show_a_cut)
 
 
 if __name__ == "__main__":

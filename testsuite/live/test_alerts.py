@@ -24,6 +24,8 @@ CASES = {
     "StrataLayerHoldsJobs": ({f"strata_layer_waiting_jobs{HALL}": 1},
                              {f"strata_layer_waiting_jobs{HALL}": 0}),
     "StrataNodesUnmetered": ({"strata_unmetered_nodes": 2}, {"strata_unmetered_nodes": 0}),
+    "StrataLayerUnmetered": ({f"strata_layer_no_reading{HALL}": 1},
+                             {f"strata_layer_no_reading{HALL}": 0}),
     "StrataNodesUncapped": ({'strata_nodes_in_no_layer{resource="power"}': 1},
                             {'strata_nodes_in_no_layer{resource="power"}': 0}),
     "StrataNodesUnenforced": ({"strata_nodes_unenforced": 1}, {"strata_nodes_unenforced": 0}),

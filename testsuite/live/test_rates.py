@@ -318,6 +318,17 @@ def test_an_observed_resource_charges_and_holds_nothing(make_cluster):
     assert re.search(r"MODE_3, only observed(.|\n)*rack1 .* OVER", cluster.run("strata show"))
 
 
+def test_observe_logs_a_job_only_if_no_nodes_would_have_fitted(make_cluster):
+    cluster = make_cluster(nodes="n[1-6]", slurmd=False, files={"strata-resources.yaml": """\
+- {resource: power, mode: MODE_3, observe: true, default: 100,
+   layers: [{layer_name: "r[1-2]", nodes: "n[1-6]", count: 200}]}
+"""})
+    jobs = [cluster.start_job("--exclusive") for _ in range(6)]
+    assert [cluster.nodes_of(job) for job in jobs] == [[f"n{i}"] for i in range(1, 7)]
+    assert re.findall(r"would have held JobId=(\d+)", cluster.log()) == [str(jobs[-1])]
+    assert f"Would shed job {jobs[2]} " in cluster.run("strata limit power/r1 200 --shed --dry-run")
+
+
 def test_stratas_own_file_is_read_in_place_of_slurms(make_cluster):
     stock = "- {resource: old, mode: MODE_2, layers: [{nodes: [cpu1], count: 1}]}\n"
     cluster = make_cluster(**rated(files={"resources.yaml": stock}))

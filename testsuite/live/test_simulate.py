@@ -327,3 +327,51 @@ def test_waits_for_tightness_are_counted(tmp_path):
     keys = "longest_tight_wait", "wait_mean", "below_top_switch"
     assert [pick(run, *keys) for run in runs(queue, write(tmp_path, SITE), tight)] == [
         [None, 10, 0], [3000, 910, 0]]
+
+
+POWER_BY_DEFAULT = ("- {resource: power, mode: MODE_3, default: 100, "
+                    "layers: [{layer_name: hall, nodes: ALL, count: 800}]}")
+THROTTLED = """\
+- {resource: power, mode: MODE_3, minimum: 40%, enforce: true, throttle: {plan_at: 50%},
+   rates: [{nodes: ALL, idle: 100, per_cpu: 250}], layers: [{layer_name: hall, nodes: ALL, count: 4800}]}
+"""
+
+
+@pytest.mark.parametrize("words, slowdown", [((), 1 / (0.73 + 0.11 * 8 / 15)),
+                                             (("--speed=linear",), 2), (("--speed=25%:0.7",), 1.25)])
+def test_a_slowed_job_runs_longer_by_the_curve(tmp_path, words, slowdown):
+    folder = write(tmp_path, SITE | {"strata-resources.yaml": THROTTLED})
+    (run,) = runs(f"{HEADER}\n1000|36000|600|8\n", folder, *words)
+    assert pick(run, "finished", "node_hours", "speed") == (1, 80, ("sweep", *words)[-1].split("=")[-1])
+    assert run["slowdown_mean"] == run["slowdown_worst"] == pytest.approx(slowdown, 0.001)
+    assert pick(run["measured"], "peak", "seconds_over") == (4800, 0)
+
+
+def test_a_share_under_plain_enforce_slows_a_job_too(tmp_path):
+    folder = write(tmp_path, SITE | {
+        "strata-resources.yaml": THROTTLED.replace("{plan_at: 50%}", "false")})
+    jobs = f"{HEADER}|Licenses\n1000|3600|60|2|power:50%\n1000|3600|60|2|\n"
+    (run,) = runs(jobs, folder, "--speed=linear")
+    assert pick(run, "node_hours", "slowdown_mean", "slowdown_worst") == (4, 1.5, 2)
+    assert 'the speed of the curve "linear"' in simulate(jobs, folder, "--speed=linear").stdout
+
+
+def test_several_limits_and_a_daily_one_that_sheds_on_each_day(tmp_path):
+    folder = write(tmp_path, SITE | {"strata-resources.yaml": POWER_BY_DEFAULT})
+    # Each comes at noon, from Friday on, and runs until 17:00.
+    jobs = HEADER + "".join(f"\n2027-01-{day:02}T12:00:00|18000|300|8" for day in range(1, 5))
+    peak = "--limit=power/hall:50% --from=16:00 --for=1h --repeat={}"
+
+    def waits(*limits):
+        return runs(jobs, folder, "--step=600", *" ".join(limits).split())[0]["wait_mean"] / 3600
+
+    assert waits(peak.format("daily")) == 5
+    assert waits(peak.format("weekday")) == waits(peak.format("weekend")) == 2.5
+    assert waits(peak.format("weekly"), "--limit=power/hall:0 --from=1d --for=1h") == 1.5
+    assert "ends the replay and not a limit" in simulate(jobs, folder, "--until=20:00").stderr
+    overdrawn = THROTTLED.replace("4800", "8800").replace("minimum: 40%", "minimum: 50%")
+    (run,) = runs(jobs.replace("18000|300", "14100|235"), write(tmp_path, {
+        "strata-resources.yaml": overdrawn}), "--speed=linear", "--limit=power/hall:4800",
+        "--from=12:00", "--for=3h", "--repeat=daily", "--limit=power/hall:800", "--from=16:30",
+        "--for=10m", "--repeat=daily", "--shed")
+    assert run["shed"] == 4 and run["measured"]["seconds_over"] == 0

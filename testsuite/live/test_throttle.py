@@ -205,15 +205,16 @@ def test_a_job_is_shed_for_a_node_that_nobody_can_make_up_for(make):
 
 
 def test_a_slowed_job_that_needs_its_credit_completes(make):
-    cluster = make(hall(1000, "{plan_at: 40%}"), settings={"PrologFlags": "Contain"})
-    jobs = [cluster.start_job(f"-w {node} --exclusive -t1 {options}", "sleep 105; srun true")
-            for node, options in zip(BOTH, ("--signal=B:KILL@5", "--stepmgr"))]
-    wait_for(lambda: minutes_of(cluster, jobs[1]) == 3, "the time of the job under stepmgr")
-    wait_for(lambda: minutes_of(cluster, jobs[0]) == 2, "a credit")
+    """All three are at 40%. With no credit, Slurm would end or signal each within 90 s."""
+    cluster = make(hall(200 + 400 + 2 * 194, "{plan_at: 40%}"), settings={"PrologFlags": "Contain"})
+    jobs = [cluster.start_job(options, "sleep 105; srun true") for options in (
+        "-w n1 --gres=gpu:2 -t1", "-w n1 --gres=gpu:2 -t2 --signal=B:KILL@30",
+        "-w n2 --exclusive -t1 --stepmgr")]
+    wait_for(lambda: [minutes_of(cluster, job) for job in jobs] == [2, 3, 3], "the credits")
     cluster.restart()
-    assert minutes_of(cluster, jobs[0]) == 2
+    assert [minutes_of(cluster, job) for job in jobs] == [2, 3, 3]
     wait_for(lambda: not cluster.run("squeue -h"), "the jobs", 180)
-    assert [cluster.job(job)["State"] for job in jobs] == ["COMPLETED"] * 2
+    assert [cluster.job(job)["State"] for job in jobs] == ["COMPLETED"] * 3
     assert 55 <= throttle_of(cluster, jobs[0])["credit"] <= 75
 
 

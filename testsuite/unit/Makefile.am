@@ -31,6 +31,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_limit.c \
 	testsuite/unit/test_meter.c \
 	testsuite/unit/test_move.c \
+	testsuite/unit/test_outside.c \
 	testsuite/unit/test_place.c \
 	testsuite/unit/test_planted.c \
 	testsuite/unit/test_price.c \
@@ -40,6 +41,7 @@ unit_tests_SOURCES += \
 	testsuite/unit/test_request.c \
 	testsuite/unit/test_sampled.c \
 	testsuite/unit/test_sched.c \
+	testsuite/unit/test_schedule.c \
 	testsuite/unit/test_selector.c \
 	testsuite/unit/test_shares.c \
 	testsuite/unit/test_skip.c \

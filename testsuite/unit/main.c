@@ -14,6 +14,8 @@ int main(void)
 	add_price_tests(suite);
 	add_limit_tests(suite);
 	add_meter_tests(suite);
+	add_outside_tests(suite);
+	add_schedule_tests(suite);
 	add_share_tests(suite);
 	add_throttle_tests(suite);
 	add_input_tests(suite);

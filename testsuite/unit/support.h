@@ -57,6 +57,8 @@ void add_rates_config_tests(Suite *suite);
 void add_price_tests(Suite *suite);
 void add_limit_tests(Suite *suite);
 void add_meter_tests(Suite *suite);
+void add_outside_tests(Suite *suite);
+void add_schedule_tests(Suite *suite);
 void add_share_tests(Suite *suite);
 void add_throttle_tests(Suite *suite);
 void add_input_tests(Suite *suite);

@@ -68,24 +68,28 @@ START_TEST(only_what_a_device_can_shed_is_planned_away)
 	device_reach_t reaches[NODES] = { { 0, 50 * EXACT_ONE } };
 
 	open_rig(SITE("throttle: {plan_at: 60%}"));
-	ck_assert_int_eq(price_for("power", (allotment_t) { 15, true, { 4 } }),
-			 50 + 90 + 480);
-	ck_assert_int_eq(price_for("power", (allotment_t) { 15, false, { 4 } }),
-			 50 + 150 + 480);
 	ck_assert_int_eq(
-		price_for("power", (allotment_t) { 1, false, { 0, 2 } }),
+		price_for("power", (allotment_t) { 15, false, true, { 4 } }),
+		50 + 90 + 480);
+	ck_assert_int_eq(
+		price_for("power", (allotment_t) { 15, false, false, { 4 } }),
+		50 + 150 + 480);
+	ck_assert_int_eq(
+		price_for("power", (allotment_t) { 1, false, false, { 0, 2 } }),
 		50 + 10 + 60);
-	ck_assert_int_eq(
-		price_for("power:80%", (allotment_t) { 15, true, { 4 } }),
-		40 + 90 + 480);
-	ck_assert_int_eq(
-		price_for("power:50%", (allotment_t) { 15, true, { 4 } }), 500);
-	ck_assert_int_eq(
-		price_for("power:1200", (allotment_t) { 15, true, { 4 } }),
-		1200 - 380);
+	ck_assert_int_eq(price_for("power:80%",
+				   (allotment_t) { 15, false, true, { 4 } }),
+			 40 + 90 + 480);
+	ck_assert_int_eq(price_for("power:50%",
+				   (allotment_t) { 15, false, true, { 4 } }),
+			 500);
+	ck_assert_int_eq(price_for("power:1200",
+				   (allotment_t) { 15, false, true, { 4 } }),
+			 1200 - 380);
 	reach_apply(rig.model, reaches);
-	ck_assert_int_eq(price_for("power", (allotment_t) { 15, true, { 4 } }),
-			 50 + 150 + 600);
+	ck_assert_int_eq(
+		price_for("power", (allotment_t) { 15, false, true, { 4 } }),
+		50 + 150 + 600);
 	close_rig();
 }
 END_TEST

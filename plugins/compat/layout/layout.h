@@ -287,10 +287,11 @@ void license_rows_set_used(const model_t *model, const int64_t *used);
 
 /*
  * For the strata command, in two fields that only remote licences use. A
- * layer's last_consumed gets its draw, and its last_update what strays. The
- * resource's own last_consumed gets the count of unmetered nodes.
+ * layer's last_consumed gets its draw or INFINITE, and its last_update what
+ * strays. The resource's own last_consumed gets the count of unmetered nodes.
  */
-void license_rows_set_meter(const model_t *model, const meter_t *meter);
+void license_row_set_load(int layer, int64_t measured, int64_t packed_stray);
+void license_row_set_unmetered(const model_t *model, int nodes);
 
 /* Puts those licences among the TRES that a pending job asks for. */
 void license_offer(job_record_t *job, const names_t *names,

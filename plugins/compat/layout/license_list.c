@@ -107,21 +107,21 @@ void license_rows_set_used(const model_t *model, const int64_t *used)
 		set_field(&layer_rows[i]->used, used[i]);
 }
 
-void license_rows_set_meter(const model_t *model, const meter_t *meter)
+void license_row_set_load(int layer, int64_t measured, int64_t packed_stray)
+{
+	set_field(&layer_rows[layer]->last_consumed, measured);
+	if (layer_rows[layer]->last_update != packed_stray)
+		last_license_update = time(NULL);
+	layer_rows[layer]->last_update = packed_stray;
+}
+
+void license_row_set_unmetered(const model_t *model, int nodes)
 {
 	licenses_t *own = find(cluster_license_list,
 			       model->resources[model->meter.resource].name);
 
-	for (int i = 0; i < model->layer_count; i++) {
-		set_field(&layer_rows[i]->last_consumed,
-			  meter->tallies[TALLY_MEASURED][i]);
-		layer_rows[i]->last_update = licence_pack_stray(
-			meter->tallies[TALLY_STRAY][i],
-			meter->tallies[TALLY_PROVEN_STRAY][i]);
-	}
 	if (own)
-		own->last_consumed = meter->unmetered;
-	last_license_update = time(NULL);
+		set_field(&own->last_consumed, nodes);
 }
 
 void license_offer(job_record_t *job, const names_t *names,

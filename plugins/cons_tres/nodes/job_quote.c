@@ -4,6 +4,15 @@
 static arena_t *arena;
 static kinds_t *kinds;
 static uint64_t generation;
+static const bool *asleep;
+static int asleep_count;
+
+void job_quote_set_asleep(const bool *by_id, int count)
+{
+	asleep = by_id;
+	asleep_count = count;
+	kinds = NULL;
+}
 
 const kinds_t *job_quote_kinds(void)
 {
@@ -17,7 +26,10 @@ const kinds_t *job_quote_kinds(void)
 	kinds = kinds_create(arena = arena_create(), site.model);
 	for (int i = 0; (node = next_node(&i)); i++) {
 		node_kind_t kind = { node->cpus_efctv, node->tpc,
-				     node->cpus / MAX(node->tot_sockets, 1) };
+				     node->cpus / MAX(node->tot_sockets, 1),
+				     .is_asleep = ids[i] != NONE &&
+						  ids[i] < asleep_count &&
+						  asleep[ids[i]] };
 
 		gres_price_add_kind(site.model, node, &kind);
 		kinds_set(kinds, ids[i], &kind);

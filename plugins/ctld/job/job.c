@@ -164,6 +164,7 @@ void job_request(const job_record_t *job, request_t *request)
 		return;
 	job_named_request(job, request);
 	job_complete_request(job, job->system_comment, request);
+	request_add_waking(site.model, request);
 	request_drop_unbinding(site.model, request);
 }
 

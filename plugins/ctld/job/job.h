@@ -201,6 +201,17 @@ void time_credit_take_back(job_record_t *job, int minutes);
 
 /* observe.c: Resources with observe: true. Callers hold site_lock(). */
 
+bool observe_is_on(void);
+
+/*
+ * For a job that is about to start on the selector's last nodes. If those would
+ * pass an observed cap, it looks for others, and returns true: the selection
+ * must then be made again.
+ */
+bool observe_try_elsewhere(sched_t *sched, const job_record_t *job,
+			   const sched_job_t *described, selector_t *selector,
+			   const selection_t *last, time_t now);
+
 /* Logs what would have stopped a job that starts, given its prices. */
 void observe_start(const sched_t *sched, const job_record_t *job,
 		   const sched_job_t *described, const ints_t *nodes,

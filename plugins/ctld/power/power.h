@@ -183,6 +183,10 @@ void shedding_carry_on(void);
 bool shedding_weigh_draw(void);
 void shedding_for_draw(void);
 
+/* The same for the layers' own readings, at any time. */
+bool shedding_weigh_readings(void);
+void shedding_for_readings(void);
+
 /*
  * shed_log.c: A write-ahead log of victims. A job is killed on its nodes some
  * seconds before Slurm saves its new state, and a crash in between would lose

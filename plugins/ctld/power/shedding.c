@@ -6,15 +6,26 @@
 #define LOOK_SECONDS 10
 
 typedef struct {
+	uint32_t resv_id;
+	time_t start;
+} shed_window_t;
+
+typedef struct {
 	bool must_resume; /* what an earlier controller had begun */
 	time_t next_look;
-	uint32_t *done; /* ids of limits whose victims are not yet saved */
+	shed_window_t *done; /* limits whose victims are not yet saved */
 	int done_count;
 } shedding_state_t;
 
+typedef enum {
+	FOR_LIMIT,
+	FOR_NODE_READINGS,
+	FOR_LAYER_READINGS,
+} shed_cause_t;
+
 typedef struct {
 	arena_t *arena;
-	bool by_meter;
+	shed_cause_t cause;
 	int64_t *excess; /* by layer */
 	time_t due; /* when that must be gone */
 	time_t now;
@@ -33,12 +44,12 @@ void shedding_open(void)
 	state = (shedding_state_t) { shed_log_entries(&entries) };
 }
 
-static shed_round_t begin(bool by_meter, time_t due)
+static shed_round_t begin(shed_cause_t cause, time_t due)
 {
 	arena_t *arena = arena_create();
 	time_t now = time(NULL);
 
-	return (shed_round_t) { arena, by_meter,
+	return (shed_round_t) { arena, cause,
 				ARENA_NEW(arena, int64_t,
 					  site.model->layer_count),
 				MAX(due, now), now };
@@ -69,7 +80,7 @@ static shed_job_t describe(const shed_round_t *round, job_record_t *job,
 	if (throttled)
 		throttle_apply(throttled, throttled->range.minimum,
 			       &described.relief);
-	if (round->by_meter && metered)
+	if (round->cause == FOR_NODE_READINGS && metered)
 		meter_apply(metering_get(), metered, BY_PROOF,
 			    &described.relief);
 	return described;
@@ -95,7 +106,8 @@ static const char *reason_for(const shed_round_t *round, int id)
 	return arena_printf(
 		round->arena, "%s/%s %s",
 		site.model->resources[layer->resource].name, layer->name,
-		round->by_meter ? "drew more than it may" : "has a limit");
+		round->cause == FOR_LIMIT ? "has a limit"
+					  : "drew more than it may");
 }
 
 /* Warns the victims, and stops those that are due. Returns whether all were. */
@@ -114,9 +126,9 @@ static bool shed(shed_round_t *round)
 			    round->due > round->now))
 			continue;
 		if (job)
-			victim_sentence(job,
-					reason_for(round, victims[i].layer),
-					round->by_meter, round->now);
+			victim_sentence(
+				job, reason_for(round, victims[i].layer),
+				round->cause == FOR_NODE_READINGS, round->now);
 		stopped++;
 	}
 	if (stopped) {
@@ -129,7 +141,8 @@ static bool shed(shed_round_t *round)
 static bool is_done(int nth)
 {
 	for (int i = 0; i < state.done_count; i++) {
-		if (state.done[i] == limits_get()->at[nth].resv_id)
+		if (state.done[i].resv_id == limits_get()->at[nth].resv_id &&
+		    state.done[i].start == limits_get()->at[nth].start)
 			return true;
 	}
 	return false;
@@ -154,17 +167,14 @@ static time_t next_time(time_t now)
 	return next;
 }
 
-static void add_excess(shed_round_t *round, const limit_t *limit)
+static void add_excess(shed_round_t *round, const limit_t *limit,
+		       const int64_t *least)
 {
 	const ledger_t *ledger = job_sync_sched()->ledger;
-	const meter_t *meter = metering_get();
 	int layer = limit->layer;
-	layer_load_t load = {
-		ledger_used(ledger)[layer] +
-			throttle_surplus_at_least(throttling_get(), layer),
-		ledger_stray(ledger, layer),
-		meter ? meter->tallies[TALLY_PROVEN_STRAY][layer] : 0
-	};
+	layer_load_t load = { ledger_used(ledger)[layer] + least[layer],
+			      ledger_stray(ledger, layer),
+			      loads_proven_stray(ledger, layer) };
 
 	round->excess[layer] =
 		MAX(round->excess[layer],
@@ -175,19 +185,23 @@ static void add_excess(shed_round_t *round, const limit_t *limit)
  * nodes have yet to confirm lower shares. */
 static void shed_for_limits_by(time_t due)
 {
-	shed_round_t round = begin(false, due);
+	shed_round_t round = begin(FOR_LIMIT, due);
 	int count = state.done_count;
+	const int64_t *least =
+		throttle_surpluses(round.arena, throttling_get(), true);
 	bool is_falling = false;
 
 	xrecalloc(state.done, count + limits_get()->count + 1,
-		  sizeof(uint32_t));
+		  sizeof(*state.done));
 	for (int i = 0; i < limits_get()->count; i++) {
 		if (time_of(i, round.now) > round.due)
 			continue;
-		add_excess(&round, &limits_get()->at[i]);
+		add_excess(&round, &limits_get()->at[i], least);
 		is_falling |=
 			throttling_get()->is_falling[limits_get()->at[i].layer];
-		state.done[count++] = limits_get()->at[i].resv_id;
+		state.done[count++] =
+			(shed_window_t) { limits_get()->at[i].resv_id,
+					  limits_get()->at[i].start };
 	}
 	if (shed(&round) && round.due == round.now && !is_falling)
 		state.done_count = count;
@@ -266,26 +280,48 @@ void shedding_carry_on(void)
 
 static bool find_overdraw(shed_round_t *round)
 {
-	return metering_get() && site.model->meter.shed &&
-	       overdraw_find(metering_get(), limits_get()->at,
-			     limits_get()->count, round->now, round->excess);
+	const limit_list_t *limits = limits_get();
+
+	if (round->cause == FOR_NODE_READINGS)
+		return metering_get() &&
+		       overdraw_find(metering_get(), limits->at, limits->count,
+				     round->now, round->excess);
+	return readings_get() &&
+	       outside_find_overdraw(
+		       readings_get(), limits->at, limits->count,
+		       throttle_surpluses(round->arena, throttling_get(), true),
+		       round->now, round->excess);
 }
 
-bool shedding_weigh_draw(void)
+static bool weigh(shed_cause_t cause, bool acts)
 {
-	shed_round_t round = begin(true, 0);
-	bool is_over = find_overdraw(&round);
+	shed_round_t round = begin(cause, 0);
+	bool is_over = site.model->meter.shed && find_overdraw(&round);
 
+	if (is_over && acts)
+		shed(&round);
 	arena_destroy(round.arena);
 	return is_over;
 }
 
+bool shedding_weigh_draw(void)
+{
+	return weigh(FOR_NODE_READINGS, false);
+}
+
 void shedding_for_draw(void)
 {
-	shed_round_t round = begin(true, 0);
-
 	job_sync();
-	if (find_overdraw(&round))
-		shed(&round);
-	arena_destroy(round.arena);
+	weigh(FOR_NODE_READINGS, true);
+}
+
+bool shedding_weigh_readings(void)
+{
+	return readings_get() && weigh(FOR_LAYER_READINGS, false);
+}
+
+void shedding_for_readings(void)
+{
+	job_sync();
+	weigh(FOR_LAYER_READINGS, true);
 }

@@ -59,6 +59,13 @@ static int run_now(select_call_t *test)
 
 	sched_run_now(test->sched, &test->job, &test->selector.selector,
 		      test->now, &verdict);
+	if (verdict.kind == RUN_NOW && !verdict.victims.count &&
+	    !test->selector.last.victims.count && observe_is_on() &&
+	    observe_try_elsewhere(test->sched, test->record, &test->job,
+				  &test->selector.selector,
+				  &test->selector.last, test->now))
+		sched_run_now(test->sched, &test->job, &test->selector.selector,
+			      test->now, &verdict);
 	if (verdict.kind == RUN_NOW && totals_are_tracked())
 		offer_totals(test);
 	cons_tres_selector_finish(&test->selector, verdict.kind == RUN_NOW,
@@ -113,7 +120,7 @@ static int can_ever_run(select_call_t *test)
 /* A job that asks for nothing meets the ledger only in planned nodes. */
 static void catch_up(select_call_t *test, uint16_t mode)
 {
-	bool asks = test->job.request.count;
+	bool asks = test->job.request.count || observe_is_on();
 	queue_t queue = sched_job_queue();
 
 	if (test->job.cycle)
@@ -229,7 +236,8 @@ int strata_select_job_test(job_test_args_t *args)
 	job_restore_request(job);
 	if (!job->job_id)
 		rc = test_reservation(args);
-	else if (!job_sync_sched() || awaits_a_node(args))
+	else if (!job_sync_sched() || awaits_a_node(args) ||
+		 (args->mode == SELECT_MODE_RUN_NOW && readings_are_imminent()))
 		rc = ESLURM_NODES_BUSY;
 	else if ((args->mode == SELECT_MODE_RUN_NOW ||
 		  (job->bit_flags & BACKFILL_TEST)) &&

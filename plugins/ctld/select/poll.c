@@ -87,12 +87,31 @@ static bool do_in_slices(slurmctld_lock_t locks, bool (*slice)(void))
 	return true;
 }
 
+static void show_loads(void)
+{
+	if (job_sync_sched())
+		loads_show(job_sync_sched());
+}
+
 static bool update_claims(void)
 {
 	if (metering_update())
 		return true;
 	metering_end_round();
+	show_loads();
 	return false;
+}
+
+static void follow_sleep(void)
+{
+	bool has_changed;
+
+	if (!ask(sleep_is_followed) || !enter(for_nodes))
+		return;
+	has_changed = sleep_review();
+	leave(for_nodes);
+	if (has_changed)
+		do_chore(sleep_is_followed, for_jobs, show_loads);
 }
 
 static void follow_meter(void)
@@ -128,9 +147,12 @@ static void wake_schedulers(void)
 static void do_chores(void)
 {
 	do_chore(job_sync_is_due, for_jobs, job_sync_briefly);
+	follow_sleep();
 	move_shares();
 	do_chore(shedding_is_due, SHEDDING_LOCKS, shedding_carry_on);
 	follow_meter();
+	do_chore(shedding_weigh_readings, SHEDDING_LOCKS,
+		 shedding_for_readings);
 	do_chore(bound_is_due, for_jobs, wake_schedulers);
 	do_chore(time_min_is_due, for_jobs, time_min_check);
 	do_chore(time_limit_is_due, for_jobs, time_limit_review);
@@ -194,7 +216,22 @@ static void ask_nodes(void)
 		confirm_take_news);
 }
 
+/* A file system that hangs holds up nothing else. */
+static void follow_readings(void)
+{
+	bool was_awaited = ask(readings_are_imminent);
+
+	if (!compat_controller_is_up() || !readings_follow() ||
+	    !enter(for_jobs))
+		return;
+	show_loads();
+	if (was_awaited)
+		wake_schedulers();
+	leave(for_jobs);
+}
+
 static poll_thread_t threads[] = { { THREAD_POLL, do_chores },
+				   { THREAD_READINGS, follow_readings },
 				   { THREAD_NODES, ask_nodes } };
 
 static void *run(void *item)

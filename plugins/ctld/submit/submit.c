@@ -57,6 +57,7 @@ static char *check_fit(const submit_spec_t *spec, const request_t *named,
 	quote_t quote;
 
 	request_complete(site.model, NULL, &request);
+	request_add_waking(site.model, &request);
 	request_drop_unbinding(site.model, &request);
 	request_take_as_asked(&request);
 	if (request_varies(site.model, &request)) {

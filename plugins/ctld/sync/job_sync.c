@@ -198,6 +198,7 @@ void job_sync_start(job_record_t *job)
 		charge_job(job, true, NULL);
 	else
 		job_set_record(job, NULL);
+	sleep_note_start(job);
 	show_use();
 }
 
@@ -308,7 +309,7 @@ static void review_holders(time_t now)
 static void settle_changes(void)
 {
 	settle_watched();
-	if (reservations_sync(state.sched->ledger)) {
+	if (reservations_sync(state.sched)) {
 		licenses_set_totals();
 		throttling_get()->due = 0;
 	}
@@ -357,17 +358,22 @@ sched_t *job_sync_open(const sched_config_t *config)
 	state.sched = sched_create(site.model, config);
 	metering_open(state.sched);
 	throttling_open(state.sched->ledger, metering_get());
+	sleep_open(state.sched);
+	readings_open(state.sched->ledger);
 	/* Jobs that name their MODE_1 layers go before the others. */
 	recharge(true);
 	recharge(false);
 	reservations_forget();
 	state.use_changed = true;
 	job_sync();
+	loads_show(state.sched);
 	return state.sched;
 }
 
 void job_sync_close(void)
 {
+	readings_close();
+	sleep_close();
 	throttling_close();
 	metering_close();
 	sched_destroy(state.sched);

@@ -5,11 +5,36 @@
 
 static limit_list_t limits;
 static time_t next_edge = FOREVER;
+static time_t latest_start; /* that backfill may plan before the limits are read
+			       again */
 static uint64_t last_hash;
 
-void limits_begin(void)
+void limits_begin(time_t bf_window)
 {
 	limits.count = 0;
+	latest_start = time(NULL) + bf_window + DAY;
+}
+
+/*
+ * A job that starts by the latest start and runs for a whole period more has
+ * met a window already. So one window with no end can stand for all that
+ * follow.
+ */
+static void add_windows(const limit_t *limit, time_t now)
+{
+	time_t horizon =
+		latest_start + (limit->repeat == REPEAT_DAILY ? DAY : WEEK);
+	limit_t window;
+
+	for (time_t after = now; limit_next_window(limit, after, &window);
+	     after = window.end) {
+		if (window.start > horizon)
+			window.end = limit->end;
+		if (!(limits.count & (limits.count - 1)))
+			xrecalloc(limits.at, MAX(2 * limits.count, 1),
+				  sizeof(window));
+		limits.at[limits.count++] = window;
+	}
 }
 
 bool limits_add(const slurmctld_resv_t *reservation)
@@ -20,7 +45,7 @@ bool limits_add(const slurmctld_resv_t *reservation)
 
 	if (!limit_read(site.model, reservation->comment, &limit))
 		return false;
-	*XPUSH(limits.at, limits.count) = limit;
+	add_windows(&limit, time(NULL));
 	return true;
 }
 
@@ -45,7 +70,7 @@ void limits_end(ledger_t *ledger)
 	limit_t *claimed = xcalloc(limits.count + 1, sizeof(*claimed));
 	time_t now = time(NULL);
 
-	next_edge = FOREVER;
+	next_edge = now + DAY;
 	for (int i = 0; i < limits.count; i++) {
 		const limit_t *limit = &limits.at[i];
 
@@ -84,6 +109,7 @@ bool limits_may_shed(const limit_t *limit, time_t now)
 void limits_note_shed(int nth)
 {
 	limits.at[nth].shed = SHED_DONE;
+	limits.at[nth].shed_for = limits.at[nth].start;
 	FOR_LIST (slurmctld_resv_t, reservation, resv_list) {
 		if (reservation->resv_id != limits.at[nth].resv_id)
 			continue;

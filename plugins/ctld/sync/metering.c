@@ -18,16 +18,19 @@ typedef struct {
 	bool is_reconfigure;
 	int *full; /* by the model's node: its whole price, or NONE as yet */
 	uint64_t generation; /* of the hardware that those are for */
-	int64_t *used; /* by layer, after the last round */
 } metering_state_t;
 
 static metering_state_t state;
 
 void metering_open(sched_t *sched)
 {
+	const char *type = slurm_conf.acct_gather_energy_type;
 	meter_t *meter =
-		meter_create(sched->ledger, slurm_conf.acct_gather_node_freq,
-			     list_count(job_list), time(NULL));
+		site.model->meter.by_nodes && type && !xstrcasestr(type, "none")
+			? meter_create(sched->ledger,
+				       slurm_conf.acct_gather_node_freq,
+				       list_count(job_list), time(NULL))
+			: NULL;
 
 	if (!meter)
 		return;
@@ -37,10 +40,7 @@ void metering_open(sched_t *sched)
 		.is_reconfigure = compat_start_is_reconfigure(),
 		.full = ARENA_NEW(meter->arena, int, meter->node_count),
 		.generation = UINT64_MAX,
-		.used = ARENA_NEW(meter->arena, int64_t,
-				  site.model->layer_count)
 	};
-	license_rows_set_meter(site.model, meter);
 }
 
 void metering_close(void)
@@ -149,7 +149,7 @@ static void read_node(const node_record_t *node, int id, time_t now)
 				  rate ? 2 * (rate->idle + state.full[id])
 				       : UNLIMITED,
 				  state.full[id], IS_NODE_COMPLETING(node),
-				  IS_NODE_POWERED_DOWN(node) },
+				  COMPAT_NODE_IS_OFF(node) },
 		   now);
 }
 
@@ -229,24 +229,8 @@ bool metering_update(void)
 
 void metering_end_round(void)
 {
-	const int64_t *used;
-	bool has_fallen = false;
-
 	if (!state.meter)
 		return;
 	state.last_round = time(NULL);
 	meter_end_round(state.meter);
-	used = ledger_used(state.sched->ledger);
-	for (int i = 0; i < site.model->layer_count; i++) {
-		has_fallen |= used[i] < state.used[i];
-		state.used[i] = used[i];
-	}
-	throttling_get()->due = 0;
-	throttling_show_use();
-	license_rows_set_meter(site.model, state.meter);
-	if (!has_fallen)
-		return;
-	state.sched->releases++;
-	last_job_update = state.last_round;
-	queue_job_scheduler();
 }

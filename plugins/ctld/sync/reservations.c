@@ -31,15 +31,17 @@ static void add_reservation(ledger_t *ledger,
 	ledger_put(ledger, &claim);
 }
 
-bool reservations_sync(ledger_t *ledger)
+bool reservations_sync(const sched_t *sched)
 {
+	ledger_t *ledger = sched->ledger;
+
 	if (last_read > last_resv_update && !limits_are_stale())
 		return false;
 	last_read = time(NULL);
 	while (ledger_count(ledger, CLAIM_RESERVED))
 		ledger_remove(ledger, CLAIM_RESERVED,
 			      ledger_at(ledger, CLAIM_RESERVED, 0)->owner);
-	limits_begin();
+	limits_begin(sched->config.bf_window);
 	FOR_LIST (const slurmctld_resv_t, reservation, resv_list) {
 		if (!limits_add(reservation))
 			add_reservation(ledger, reservation);

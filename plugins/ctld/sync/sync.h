@@ -76,7 +76,6 @@ bool licenses_hold_if_unservable(job_record_t *job);
 
 typedef struct {
 	limit_t *at;
-
 	int count;
 } limit_list_t;
 
@@ -85,11 +84,11 @@ typedef struct {
  * Adding returns whether the reservation is a limit; ending enters them in the
  * ledger.
  */
-void limits_begin(void);
+void limits_begin(time_t bf_window);
 bool limits_add(const slurmctld_resv_t *reservation);
 void limits_end(ledger_t *ledger);
 
-/* As last read. */
+/* As last read, with an entry for each window of one that repeats. */
 const limit_list_t *limits_get(void);
 
 /* Whether one has begun or ended since. */
@@ -110,7 +109,7 @@ void limits_note_shed(int nth);
  * Reads the reservations, if they may have changed since the last time, and
  * returns whether it did. Needs Slurm's job write and node read locks.
  */
-bool reservations_sync(ledger_t *ledger);
+bool reservations_sync(const sched_t *sched);
 
 /* Whether they may have changed. Needs no lock of Slurm's. */
 bool reservations_are_due(void);
@@ -179,6 +178,55 @@ void throttling_recount(uint32_t job_id);
 /* Sets what each layer's licence row shows as used: the claims at their shares.
  */
 void throttling_show_use(void);
+
+/*
+ * sleep.c: Counts what nodes with powered_down draw while they are awake.
+ * Callers hold site_lock(), and the node read lock unless it says otherwise.
+ */
+
+void sleep_open(sched_t *sched);
+void sleep_close(void);
+
+/* Needs no lock of Slurm's. */
+bool sleep_is_followed(void);
+
+/* Returns whether any node has fallen asleep or woken. */
+bool sleep_review(void);
+
+/* The job's nodes are awake from now on. */
+void sleep_note_start(const job_record_t *job);
+
+/*
+ * readings.c: Owns the layers' own readings, and reads their file. Callers hold
+ * site_lock() unless it says otherwise, and need no lock of Slurm's.
+ */
+
+void readings_open(ledger_t *ledger);
+void readings_close(void);
+
+/* Or NULL. */
+const outside_t *readings_get(void);
+
+/* Whether the file has yet to be tried for the first time, a moment after
+ * start-up. */
+bool readings_are_imminent(void);
+
+/*
+ * Call it each second, from one thread and with no lock at all. Returns whether
+ * any layer has a new reading, or has lost one.
+ */
+bool readings_follow(void);
+
+/*
+ * loads.c: What the layers hold besides jobs, as their licence rows give it to
+ * the strata command. Callers hold site_lock().
+ */
+
+/* Of what strays in the layer, the part that shedding may count. */
+int64_t loads_proven_stray(const ledger_t *ledger, int layer);
+
+/* After any of it has changed. Needs the job write lock. */
+void loads_show(sched_t *sched);
 
 /*
  * invariants.c: SchedulerParameters=strata_check: tests the invariants at every

@@ -16,6 +16,15 @@ enum {
 	STATUS_NO_FIT,
 };
 
+/* A limit's options, as they were typed. */
+typedef struct {
+	const char *limit; /* of strata simulate: the layer and the amount */
+	const char *from;
+	const char *duration;
+	const char *repeat;
+	bool shed;
+} limit_terms_t;
+
 typedef struct {
 	arena_t *arena; /* lasts as long as the command */
 	bool json;
@@ -24,13 +33,14 @@ typedef struct {
 	bool prometheus;
 	bool stock;
 	bool by_jobs;
-	bool shed;
 	bool dry_run;
 	bool list;
 	bool clear;
-	const char *limit;
-	const char *from;
-	const char *duration;
+	bool all;
+	limit_terms_t terms; /* the last that were given */
+	limit_terms_t *earlier_terms; /* of each --limit before that */
+	int earlier_count;
+	const char *name;
 	const char *ramp;
 	const char *speed;
 	const char *jobs;

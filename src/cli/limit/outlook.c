@@ -47,18 +47,16 @@ static void find_shares(const view_t *view, const limit_t *limit,
 			limit_outlook_t *outlook)
 {
 	ledger_t *ledger = ledger_create(view->model);
-	view_t limited = *view;
 	throttle_t *throttle;
 	int *targets;
 
-	*ARENA_PUSH(view->arena, limited.limits, limited.limit_count) = *limit;
-	view_fill_ledger(&limited, !view->jobs_hidden, ledger);
+	view_fill_ledger(view, !view->jobs_hidden, ledger);
 	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		if (job->is_completing || is_victim(outlook, job))
 			ledger_remove(ledger, CLAIM_HELD, job->id);
 	}
 	throttle = shares_throttle(view, ledger);
-	targets = throttle_targets(throttle, limit->start);
+	targets = throttle_targets(throttle, MAX(limit->start, view->now));
 	FOR_EACH (const job_t, job, view->jobs, view->job_count) {
 		const throttled_job_t *tracked =
 			throttle_find(throttle, job->id);

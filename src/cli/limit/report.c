@@ -13,8 +13,16 @@ static void print_limit(const view_t *view, const char *opening,
 {
 	static const char *const shedding[] = { "", ", and sheds",
 						", and has shed" };
+	static const char *const repeats[REPEATS] = {
+		"", " and then daily", " and then each weekday",
+		" and then each Saturday and Sunday", " and then weekly"
+	};
+	const char *name =
+		*limit->label || !limit->repeat || !limit->reservation
+			? limit->label
+			: limit->reservation;
 
-	printf("%s%s: %s from %s until %s%s%s\n", opening,
+	printf("%s%s: %s from %s until %s%s%s%s%s%s\n", opening,
 	       plain(view->arena, limit->name),
 	       limit->count == NONE
 		       ? "no count"
@@ -22,7 +30,8 @@ static void print_limit(const view_t *view, const char *opening,
 	       time_text(view->arena, limit->start),
 	       limit->end < LIMIT_ENDLESS ? time_text(view->arena, limit->end)
 					  : "it is cleared",
-	       shedding[limit->shed],
+	       repeats[limit->repeat], shedding[limit->shed],
+	       *name ? ", named " : "", plain(view->arena, name),
 	       limit->layer == NONE ? "; it binds nothing" : "");
 }
 
@@ -33,33 +42,61 @@ static void put_one(json_object *object, const limit_t *limit)
 	put_time(object, "start", limit->start);
 	put_time(object, "end", limit->end < LIMIT_ENDLESS ? limit->end : 0);
 	put_flag(object, "shed", limit->shed);
+	put_text(object, "name", *limit->label ? limit->label : NULL);
+	put_text(object, "repeat",
+		 limit->repeat ? limit_repeat_names[limit->repeat] : NULL);
+	put_number(object, "share", limit->share ? limit->share : UNLIMITED);
 	put_flag(object, "in_force", limit_is_in_force(limit, time(NULL)));
 }
 
-void limit_report_list(const command_t *command, const view_t *view)
+/* One that repeats is shown by its present or next window. */
+static limit_t as_shown(const view_t *view, const limit_t *stored)
+{
+	limit_t window;
+
+	limit_next_window(stored, view->now, &window);
+	return window;
+}
+
+static void print_list(const command_t *command, const view_t *view,
+		       int staying)
 {
 	const char *opening = !command->clear	 ? ""
 			      : command->dry_run ? "Would clear "
 						 : "Cleared ";
+
+	if (!view->stored_count && !staying)
+		puts(view->limits_hidden
+			     ? "The limits are private: PrivateData hides reservations from you."
+		     : command->clear ? "It has no limit."
+				      : "No layer has a limit.");
+	FOR_EACH (const limit_t, stored, view->stored, view->stored_count) {
+		limit_t limit = as_shown(view, stored);
+
+		print_limit(view, opening, &limit);
+	}
+	if (staying)
+		printf("Limits that repeat or have a name stay, and it has %d; clear them by name, or with --all.\n",
+		       staying);
+}
+
+void limit_report_list(const command_t *command, const view_t *view,
+		       int staying)
+{
 	json_object *report, *list;
 
 	if (!command->json) {
-		if (!view->limit_count)
-			puts(view->limits_hidden
-				     ? "The limits are private: PrivateData hides reservations from you."
-			     : command->clear ? "It has no limit."
-					      : "No layer has a limit.");
-		for (int i = 0; i < view->limit_count; i++)
-			print_limit(view, opening, &view->limits[i]);
+		print_list(command, view, staying);
 		return;
 	}
 	list = put_list(report = report_create(), "limits");
 	put_flag(report, "private", view->limits_hidden);
-	for (int i = 0; i < view->limit_count; i++) {
+	FOR_EACH (const limit_t, stored, view->stored, view->stored_count) {
 		json_object *object = append_object(list);
+		limit_t limit = as_shown(view, stored);
 
-		put_one(object, &view->limits[i]);
-		put_text(object, "reservation", view->limits[i].reservation);
+		put_one(object, &limit);
+		put_text(object, "reservation", stored->reservation);
 	}
 	report_print(report);
 }

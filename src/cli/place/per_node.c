@@ -54,7 +54,8 @@ static const kinds_t *kinds_in(const view_t *view)
 	     id++) {
 		const node_line_t *has = &view->nodes[id].hardware;
 		node_kind_t kind = { has->cpus, has->threads,
-				     (int64_t) has->cores * has->threads };
+				     (int64_t) has->cores * has->threads,
+				     .is_asleep = view->nodes[id].is_off };
 
 		if (has->cpus <= has->sockets * has->cores)
 			kind.threads = 1;

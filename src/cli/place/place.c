@@ -66,6 +66,7 @@ static bool read_request(const command_t *command, question_t *question)
 		return false;
 	}
 	request_complete(model, NULL, request);
+	request_add_waking(model, request);
 	if (!per_node_quote(question->view, &question->portion, request,
 			    &question->quote))
 		return false;

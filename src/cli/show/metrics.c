@@ -34,6 +34,10 @@ static const gauge_t layer_gauges[] = {
 	  "What that takes from its capacity." },
 	{ "strata_layer_stray",
 	  "Of what is used, what nodes draw with no job to count it against." },
+	{ "strata_layer_awake",
+	  "Of what is used, what nodes idle at above their powered_down." },
+	{ "strata_layer_no_reading",
+	  "Whether the file of readings should have one for it, and has none that counts." },
 };
 
 static const gauge_t block_gauges[] = {
@@ -69,7 +73,13 @@ static int64_t layer_value(const view_t *view, const outline_row_t *row,
 		sees_jobs ? usage->waiting_demand : NONE,
 		next ? next->start : NONE,
 		next ? next->amount : NONE,
-		row->gross.measured == NONE ? NONE : usage->stray,
+		row_stray(row),
+		row->layer->waking ? usage->awake : NONE,
+		view->live && view->model->meter.readings &&
+				model_is_metered(view->model,
+						 row->layer->resource)
+			? usage->is_unmetered
+			: NONE,
 	};
 
 	return values[gauge];

@@ -155,7 +155,9 @@ static gross_t gross_of(const view_t *view, int id)
 		gross.limit = NONE;
 	if (usage->measured == NONE)
 		return gross;
-	gross.charged = view->jobs_hidden ? NONE : fixed + usage->charged;
+	gross.charged = view->jobs_hidden
+				? NONE
+				: fixed + usage->awake + usage->charged;
 	gross.measured = layer->base + usage->measured;
 	return gross;
 }
@@ -245,6 +247,13 @@ outline_t outline_build(const view_t *view)
 		*ARENA_PUSH(view->arena, outline.sections, outline.count) =
 			resource_section(view, &model->resources[i]);
 	return outline;
+}
+
+int64_t row_stray(const outline_row_t *row)
+{
+	int64_t stray = row->usage->stray - row->usage->awake;
+
+	return row->gross.measured == NONE && !stray ? NONE : stray;
 }
 
 double row_fullness(const outline_row_t *row)

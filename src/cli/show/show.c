@@ -38,9 +38,14 @@ static void print_notes(arena_t *arena, const outline_row_t *row)
 	if (row->layer->idle)
 		printf("  idle %s",
 		       amount_text(row->layer->idle, row->unit).text);
-	if (usage->stray)
+	if (usage->awake)
+		printf("  awake %s", amount_text(usage->awake, row->unit).text);
+	if (usage->is_unmetered)
+		printf("  no reading");
+	if (usage->stray > usage->awake)
 		printf("  no job: %s",
-		       amount_text(usage->stray, row->unit).text);
+		       amount_text(usage->stray - usage->awake, row->unit)
+			       .text);
 	if (usage->reserved)
 		printf("  reserved %s",
 		       amount_text(usage->reserved, row->unit).text);
@@ -204,8 +209,9 @@ static void put_row(const view_t *view, json_object *object,
 	put_known(object, "measured", row->gross.measured);
 	put_known(object, "limit", row->gross.limit);
 	put_number(object, "over", row->over);
-	put_number(object, "stray",
-		   row->gross.measured == NONE ? UNLIMITED : row->usage->stray);
+	put_known(object, "stray", row_stray(row));
+	put_number(object, "awake", row->usage->awake);
+	put_flag(object, "no_reading", row->usage->is_unmetered);
 	put_number(object, "waiting_jobs",
 		   view->jobs_hidden ? UNLIMITED : row->usage->waiting_jobs);
 	put_number(object, "waiting_demand",

@@ -61,6 +61,9 @@ typedef struct {
 
 outline_t outline_build(const view_t *view);
 
+/* What a layer's meters show beyond all claims, or NONE without any. */
+int64_t row_stray(const outline_row_t *row);
+
 /* The share of the row that is used or reserved; above 1 if it is over. */
 double row_fullness(const outline_row_t *row);
 

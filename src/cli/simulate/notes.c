@@ -47,6 +47,9 @@ static void note_run(const replayed_t *run, FILE *stream)
 		fprintf(stream,
 			"%s: a job below its whole rate runs at the speed of the curve \"%s\".\n",
 			name, run->scenario.curve->name);
+	if (run->scenario.model->meter.readings)
+		fprintf(stream, "%s: the file of readings is not replayed.\n",
+			name);
 	if (result->unlicensed)
 		fprintf(stream,
 			"%s: jobs run without a licence that is not configured: %d.\n",

@@ -3,7 +3,6 @@
 
 #include "cli/simulate/simulate.h"
 #include "cli/limit/limit.h"
-#include "simulate/clock.h"
 
 #define DEFAULT_STEP 60
 #define LONGEST_STEP 86400
@@ -26,46 +25,16 @@ static int read_period(const char *option, const char *text, int64_t least,
 
 static int read_periods(const command_t *command, scenario_t *scenario)
 {
-	limit_t *limit = &scenario->limit;
-	time_t duration = 0, step = scenario->step;
-
-	if (!command->limit &&
-	    (command->from || command->duration || command->shed))
+	if (limit_is_time_of_day(command->until))
 		return fail(
 			STATUS_USAGE,
-			"--from, --for and --shed are those of a --limit; give one");
-	if (command->limit && !strchr(command->limit, ':'))
-		return fail(
-			STATUS_USAGE,
-			"--limit is \"%s\"; write it as in power/hall:600kW",
-			command->limit);
-	if (read_period("--until", command->until, 1, &scenario->until) ||
-	    read_period("--ramp", command->ramp, 0, &scenario->ramp) ||
-	    read_period("--from", command->from, 0, &limit->start) ||
-	    read_period("--for", command->duration, 1, &duration))
-		return STATUS_USAGE;
-	limit->layer = NONE;
-	limit->end =
-		duration
-			? divide_up(MIN(limit->start + duration, LAST_STEP + 1),
-				    step) *
-				  step
-			: LIMIT_ENDLESS;
-	limit->start = MIN(limit->start, LAST_STEP) / step * step;
-	return STATUS_OK;
-}
-
-static int read_limit(const command_t *command, scenario_t *scenario)
-{
-	char *name = arena_strdup(command->arena, command->limit),
-	     *amount = strrchr(name, ':');
-	int status;
-
-	*amount++ = '\0';
-	status = limit_read_layer(scenario->model, name, &scenario->limit);
-	return status ? status
-		      : limit_read_count(scenario->model, amount, command->shed,
-					 &scenario->limit);
+			"--until is \"%s\", but here it ends the replay and not a limit; give a duration such as 3d or 12h, or use --for",
+			command->until);
+	return read_period("--until", command->until, 1, &scenario->until) ||
+			       read_period("--ramp", command->ramp, 0,
+					   &scenario->ramp)
+		       ? STATUS_USAGE
+		       : STATUS_OK;
 }
 
 static int read_options(const command_t *command, scenario_t *scenario)
@@ -190,8 +159,8 @@ static int run_and_print(const command_t *command, runs_t *runs)
 {
 	int status = STATUS_OK;
 
-	for (int i = 0; command->limit && !status && i < runs->count; i++)
-		status = read_limit(command, &runs->at[i].scenario);
+	for (int i = 0; !status && i < runs->count; i++)
+		status = limits_read(command, &runs->at[i].scenario);
 	if (command->stock)
 		add_stock_run(runs);
 	if (!status && !(status = replay_all(runs)))

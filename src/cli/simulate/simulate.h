@@ -28,6 +28,13 @@ typedef struct {
 	int count;
 } runs_t;
 
+/*
+ * Sets a scenario's limits and its clock from the options, and returns a
+ * status. It has its history, model and step. This process is on UTC
+ * afterwards.
+ */
+int limits_read(const command_t *command, scenario_t *scenario);
+
 /* Writes what the figures leave out, or were changed by, a sentence a line. */
 void runs_print_notes(const runs_t *runs, FILE *stream);
 

@@ -127,7 +127,7 @@ static void set_column(table_t *table, const replayed_t *run)
 	if (run_has_draw(run))
 		set_draw(table, &result->draw,
 			 model->resources[result->draw.resource].unit);
-	if (!run->scenario.limit.shed && !model->meter.shed)
+	if (!run->scenario.limits_shed && !model->meter.shed)
 		return;
 	SET(table, "Jobs shed", "%d", result->shed);
 	SET(table, "Node-hours lost to that", "%.0f", result->node_hours_lost);

@@ -49,13 +49,15 @@ static bool read_layers(view_t *view)
 		if (layer == NONE)
 			continue;
 		if (model_is_metered(view->model,
-				     view->model->layers[layer].resource)) {
+				     view->model->layers[layer].resource) &&
+		    row->last_consumed != INFINITE)
 			view->layers[layer].measured = row->last_consumed;
-			view->layers[layer].stray =
-				licence_stray(row->last_update, false);
-			view->layers[layer].proven_stray =
-				licence_stray(row->last_update, true);
-		}
+		view->layers[layer].stray =
+			licence_stray(row->last_update, false);
+		view->layers[layer].proven_stray =
+			licence_stray(row->last_update, true);
+		view->layers[layer].is_unmetered =
+			row->last_update & LICENCE_UNMETERED;
 		view->layers[layer].capacity = capacity_of(row);
 		view->layers[layer].used = row->in_use;
 		found++;
@@ -93,6 +95,7 @@ static void read_node(view_t *view, const node_info_t *node)
 		.is_out = is_out,
 		.is_shared = IS_NODE_MIXED(node) && !is_closed,
 		.is_asleep = is_asleep,
+		.is_off = COMPAT_NODE_IS_OFF(node),
 		.weight = (is_asleep ? UINT64_C(1) << 32 : 0) | node->weight,
 		.hardware = { node->cpus_efctv, node->boards, node->sockets,
 			      node->cores, node->threads,
@@ -122,6 +125,22 @@ static bool read_nodes(view_t *view, node_sight_t sight)
 	}
 	slurm_free_node_info_msg(nodes);
 	return true;
+}
+
+/* The rows do not tell it from the rest of what strays. */
+static void find_awake(view_t *view)
+{
+	int64_t *saved =
+		ARENA_NEW(view->arena, int64_t, view->model->layer_count);
+
+	for (int id = 0; id < view->node_count; id++) {
+		if (view->nodes[id].is_off)
+			rates_add_waking(view->model, id, 1, saved);
+	}
+	for (int i = 0; i < view->model->layer_count; i++)
+		view->layers[i].awake =
+			MIN(view->model->layers[i].waking - saved[i],
+			    view->layers[i].stray);
 }
 
 /* What is charged must be summed over hidden partitions too. */
@@ -164,13 +183,13 @@ static bool read_reservations(view_t *view)
 		if (view->now >= one->end_time)
 			continue;
 		if (limit_read(view->model, one->comment, &limit))
-			*ARENA_PUSH(view->arena, view->limits,
-				    view->limit_count) = limit;
+			*ARENA_PUSH(view->arena, view->stored,
+				    view->stored_count) = limit;
 		else
 			read_reservation(view, one);
 	}
 	slurm_free_reservation_info_msg(all);
-	view->limits_hidden &= !view->limit_count;
+	view->limits_hidden &= !view->stored_count;
 	windows_find(view, view->now);
 	return true;
 }
@@ -203,7 +222,9 @@ static bool read_settings(view_t *view)
 
 bool live_read(view_t *view, node_sight_t sight)
 {
-	return read_settings(view) && read_layers(view) &&
-	       read_nodes(view, sight) && read_jobs(view) &&
-	       read_reservations(view);
+	if (!read_settings(view) || !read_layers(view) ||
+	    !read_nodes(view, sight))
+		return false;
+	find_awake(view);
+	return read_jobs(view) && read_reservations(view);
 }

@@ -14,6 +14,7 @@ typedef struct {
 	int64_t plan_at; /* the share at which throttle takes off planned_away
 			  */
 	int64_t planned_away;
+	int64_t waking;
 	term_t *at;
 	int count;
 } terms_t;
@@ -25,7 +26,8 @@ static terms_t read_terms(arena_t *arena, const char *text)
 				  NONE,
 			  pairs_number(text, "out_of_reach", INT64_MAX, 0),
 			  pairs_number(text, "plan_at", 100, 0),
-			  pairs_number(text, "planned_away", INT64_MAX, 0) };
+			  pairs_number(text, "planned_away", INT64_MAX, 0),
+			  pairs_number(text, "waking", INT64_MAX, 0) };
 
 	text = plain(arena, text);
 	for (stored_pair_t pair; pairs_next(&text, &pair);) {
@@ -85,6 +87,9 @@ static void print_price(const view_t *view, const price_note_t *note)
 		printf(", less %s since it is planned at %" PRId64 "%%",
 		       amount_text(terms.planned_away, resource->unit).text,
 		       terms.plan_at);
+	if (terms.waking)
+		printf(", plus %s to wake the node",
+		       amount_text(terms.waking, resource->unit).text);
 	puts(".");
 }
 
@@ -112,6 +117,7 @@ void put_prices(json_object *report, const view_t *view,
 		put_flag(price, "minimum", terms.is_minimum);
 		put_number(price, "out_of_reach", terms.out_of_reach);
 		put_number(price, "planned_away", terms.planned_away);
+		put_number(price, "waking", terms.waking);
 		parts = put_list(price, "terms");
 		for (int i = 0; i < terms.count; i++) {
 			json_object *part = append_object(parts);

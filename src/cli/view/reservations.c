@@ -73,8 +73,24 @@ static int earliest_first(const void *left, const void *right)
 	return order ? order : ORDER(a->layer, b->layer);
 }
 
+void windows_of_limits(view_t *view, time_t now)
+{
+	limit_t window;
+
+	view->limit_count = 0;
+	FOR_EACH (const limit_t, limit, view->stored, view->stored_count) {
+		for (time_t after = now;
+		     after < now + WEEK + DAY &&
+		     limit_next_window(limit, after, &window);
+		     after = window.end)
+			*ARENA_PUSH(view->arena, view->limits,
+				    view->limit_count) = window;
+	}
+}
+
 void windows_find(view_t *view, time_t now)
 {
+	windows_of_limits(view, now);
 	for (int i = 0; i < view->reservation_count; i++)
 		add_reservation(view, &view->reservations[i], now);
 	for (int i = 0; i < view->limit_count; i++)

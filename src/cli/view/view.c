@@ -24,8 +24,12 @@ view_t *view_create(arena_t *arena, model_t *model)
 	presence_of(view, NONE);
 	view->layers = ARENA_NEW(arena, layer_use_t, model->layer_count);
 	for (int i = 0; i < model->layer_count; i++)
-		view->layers[i] = (layer_use_t) { model->layers[i].capacity,
-						  .measured = NONE };
+		view->layers[i] =
+			(layer_use_t) { model->layers[i].capacity,
+					.used = model->layers[i].waking,
+					.measured = NONE,
+					.stray = model->layers[i].waking,
+					.awake = model->layers[i].waking };
 	return view;
 }
 

@@ -84,6 +84,8 @@ typedef struct {
 	int64_t charged; /* to the visible jobs */
 	int64_t measured; /* with idle; NONE without a meter */
 	int64_t stray; /* of what is used: drawn beyond all jobs' claims */
+	int64_t awake; /* of that, what nodes idle at above powered_down */
+	bool is_unmetered; /* it should have a reading of its own */
 	int64_t proven_stray; /* of that, what shedding may count */
 	int64_t reserved; /* now; jobs inside a reservation are also in used */
 	int64_t unspent; /* of that, what no visible job draws on */
@@ -101,7 +103,8 @@ typedef struct {
 	bool is_down; /* or drained, or reserved */
 	bool is_out; /* down, drained or not responding */
 	bool is_shared; /* busy, but only by jobs that leave part of it */
-	bool is_asleep;
+	bool is_asleep; /* or going to sleep */
+	bool is_off; /* it counts as powered down */
 	bool is_unheld; /* it has not held a visible job to its share */
 	uint64_t weight; /* a node that must be woken is the heaviest */
 	node_line_t hardware;
@@ -142,7 +145,9 @@ typedef struct {
 	int job_count;
 	int reservation_count;
 	reservation_t *reservations;
-	limit_t *limits; /* that have not ended */
+	limit_t *stored; /* the limits that have not ended */
+	int stored_count;
+	limit_t *limits; /* their windows, for over a week if they repeat */
 	int limit_count;
 	int window_count;
 	layer_window_t *windows; /* of those two, earliest first */
@@ -237,6 +242,9 @@ void print_share(const view_t *view, const job_t *job);
 void put_share(json_object *report, const view_t *view, const job_t *job);
 
 /* reservations.c: What reservations and limits take from layers, and when. */
+
+/* Sets the view's limits from those that are stored. */
+void windows_of_limits(view_t *view, time_t now);
 
 /* Lists the view's windows, and sets each layer's unspent and next_window. */
 void windows_find(view_t *view, time_t now);

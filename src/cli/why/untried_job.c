@@ -9,6 +9,7 @@ static bool read_request(const view_t *view, const job_t *job,
 	bool is_read = request_read(view->model, job->licences, request);
 
 	request_complete(view->model, job->comment, request);
+	request_add_waking(view->model, request);
 	request_drop_unbinding(view->model, request);
 	request->quote = quote;
 	return is_read && request->count &&

@@ -26,6 +26,9 @@ static void check_meter(const metering_t *meter,
 	int whole = count_among(diags, settings->energy_type,
 				" ipmi xcc ibmaem pm_counters ", true);
 
+	if (!meter->by_nodes ||
+	    (!meters && meter->readings && !meter->trust_after))
+		return;
 	if (!meters)
 		diag_error(
 			diags, meter->where,

@@ -2,20 +2,26 @@
 #include "config/resources/resources.h"
 
 #define DEFAULT_MARGIN 10
+#define DEFAULT_MAX_AGE 120
+#define LONGEST_MAX_AGE 3600
 
 enum {
 	METER_TRUST,
 	METER_MARGIN,
 	METER_SHED,
+	METER_READINGS,
+	METER_MAX_AGE,
+	METER_NODES,
 	METER_COUNT
 };
 
 static const char *const meter_keys[METER_COUNT] = { "trust_after", "margin",
-						     "shed" };
+						     "shed",	    "readings",
+						     "max_age",	    "nodes" };
 
-static time_t read_trust(reader_t *reader, const item_t *item)
+static time_t read_time(reader_t *reader, const item_t *item, const char *key)
 {
-	const char *text = item_text(reader, item, "trust_after");
+	const char *text = item_text(reader, item, key);
 	int seconds;
 
 	if (!item || !text)
@@ -24,9 +30,40 @@ static time_t read_trust(reader_t *reader, const item_t *item)
 		return seconds;
 	diag_error(
 		reader->diags, item->where,
-		"trust_after is \"%.40s\"; write a time above 0 as for sbatch --time, such as 10 for ten minutes",
-		text);
+		"%s is \"%.40s\"; write a time above 0 as for sbatch --time, such as 10 for ten minutes",
+		key, text);
 	return 0;
+}
+
+static void read_sources(reader_t *reader, const item_t **values,
+			 metering_t *metering)
+{
+	const item_t *path = values[METER_READINGS],
+		     *age = values[METER_MAX_AGE], *nodes = values[METER_NODES];
+
+	metering->readings = arena_strdup(reader->model->arena,
+					  item_text(reader, path, "readings"));
+	metering->max_age =
+		age ? read_time(reader, age, "max_age") : DEFAULT_MAX_AGE;
+	metering->by_nodes = !nodes || item_flag(reader, nodes, "nodes");
+	if (path && metering->readings && *metering->readings != '/')
+		diag_error(
+			reader->diags, path->where,
+			"readings is \"%.80s\"; give the file's whole path, from /",
+			metering->readings);
+	if (age && metering->max_age > LONGEST_MAX_AGE)
+		diag_error(
+			reader->diags, age->where,
+			"max_age is over an hour; it counts minutes, so write 2 for two of them, or 0:30 for 30 seconds");
+	if (age && !path)
+		diag_warning(
+			reader->diags, age->where,
+			"max_age has no effect without readings; add that, or remove max_age");
+	if (nodes && !metering->by_nodes && (!path || metering->trust_after))
+		diag_error(
+			reader->diags, nodes->where,
+			path ? "trust_after needs the nodes' own readings; remove it, or \"nodes: false\""
+			     : "with \"nodes: false\" nothing is metered; add readings, or remove the meter");
 }
 
 static int read_margin(reader_t *reader, const item_t *item)
@@ -56,9 +93,11 @@ static bool read_meter(reader_t *reader, const resource_t *resource,
 		return false;
 	*metering =
 		(metering_t) { resource->leader, item->where,
-			       read_trust(reader, values[METER_TRUST]),
+			       read_time(reader, values[METER_TRUST],
+					 "trust_after"),
 			       read_margin(reader, values[METER_MARGIN]),
 			       item_flag(reader, values[METER_SHED], "shed") };
+	read_sources(reader, values, metering);
 	if (values[METER_TRUST] && !resource->minimum &&
 	    !resource->minimum_share)
 		diag_error(
@@ -73,7 +112,7 @@ static bool read_meter(reader_t *reader, const resource_t *resource,
 		diag_error(
 			reader->diags, item->where,
 			"observe stops no job, and shed does; keep one of the two");
-	if (metering->shed && !resource->rate_count)
+	if (metering->shed && !resource->rate_count && !metering->readings)
 		diag_warning(
 			reader->diags, item->where,
 			"without rates a wild reading cannot be told from a true one, and two of them would shed jobs; add rates");

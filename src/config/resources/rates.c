@@ -7,6 +7,7 @@
 enum {
 	RATE_NODES,
 	RATE_IDLE,
+	RATE_POWERED_DOWN,
 	RATE_PER_NODE,
 	RATE_PER_CPU,
 	RATE_PER_GRES,
@@ -14,7 +15,7 @@ enum {
 };
 
 static const char *const rate_keys[RATE_COUNT] = {
-	"nodes", "idle", "per_node", "per_cpu", "per_gres",
+	"nodes", "idle", "powered_down", "per_node", "per_cpu", "per_gres",
 };
 
 static bool is_gres_name(const char *name)
@@ -109,6 +110,22 @@ static void read_per_gres(reader_t *reader, const resource_t *resource,
 	}
 }
 
+static void read_powered_down(reader_t *reader, const resource_t *resource,
+			      const item_t *item, rate_t *rate)
+{
+	if (!item)
+		return;
+	rate->waking =
+		rate->idle - divide_up(amounts_read_exact(reader, resource,
+							  item, "powered_down"),
+				       EXACT_ONE);
+	if (rate->waking < 0)
+		diag_error(
+			reader->diags, item->where,
+			"powered_down is above idle, which is %s; give what the node draws in all while it is off",
+			amount_text(rate->idle, resource->unit).text);
+}
+
 static void read_rate(reader_t *reader, const resource_t *resource,
 		      const item_t *item, rate_t *rate)
 {
@@ -131,6 +148,7 @@ static void read_rate(reader_t *reader, const resource_t *resource,
 	rate->idle = divide_up(
 		amounts_read_exact(reader, resource, values[RATE_IDLE], "idle"),
 		EXACT_ONE);
+	read_powered_down(reader, resource, values[RATE_POWERED_DOWN], rate);
 	rate->per_node = amounts_read_exact(reader, resource,
 					    values[RATE_PER_NODE], "per_node");
 	rate->per_cpu = amounts_read_exact(reader, resource,
@@ -183,8 +201,10 @@ void rates_read(reader_t *reader, resource_t *resource, const item_t *list)
 			      list->where))
 		return;
 	resource->rates = ARENA_NEW(model->arena, rate_t, count);
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < count; i++) {
 		read_rate(reader, resource, list->at[i], &resource->rates[i]);
+		resource->has_sleepers |= resource->rates[i].waking > 0;
+	}
 	if (!reader_may_index(reader, model->nodes.count, list->where))
 		return;
 	resource->rate_count = count;
@@ -212,9 +232,11 @@ static void add_idle(reader_t *reader, layer_t *layer)
 	for (int i = 0; leader->rate_count && i < layer->nodes.count; i++) {
 		const rate_t *rate = rates_of(leader, layer->nodes.at[i]);
 
-		if (rate &&
-		    membership_class(&leader->members, layer->nodes.at[i]))
-			layer->idle += rate->idle;
+		if (!rate ||
+		    !membership_class(&leader->members, layer->nodes.at[i]))
+			continue;
+		layer->idle += rate->idle - rate->waking;
+		layer->waking += rate->waking;
 	}
 	if (layer->idle > layer->count)
 		diag_error(
@@ -227,6 +249,11 @@ static void add_idle(reader_t *reader, layer_t *layer)
 		diag_warning(
 			reader->diags, layer->where,
 			"base and idle are above the count of layer %s, so it supplies nothing; check all three",
+			layer->name);
+	else if (layer->idle + layer->waking > layer->capacity && layer->waking)
+		diag_warning(
+			reader->diags, layer->where,
+			"layer %s is over its count when all its nodes are awake, and Strata cannot keep them asleep; check its count and idle",
 			layer->name);
 	if (layer->count != UNLIMITED)
 		layer->capacity = MAX(layer->capacity - layer->idle, 0);

@@ -19,7 +19,7 @@ static void add_sorts(candidates_t *candidates, const demand_t *demand)
 	add_sort(candidates, &own->members);
 	add_sort(candidates, &leader->members);
 	/* The kinds tell the entries of rates apart too. */
-	if (demand->share)
+	if (demand_is_rated(demand))
 		add_sort(candidates,
 			 quote ? &quote->kinds->members : &leader->rated);
 }

@@ -180,11 +180,12 @@ static bool narrow(job_test_t *test)
 		test->sched->model->resources[shortfall->resource].mode;
 	const demand_t *demand =
 		request_find(&test->job->request, shortfall->resource);
-	int amount = MAX(
-		demand->share ? test->result.refusal.price : demand->amount, 1);
-	bool none_fits =
-		shortfall->layer == NONE ||
-		(mode != MODE_1 && !demand->share && shortfall->room < amount);
+	int amount = MAX(demand_is_rated(demand) ? test->result.refusal.price
+						 : demand->amount,
+			 1);
+	bool none_fits = shortfall->layer == NONE ||
+			 (mode != MODE_1 && !demand_is_rated(demand) &&
+			  shortfall->room < amount);
 	const ints_t *suspects =
 		none_fits ? &test->candidates : &test->result.nodes;
 	int64_t excess =
