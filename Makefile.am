@@ -23,7 +23,7 @@ EXTRA_DIST = COPYING .clang-format .clang-tidy .flake8 auxdir/run auxdir/isolate
 dist_man_MANS = doc/man/strata.1 doc/man/strata-topology.conf.5 \
 	doc/man/strata-resources.yaml.5
 dist_doc_DATA = CHANGELOG.md doc/install.md doc/power.md doc/accounting.md doc/fairness.md \
-	doc/limits.md doc/meter.md doc/enforce.md doc/throttle.md doc/recipes.md \
+	doc/limits.md doc/meter.md doc/enforce.md doc/throttle.md doc/readings.md doc/recipes.md \
 	doc/readings-from-prometheus.py doc/placement.md doc/simulate.md \
 	doc/formats.md doc/tight.md doc/submit.md doc/operate.md doc/alerts.yml
 EXTRA_DIST += README.md

@@ -49,12 +49,10 @@ void outside_note_loads(outside_t *outside, const int64_t *surplus, time_t now)
 	for (int i = 0; i < outside->model->layer_count; i++) {
 		outside_layer_t *own = &outside->layers[i];
 		past_load_t load = { now, booked_in(outside, i), surplus[i] };
-		const past_load_t *last =
-			own->past_count ? &own->past[own->past_count - 1]
-					: NULL;
+		int last = own->past_count - 1;
 
-		if (last && last->booked == load.booked &&
-		    last->surplus == load.surplus)
+		if (last >= 0 && own->past[last].booked == load.booked &&
+		    own->past[last].surplus == load.surplus)
 			continue;
 		while (own->past_count > 1 && own->past[1].time <= oldest)
 			memmove(own->past, own->past + 1,

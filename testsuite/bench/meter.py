@@ -28,7 +28,8 @@ def restart_with(cluster: Cluster, stand_in: str) -> None:
     library = cluster.folder / f"{stand_in}.so"
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", library,
                     *os.environ["STRATA_SLURM_INCLUDES"].split(),
-                    *(TOP / f"testsuite/bench/{name}.c" for name in ("locks", stand_in))], check=True)
+                    *(TOP / f"testsuite/bench/{name}.c" for name in ("locks", stand_in))],
+                   check=True)
     cluster.daemon_env["LD_PRELOAD"] = str(library)
     cluster.restart()
 
@@ -82,10 +83,13 @@ def throttle_16k() -> None:
     site = Site(NODES, None, 960 * NODES, {"settings": ENFORCE | MANY_JOBS}, False, leaf_cap=16000,
                 rates=THROTTLE)
     with controllers(site, with_stock=False) as (cluster,):
+        def use_in_a_second() -> float:
+            time.sleep(1)  # Asking more often would be counted as the controller's work.
+            return cluster.layers()[f"power/{ALL}"][1] / 960 / NODES
+
         def await_use(percent: int) -> None:
-            wait_for(lambda: time.sleep(1) or abs(
-                cluster.layers()[f"power/{ALL}"][1] / 960 / NODES - percent / 100) < 0.002,
-                f"shares of {percent}%", LONG)
+            wait_for(lambda: abs(use_in_a_second() - percent / 100) < 0.002,
+                     f"shares of {percent}%", LONG)
 
         (cluster.folder / "state/strata_reach").write_text(
             f"strata/1 reach\n{2**61 - 1} {2**61 - 1} {ALL}\n")

@@ -61,7 +61,8 @@ def test_the_recipes_for_limits(make_cluster):
     assert (peak["count"], peak["end"] - peak["start"]) == (37500, 4 * 3600)
     assert time.localtime(peak["start"])[3:5] == (16, 0) and time.localtime(peak["start"])[6] < 5
     cluster.run("strata limit --clear peak")
-    for level, watts in (("moderate", 42500), ("high", 35000), ("garbled", 35000), ("normal", 50000)):
+    for level, watts in (("moderate", 42500), ("high", 35000), ("garbled", 35000),
+                         ("normal", 50000)):
         (cluster.folder / "level").write_text(level)
         follow(cluster, "A grid operator's signal", "level")
         assert shown(cluster)["limit"] == watts
@@ -80,7 +81,8 @@ def test_the_recipe_for_watt_hours(make_cluster):
     hours = [time.strftime("%FT%H:00:00", time.localtime(time.time() + ahead * 3600))
              for ahead in (-1, 0, 1)]
     cluster.run(f"sacctmgr -i rollup {hours[0]} {hours[-1]}")
-    report = "".join(follow(cluster, "Watt-hours by account", *span) for span in zip(hours, hours[1:]))
+    report = "".join(follow(cluster, "Watt-hours by account", *span)
+                     for span in zip(hours, hours[1:]))
     watt_hours = sum(map(int, re.findall(r"^root\|(\d+)$", report, re.M)))
     assert abs(watt_hours - 4 * 5408 * seconds / 3600) <= 1
 

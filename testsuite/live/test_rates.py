@@ -360,7 +360,7 @@ def test_the_command_shows_units_and_how_prices_are_made_up(make_cluster):
     why = json.loads(cluster.run(f"strata why --json {waiting}"))
     assert (why["limit"]["need"], why["limit"]["holders"][0]["amount"]) == (2005, 1359)
     assert why["prices"] == [{"resource": "feed", "amount": 2005, "share": 100, "minimum": False,
-                              "out_of_reach": 0,
+                              "out_of_reach": 0, "planned_away": 0, "waking": 0,
                               "terms": [{"name": "per_cpu", "count": 2, "rate": 2.5},
                                         {"name": "gres/gpu:h100", "count": 4, "rate": 500}]}]
     assert re.search(rf"rack1 .* 1.359 kW of 5 kW  idle 2.2 kW  job {running}: 1.359 kW",

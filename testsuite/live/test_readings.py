@@ -53,9 +53,9 @@ def complaints(cluster):
 def test_a_racks_reading_holds_back_starts_there_and_in_the_hall(make_cluster):
     cluster = make_cluster(**racks(slurmd=False))
     assert "no reading" in cluster.run("strata show") and shown(cluster)["measured"] is None
-    write(cluster, "# from the PDUs\r\n\r\nr1\t0.75 kW\r\n")
-    wait_shown(cluster, "power/r1", measured=750, stray=650, over=250, no_reading=False)
-    assert shown(cluster)["used"] == 650 and shown(cluster)["unmetered"] == 0
+    write(cluster, "# from the PDUs\r\n\r\nr1\t0.65 kW\r\n")
+    wait_shown(cluster, "power/r1", measured=650, stray=550, over=150, no_reading=False)
+    assert shown(cluster)["used"] == 550 and shown(cluster)["unmetered"] == 0
     in_rack, first, second = (cluster.submit(f"-w {node}") for node in ("n1", "n3", "n4"))
     assert [cluster.waits(job) for job in (in_rack, first, second)] == ["Licenses", "", "Licenses"]
     assert "in layer hall" in cluster.run(f"strata why {second}")
@@ -70,7 +70,8 @@ def test_a_stale_or_wild_reading_sheds_nothing_and_a_true_one_does(make_cluster)
     cluster = make_cluster(**racks(", shed: true, max_age: '0:05'"))
     kept, victim, _ = (cluster.start_job(f"-w {node}") for node in ("n1", "n2", "n3"))
     for text in ("r1 65535", "r1 600 {old}", "r1 600 {ahead}"):
-        stays(lambda: keep_writing(cluster, text.format(old=time.time() - 9, ahead=time.time() + 99),
+        stays(lambda: keep_writing(cluster,
+                                   text.format(old=time.time() - 9, ahead=time.time() + 99),
                                    lambda: not shed(cluster)), "the jobs", 4)
         assert shown(cluster, "power/r1")["no_reading"]
     assert 'no_reading{resource="power",layer="r1"} 1' in cluster.run("strata show --prometheus")
@@ -106,6 +107,7 @@ def test_an_overdraw_is_throttled_away(make):
 ])
 def test_a_bad_file_gets_one_message_and_stops_nothing(make_cluster, spoil, cause):
     cluster = make_cluster(**racks(", shed: true", slurmd=False))
+    wait_for(lambda: complaints(cluster), "word that there is no file")
     write(cluster, "r1 100")
     wait_for(lambda: "all good again" in cluster.log(), "the first file")
     spoil(cluster.folder / "draft")
@@ -130,7 +132,8 @@ class Pdus(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/plain; version=0.0.4")
         self.end_headers()
-        self.wfile.write(b'pdu_watts{rack="r1",cord="a"} 200.25\npdu_watts{rack="r1",cord="b"} 100\n'
+        self.wfile.write(b'pdu_watts{rack="r1",cord="a"} 200.25\n'
+                         b'pdu_watts{rack="r1",cord="b"} 100\n'
                          b'pdu_watts{rack="r2"} NaN\npdu_watts{rack="x\\nhall 999\\ny"} 5\n')
 
     def log_message(self, *_):
@@ -152,7 +155,8 @@ def test_the_example_fills_the_file_from_prometheus(make_cluster):
         cluster.spawn("prometheus", os.environ["STRATA_PROMETHEUS"], "--config.file=prometheus.yml",
                       "--storage.tsdb.path=series", f"--web.listen-address={address}")
         wait_for(lambda: not subprocess.run(command, capture_output=True).returncode, "a reading")
-        with urllib.request.urlopen(f"http://{address}/api/v1/query?query=count(pdu_watts)") as reply:
+        query = f"http://{address}/api/v1/query?query=count(pdu_watts)"
+        with urllib.request.urlopen(query) as reply:
             assert json.load(reply)["data"]["result"][0]["value"][1] == "4"
         pdus.shutdown()
     wait_shown(cluster, "power/r1", measured=300)

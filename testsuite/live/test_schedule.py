@@ -20,7 +20,7 @@ def listed(cluster, key="name"):
 
 
 def test_a_three_day_job_sees_a_daily_window_through_a_restart_and_a_takeover(make_cluster):
-    cluster = hall(make_cluster, slurmd=False, backup=True)
+    cluster = hall(make_cluster, backup=True)
     first = time.strftime("%FT%H:%M", time.localtime(time.time() + 2 * DAY))
     cluster.run(f"strata limit power/hall 60% --from {first} --for 1h --repeat daily")
     long = cluster.submit("-N5 -t3-0")
@@ -32,6 +32,7 @@ def test_a_three_day_job_sees_a_daily_window_through_a_restart_and_a_takeover(ma
     only_short_jobs_start()
     assert "A limit holds power/hall to 600 W" in cluster.run(f"strata why {long}")
     cluster.restart()
+    cluster.wait_for_nodes()
     only_short_jobs_start()
     cluster.start_backup()
     cluster.run("scontrol takeover")
@@ -64,7 +65,7 @@ def test_each_window_sheds_once_even_if_the_controller_was_down_at_its_start(mak
     assert not shed(cluster)
     wait_for(lambda: time.time() > today, "the window")
     cluster.start_controller()
-    wait_for(lambda: f"shed_for={today}" in cluster.run("scontrol show reservation"), "the shedding")
+    wait_for(lambda: f"shed_for={today}" in cluster.run("scontrol show reservation"), "the note")
     assert shed(cluster) == jobs[1:] and "has shed" in cluster.run("strata limit --list")
     cluster.run("strata limit power/hall 300")
     cluster.restart()
@@ -79,14 +80,16 @@ def test_a_limit_replaces_one_of_its_name_or_its_like_with_no_gap(make_cluster):
         cluster.run(f"strata limit power/hall {amount} --name grid")
     assert listed(cluster, "count") == ["700"] and shown(cluster)["limit"] == 700
     assert cluster.job(job)["State"] == "PENDING"
-    for terms in 2 * ("", f"--from {clock(7200)} --for 1h", "--from 16:00 --for 1h --repeat weekend"):
+    for terms in 2 * ("", f"--from {clock(7200)} --for 1h",
+                      "--from 16:00 --for 1h --repeat weekend"):
         cluster.run(f"strata limit power/hall 900 {terms}")
     assert len(listed(cluster)) == 4
 
 
 def test_clearing_a_layer_leaves_what_repeats_or_has_a_name(make_cluster):
     cluster = hall(make_cluster, slurmd=False)
-    for terms in ("500", "600 --from now+1hour --name works", "700 --name peak --from 16:00 --for 1",
+    for terms in ("500", "600 --from now+1hour --name works",
+                  "700 --name peak --from 16:00 --for 1",
                   f"800 --from {clock(7200)} --for 1h --repeat daily"):
         cluster.run(f"strata limit power/hall {terms}")
     assert "stay, and it has 3" in cluster.run("strata limit --clear power/hall")

@@ -333,18 +333,20 @@ POWER_BY_DEFAULT = ("- {resource: power, mode: MODE_3, default: 100, "
                     "layers: [{layer_name: hall, nodes: ALL, count: 800}]}")
 THROTTLED = """\
 - {resource: power, mode: MODE_3, minimum: 40%, enforce: true, throttle: {plan_at: 50%},
-   rates: [{nodes: ALL, idle: 100, per_cpu: 250}], layers: [{layer_name: hall, nodes: ALL, count: 4800}]}
+   rates: [{nodes: ALL, idle: 100, per_cpu: 250}],
+   layers: [{layer_name: hall, nodes: ALL, count: 4800}]}
 """
 
 
-@pytest.mark.parametrize("words, slowdown", [((), 1 / (0.73 + 0.11 * 8 / 15)),
-                                             (("--speed=linear",), 2), (("--speed=25%:0.7",), 1.25)])
+@pytest.mark.parametrize("words, slowdown", [
+    ((), 1 / (0.73 + 0.11 * 8 / 15)), (("--speed=linear",), 2), (("--speed=25%:0.7",), 1.25)])
 def test_a_slowed_job_runs_longer_by_the_curve(tmp_path, words, slowdown):
     folder = write(tmp_path, SITE | {"strata-resources.yaml": THROTTLED})
     (run,) = runs(f"{HEADER}\n1000|36000|600|8\n", folder, *words)
-    assert pick(run, "finished", "node_hours", "speed") == (1, 80, ("sweep", *words)[-1].split("=")[-1])
+    assert pick(run, "finished", "node_hours") == [1, 80]
+    assert run["speed"] == ("sweep", *words)[-1].split("=")[-1]
     assert run["slowdown_mean"] == run["slowdown_worst"] == pytest.approx(slowdown, 0.001)
-    assert pick(run["measured"], "peak", "seconds_over") == (4800, 0)
+    assert pick(run["measured"], "peak", "seconds_over") == [4800, 0]
 
 
 def test_a_share_under_plain_enforce_slows_a_job_too(tmp_path):
@@ -352,7 +354,7 @@ def test_a_share_under_plain_enforce_slows_a_job_too(tmp_path):
         "strata-resources.yaml": THROTTLED.replace("{plan_at: 50%}", "false")})
     jobs = f"{HEADER}|Licenses\n1000|3600|60|2|power:50%\n1000|3600|60|2|\n"
     (run,) = runs(jobs, folder, "--speed=linear")
-    assert pick(run, "node_hours", "slowdown_mean", "slowdown_worst") == (4, 1.5, 2)
+    assert pick(run, "node_hours", "slowdown_mean", "slowdown_worst") == [4, 1.5, 2]
     assert 'the speed of the curve "linear"' in simulate(jobs, folder, "--speed=linear").stdout
 
 

@@ -40,7 +40,8 @@ def sleepy(make_cluster, keys="powered_down: 10", meter="false", count=900):
 - {{resource: power, mode: MODE_3, meter: {meter},
    rates: [{{nodes: ALL, idle: 100, per_node: 300, {keys}}}],
    layers: [{{layer_name: hall, nodes: ALL, count: {count}}}]}}
-- {{resource: feed, mode: MODE_3, follows: power, layers: [{{layer_name: A, nodes: n1, count: 400}}]}}
+- {{resource: feed, mode: MODE_3, follows: power,
+   layers: [{{layer_name: A, nodes: n1, count: 400}}]}}
 """}, settings=(METER if meter == "true" else {}) | {
             "SuspendProgram": "@FOLDER@/suspend", "ResumeProgram": "@FOLDER@/resume",
             "SuspendTime": "9999", "SuspendTimeout": "2", "ResumeTimeout": "300",

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from accounting import AccountingCluster
-from cluster import LAST_RELEASE, SLURM, Refused, released_prefix, stays, wait_for
+from cluster import LAST_RELEASE, SLURM, TOP, Refused, released_prefix, stays, wait_for
 from devices import GPUS, PACKAGES, end, is_untouched, launch, limits, pid_of, wait_answered, zone
 from hardware import METER, Wired, shed, shown, wait_shown
 
@@ -133,7 +133,7 @@ def test_no_start_or_rise_takes_watts_that_were_not_given_back(make, how):
         wait_for(lambda: (cluster.folder / "runs.n1").exists(), "the first job")
         wait_allowed(cluster, 1000, 1000)
         if how == "srun":
-            cluster.spawn("srun", "srun", "-w", "n2", "-t9", "--exclusive", "sh", "-c", marked("n2"))
+            cluster.spawn("srun", "srun", "-wn2", "-t9", "--exclusive", "sh", "-c", marked("n2"))
         else:
             cluster.submit("-w n2 --exclusive", marked("n2"))
         wait_for(lambda: totals[-1] == 1600, "both jobs")
@@ -219,7 +219,8 @@ def test_a_slowed_job_that_needs_its_credit_completes(make):
 
 
 def test_a_requeued_job_has_its_own_limit_again(make):
-    cluster = make(hall(600, "{plan_at: 40%}"), lines=["PartitionName=p Nodes=ALL Default=YES MaxTime=2"])
+    cluster = make(hall(600, "{plan_at: 40%}"),
+                   lines=["PartitionName=p Nodes=ALL Default=YES MaxTime=2"])
     job = launch(cluster, "-w n1 --exclusive -t2")
     wait_for(lambda: minutes_of(cluster, job) == 3, "a credit")
     (cluster.folder / f"pid.{job}").unlink()
@@ -406,20 +407,10 @@ def test_a_node_with_an_older_strata_counts_in_full(make):
     wait_allowed(cluster, 500, 1000)
 
 
-def test_a_user_cannot_set_a_share(make, tmp_path):
+def test_a_user_cannot_set_a_share(make):
     cluster = make(hall(1400, "{plan_at: 60%}"))
     job, _ = fill(cluster)
-    source = tmp_path / "order.c"
-    source.write_text("""#include <slurm/slurm.h>
-#include <string.h>
-int slurm_forward_data(char **nodes, char *address, uint32_t length, const char *data);
-int main(int argc, char **argv)
-{
-	char *nodes = argv[1];
-	slurm_init(NULL);
-	return slurm_forward_data(&nodes, argv[2], strlen(argv[3]), argv[3]) ? 3 : 0;
-}
-""")
+    source = TOP / "testsuite/live/forward.c"
     library = next(SLURM.glob("lib*/**/libslurmfull.so"))
     subprocess.run(["cc", f"-I{SLURM}/include", "-o", cluster.folder / "order", source, library,
                     f"-Wl,-rpath,{library.parent}"], check=True)

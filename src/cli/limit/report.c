@@ -105,13 +105,15 @@ void limit_report_list(const command_t *command, const view_t *view,
 static holder_t victim_in(const view_t *view, const shed_victim_t *victim)
 {
 	const layer_use_t *usage = &view->layers[victim->layer];
-	holder_t whole = { 0 };
+	static const job_t unseen = { .name = "?", .user = "?" };
+	holder_t whole = { &unseen };
 
 	for (int i = 0; i < usage->holder_count; i++) {
 		if (usage->holders[i].job->leader != victim->id)
 			continue;
 		whole.amount += usage->holders[i].amount;
-		if (!whole.job || usage->holders[i].job->id == victim->id)
+		if (whole.job == &unseen ||
+		    usage->holders[i].job->id == victim->id)
 			whole.job = usage->holders[i].job;
 	}
 	return whole;
@@ -197,12 +199,11 @@ void limit_report_new(const command_t *command, view_t *view,
 		json_object *object = append_object(list);
 
 		put_number(object, "job", victims[i].id);
-		put_text(object, "name", holder.job ? holder.job->name : NULL);
-		put_text(object, "user", holder.job ? holder.job->user : NULL);
+		put_text(object, "name", holder.job->name);
+		put_text(object, "user", holder.job->user);
 		put_number(object, "amount", holder.amount);
 		put_text(object, "outcome",
-			 holder.job && holder.job->may_requeue ? "requeued"
-							       : "cancelled");
+			 holder.job->may_requeue ? "requeued" : "cancelled");
 	}
 	report_print(report);
 }
