@@ -80,8 +80,9 @@ def meter_16k() -> None:
 
 
 def throttle_16k() -> None:
-    site = Site(NODES, None, 960 * NODES, {"settings": ENFORCE | MANY_JOBS}, False, leaf_cap=16000,
-                rates=THROTTLE)
+    reach = {"state/strata_reach": f"strata/1 reach\n{2**61 - 1} {2**61 - 1} {ALL}\n"}
+    site = Site(NODES, None, 960 * NODES, {"settings": ENFORCE | MANY_JOBS, "files": reach}, False,
+                leaf_cap=16000, rates=THROTTLE)
     with controllers(site, with_stock=False) as (cluster,):
         def use_in_a_second() -> float:
             time.sleep(1)  # Asking more often would be counted as the controller's work.
@@ -91,9 +92,6 @@ def throttle_16k() -> None:
             wait_for(lambda: abs(use_in_a_second() - percent / 100) < 0.002,
                      f"shares of {percent}%", LONG)
 
-        (cluster.folder / "state/strata_reach").write_text(
-            f"strata/1 reach\n{2**61 - 1} {2**61 - 1} {ALL}\n")
-        cluster.restart()
         fill(cluster, (8000, 1), (2000, 4))
         restart_with(cluster, "obedient")
         time.sleep(3 * PERIOD)

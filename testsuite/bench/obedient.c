@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "src/common/forward.h"
 #include "src/common/node_conf.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/locks.h"
@@ -79,4 +80,24 @@ list_t *slurm_send_recv_msgs(const char *nodes, slurm_msg_t *message,
 	}
 	hostlist_destroy(hosts);
 	return replies;
+}
+
+/* Slurm's own pings must succeed too, or it would give the nodes up. */
+int slurm_send_only_node_msg(slurm_msg_t *message)
+{
+	return message ? SLURM_SUCCESS : SLURM_ERROR;
+}
+
+list_t *start_msg_tree(hostlist_t *hosts, slurm_msg_t *message, int timeout)
+{
+	char *nodes = hostlist_ranged_string_xmalloc(hosts);
+	list_t *replies = slurm_send_recv_msgs(nodes, message, timeout);
+
+	xfree(nodes);
+	return replies;
+}
+
+list_t *slurm_send_addr_recv_msgs(slurm_msg_t *message, char *name, int timeout)
+{
+	return slurm_send_recv_msgs(name, message, timeout);
 }

@@ -92,10 +92,11 @@ def controllers(site: Site, with_stock: bool = True) -> Iterator[list[Cluster]]:
     options: dict[str, Any] = {"hardware": "Sockets=2 CoresPerSocket=32 RealMemory=256000"}
     options |= site.options
     settings |= options.pop("settings", {})
+    more_files = options.pop("files", {})
     plain_licence = options.pop("stock_settings", {})
     try:
         for strata in (False, True) if with_stock else (True,):
-            is_stock, files = not strata and not RELEASED, site.files()
+            is_stock, files = not strata and not RELEASED, site.files() | more_files
             if is_stock and not site.stock_has_layers:
                 del files["resources.yaml"]
             if strata and site.fabric_leaf:

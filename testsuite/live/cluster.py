@@ -254,7 +254,7 @@ class Cluster:
         self.written = {name for name in files if name.endswith("resources.yaml")}
         for name, text in files.items():
             path = self.folder / name
-            draft = path.with_name(f".{name}")
+            draft = path.with_name(f".{path.name}")
             draft.write_text(text.replace("@FOLDER@", str(self.folder)))
             draft.chmod(0o755 if text.startswith("#!") else 0o644)
             draft.replace(path)
