@@ -33,6 +33,21 @@ static void start_stand_in(void)
 	pthread_setname_np(thread, "stand_in");
 }
 
+/*
+ * Every list has such a lock too, but only Slurm's main ones are in slurmctld's
+ * own data.
+ */
+static bool is_main(const pthread_rwlock_t *lock)
+{
+	static const char *start, *end;
+
+	if (!end) {
+		start = dlsym(RTLD_DEFAULT, "__bss_start");
+		end = dlsym(RTLD_DEFAULT, "_end");
+	}
+	return (const char *) lock >= start && (const char *) lock < end;
+}
+
 static bool is_stratas(void)
 {
 	static _Thread_local char name[16];
@@ -51,7 +66,7 @@ static int take(int (**real)(pthread_rwlock_t *), const char *name,
 	if (!*real)
 		*(void **) real = dlsym(RTLD_NEXT, name);
 	rc = (*real)(lock);
-	if (is_stratas() && !depth++) {
+	if (is_main(lock) && is_stratas() && !depth++) {
 		pthread_once(&once, start_stand_in);
 		since = cpu_nanoseconds();
 	}
@@ -79,7 +94,7 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 
 	if (!real)
 		*(void **) &real = dlsym(RTLD_NEXT, __func__);
-	if (is_stratas() && !--depth) {
+	if (is_main(lock) && is_stratas() && !--depth) {
 		long long now = cpu_nanoseconds();
 
 		if (file || (file = fopen(getenv("STRATA_TIMES"), "a"))) {

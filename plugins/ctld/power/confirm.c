@@ -23,6 +23,7 @@ typedef struct {
 	time_t boot; /* of its slurmd, when it was last listed */
 	time_t asked_boot; /* the same, when that ended in any way */
 	time_t unconfirmed; /* no job since has had an answer; or 0 */
+	uint64_t listing; /* the last that had it */
 } watched_node_t;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
 	int count;
 	int unknown; /* nodes with rates that have never answered */
 	ints_t changed; /* jobs to ask about once their prologs end */
+	uint64_t listings; /* of due nodes, so far */
 	time_t last_held_look;
 	time_t last_idle_look;
 } confirm_state_t;
@@ -194,16 +196,31 @@ static void review_changed(time_t now)
 	state.changed.count = kept;
 }
 
+/* A few ids are far quicker to look at than a bitmap of the whole cluster. */
+static bool is_on_listed_node(const job_record_t *job,
+			      const throttled_job_t *throttled, bitstr_t *nodes)
+{
+	if (!throttled || throttled->node_count != (int) job->node_cnt)
+		return bit_overlap_any(job->node_bitmap, nodes);
+	FOR_EACH (const throttled_node_t, node, throttled->nodes,
+		  throttled->node_count) {
+		if (node->id < state.count &&
+		    state.nodes[node->id].listing == state.listings)
+			return true;
+	}
+	return false;
+}
+
 static void list_job(inquiry_t *inquiry, const job_record_t *job,
 		     bitstr_t *nodes)
 {
-	const throttled_job_t *throttled;
+	const throttled_job_t *throttled =
+		throttle_find(throttling_get(), job->job_id);
 	const node_record_t *node;
 
 	if (!job_holds_charge(job) || !job->node_bitmap ||
-	    !bit_overlap_any(job->node_bitmap, nodes))
+	    !is_on_listed_node(job, throttled, nodes))
 		return;
-	throttled = throttle_find(throttling_get(), job->job_id);
 	/* It may have started under the controller before. */
 	if (IS_JOB_RUNNING(job) && !is_past_prolog(job))
 		confirm_note_change(job);
@@ -254,6 +271,7 @@ bool confirm_list_due(inquiry_t *inquiry)
 	time_t now = time(NULL);
 	const node_record_t *node;
 
+	state.listings++;
 	review_changed(now);
 	for (int i = 0; (node = next_node(&i)); i++) {
 		watched_node_t *watched = watched_at(i);
@@ -269,6 +287,7 @@ bool confirm_list_due(inquiry_t *inquiry)
 		inquiry_add_node(inquiry, node, (int) (watched - state.nodes),
 				 is_reachable(node));
 		bit_set(nodes, i);
+		watched->listing = state.listings;
 		watched->due = 0;
 		watched->has_held_job = false;
 	}
