@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import time
 
 import pytest
 
@@ -136,6 +137,8 @@ def test_a_sensor_six_times_slower_than_the_polls_sheds(make_cluster, tmp_path):
     cluster = make_cluster(**metered(SHED, count=1000, node_env={
         f"n{i}": preload for i in range(1, 5)}))
     job, = start_on(cluster, "n1")
+    # Just after a sample, so that the next is as far off as it can be.
+    wait_for(lambda: int(time.time()) % 12 == 1, "a sample")
     cluster.draw("n1", 1000)
     wait_for(lambda: shed(cluster) == [job], "the victim", 45 * PERIOD)
     assert shown(cluster)["unmetered"] == 0

@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Loading, reconfiguring, and switching Strata on and off."""
 import os
-import re
 import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
-from cluster import SLURM, STOCK, STRATA, TOP, Refused, wait_for
+from cluster import SLURM, STOCK, STRATA, TOP, Refused, preloaded, wait_for
 from sites import BLOCKS, POWER, RESOURCES, SEATS, TREE, site
 
 
@@ -269,14 +267,10 @@ def test_the_plugstack_line_suits_every_slurm(make_cluster):
     cluster.wait_used({"power/r1": 100, "power/hall": 100})
 
 
-def test_its_threads_wake_once_a_second(make_cluster):
-    def wakes():
-        tasks = [task for task in Path(f"/proc/{cluster.pid()}/task").iterdir()
-                 if (task / "comm").read_text() == "strata\n"]
-        return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)",
-                             (tasks[0] / "status").read_text())[1])
-
-    cluster = make_cluster(**site(slurmd=False))
-    before, since = wakes(), time.monotonic()
-    wait_for(lambda: time.monotonic() - since > 4 and wakes() > before, "some seconds")
-    assert wakes() - before <= 4 * (time.monotonic() - since)
+def test_its_threads_wake_once_a_second(make_cluster, tmp_path):
+    """Waits are counted, since one that is over already causes no switch of context."""
+    waits, since = tmp_path / "waits", time.monotonic()
+    make_cluster(**site(slurmd=False),
+                 daemon_env=preloaded("count_waits", tmp_path) | {"STRATA_WAITS": str(waits)})
+    wait_for(lambda: waits.exists() and waits.stat().st_size > 3 * 6, "six turns of each thread")
+    assert waits.stat().st_size <= 3 * (time.monotonic() - since + 2)
