@@ -6,7 +6,7 @@ _strata() {
 	local word=${COMP_WORDS[COMP_CWORD]} words=
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		words="check show why place limit simulate --help --version"
+		words="check show why place limit simulate fit --help --version"
 	elif [[ $word == -* ]]; then
 		words="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
 			grep -Eo -- '--[a-z-]+' | sort -u)"

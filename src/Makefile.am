@@ -15,6 +15,8 @@ include src/place/Makefile.am
 include src/sched/Makefile.am
 
 noinst_LTLIBRARIES += libworkload.la
+libworkload_la_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+libworkload_la_LIBADD = $(JSON_LIBS) -lm
 libworkload_la_SOURCES =
 include src/workload/Makefile.am
 
@@ -23,7 +25,7 @@ strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"
 	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"' \
 	-DSLURMCTLD_PATH='"$(SLURM_PREFIX)/sbin/slurmctld"'
 strata_LDFLAGS = $(SLURM_RPATH)
-strata_LDADD = libworkload.la libcore.la $(JSON_LIBS) $(SLURM_LIBS)
+strata_LDADD = libworkload.la libcore.la $(JSON_LIBS) $(SLURM_LIBS) -lm
 strata_SOURCES =
 include src/cli/Makefile.am
 include src/simulate/Makefile.am

@@ -15,7 +15,8 @@ build_fuzzer() {
 		-D_GNU_SOURCE -DSTRATA_SANITIZE -I"$TOP/src" -isystem "$SLURM_BUILD" \
 		-isystem "$SLURM_SOURCE" -o "$WORK/fuzz/fuzzer" \
 		"$TOP/testsuite/fuzz/fuzz.c" "${sources[@]}" \
-		-lyaml -L"$plugins" -Wl,-rpath,"$plugins" -lslurmfull
+		-isystem /usr/include/json-c -ljson-c -lm -lyaml \
+		-L"$plugins" -Wl,-rpath,"$plugins" -lslurmfull
 }
 
 # fuzz TARGET LIMIT: the corpus starts from the seeds each time.

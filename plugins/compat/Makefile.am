@@ -25,5 +25,6 @@ libselector_la_SOURCES += \
 	plugins/compat/layout/native_layers.c
 
 strata_SOURCES += \
+	plugins/compat/client/assoc_state.c \
 	plugins/compat/client/client.h \
 	plugins/compat/client/topology_reply.c

@@ -160,8 +160,10 @@ static inline bool preempt_qos_is_target(const slurm_conf_t *conf, list_t *all,
 	return false;
 }
 
-/* Power saving has turned the node off, and nothing has begun to wake it. A
- * failed boot leaves it DOWN. */
+/*
+ * Power saving has turned the node off, and nothing has begun to wake it. A
+ * failed boot leaves it DOWN.
+ */
 #define COMPAT_NODE_IS_OFF(node)                                               \
 	(IS_NODE_POWERED_DOWN(node) && !IS_NODE_DOWN(node) &&                  \
 	 !IS_NODE_POWER_UP(node) && !IS_NODE_POWERING_UP(node) &&              \

@@ -3,6 +3,7 @@
 #ifndef STRATA_COMPAT_THREADS_H
 #define STRATA_COMPAT_THREADS_H
 #define THREAD_BACKFILL "bckfl"
+#define THREAD_DECAY "decay"
 #define THREAD_STATE_SAVE "sstate"
 #define THREAD_POLL "strata"
 #define THREAD_NODES "strata_nodes"

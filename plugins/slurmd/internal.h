@@ -10,8 +10,10 @@
  * each. One thread at a time.
  */
 
-/* All comes from the credential, and the cuts only if it shows that the
- * controller sent them. */
+/*
+ * All comes from the credential, and the cuts only if it shows that the
+ * controller sent them.
+ */
 held_job_t job_devices(const job_env_t *job, slurm_cred_t *credential);
 
 /* The most that every one of the node's CPUs, or GPUs, could give up. */

@@ -46,7 +46,8 @@ static int64_t value_of(const job_draft_t *draft, const char *key,
 		   MOST_CUT);
 }
 
-/* What one CPU or GPU is to give up. A GPU's type may have figures of its own.
+/*
+ * What one CPU or GPU is to give up. A GPU's type may have figures of its own.
  */
 static device_use_t cut_of_one(const job_draft_t *draft, const char *kind,
 			       const char *type)

@@ -240,7 +240,8 @@ static bool await(int fd, int milliseconds)
 	return !fds[0].revents;
 }
 
-/* A share above the planned one is known only to the controller that gave it.
+/*
+ * A share above the planned one is known only to the controller that gave it.
  */
 static void end_leases(void)
 {
@@ -262,8 +263,10 @@ static void end_leases(void)
 	orders_set_quiet(false);
 }
 
-/* The other thread may wait long for a controller that is away, so this one
- * ends the leases. */
+/*
+ * The other thread may wait long for a controller that is away, so this one
+ * ends the leases.
+ */
 static void *serve_orders(void *unused)
 {
 	while (await(node_sync.listener, CHECK_MILLISECONDS)) {

@@ -220,8 +220,10 @@ loaded_t load_files(bool has_state)
 			 read_saved(diags->arena, &saved, &saved_facts);
 	attempt_t best;
 
-	/* Removing the file lifts the caps; never having had it, as a backup,
-	 * must not. */
+	/*
+	 * Removing the file lifts the caps; never having had it, as a backup,
+	 * must not.
+	 */
 	if (has_saved && saved.resources_yaml && !files.resources_yaml &&
 	    xstrcmp(saved_facts.host, facts.host))
 		diag_error(
@@ -231,8 +233,10 @@ loaded_t load_files(bool has_state)
 	best = try_files(files, diags, has_state);
 	if (has_saved && (!best.model || best.lost))
 		fall_back(&best, &saved, files.slurm_names, has_state);
-	/* The slip may be in slurm.conf, as when a NodeSet comes to cross a
-	 * layer. */
+	/*
+	 * The slip may be in slurm.conf, as when a NodeSet comes to cross a
+	 * layer.
+	 */
 	if (has_saved && (!best.model || best.lost))
 		fall_back(&best, &saved, saved.slurm_names, has_state);
 	if (best.files.sources != files.sources)

@@ -28,6 +28,11 @@ strata_SOURCES += \
 	src/cli/show/picture.c \
 	src/cli/show/show.c \
 	src/cli/show/show.h \
+	src/cli/simulate/fidelity.c \
+	src/cli/simulate/fit.c \
+	src/cli/simulate/fit_report.c \
+	src/cli/simulate/groups.c \
+	src/cli/simulate/input.c \
 	src/cli/simulate/json.c \
 	src/cli/simulate/limits.c \
 	src/cli/simulate/notes.c \

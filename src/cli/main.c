@@ -4,7 +4,7 @@
 
 #include "cli/common/common.h"
 
-#define MOST_OPTIONS 16
+#define MOST_OPTIONS 20
 #define FIELD(name) offsetof(command_t, name)
 #define OPTIONS(table) table, COUNT_OF(table)
 
@@ -83,16 +83,22 @@ static const option_t limit_options[] = {
 
 static const option_t simulate_options[] = {
 	{ "jobs", "FILE", FIELD(jobs),
-	  "from sacct --parsable2, or SWF; - is standard input" },
+	  "from sacct --parsable2 or --json, or SWF; - is standard input" },
+	{ "state", "DIR", FIELD(state),
+	  "copies of the controller's files on accounts and QOS" },
+	{ "reservations", "FILE", FIELD(reservations),
+	  "from sacctmgr --parsable2 show reservation" },
+	{ "events", "FILE", FIELD(events),
+	  "nodes that were down, from sacctmgr --parsable2 show event" },
 	{ "stock", NULL, FIELD(stock),
 	  "add a run of the first DIR without Strata" },
 	{ "step", "SECONDS", FIELD(step), "of the clock; the default is 60" },
 	{ "until", "DURATION", FIELD(until),
-	  "stop so long after the first job, such as 3d or 12h" },
+	  "stop so long into the history, such as 3d or 12h" },
 	{ "limit", "LAYER:AMOUNT", FIELD(terms.limit),
 	  "such as power/hall:75%; each takes the four below after it" },
 	{ "from", "TIME", FIELD(terms.from),
-	  "a time of day, or so long after the first job, such as 2d" },
+	  "a time of day, or so long into the history, such as 2d" },
 	{ "for", "DURATION", FIELD(terms.duration), "and lasts so long" },
 	{ "repeat", "WHEN", FIELD(terms.repeat),
 	  "daily, weekday, weekend or weekly" },
@@ -101,7 +107,14 @@ static const option_t simulate_options[] = {
 	  "each job draws only a quarter for so long at first" },
 	{ "speed", "CURVE", FIELD(speed),
 	  "of a slowed job: sweep, linear or SHARE:SPEED,..." },
-	{ "svg", NULL, FIELD(svg), "draw use and charge over time" },
+	{ "svg", NULL, FIELD(svg),
+	  "draw the use, the watts and the prices over time" },
+	{ "each-job", NULL, FIELD(each_job),
+	  "with --json: add each job's wait" },
+};
+
+static const option_t fit_options[] = {
+	{ "jobs", "FILE", FIELD(jobs), "as for strata simulate" },
 };
 
 static const subcommand_t subcommands[] = {
@@ -126,6 +139,9 @@ static const subcommand_t subcommands[] = {
 	{ "simulate", command_simulate, OPTIONS(simulate_options), INT_MAX,
 	  "Usage: strata simulate --jobs FILE [OPTION...] [--json | --svg] [DIR...]\n"
 	  "Replays past jobs through a private slurmctld, once for each DIR.\n" },
+	{ "fit", command_fit, OPTIONS(fit_options), 1,
+	  "Usage: strata fit --jobs FILE [--json] [DIR]\n"
+	  "Finds rates for each kind of node from the energy of past jobs.\n" },
 };
 
 static const char overview[] =
@@ -135,7 +151,8 @@ static const char overview[] =
 	"  why       say what holds a job\n"
 	"  place     say where a job would run\n"
 	"  limit     lower a layer's count for a time, and shed load\n"
-	"  simulate  replay past jobs under a configuration\n\n"
+	"  simulate  replay past jobs under a configuration\n"
+	"  fit       find rates from the energy of past jobs\n\n"
 	"Each takes --help and --json.\n";
 
 static int print_help(const subcommand_t *subcommand)

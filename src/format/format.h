@@ -141,8 +141,10 @@ shed_note_t record_read_shed(const char *comment);
 void request_complete(const model_t *model, const char *comment,
 		      request_t *request);
 
-/* record_throttle.c: What throttle adds to a job's SystemComment, which may be
- * NULL. */
+/*
+ * record_throttle.c: What throttle adds to a job's SystemComment, which may be
+ * NULL.
+ */
 
 /* Adding a job's range does nothing if it has none. Reading uses the arena. */
 void record_add_range(const model_t *model, char **record,
@@ -152,8 +154,9 @@ share_range_t record_read_range(arena_t *arena, const model_t *model,
 
 typedef struct {
 	int share; /* that its nodes were last told; 0 if there is no note */
-	int pace; /* percent of each second that counts against its time limit
-		   */
+
+	/* Percent of each second that counts against its time limit. */
+	int pace;
 	time_t at;
 	time_t credit; /* seconds that had not counted by then */
 	int given; /* minutes that have been added to its time limit */

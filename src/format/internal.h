@@ -4,7 +4,8 @@
 
 #include "format/format.h"
 
-/* record.c: The pairs after a mark in Strata's own part of a comment, or NULL.
+/*
+ * record.c: The pairs after a mark in Strata's own part of a comment, or NULL.
  */
 const char *record_own_data(const char *comment, const char *mark);
 

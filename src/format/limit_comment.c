@@ -46,8 +46,10 @@ bool limit_read(const model_t *model, const char *comment, limit_t *limit)
 	return true;
 }
 
-/* A release that knows no schedules holds such a limit all the time, and must
- * not shed for it. */
+/*
+ * A release that knows no schedules holds such a limit all the time, and must
+ * not shed for it.
+ */
 char *limit_write(const limit_t *limit)
 {
 	char *text = xstrdup_printf(

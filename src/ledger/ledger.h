@@ -82,8 +82,10 @@ typedef struct {
 	int slot;
 	release_t *releases; /* of a held claim, by debit */
 
-	/* The caller's. A held claim keeps its resv_id, and needs
-	 * ledger_set_end(). */
+	/*
+	 * The caller's. A held claim keeps its resv_id, and needs
+	 * ledger_set_end().
+	 */
 	time_t start;
 	time_t end;
 	uint32_t resv_id; /* the reservation that it is or draws on, or 0 */

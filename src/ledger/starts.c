@@ -116,8 +116,10 @@ static void add_claim(profile_t *profile, const viewpoint_t *view,
 	add_change(profile, end, -amount);
 }
 
-/* Reservations, unlike limits, overlap with their jobs; leaving them out only
- * bars less. */
+/*
+ * Reservations, unlike limits, overlap with their jobs; leaving them out only
+ * bars less.
+ */
 static profile_t profile_of(const ledger_t *ledger, const viewpoint_t *view,
 			    int layer)
 {

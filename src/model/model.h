@@ -143,8 +143,9 @@ typedef struct {
 	where_t where;
 	ints_t nodes; /* a set */
 	int64_t idle;
-	int64_t waking; /* of that, what the node saves when it is powered down
-			 */
+
+	/* Of that, what the node saves when it is powered down. */
+	int64_t waking;
 	int64_t per_node;
 	int64_t per_cpu;
 	int64_t per_gres[MOST_RATED_GRES]; /* by the model's GRES */
@@ -285,7 +286,8 @@ static inline const rate_t *rates_of(const resource_t *resource, int node)
 		     : NULL;
 }
 
-/* Adds to each layer that has the node what it saves when it is powered down.
+/*
+ * Adds to each layer that has the node what it saves when it is powered down.
  */
 void rates_add_waking(const model_t *model, int node, int sign, int64_t *sums);
 

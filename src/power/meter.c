@@ -113,8 +113,10 @@ static void update_claim(meter_t *meter, const metered_job_t *job)
 	ledger_set_charge(meter->ledger, claim, &charge);
 }
 
-/* What a stop takes off its neighbours' claims goes to what strays, so both
- * change together. */
+/*
+ * What a stop takes off its neighbours' claims goes to what strays, so both
+ * change together.
+ */
 static void update_ledger(meter_t *meter)
 {
 	for (int i = meter->booked; i < meter->changed.count; i++) {

@@ -93,7 +93,8 @@ int meter_alloc_claim(const metering_t *rules, const alloc_t *alloc)
 {
 	int64_t with_margin =
 		divide_up((int64_t) alloc->peak * (100 + rules->margin), 100);
-	/* A peak that its full share allowed says nothing against a lower one.
+	/*
+	 * A peak that its full share allowed says nothing against a lower one.
 	 */
 	int peak = MIN(alloc->peak, alloc->price) +
 		   MAX(alloc->peak - alloc->allowed.asked, 0);
@@ -142,8 +143,10 @@ static time_t settle_seconds(const meter_t *meter, const metered_node_t *node)
 	       meter->period;
 }
 
-/* The price follows the readings down, so that a lag is not taken for an
- * overdraw. */
+/*
+ * The price follows the readings down, so that a lag is not taken for an
+ * overdraw.
+ */
 static void follow_fall(alloc_t *alloc, bool has_settled)
 {
 	int shown = alloc->draw - MAX(alloc->claim - alloc->price, 0);

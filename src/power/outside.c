@@ -61,8 +61,10 @@ void outside_note_loads(outside_t *outside, const int64_t *surplus, time_t now)
 	}
 }
 
-/* A layer's loads around a reading's time. A sensor may lag by up to
- * METER_SETTLE_SECONDS. */
+/*
+ * A layer's loads around a reading's time. A sensor may lag by up to
+ * METER_SETTLE_SECONDS.
+ */
 typedef struct {
 	past_load_t then;
 	int64_t highest;
@@ -90,8 +92,10 @@ static loads_seen_t look_back(const outside_layer_t *own, time_t time)
 	return seen;
 }
 
-/* A fall of the shares that the sensor has yet to show neither makes an excess
- * nor hides one. */
+/*
+ * A fall of the shares that the sensor has yet to show neither makes an excess
+ * nor hides one.
+ */
 static void count_reading(outside_t *outside, int id,
 			  const layer_reading_t *reading)
 {
@@ -190,8 +194,10 @@ void outside_take(outside_t *outside, layer_reading_t *readings, int count,
 		take_line(outside, reading, now);
 }
 
-/* Narrower layers come first. One with no reading has the excesses of those
- * inside it. */
+/*
+ * Narrower layers come first. One with no reading has the excesses of those
+ * inside it.
+ */
 bool outside_update(outside_t *outside, time_t now)
 {
 	const model_t *model = outside->model;
@@ -221,8 +227,10 @@ bool outside_update(outside_t *outside, time_t now)
 	       has_aged;
 }
 
-/* Until a file has been read, the outermost layers stand for those that it will
- * name. */
+/*
+ * Until a file has been read, the outermost layers stand for those that it will
+ * name.
+ */
 bool outside_is_unmetered(const outside_t *outside, int layer)
 {
 	const layer_t *own = &outside->model->layers[layer];
@@ -234,8 +242,10 @@ bool outside_is_unmetered(const outside_t *outside, int layer)
 	       !outside->layers[layer].is_fresh;
 }
 
-/* Nothing, unless two readings were over and the going of every job would cure
- * it. */
+/*
+ * Nothing, unless two readings were over and the going of every job would cure
+ * it.
+ */
 static int64_t excess_over(const outside_t *outside, int id, int64_t count,
 			   int64_t least)
 {

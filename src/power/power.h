@@ -38,7 +38,8 @@ bool sensor_is_stale(const sensor_t *sensor, time_t poll_period, time_t now);
 
 typedef struct metered_job metered_job_t;
 
-/* What a job may draw on one node. Unless it is throttled, each is its price.
+/*
+ * What a job may draw on one node. Unless it is throttled, each is its price.
  */
 typedef struct {
 	int now;
@@ -217,7 +218,8 @@ void meter_write_note(const meter_t *meter, const metered_job_t *job,
 bool overdraw_find(meter_t *meter, const limit_t *limits, int count, time_t now,
 		   int64_t *excess);
 
-/* readings.c: The file in which a site's monitoring gives its layers' readings.
+/*
+ * readings.c: The file in which a site's monitoring gives its layers' readings.
  */
 
 typedef struct {
@@ -260,11 +262,13 @@ typedef struct {
 	uint64_t file; /* the last that named it */
 	int64_t excess;
 
-	/* Of the last two readings in a row, the latest first; watts may be 0.
+	/*
+	 * Of the last two readings in a row, the latest first; watts may be 0.
 	 */
 	int64_t watts[2];
-	int64_t beyond[2]; /* all that the claims can explain; it may be
-			      negative */
+
+	/* All that the claims can explain; it may be negative. */
+	int64_t beyond[2];
 } outside_layer_t;
 
 /* Read only. */
@@ -278,21 +282,27 @@ typedef struct {
 	bool has_named; /* any layer */
 } outside_t;
 
-/* NULL if the meter has no readings. With a history, jobs may have ended just
- * before. */
+/*
+ * NULL if the meter has no readings. With a history, jobs may have ended just
+ * before.
+ */
 outside_t *outside_create(ledger_t *ledger, bool has_history, time_t now);
 void outside_destroy(outside_t *outside);
 
 /* Call it each second. surplus is by layer. */
 void outside_note_loads(outside_t *outside, const int64_t *surplus, time_t now);
 
-/* Takes the lines of one file, and sets the fault of each that gives no
- * reading. */
+/*
+ * Takes the lines of one file, and sets the fault of each that gives no
+ * reading.
+ */
 void outside_take(outside_t *outside, layer_reading_t *readings, int count,
 		  time_t now);
 
-/* Ages the readings, and enters the excesses in the ledger. Returns whether any
- * has changed. */
+/*
+ * Ages the readings, and enters the excesses in the ledger. Returns whether any
+ * has changed.
+ */
 bool outside_update(outside_t *outside, time_t now);
 
 /* Whether the layer should have a reading, and has none that counts. */

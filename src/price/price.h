@@ -124,7 +124,8 @@ void request_add_defaults(const model_t *model, request_t *request);
 /* The last of those alone. */
 void request_add_followers(const model_t *model, request_t *request);
 
-/* Under throttle, prices it at the share that it asks for, and not at plan_at.
+/*
+ * Under throttle, prices it at the share that it asks for, and not at plan_at.
  */
 void request_plan_in_full(request_t *request);
 
@@ -198,8 +199,8 @@ void request_price(arena_t *arena, const model_t *model, request_t *request,
 
 /* How one node holds a job under enforce. */
 typedef struct {
-	int unpaid; /* the part of the rate that it asks to do without, of
-		       EXACT_ONE */
+	/* The part of the rate that it asks to do without, of EXACT_ONE. */
+	int unpaid;
 	bool has_packages;
 
 	/* Its price at the minimum share, as it is planned, and as it asks. */
@@ -238,8 +239,10 @@ int64_t price_cut(int64_t rate, int unpaid);
 void request_add_unheld(arena_t *arena, const model_t *model,
 			request_t *request, const int *unheld, int nodes);
 
-/* Makes a job that pays nothing of the metered resource pay 0, so that it has a
- * claim to raise. */
+/*
+ * Makes a job that pays nothing of the metered resource pay 0, so that it has a
+ * claim to raise.
+ */
 void request_add_metered(arena_t *arena, const model_t *model,
 			 request_t *request, int nodes);
 

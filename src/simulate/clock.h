@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Names the file that both map. */
 #define CLOCK_VARIABLE "STRATA_CLOCK"
@@ -25,14 +26,32 @@ typedef struct {
 	sem_t resting; /* it posts this before its first turn and after each */
 	sem_t go; /* and waits for this */
 	int64_t cpu_nanoseconds; /* when it last came to rest */
+	bool has_changed_jobs; /* in that step, so that backfill would run */
 } stepped_thread_t;
 
 typedef struct {
 	_Atomic int64_t now; /* what time() returns */
 	stepped_thread_t backfill;
 	stepped_thread_t poll; /* Strata's own */
+	stepped_thread_t decay; /* of priority/multifactor */
 	bool steps_poll; /* otherwise that runs freely */
+	bool steps_decay; /* otherwise there is none */
 	uint32_t watts[MOST_REPLAY_NODES]; /* by index, for Slurm's next turn */
 } replay_clock_t;
+
+/*
+ * Users get ids by their names, with FNV-1a, so that this host need not know
+ * them.
+ */
+static inline uint32_t replay_uid(const char *name)
+{
+	uint32_t hash = 2166136261U;
+
+	if (!strcmp(name, "root"))
+		return 0;
+	while (*name)
+		hash = (hash ^ (unsigned char) *name++) * 16777619U;
+	return 1U << 30 | hash >> 2;
+}
 
 #endif

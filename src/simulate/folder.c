@@ -4,21 +4,20 @@
 
 #include <ftw.h>
 #include <netinet/in.h>
-#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 
 #define KEY_BYTES 128
+#define EARLY_SECONDS 10
 
 /* Only backfill starts jobs, in whole cycles, and only the replay ends them. */
 static const char fixed_settings[] =
-	"ClusterName=replay\n"
 	"SlurmctldHost=" REPLAY_HOST "(127.0.0.1)\n"
 	"AuthType=auth/munge\n"
 	"CredType=cred/munge\n"
 	"SelectType=select/cons_tres\n"
 	"SchedulerType=sched/backfill\n"
-	"PriorityType=priority/basic\n"
+	"PriorityUsageResetPeriod=NONE\n"
 	"ProctrackType=proctrack/linuxproc\n"
 	"MpiDefault=none\n"
 	"MailProg=/bin/true\n"
@@ -91,23 +90,38 @@ static const char *strata_settings(const folder_t *folder,
 				  (int) MIN(scenario->step, INT16_MAX)));
 }
 
+/* Slurm falls back on the state files, since it cannot reach this slurmdbd. */
+static const char *accounting_settings(const folder_t *folder,
+				       const scenario_t *scenario)
+{
+	if (!scenario->state)
+		return "ClusterName=replay\nPriorityType=priority/basic\n";
+	return arena_printf(
+		folder->arena,
+		"ClusterName=%s\n"
+		"PriorityType=priority/%s\n"
+		"AccountingStorageType=accounting_storage/slurmdbd\n"
+		"AccountingStorageHost=127.0.0.1\n"
+		"AccountingStorageTRES=\"%s\"\n",
+		scenario->state->cluster,
+		scenario->priority_period ? "multifactor" : "basic",
+		scenario->state->tres);
+}
+
 static bool put_slurm_conf(const folder_t *folder,
 			   const config_filter_t *allowed,
 			   const scenario_t *scenario)
 {
-	const struct passwd *user = getpwuid(getuid());
 	const char *here = folder->path;
 	int port = free_port();
 
-	if (!user)
-		errno = ENOENT;
-	return user && port &&
+	return port &&
 	       put_file(folder, "slurm.conf",
 			arena_printf(
 				folder->arena,
-				"%s%s\n"
+				"%s%s%s\n"
 				"SchedulerParameters=\"%s%s\"\n"
-				"SlurmUser=%s\n"
+				"SlurmUser=%u\n"
 				"SlurmctldPort=%d\n"
 				"MaxJobCount=%d\n"
 				"AuthInfo=\"socket=%s/munge.socket\"\n"
@@ -116,13 +130,13 @@ static bool put_slurm_conf(const folder_t *folder,
 				"SlurmctldLogFile=\"%s/slurmctld.log\"\n"
 				"%s",
 				fixed_settings,
+				accounting_settings(folder, scenario),
 				scenario->stock
 					? "PluginDir=" SLURM_PLUGINS
 					: strata_settings(folder, scenario),
 				fixed_parameters, allowed->scheduler_parameters,
-				user->pw_name, port,
-				scenario->history->count + 1000, here, here,
-				here, here, allowed->slurm_conf));
+				getuid(), port, scenario->history->count + 1000,
+				here, here, here, here, allowed->slurm_conf));
 }
 
 static bool put_key(const folder_t *folder)
@@ -139,13 +153,16 @@ static bool init_thread(stepped_thread_t *thread)
 	       !sem_init(&thread->go, true, 0);
 }
 
-static bool put_clock(folder_t *folder, bool steps_poll)
+/* Backfill runs only when time has passed since it began. */
+static bool put_clock(folder_t *folder, const scenario_t *scenario)
 {
 	replay_clock_t *clock = ARENA_NEW(folder->arena, replay_clock_t, 1);
 	int fd;
 
-	clock->now = CLOCK_START;
-	clock->steps_poll = steps_poll;
+	clock->now = scenario->first_step +
+		     past_job_arrival(scenario->history->jobs) - EARLY_SECONDS;
+	clock->steps_poll = scenario_is_polled(scenario);
+	clock->steps_decay = scenario->priority_period;
 	if (!put_bytes(folder, "clock", clock, sizeof(*clock)) ||
 	    (fd = open(folder_file(folder, "clock"), O_RDWR)) < 0)
 		return false;
@@ -155,7 +172,8 @@ static bool put_clock(folder_t *folder, bool steps_poll)
 	if (clock == MAP_FAILED)
 		return false;
 	folder->clock = clock;
-	return init_thread(&clock->backfill) && init_thread(&clock->poll);
+	return init_thread(&clock->backfill) && init_thread(&clock->poll) &&
+	       init_thread(&clock->decay);
 }
 
 /* Stock 25.05 would take MODE_3 for a plain licence, so it is hidden. */
@@ -187,9 +205,20 @@ static bool put_reach(const folder_t *folder, const model_t *model)
 	for (int i = 0; i < reach_node_count(model); i++)
 		reaches[i] = (device_reach_t) { UNLIMITED, UNLIMITED };
 	text = reach_write(model, reaches);
-	is_put = !mkdir(folder_file(folder, "state"), 0700) &&
-		 put_file(folder, "state/" REACH_FILE, text);
+	is_put = put_file(folder, "state/" REACH_FILE, text);
 	xfree(text);
+	return is_put;
+}
+
+static bool put_state(const folder_t *folder, const saved_state_t *state)
+{
+	bool is_put = !mkdir(folder_file(folder, "state"), 0700);
+
+	for (int i = 0; state && is_put && i < STATE_FILES; i++)
+		is_put = put_bytes(folder,
+				   arena_printf(folder->arena, "state/%s",
+						state_file_names[i]),
+				   state->files[i].at, state->files[i].size);
 	return is_put;
 }
 
@@ -201,8 +230,8 @@ bool folder_create(folder_t *folder, const config_filter_t *allowed,
 	folder->path = mkdtemp(
 		arena_printf(folder->arena, "%s/strata-simulate-XXXXXX",
 			     parent && *parent == '/' ? parent : P_tmpdir));
-	return folder->path && put_key(folder) &&
-	       put_clock(folder, scenario_is_polled(scenario)) &&
+	return folder->path && put_key(folder) && put_clock(folder, scenario) &&
+	       put_state(folder, scenario->state) &&
 	       put_slurm_conf(folder, allowed, scenario) &&
 	       put_file(folder, "gres.conf", allowed->gres_conf) &&
 	       put_file(folder, "topology.conf", allowed->topology_conf) &&

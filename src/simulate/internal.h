@@ -3,7 +3,7 @@
 #define STRATA_SIMULATE_INTERNAL_H
 
 #include "simulate/clock.h"
-#include "simulate/simulate.h"
+#include "simulate/controller/controller.h"
 #include "throttle/throttle.h"
 
 /*
@@ -13,37 +13,52 @@
 
 typedef struct draw draw_t;
 
-/* In the arena; writes to the result. NULL if no resource is in watts. */
+/* In the arena; writes to the result. */
 draw_t *draw_create(arena_t *arena, const scenario_t *scenario,
 		    result_t *result);
 
-/* Adds so much, which may be negative, above idle on each of the nodes. */
-void draw_add(draw_t *draw, const ints_t *nodes, int watts);
+/*
+ * Adds so much, which may be negative, above idle on each of the nodes. So many
+ * of them are in the power model's layers.
+ */
+void draw_add(draw_t *draw, const ints_t *nodes, int metered, int watts);
 
-/* What a job with that share of its nodes draws on each, above idle. */
-int draw_of_job(const draw_t *draw, const past_job_t *job, const ints_t *nodes,
-		double share, const charge_t *charge);
+/*
+ * What a job draws on each of its nodes, above idle. The charge is at its whole
+ * rate.
+ */
+int draw_of_job(const draw_t *draw, const past_job_t *job, const grant_t *grant,
+		const charge_t *charge);
 
 /* In all. The node may be NONE. */
 uint32_t draw_of_node(const draw_t *draw, int node);
+int64_t draw_total(const draw_t *draw);
 
 /* The nodes have drawn as they do now from one time until the other. */
 void draw_pass(draw_t *draw, time_t from, time_t until);
 
-/*
- * tally.c: A replay's figures. It prices every job itself, so a run without
- * Strata shows what would have been drawn. Times count from the first
- * submission.
- */
+/* Sets the curve of the cap, over a run of that length. */
+void draw_finish(draw_t *draw, time_t span);
+
+/* gres_filter.c: A gres.conf that suits the controller alone. */
 
 typedef struct {
-	ints_t nodes; /* the model's ids, or NONE */
-	double share; /* its CPUs, in nodes */
-	const topology_t *topology; /* or NULL */
-	const kinds_t *kinds; /* of all nodes */
-	char *comment; /* its SystemComment, or NULL */
-	time_t most_seconds; /* the partition's limit, or 0 */
-} grant_t;
+	const char *nodes;
+	const char *gres;
+} node_gres_t;
+
+/*
+ * Lines for what the site's own do not describe, in the arena. Those have
+ * files for the GPUs of the described nodes.
+ */
+const char *gres_filter_fill(arena_t *arena, const node_gres_t *lines,
+			     int count, const names_t *described);
+
+/*
+ * tally.c: A replay's figures. It prices every job itself, so a run without
+ * Strata shows what would have been drawn. Times count from the history's
+ * epoch, and so do the figures.
+ */
 
 /* One run of a job. */
 typedef struct {
@@ -52,6 +67,7 @@ typedef struct {
 	double share;
 	charge_t charge;
 	ints_t nodes;
+	int metered; /* of those */
 	int watts; /* on each, above idle, once it has ramped up */
 	int drawn; /* and now */
 
@@ -74,9 +90,6 @@ typedef struct tally tally_t;
 tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 		      result_t *result);
 
-/* What the job asks of the layered resources, with their defaults. */
-request_t tally_request(const model_t *model, const past_job_t *job);
-
 /* Takes over the grant's nodes. Each span must be stopped, to free them. */
 run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now);
@@ -91,56 +104,12 @@ void tally_set_share(tally_t *tally, run_span_t *span, int share, time_t now);
 /* Sets the job's draw for that time. Returns when it next changes, or 0. */
 time_t tally_ramp(tally_t *tally, run_span_t *span, time_t now);
 
-/* Or NULL. */
 draw_t *tally_draw(const tally_t *tally);
 
 /* Notes the use from now on, for the curves. */
 void tally_sample(tally_t *tally, time_t now);
 
 void tally_finish(tally_t *tally, time_t now);
-
-/* controller.c: A replay's calls to slurmctld. A failure sets the fault. */
-
-typedef struct controller controller_t;
-
-/* Reads its nodes, partitions and licences. NULL on failure. */
-controller_t *controller_open(arena_t *arena, const scenario_t *scenario,
-			      result_t *result);
-
-/* Sets the job's id, or 0 if it is rejected, which the result then counts. */
-bool controller_submit(controller_t *controller, const past_job_t *job,
-		       uint32_t *id);
-
-/* What a job was given; the caller xfrees the nodes and the comment. */
-bool controller_grant(controller_t *controller, uint32_t id, grant_t *grant);
-
-/* Calls each for every job, with its SystemComment or NULL. */
-bool controller_comments(controller_t *controller,
-			 void (*each)(void *context, uint32_t id,
-				      const char *comment),
-			 void *context);
-
-/* Each needs a number of its own. */
-bool controller_limit(controller_t *controller, const limit_t *limit,
-		      int number);
-
-/* Fills in what each node draws, by Slurm's index. */
-void controller_list_watts(const controller_t *controller, const draw_t *draw,
-			   uint32_t *watts, uint32_t most);
-
-bool controller_end(controller_t *controller, uint32_t id);
-
-typedef enum {
-	STATE_GONE,
-	STATE_PENDING,
-	STATE_RUNNING
-} run_state_t;
-
-/* Calls each for every job that the controller still has. */
-bool controller_states(controller_t *controller,
-		       void (*each)(void *context, uint32_t id,
-				    run_state_t state),
-		       void *context);
 
 /* folder.c: A replay's private folder, with all its daemons' files. */
 
@@ -160,6 +129,12 @@ void folder_remove(folder_t *folder);
 
 /* The path of a file in it, in the arena. */
 char *folder_file(const folder_t *folder, const char *name);
+
+/* recount.c: The figures of the jobs as they really ran. */
+
+/* Returns the time at which it ended. */
+time_t recount(controller_t *controller, const scenario_t *scenario,
+	       tally_t *tally, result_t *result);
 
 /* replay.c: Steps a private slurmctld through a history. */
 

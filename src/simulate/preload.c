@@ -2,7 +2,8 @@
 /*
  * Preloaded into the private slurmctld of a replay, and never into a real one.
  * It gives the controller a stepped clock, lets backfill run one cycle at a
- * time, stands in for the nodes' meters, and keeps every socket on loopback.
+ * time, stands in for the nodes' meters and the site's users, and keeps every
+ * socket on loopback.
  */
 #include "config.h" /* Slurm's */
 
@@ -11,6 +12,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,10 +95,12 @@ static void rest(stepped_thread_t *thread, pthread_mutex_t *mutex)
 {
 	pthread_mutex_unlock(mutex);
 	thread->cpu_nanoseconds = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+	thread->has_changed_jobs =
+		&last_job_update && last_job_update == shared->now;
 	sem_post(&thread->resting);
 	while (sem_wait(&thread->go) && errno == EINTR)
 		continue;
-	if (&last_job_update)
+	if (&last_job_update && thread == &shared->backfill)
 		last_job_update = shared->now;
 	pthread_mutex_lock(mutex);
 }
@@ -133,6 +137,10 @@ int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
 		give_readings();
 		return ETIMEDOUT;
 	}
+	if (!strcmp(name, THREAD_DECAY)) {
+		rest(&shared->decay, mutex);
+		return ETIMEDOUT;
+	}
 	/* Nobody will read the state, and it would be saved at every step. */
 	while (!strcmp(name, THREAD_STATE_SAVE))
 		pthread_cond_wait(cond, mutex);
@@ -146,6 +154,23 @@ int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
 int gethostname(char *name, size_t size)
 {
 	snprintf(name, size, "%s", REPLAY_HOST);
+	return 0;
+}
+
+/* SlurmUser is given as a number, which Slurm looks up once it is no name. */
+int getpwnam_r(const char *name, struct passwd *user, char *buffer, size_t size,
+	       struct passwd **found)
+{
+	if (strlen(name) >= size)
+		return ERANGE;
+	*user = (struct passwd) { memcpy(buffer, name, strlen(name) + 1),
+				  "",
+				  replay_uid(name),
+				  getgid(),
+				  "",
+				  "/",
+				  "" };
+	*found = name[strspn(name, "0123456789")] ? user : NULL;
 	return 0;
 }
 

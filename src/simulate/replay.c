@@ -32,6 +32,10 @@ typedef struct {
 	int running;
 	time_t now;
 	time_t last_event;
+	time_t cycle_due; /* unless Strata wakes backfill before */
+
+	/* Of priorities, that had passed when they were last worked out. */
+	time_t periods;
 } replay_t;
 
 static bool await_rest(stepped_thread_t *thread, result_t *result)
@@ -92,13 +96,29 @@ static const past_job_t *next_arrival(const replay_t *replay)
 		       : NULL;
 }
 
+static void set_clock(const replay_t *replay, time_t time)
+{
+	replay->clock->now = replay->scenario->first_step + time;
+}
+
 static bool submit_jobs(replay_t *replay)
 {
 	const past_job_t *past;
 	uint32_t id;
 
-	while ((past = next_arrival(replay)) && past->submit <= replay->now) {
-		if (!controller_submit(replay->controller, past, &id))
+	while ((past = next_arrival(replay)) &&
+	       past_job_arrival(past) <= replay->now) {
+		bool is_answered;
+
+		/*
+		 * A job that was waiting at the epoch has been gaining
+		 * priority.
+		 */
+		if (replay->scenario->priority_period && past->start > 0)
+			set_clock(replay, past->submit);
+		is_answered = controller_submit(replay->controller, past, &id);
+		set_clock(replay, replay->now);
+		if (!is_answered)
 			return false;
 		replay->result->jobs++;
 		replay->last_event = replay->now;
@@ -208,10 +228,29 @@ static bool take_turn(replay_t *replay, stepped_thread_t *thread)
 	return await_rest(thread, replay->result);
 }
 
+/*
+ * Slurm works out usage and priorities once in each period, at the site's own
+ * moments.
+ */
+static bool run_decay(replay_t *replay)
+{
+	const scenario_t *scenario = replay->scenario;
+	time_t before = replay->periods;
+
+	if (!scenario->priority_period)
+		return true;
+	replay->periods =
+		(scenario->history->epoch + replay->now -
+		 scenario->state->decayed_at % scenario->priority_period) /
+		scenario->priority_period;
+	return replay->periods == before ||
+	       take_turn(replay, &replay->clock->decay);
+}
+
 /* Strata reads the meters, and sheds if it must. */
 static bool run_poll(replay_t *replay)
 {
-	const draw_t *draw = tally_draw(replay->tally);
+	ints_t nodes = controller_node_ids(replay->controller);
 
 	FOR_EACH (live_job_t, job, replay->jobs, replay->count)
 		if (job->is_running)
@@ -219,9 +258,9 @@ static bool run_poll(replay_t *replay)
 						replay->now);
 	if (!scenario_is_polled(replay->scenario))
 		return true;
-	if (draw)
-		controller_list_watts(replay->controller, draw,
-				      replay->clock->watts, MOST_REPLAY_NODES);
+	for (int i = 0; i < MIN(nodes.count, MOST_REPLAY_NODES); i++)
+		replay->clock->watts[i] =
+			draw_of_node(tally_draw(replay->tally), nodes.at[i]);
 	return take_turn(replay, &replay->clock->poll) &&
 	       ((!replay->scenario->model->meter.shed &&
 		 !replay->scenario->limits_shed) ||
@@ -233,7 +272,9 @@ static bool run_cycle(replay_t *replay)
 	stepped_thread_t *backfill = &replay->clock->backfill;
 	int64_t before = backfill->cpu_nanoseconds;
 
-	if (replay->count == replay->running)
+	if (replay->count == replay->running ||
+	    (replay->now < replay->cycle_due &&
+	     !replay->clock->poll.has_changed_jobs))
 		return true;
 	if (!take_turn(replay, backfill))
 		return false;
@@ -255,8 +296,10 @@ static bool read_comments(replay_t *replay)
 	       controller_comments(replay->controller, note_comment, replay);
 }
 
-/* The queue may wait for a window's end, but not for one that has come round in
- * vain. */
+/*
+ * The queue may wait for a window's end, but not for one that has come round in
+ * vain.
+ */
 static time_t next_edge(const replay_t *replay)
 {
 	const scenario_t *scenario = replay->scenario;
@@ -275,46 +318,41 @@ static time_t next_edge(const replay_t *replay)
 	return next;
 }
 
-/* The next step at which anything can happen, or 0. */
+static time_t step_at(const scenario_t *scenario, time_t time)
+{
+	return time > 0 ? divide_up(time, scenario->step) * scenario->step
+			: time / scenario->step * scenario->step;
+}
+
+/*
+ * The next step at which anything can happen but by Strata's thread, or
+ * INT64_MAX.
+ */
 static time_t next_step(const replay_t *replay, bool must_follow_up)
 {
 	const past_job_t *arrival = next_arrival(replay);
-	time_t step = replay->scenario->step,
-	       next = arrival ? arrival->submit : INT64_MAX;
+	time_t next = arrival ? past_job_arrival(arrival) : INT64_MAX;
 
 	FOR_EACH (const live_job_t, job, replay->jobs, replay->count)
 		if (job->is_running)
 			next = MIN(next,
 				   job->ramps ? MIN(job->ramps, job->span.end)
 					      : job->span.end);
-	if (replay->running && scenario_is_polled(replay->scenario))
-		next = replay->now + 1;
 	if (replay->count)
 		next = MIN(next, next_edge(replay));
+	if (replay->count > replay->running)
+		next = MIN(next, controller_next_outage(replay->controller));
 	if (replay->count > replay->running &&
 	    replay->now < replay->last_event + HOPELESS_SECONDS)
 		next = MIN(next,
 			   replay->now + (must_follow_up ? 1 : QUIET_SECONDS));
-	return next == INT64_MAX ? 0 : divide_up(next, step) * step;
+	return next == INT64_MAX ? next : step_at(replay->scenario, next);
 }
 
 static void pass_time(replay_t *replay, time_t until)
 {
-	if (tally_draw(replay->tally))
-		draw_pass(tally_draw(replay->tally), replay->now, until);
+	draw_pass(tally_draw(replay->tally), replay->now, until);
 	replay->now = until;
-}
-
-static bool set_limits(replay_t *replay)
-{
-	const scenario_t *scenario = replay->scenario;
-
-	for (int i = 0; !scenario->stock && i < scenario->limit_count; i++) {
-		if (!controller_limit(replay->controller, &scenario->limits[i],
-				      i + 1))
-			return false;
-	}
-	return true;
 }
 
 static bool run_steps(replay_t *replay)
@@ -325,9 +363,11 @@ static bool run_steps(replay_t *replay)
 		int running, preemptions = replay->result->preemptions;
 		time_t next;
 
-		/* Backfill runs only when time has passed since it began. */
-		replay->clock->now = replay->scenario->first_step + replay->now;
-		if (!end_jobs(replay) || !run_poll(replay) ||
+		set_clock(replay, replay->now);
+		if (!end_jobs(replay) ||
+		    !controller_follow_events(replay->controller,
+					      replay->now) ||
+		    !run_decay(replay) || !run_poll(replay) ||
 		    !submit_jobs(replay))
 			return false;
 		running = replay->running;
@@ -338,8 +378,13 @@ static bool run_steps(replay_t *replay)
 		next = next_step(replay, replay->running != running ||
 						 replay->result->preemptions !=
 							 preemptions);
-		if (!next)
+		if (next == INT64_MAX)
 			return true;
+		replay->cycle_due = replay->now < replay->cycle_due
+					    ? MIN(next, replay->cycle_due)
+					    : next;
+		if (replay->running && scenario_is_polled(replay->scenario))
+			next = replay->now + replay->scenario->step;
 		if ((until && next > until) || next > LAST_STEP) {
 			pass_time(replay,
 				  until ? MIN(until, LAST_STEP) : LAST_STEP);
@@ -349,27 +394,48 @@ static bool run_steps(replay_t *replay)
 	}
 }
 
+static bool await_threads(replay_clock_t *clock, result_t *result)
+{
+	return await_rest(&clock->backfill, result) &&
+	       (!clock->steps_poll || await_rest(&clock->poll, result)) &&
+	       (!clock->steps_decay || await_rest(&clock->decay, result));
+}
+
+static bool run_queue(replay_t *replay, arena_t *arena)
+{
+	const history_t *history = replay->scenario->history;
+
+	replay->jobs = ARENA_NEW(arena, live_job_t, history->count);
+	replay->cycle_due = replay->last_event = replay->now =
+		step_at(replay->scenario, past_job_arrival(history->jobs));
+	if (!controller_reserve(replay->controller, replay->now) ||
+	    !run_steps(replay))
+		return false;
+	FOR_EACH (live_job_t, job, replay->jobs, replay->count) {
+		if (job->is_running && job->span.end > replay->now)
+			replay->result->node_hours_running +=
+				tally_node_hours(&job->span, replay->now);
+		if (job->is_running)
+			tally_stop(replay->tally, &job->span, replay->now);
+	}
+	return true;
+}
+
 void replay(const scenario_t *scenario, replay_clock_t *clock, result_t *result)
 {
 	arena_t *arena = arena_create();
-	replay_t replay = { scenario, clock, result };
+	replay_t replay = { scenario, clock, result,
+			    .tally = tally_create(arena, scenario, result) };
 
-	replay.jobs = ARENA_NEW(arena, live_job_t, scenario->history->count);
-	replay.tally = tally_create(arena, scenario, result);
-	if (await_rest(&clock->backfill, result) &&
-	    (!clock->steps_poll || await_rest(&clock->poll, result)) &&
-	    (replay.controller = controller_open(arena, scenario, result)) &&
-	    set_limits(&replay) && run_steps(&replay)) {
-		FOR_EACH (live_job_t, job, replay.jobs, replay.count) {
-			if (job->is_running && job->span.end > replay.now)
-				result->node_hours_running += tally_node_hours(
-					&job->span, replay.now);
-			if (job->is_running)
-				tally_stop(replay.tally, &job->span,
-					   replay.now);
+	if (await_threads(clock, result) &&
+	    (replay.controller = controller_open(arena, scenario, result))) {
+		if (scenario->is_recorded)
+			replay.now = recount(replay.controller, scenario,
+					     replay.tally, result);
+		if (scenario->is_recorded || run_queue(&replay, arena)) {
+			tally_finish(replay.tally, replay.now);
+			result->complete = true;
 		}
-		tally_finish(replay.tally, replay.now);
-		result->complete = true;
 	}
 	arena_destroy(arena);
 }

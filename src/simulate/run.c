@@ -119,7 +119,8 @@ static void become_slurmctld(const folder_t *folder)
 		perror("cannot read " PRELOAD);
 		_exit(1);
 	}
-	execl(SLURMCTLD_PATH, "slurmctld", "-D", NULL);
+	/* It has no jobs or nodes to recover, which it would otherwise miss. */
+	execl(SLURMCTLD_PATH, "slurmctld", "-D", "-c", NULL);
 	perror("cannot run " SLURMCTLD_PATH);
 	_exit(1);
 }
@@ -214,7 +215,7 @@ static void stop_children(const supervisor_t *run)
 result_t *simulate_run(arena_t *arena, const scenario_t *scenario,
 		       const config_filter_t *allowed, progress_fn progress)
 {
-	size_t size = result_size(scenario->model);
+	size_t size = result_size(scenario);
 	result_t *result = arena_alloc(arena, size);
 	supervisor_t run = {
 		.scenario = scenario,

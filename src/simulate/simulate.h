@@ -19,6 +19,31 @@ typedef struct {
  */
 const char *speed_curve_read(const char *text, speed_curve_t *curve);
 
+/*
+ * saved_state.c: Copies of a controller's files on accounts, QOS and past
+ * usage.
+ */
+
+#define STATE_FILES 5
+
+extern const char *const state_file_names[STATE_FILES];
+
+typedef struct {
+	const char *cluster;
+	const char
+		*tres; /* that it accounts for; only slurmdbd could add one */
+	snapshot_t files[STATE_FILES];
+	time_t decayed_at; /* when priorities were last worked out, or 0 */
+} saved_state_t;
+
+/*
+ * Reads them from the folder, and takes the history's own jobs off the usage. A
+ * half-life of 0 is no decay. It is in the arena; NULL after an error.
+ */
+saved_state_t *saved_state_read(arena_t *arena, const char *folder,
+				const history_t *history, time_t half_life,
+				diags_t *diags);
+
 /* result.c: What a replay is given, and what comes of it, in seconds. */
 
 /* Jobs of 1 node, 2 to 7, 8 to 31, and so on; the last class has no end. */
@@ -31,13 +56,24 @@ typedef struct {
 	const char *name;
 	const history_t *history;
 	const model_t *model; /* with its topologies indexed */
+
+	/* That, or another run's; NULL if none has watts. */
+	const model_t *power_model;
+	const saved_state_t *state; /* or NULL */
+	time_t priority_period; /* 0 unless priorities change with time */
+	bool has_whole_nodes; /* as under select/linear */
 	bool stock;
+
+	/* Each job starts when it really did; it is stock too. */
+	bool is_recorded;
 	bool is_tight; /* it has strata_tight */
 	time_t step;
 	time_t until; /* or 0 */
 	time_t ramp; /* for so long at first, a job draws less */
 	const speed_curve_t *curve;
-	time_t first_step; /* by the controller's clock, which is in UTC */
+
+	/* The epoch, by the controller's clock, which is in UTC. */
+	time_t first_step;
 	limit_t *limits; /* by that clock too */
 	int limit_count;
 	bool limits_shed; /* any of them */
@@ -62,15 +98,49 @@ static inline bool scenario_is_polled(const scenario_t *scenario)
 		scenario_throttles(scenario) || scenario->limit_count);
 }
 
-/* Watts are with base and idle. */
+/* The resource that is in watts, or NONE. The model may be NULL. */
+int resource_in_watts(const model_t *model);
+
+/*
+ * Watts are with base and idle, in the power model's outermost layers together.
+ */
 typedef struct {
-	int resource; /* or NONE */
-	int64_t peak; /* in its outermost layers together */
-	int64_t count; /* of those */
+	int resource; /* or NONE, if the run's own model has no watts */
+	int64_t peak;
+	int64_t count; /* of those layers */
+	double joules;
 	time_t seconds_over; /* in which a layer passed its count or limit */
 	int64_t most_over;
-	int unrecorded; /* starts of jobs with no energy; they draw the price */
+	int unrecorded; /* starts of jobs with no energy */
+	int guessed; /* of jobs on part of a node, with unknown neighbours */
+	double recorded_joules; /* of the jobs that have energy */
+	double priced_joules; /* of the same, at their idle and whole price */
+	double curve[POINTS]; /* the peak within each point */
+
+	/* The count, as limits lower it; 0 if there is none. */
+	double cap[POINTS];
+	bool is_limited[POINTS]; /* in any layer */
 } draw_result_t;
+
+/* What a job is submitted without, if Slurm refuses it as it was recorded. */
+typedef enum {
+	DROP_RESERVATION,
+	DROP_CONSTRAINTS,
+	DROP_QOS,
+	DROP_ACCOUNT,
+	DROP_GRES,
+	DROP_MEMORY,
+	DROP_CPUS,
+	DROPS,
+} drop_t;
+
+/* Such as "constraints". */
+const char *drop_name(drop_t drop);
+
+typedef struct {
+	int jobs;
+	int first; /* its line */
+} job_count_t;
 
 typedef struct {
 	int jobs; /* that started */
@@ -101,6 +171,10 @@ typedef struct {
 	int shed;
 	int first_rejected; /* its line */
 	char rejection[200]; /* and why */
+	job_count_t dropped[DROPS];
+	job_count_t beyond_limits; /* of their partitions, and let through */
+	int unplaced; /* recorded jobs whose own nodes are not known */
+	int outages_lost; /* that name no known node, or that Slurm refused */
 	int moved; /* jobs whose partition is unknown */
 	int unlicensed; /* jobs with a licence that is unknown */
 
@@ -108,8 +182,9 @@ typedef struct {
 	double utilisation;
 	double node_hours; /* of the finished jobs, at full speed */
 	double node_hours_running; /* the same, done by those that still run */
-	double mean_slowdown; /* of the finished jobs: time taken over time at
-				 full speed */
+
+	/* Of the finished jobs: time taken over time at full speed. */
+	double mean_slowdown;
 	double worst_slowdown;
 	double node_hours_lost; /* by shed jobs */
 	draw_result_t draw;
@@ -125,7 +200,20 @@ typedef struct {
 	resource_result_t resources[]; /* as in the model */
 } result_t;
 
-size_t result_size(const model_t *model);
+size_t result_size(const scenario_t *scenario);
+
+/*
+ * By the history's jobs, to the first start; NONE for one that had none. They
+ * follow the resources.
+ */
+time_t *result_waits(const result_t *result, const scenario_t *scenario);
+
+/*
+ * Fills in a summary for each group. groups is by job, and NULL puts all in
+ * one.
+ */
+void result_group_waits(const result_t *result, const scenario_t *scenario,
+			const int *groups, int count, waits_t *summaries);
 
 /* Sets the fault, unless there is one. */
 void result_fail(result_t *result, const char *format, ...) PRINTF(2, 3);
@@ -145,11 +233,21 @@ typedef struct {
 	const char *resources_yaml;
 	const char *own_resources;
 	names_t left_out; /* keys of slurm.conf */
+	bool is_linear;
+	time_t priority_period; /* 0 unless priority/multifactor is replayed */
+	time_t half_life; /* of usage */
 } config_filter_t;
+
+/* What a replay knows, and so which settings it can follow. */
+typedef struct {
+	bool users;
+	bool accounting;
+} replay_knows_t;
 
 /* Reads slurm.conf and the files in its folder. Faults go to diags. */
 config_filter_t *config_filter_read(arena_t *arena, const char *slurm_conf,
-				    const char *folder, diags_t *diags);
+				    const char *folder, replay_knows_t knows,
+				    diags_t *diags);
 
 /* run.c: One replay, from the start of its private daemons to their end. */
 

@@ -8,6 +8,7 @@
 typedef struct {
 	time_t time;
 	double busy; /* nodes */
+	int64_t watts;
 	int64_t *totals; /* by resource */
 } use_sample_t;
 
@@ -61,15 +62,16 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 		arena,
 		scenario,
 		result,
-		.waits = ARENA_NEW(arena, time_t, history->count),
-		.last_submission = history->jobs[history->count - 1].submit,
+		.waits = result_waits(result, scenario),
+		.last_submission =
+			past_job_arrival(&history->jobs[history->count - 1]),
 		.room = ARENA_NEW(arena, int64_t, model->layer_count),
 		.totals = ARENA_NEW(arena, int64_t, model->resource_count),
 		.leaf_sizes = ARENA_NEW(arena, ints_t, model->topology_count),
 		.draw = draw_create(arena, scenario, result),
 	};
 	/* With all jobs submitted at once, only the whole run has a length. */
-	if (!tally->last_submission)
+	if (tally->last_submission <= 0)
 		tally->last_submission = INT64_MAX;
 	for (int i = 0; i < history->count; i++)
 		tally->waits[i] = NONE;
@@ -91,16 +93,6 @@ tally_t *tally_create(arena_t *arena, const scenario_t *scenario,
 		tally->leaf_sizes[i] =
 			sizes_of_leaves(arena, &model->topologies[i]);
 	return tally;
-}
-
-request_t tally_request(const model_t *model, const past_job_t *job)
-{
-	request_t request;
-
-	request_read(model, job->licences, &request);
-	request_complete(model, NULL, &request);
-	request_plan_in_full(&request);
-	return request;
 }
 
 /* Blocks with no fabric go by the first tree, so that both can be compared. */
@@ -213,8 +205,9 @@ static charge_t charge_of(const tally_t *tally, const past_job_t *job,
 
 static void set_drawn(tally_t *tally, run_span_t *span, int watts)
 {
-	if (tally->draw && watts != span->drawn)
-		draw_add(tally->draw, &span->nodes, watts - span->drawn);
+	if (watts != span->drawn)
+		draw_add(tally->draw, &span->nodes, span->metered,
+			 watts - span->drawn);
 	span->drawn = watts;
 }
 
@@ -282,8 +275,10 @@ static void sum_range(const model_t *model, const grant_t *grant,
 	arena_destroy(arena);
 }
 
-/* Holds the job to the share that it pays. Returns its charge at the whole
- * rate. */
+/*
+ * Holds the job to the share that it pays. Returns its charge at the whole
+ * rate.
+ */
 static charge_t slow_down(const tally_t *tally, const past_job_t *job,
 			  const grant_t *grant, run_span_t *span)
 {
@@ -310,16 +305,18 @@ run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		       const grant_t *grant, time_t now)
 {
 	time_t *wait = &tally->waits[job - tally->scenario->history->jobs];
-	time_t run = grant->most_seconds ? MIN(job->run, grant->most_seconds)
-					 : job->run;
+	time_t run = grant->most_seconds && job->start == NO_START
+			     ? MIN(job->run, grant->most_seconds)
+			     : job->run;
 	run_span_t span = { now,
 			    now + run,
 			    grant->share,
-			    charge_of(
-				    tally, job, grant,
-				    tally_request(tally->scenario->model, job),
-				    grant->comment),
+			    charge_of(tally, job, grant,
+				      past_job_request(tally->scenario->model,
+						       job),
+				      grant->comment),
 			    grant->nodes,
+			    grant->metered,
 			    .work = run,
 			    .since = now,
 			    .speed = 1 };
@@ -333,9 +330,7 @@ run_span_t tally_start(tally_t *tally, const past_job_t *job,
 		count_leaves(tally, grant);
 	book(tally, &span.charge, 1);
 	tally->busy += span.share;
-	if (tally->draw)
-		span.watts = draw_of_job(tally->draw, job, &span.nodes,
-					 span.share, &unheld);
+	span.watts = draw_of_job(tally->draw, job, grant, &unheld);
 	charge_clear(&unheld);
 	tally_ramp(tally, &span, now);
 	return span;
@@ -346,7 +341,7 @@ void tally_stop(tally_t *tally, run_span_t *span, time_t now)
 	time_t counted = MIN(MIN(span->end, now), tally->last_submission);
 
 	tally->node_seconds +=
-		span->share * (double) MAX(counted - span->start, 0);
+		span->share * (double) MAX(counted - MAX(span->start, 0), 0);
 	if (span->end <= now) {
 		double slowdown = span->work
 					  ? (double) (span->end - span->start) /
@@ -372,34 +367,28 @@ void tally_sample(tally_t *tally, time_t now)
 	size_t size = tally->scenario->model->resource_count * sizeof(int64_t);
 
 	*ARENA_PUSH(tally->arena, tally->samples, tally->sample_count) =
-		(use_sample_t) { now, tally->busy,
-				 arena_copy(tally->arena, tally->totals,
-					    size) };
+		(use_sample_t) {
+			MAX(now, 0), tally->busy, draw_total(tally->draw),
+			arena_copy(tally->arena, tally->totals, size)
+		};
 }
 
-static waits_t waits_between(const tally_t *tally, int least, int most)
+static void sum_up_waits(const tally_t *tally)
 {
 	const history_t *history = tally->scenario->history;
-	entry_t *sorted = xcalloc(history->count, sizeof(*sorted));
-	waits_t waits = { 0 };
-	double sum = 0;
+	int *classes = xcalloc(history->count, sizeof(*classes));
 
 	for (int i = 0; i < history->count; i++) {
-		if (tally->waits[i] == NONE || history->jobs[i].nodes < least ||
-		    history->jobs[i].nodes > most)
-			continue;
-		sorted[waits.jobs++].key = tally->waits[i];
-		sum += (double) tally->waits[i];
+		while (classes[i] + 1 < SIZE_CLASSES &&
+		       history->jobs[i].nodes >=
+			       size_class_least(classes[i] + 1))
+			classes[i]++;
 	}
-	sort_entries(sorted, waits.jobs);
-	if (waits.jobs) {
-		waits.mean = sum / waits.jobs;
-		waits.p95 =
-			(double) sorted[divide_up(95LL * waits.jobs, 100) - 1]
-				.key;
-	}
-	xfree(sorted);
-	return waits;
+	result_group_waits(tally->result, tally->scenario, NULL, 1,
+			   &tally->result->waits);
+	result_group_waits(tally->result, tally->scenario, classes,
+			   SIZE_CLASSES, tally->result->by_size);
+	xfree(classes);
 }
 
 /* A sample holds from its time until the next one's. */
@@ -410,10 +399,13 @@ static void draw_sample(const tally_t *tally, const use_sample_t *sample,
 	double from = (double) sample->time * POINTS / (double) result->span;
 	double to = (double) until * POINTS / (double) result->span;
 
-	for (int point = (int) from; point < to && point < POINTS; point++) {
+	for (int point = (int) from; from < to && point < to && point < POINTS;
+	     point++) {
 		result->curve[point] +=
 			(MIN(to, point + 1) - MAX(from, point)) * sample->busy /
 			MAX(result->nodes, 1);
+		result->draw.curve[point] =
+			MAX(result->draw.curve[point], (double) sample->watts);
 		for (int i = 0; i < tally->scenario->model->resource_count;
 		     i++) {
 			double *peak = &result->resources[i].curve[point];
@@ -434,14 +426,10 @@ void tally_finish(tally_t *tally, time_t now)
 		(double) MIN(tally->last_submission, result->span);
 	result->leaves = (double) tally->leaves_used /
 			 (double) MAX(tally->leaves_needed, 1);
-	result->waits = waits_between(tally, 1, INT_MAX);
+	sum_up_waits(tally);
+	draw_finish(tally->draw, result->span);
 	result->never_started =
 		result->jobs - result->rejected - result->waits.jobs;
-	for (int i = 0; i < SIZE_CLASSES; i++)
-		result->by_size[i] = waits_between(
-			tally, size_class_least(i),
-			i + 1 < SIZE_CLASSES ? size_class_least(i + 1) - 1
-					     : INT_MAX);
 	for (int i = 0; i < tally->sample_count; i++)
 		draw_sample(tally, &tally->samples[i],
 			    i + 1 < tally->sample_count

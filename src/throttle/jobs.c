@@ -89,14 +89,17 @@ static throttled_node_t describe_node(const throttled_job_t *job,
 					    entry->lost ? entry->lost[nth] : 0,
 					    entry->over ? entry->over[nth] : 0,
 					    MOST_AMOUNT, entry->held,
-					    /* One that has nothing to give up
-					       need not answer. */
+					    /*
+					     * One that has nothing to give up
+					     * need not answer.
+					     */
 					    range->swing[nth]
 						    ? CONTACT_AWAITED
 						    : CONTACT_ANSWERS };
 }
 
-/* A node in no layer of the enforced resource pays nothing, even to followers.
+/*
+ * A node in no layer of the enforced resource pays nothing, even to followers.
  */
 static void set_nodes(const model_t *model, throttled_job_t *job,
 		      const throttle_entry_t *entry)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "throttle/internal.h"
 
-/* A smaller change is sent only if a layer needs it, or it is the job's last.
+/*
+ * A smaller change is sent only if a layer needs it, or it is the job's last.
  */
 #define LEAST_POINTS 2
 
@@ -55,8 +56,10 @@ static int64_t *find_room(const throttle_t *throttle, time_t now,
 	return room;
 }
 
-/* A job is as slow as its slowest node, so one that cannot be told holds it
- * down. */
+/*
+ * A job is as slow as its slowest node, so one that cannot be told holds it
+ * down.
+ */
 static int top_among(const throttled_job_t *job, contact_t contact)
 {
 	int top = job->range.asked;
@@ -68,7 +71,8 @@ static int top_among(const throttled_job_t *job, contact_t contact)
 	return top;
 }
 
-/* Without enforce no node is asked, and each falls back to the planned share.
+/*
+ * Without enforce no node is asked, and each falls back to the planned share.
  */
 static share_job_t describe(const throttle_t *throttle,
 			    const throttled_job_t *job)
@@ -127,7 +131,8 @@ static int64_t cost_of(const throttled_job_t *job, int nth, int share)
 	return share_cost_at(&job->costs[nth], job->range.minimum, share);
 }
 
-/* By layer: what the jobs will claim once every node has obeyed. To be xfreed.
+/*
+ * By layer: what the jobs will claim once every node has obeyed. To be xfreed.
  */
 static int64_t *sum_ordered(const throttle_t *throttle)
 {
@@ -163,8 +168,10 @@ static bool is_in_full_layer(const step_t *step, const throttled_job_t *job,
 	return false;
 }
 
-/* A delayed job's nodes have been told nothing yet, so its share is free to
- * set. */
+/*
+ * A delayed job's nodes have been told nothing yet, so its share is free to
+ * set.
+ */
 static void choose_starting_shares(const step_t *step)
 {
 	for (int i = 0; i < step->throttle->count; i++) {

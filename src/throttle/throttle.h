@@ -12,8 +12,10 @@
 
 /* fill.c: The one rule for shares: max-min fairness, by progressive filling. */
 
-/* What a job costs one layer. It rises evenly by swing from its minimum share
- * to 100%, and stops at most. */
+/*
+ * What a job costs one layer. It rises evenly by swing from its minimum share
+ * to 100%, and stops at most.
+ */
 typedef struct {
 	int layer;
 	int64_t least;
@@ -28,8 +30,9 @@ typedef struct {
 	int asked;
 	int top; /* it goes no higher just now */
 	bool is_exempt;
-	int group; /* an index of a job; those that have the same stop together
-		    */
+
+	/* An index of a job; those that have the same stop together. */
+	int group;
 	const share_cost_t *costs; /* each layer once */
 	int count;
 } share_job_t;
@@ -110,8 +113,9 @@ typedef struct {
 	/* By layer. */
 	int64_t *granted;
 	int64_t *booked;
-	bool *is_falling; /* it is over until nodes confirm what they were told
-			   */
+
+	/* It is over until nodes confirm what they were told. */
+	bool *is_falling;
 	share_cost_t *scratch;
 	int64_t *scratch_granted;
 } throttle_t;
@@ -157,14 +161,16 @@ void throttle_hear(throttled_job_t *job, int node, int share, int lost);
 /* After a change to the job's nodes, its meter's readings or its claim. */
 void throttle_recount(throttle_t *throttle, throttled_job_t *job, time_t now);
 
-/* What the layer's throttled jobs claim beyond their planned prices, or below.
+/*
+ * What the layer's throttled jobs claim beyond their planned prices, or below.
  */
 static inline int64_t throttle_surplus(const throttle_t *throttle, int layer)
 {
 	return throttle->granted[layer] - throttle->booked[layer];
 }
 
-/* The same by layer, in the arena: as it is, or if all were at their minimum.
+/*
+ * The same by layer, in the arena: as it is, or if all were at their minimum.
  */
 int64_t *throttle_surpluses(arena_t *arena, const throttle_t *throttle,
 			    bool at_minimum);
@@ -172,7 +178,8 @@ int64_t *throttle_surpluses(arena_t *arena, const throttle_t *throttle,
 /* Sets the amounts of a copy of the job's charge, to what that share costs. */
 void throttle_apply(const throttled_job_t *job, int share, charge_t *charge);
 
-/* steps.c: Moves the shares toward the rule's: down before up, and up slowly.
+/*
+ * steps.c: Moves the shares toward the rule's: down before up, and up slowly.
  */
 
 #define THROTTLE_RISE_POINTS 10
@@ -184,7 +191,8 @@ void throttle_apply(const throttled_job_t *job, int share, charge_t *charge);
 /* By the jobs' slots: what the rule gives them then. The caller xfrees them. */
 int *throttle_targets(const throttle_t *throttle, time_t when);
 
-/* Whether a job that has just been tracked would take watts that others have.
+/*
+ * Whether a job that has just been tracked would take watts that others have.
  */
 bool throttle_must_delay(const throttle_t *throttle, const throttled_job_t *job,
 			 time_t now);

@@ -14,7 +14,8 @@ void text_normalise(char *text)
 		if (*from == '\r') {
 			from += from[1] == '\n' ? 2 : 1;
 			*text++ = '\n';
-		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
+		} else if (from[0] == NO_BREAK_SPACE[0] &&
+			   from[1] == NO_BREAK_SPACE[1]) {
 			from += 2;
 			*text++ = ' ';
 		} else {

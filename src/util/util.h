@@ -147,7 +147,8 @@ bool ints_overlap(const ints_t *a, const ints_t *b);
 bool ints_has(const ints_t *set, int value);
 int ints_compare(const ints_t *a, const ints_t *b);
 
-/* clock.c: Local time as a count of seconds, in which every day has 24 hours.
+/*
+ * clock.c: Local time as a count of seconds, in which every day has 24 hours.
  */
 
 #define DAY ((time_t) 86400)
@@ -156,8 +157,10 @@ int ints_compare(const ints_t *a, const ints_t *b);
 
 time_t clock_local(time_t moment);
 
-/* Where a change of the clocks repeats or skips that time, it could be either
- * of two. */
+/*
+ * Where a change of the clocks repeats or skips that time, it could be either
+ * of two.
+ */
 time_t clock_moment(time_t local, bool later);
 
 /* gres_text.c: A node's GRES, as in "gpu:h100:8(S:0-1),nic:no_consume:2". */

@@ -1,330 +1,291 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "workload/internal.h"
 
-#define MOST_COLUMNS 256
-#define MEGABYTE (1 << 20)
 #define MOST_ENERGY_DIGITS 15
 #define MOST_WATTS 1000000 /* of a node */
-#define GPU "gres/gpu"
 
-typedef enum {
-	COLUMN_ID,
-	COLUMN_ID_RAW,
-	COLUMN_NAME,
-	COLUMN_SUBMIT,
-	COLUMN_ELIGIBLE,
-	COLUMN_START,
-	COLUMN_END,
-	COLUMN_ELAPSED,
-	COLUMN_ELAPSED_RAW,
-	COLUMN_LIMIT,
-	COLUMN_LIMIT_RAW,
-	COLUMN_STATE,
-	COLUMN_NODES,
-	COLUMN_ALLOC_NODES,
-	COLUMN_NODE_LIST,
-	COLUMN_CPUS,
-	COLUMN_ALLOC_CPUS,
-	COLUMN_TRES,
-	COLUMN_PARTITION,
-	COLUMN_LICENCES,
-	COLUMN_SEGMENT,
-	COLUMN_ENERGY,
-	COLUMNS,
-} column_t;
-
-static const char *const column_names[COLUMNS] = {
-	"JobID",	"JobIDRaw",
-	"JobName",	"Submit",
-	"Eligible",	"Start",
-	"End",		"Elapsed",
-	"ElapsedRaw",	"Timelimit",
-	"TimelimitRaw", "State",
-	"NNodes",	"AllocNodes",
-	"NodeList",	"NCPUS",
-	"AllocCPUS",	"AllocTRES",
-	"Partition",	"Licenses",
-	"SegmentSize",	"ConsumedEnergyRaw",
+const field_t sacct_fields[COLUMNS] = {
+	[COLUMN_ID] = { "JobID", FIELD_ID },
+	[COLUMN_ID_RAW] = { "JobIDRaw", FIELD_ID },
+	[COLUMN_SUBMIT] = { "Submit", FIELD_TIME },
+	[COLUMN_ELIGIBLE] = { "Eligible", FIELD_TIME },
+	[COLUMN_START] = { "Start", FIELD_TIME },
+	[COLUMN_END] = { "End", FIELD_TIME },
+	[COLUMN_ELAPSED] = { "Elapsed", FIELD_DURATION },
+	[COLUMN_ELAPSED_RAW] = { "ElapsedRaw", FIELD_COUNT },
+	[COLUMN_SUSPENDED] = { "Suspended", FIELD_DURATION },
+	[COLUMN_LIMIT] = { "Timelimit", FIELD_DURATION },
+	[COLUMN_LIMIT_RAW] = { "TimelimitRaw", FIELD_COUNT },
+	[COLUMN_STATE] = { "State" },
+	[COLUMN_NODES] = { "NNodes", FIELD_COUNT },
+	[COLUMN_ALLOC_NODES] = { "AllocNodes", FIELD_COUNT },
+	[COLUMN_NODE_LIST] = { "NodeList" },
+	[COLUMN_CPUS] = { "NCPUS", FIELD_COUNT },
+	[COLUMN_ALLOC_CPUS] = { "AllocCPUS", FIELD_COUNT },
+	[COLUMN_TRES] = { "AllocTRES" },
+	[COLUMN_ASKED_TRES] = { "ReqTRES" },
+	[COLUMN_MEMORY] = { "ReqMem" },
+	[COLUMN_PARTITION] = { "Partition", FIELD_NAME },
+	[COLUMN_LICENCES] = { "Licenses", FIELD_EXPRESSION },
+	[COLUMN_SEGMENT] = { "SegmentSize", FIELD_COUNT },
+	[COLUMN_ENERGY] = { "ConsumedEnergy" },
+	[COLUMN_ENERGY_RAW] = { "ConsumedEnergyRaw" },
+	[COLUMN_USER] = { "User", FIELD_NAME },
+	[COLUMN_ACCOUNT] = { "Account", FIELD_NAME },
+	[COLUMN_ASSOCIATION] = { "AssocID", FIELD_COUNT },
+	[COLUMN_QOS] = { "QOS", FIELD_NAME },
+	[COLUMN_PRIORITY] = { "Priority", FIELD_COUNT },
+	[COLUMN_CONSTRAINTS] = { "Constraints", FIELD_EXPRESSION },
+	[COLUMN_RESERVATION] = { "Reservation" },
+	[COLUMN_EXCLUSIVE] = { "Exclusive" },
+	[COLUMN_SUBMIT_LINE] = { "SubmitLine", FIELD_COMMAND },
 };
 
-typedef struct {
-	lines_t *lines;
-	char *header[MOST_COLUMNS];
-	int width;
-	int position[COLUMNS]; /* or NONE */
-	char *fields[MOST_COLUMNS]; /* of the line */
-} sacct_t;
-
-static bool has(const sacct_t *sacct, column_t column)
+static bool has(const table_row_t *row, column_t column)
 {
-	return sacct->position[column] != NONE;
+	return row->cells[column];
 }
 
-static char *text_of(const sacct_t *sacct, column_t column)
+static column_t either(const table_row_t *row, column_t one, column_t other)
 {
-	return has(sacct, column) ? sacct->fields[sacct->position[column]] : "";
+	return has(row, one) ? one : other;
 }
 
-static column_t either(const sacct_t *sacct, column_t one, column_t other)
+static int count_in(const table_row_t *row, column_t column)
 {
-	return has(sacct, one) ? one : other;
-}
-
-static int split(char *line, char **fields)
-{
-	int count = 0;
-
-	while (line && count < MOST_COLUMNS)
-		fields[count++] = text_trim(strsep(&line, "|"));
-	return count;
-}
-
-static column_t missing_column(const sacct_t *sacct)
-{
-	if (!has(sacct, COLUMN_SUBMIT))
-		return COLUMN_SUBMIT;
-	if (!has(sacct, either(sacct, COLUMN_NODES, COLUMN_ALLOC_NODES)))
-		return COLUMN_NODES;
-	if (has(sacct, either(sacct, COLUMN_ELAPSED_RAW, COLUMN_ELAPSED)))
-		return COLUMNS;
-	if (!has(sacct, COLUMN_START))
-		return COLUMN_START;
-	return has(sacct, COLUMN_END) ? COLUMNS : COLUMN_END;
-}
-
-static void read_header(sacct_t *sacct, char *line)
-{
-	column_t missing;
-
-	sacct->width = split(line, sacct->header);
-	for (int column = 0; column < COLUMNS; column++) {
-		sacct->position[column] = NONE;
-		for (int i = 0; i < sacct->width; i++) {
-			if (!strcasecmp(sacct->header[i], column_names[column]))
-				sacct->position[column] = i;
-		}
-	}
-	/* With --parsable, every line ends in a bar. */
-	sacct->width -= !*sacct->header[sacct->width - 1];
-	if (sacct->width < 2 || *sacct->header[0] == '"')
-		diag_error(
-			sacct->lines->diags, sacct->lines->where,
-			"the line is no header of bare fields with | between them; use sacct --parsable2, without --delimiter, and keep its output as it is");
-	else if ((missing = missing_column(sacct)) != COLUMNS)
-		diag_error(
-			sacct->lines->diags, sacct->lines->where,
-			"the header lacks the field %s; use sacct --parsable2 with that field, and without --noheader",
-			column_names[missing]);
-}
-
-/* sacct does not escape a bar in a job's name. */
-static bool read_fields(sacct_t *sacct, char *line)
-{
-	int count = split(line, sacct->fields),
-	    name = sacct->position[COLUMN_NAME];
-	int surplus = count - sacct->width -
-		      (sacct->header[sacct->width % MOST_COLUMNS] &&
-		       !*sacct->fields[count - 1]);
-
-	if (count < sacct->width)
-		diag_error(
-			sacct->lines->diags, sacct->lines->where,
-			"the field %.40s is missing; mend or remove the line",
-			sacct->header[count]);
-	else if (surplus > 0 && name == NONE)
-		diag_error(
-			sacct->lines->diags, sacct->lines->where,
-			"the line has %d fields and the header %d; leave out the fields that may hold a |",
-			count, sacct->width);
-	else if (surplus > 0)
-		memmove(&sacct->fields[name], &sacct->fields[name + surplus],
-			(sacct->width - name) * sizeof(char *));
-	return !sacct->lines->diags->errors;
-}
-
-/* An empty field is 0, and so is one that is reported. */
-static int64_t value_of(const sacct_t *sacct, column_t column,
-			bool (*read)(const char *, int64_t *),
-			const char *example)
-{
-	const char *text = text_of(sacct, column);
-	int64_t value = 0;
-
-	if (!*text || read(text, &value))
-		return value;
-	diag_error(sacct->lines->diags, sacct->lines->where,
-		   "%s is \"%.40s\"; write it as sacct does, such as %s",
-		   column_names[column], text, example);
-	return 0;
-}
-
-static time_t time_in(const sacct_t *sacct, column_t column)
-{
-	return value_of(sacct, column, value_time,
-			"2024-09-08T13:05:00 or 1725800700");
-}
-
-static int count_in(const sacct_t *sacct, column_t column)
-{
-	int64_t count = value_of(sacct, column, value_count, "16");
+	int64_t count = row_value(row, column);
 
 	return (int) MIN(count, MOST_UNITS_A_JOB);
 }
 
-static time_t duration_in(const sacct_t *sacct, column_t column)
+static const char *kept(const table_row_t *row, column_t column)
 {
-	return value_of(sacct, column, value_duration, "1-12:00:00");
+	return history_keep(row->lines->history, row->cells[column]);
 }
 
-static int limit_of(const sacct_t *sacct)
+static void refuse(const table_row_t *row, column_t column, const char *example)
 {
-	column_t column = either(sacct, COLUMN_LIMIT_RAW, COLUMN_LIMIT);
-	const char *text = text_of(sacct, column);
+	diag_error(row->lines->diags,
+		   (where_t) { row->lines->where.file, row->line },
+		   "%s is \"%.40s\"; write it as Slurm does, such as %s",
+		   sacct_fields[column].name, row_text(row, column), example);
+}
+
+static int limit_of(const table_row_t *row)
+{
+	static const char *const none[] = { "UNLIMITED", "INVALID",
+					    "Partition_Limit" };
+	column_t column = either(row, COLUMN_LIMIT_RAW, COLUMN_LIMIT);
 	int64_t minutes;
 
-	if (!strcasecmp(text, "UNLIMITED") || !strcasecmp(text, "INVALID") ||
-	    !strcasecmp(text, "Partition_Limit"))
+	if (text_among(row_text(row, column), none, COUNT_OF(none)) != NONE)
 		return NO_LIMIT;
-	minutes = column == COLUMN_LIMIT_RAW
-			  ? count_in(sacct, column)
-			  : divide_up(duration_in(sacct, column), 60);
+	minutes = divide_up(row_value(row, column),
+			    column == COLUMN_LIMIT ? 60 : 1);
 	return minutes < MOST_RUN / 60 ? (int) minutes : NO_LIMIT;
 }
 
-/* Elapsed leaves out the time that a job was suspended. */
-static time_t run_of(const sacct_t *sacct)
+static bool has_elapsed(const table_row_t *row)
 {
-	if (has(sacct, COLUMN_ELAPSED_RAW))
-		return count_in(sacct, COLUMN_ELAPSED_RAW);
-	if (has(sacct, COLUMN_ELAPSED))
-		return duration_in(sacct, COLUMN_ELAPSED);
-	return time_in(sacct, COLUMN_END) - time_in(sacct, COLUMN_START);
+	return has(row, either(row, COLUMN_ELAPSED_RAW, COLUMN_ELAPSED));
 }
 
-static const char *kept(const sacct_t *sacct, const char *text)
+static bool state_is(const table_row_t *row, const char *word)
 {
-	return *text ? arena_strdup(sacct->lines->history->arena, text) : NULL;
+	return !strncasecmp(row_text(row, COLUMN_STATE), word, strlen(word));
 }
 
-/* A type counts only if the job has all its GPUs of that one. */
-static void read_tres(const sacct_t *sacct, past_job_t *job)
+/*
+ * A hold or a dependency is no wait for the scheduler, and a suspension is no
+ * run.
+ */
+static void read_times(const table_row_t *row, past_job_t *job)
 {
-	char *rest = has(sacct, COLUMN_TRES) ? text_of(sacct, COLUMN_TRES)
-					     : NULL,
-	     *item;
-	int types = 0;
+	time_t submit = row_value(row, COLUMN_SUBMIT),
+	       eligible = row_value(row, COLUMN_ELIGIBLE);
+	time_t start = row_value(row, COLUMN_START),
+	       end = row_value(row, COLUMN_END);
+	column_t elapsed = either(row, COLUMN_ELAPSED_RAW, COLUMN_ELAPSED);
 
-	while ((item = strsep(&rest, ","))) {
-		const char *name = strsep(&item, "=");
-		int64_t count;
-
-		if (!item || !value_count(item, &count))
-			continue;
-		if (!strcmp(name, "mem"))
-			job->megabytes = strpbrk(item, "KMGT")
-						 ? count / MEGABYTE
-						 : count;
-		count = MIN(count, MOST_UNITS_A_JOB);
-		if (!strcmp(name, "cpu") && !job->cpus)
-			job->cpus = (int) count;
-		if (!strncmp(name, GPU ":", strlen(GPU ":")))
-			job->gpu_type =
-				types++ ? NULL
-					: kept(sacct, name + strlen(GPU ":"));
-		else if (strcmp(name, GPU) != 0)
-			continue;
-		job->gpus = MAX(job->gpus, (int) count);
-	}
+	job->submit = submit ? MAX(submit, eligible) : 0;
+	job->start = start ? start : NO_START;
+	job->minutes = limit_of(row);
+	job->is_unfinished = state_is(row, "RUNNING") ||
+			     state_is(row, "SUSPENDED") ||
+			     (has(row, COLUMN_END) && !end);
+	job->was_requeued =
+		state_is(row, "REQUEUED") || state_is(row, "PREEMPTED");
+	job->run = row_value(row, elapsed);
+	if (!isdigit((unsigned char) *row_text(row, elapsed)) &&
+	    !job->is_unfinished)
+		job->run =
+			start && end
+				? end - start - row_value(row, COLUMN_SUSPENDED)
+				: NONE;
 }
 
 /* Slurm writes a number near 2 to the 64 where a sensor failed. */
-static int watts_of(const sacct_t *sacct, const past_job_t *job)
+static int64_t joules_of(const table_row_t *row)
 {
-	const char *text = text_of(sacct, COLUMN_ENERGY);
-	int64_t joules = strspn(text, "0123456789") > MOST_ENERGY_DIGITS
-				 ? 0
-				 : value_of(sacct, COLUMN_ENERGY, value_count,
-					    "1800000");
-	int64_t watts = joules / MAX(job->nodes, 1) / MAX(job->run, 1);
+	column_t column = either(row, COLUMN_ENERGY_RAW, COLUMN_ENERGY);
+	const char *text = row_text(row, column);
+	int64_t joules = 0;
 
-	return watts <= MOST_WATTS ? (int) watts : 0;
+	if (*text && strcasecmp(text, "NaN") != 0 &&
+	    strspn(text, DIGITS) <= MOST_ENERGY_DIGITS &&
+	    !value_count(text, 1000, &joules))
+		refuse(row, column, "1800000");
+	return joules;
 }
 
-static bool state_is(const sacct_t *sacct, const char *word)
+/* What was asked for stands in where the history lacks what was given. */
+static void read_sizes(const table_row_t *row, past_job_t *job)
 {
-	return !strncasecmp(text_of(sacct, COLUMN_STATE), word, strlen(word));
+	int64_t joules = joules_of(row), listed;
+
+	job->cpus = count_in(row, either(row, COLUMN_CPUS, COLUMN_ALLOC_CPUS));
+	job->segment = count_in(row, COLUMN_SEGMENT);
+	job->licences = kept(row, COLUMN_LICENCES);
+	listed = tres_read(
+		row->lines->history,
+		row->cells[*row_text(row, COLUMN_TRES) ? COLUMN_TRES
+						       : COLUMN_ASKED_TRES],
+		job);
+	if (!job->megabytes &&
+	    !tres_read_memory(row_text(row, COLUMN_MEMORY), job))
+		refuse(row, COLUMN_MEMORY, "16G or 4000Mc");
+	joules = (joules ? joules : listed) / job->nodes / MAX(job->run, 1);
+	job->watts =
+		joules <= MOST_WATTS && !job->is_unfinished ? (int) joules : 0;
 }
 
-static bool never_ran(const sacct_t *sacct, const past_job_t *job)
+/*
+ * A job that had whole nodes is recorded with all their CPUs, so its command
+ * need not be read for that.
+ */
+static exclusive_t exclusive_of(const table_row_t *row)
 {
-	return !job->nodes || strchr(text_of(sacct, COLUMN_ID), '[') ||
-	       state_is(sacct, "PENDING") ||
-	       (has(sacct, COLUMN_START) && !time_in(sacct, COLUMN_START)) ||
-	       !strcasecmp(text_of(sacct, COLUMN_NODE_LIST), "None assigned") ||
-	       (!job->run && state_is(sacct, "CANCELLED"));
+	static const char *const words[] = { "NO", "NODE", "USER", "TOPO" };
+	const char *command = row_text(row, COLUMN_SUBMIT_LINE);
+	int named = text_among(row->cells[COLUMN_EXCLUSIVE], words,
+			       COUNT_OF(words));
+
+	if (named != NONE)
+		return named;
+	if (strstr(command, " --exclusive=user"))
+		return EXCLUSIVE_USER;
+	return strstr(command, " --exclusive=topo") ? EXCLUSIVE_TOPO
+						    : EXCLUSIVE_NO;
 }
 
-static skip_reason_t reason_to_skip(const sacct_t *sacct, const past_job_t *job)
+static void read_names(const table_row_t *row, past_job_t *job)
 {
-	if (never_ran(sacct, job))
-		return SKIP_NEVER_RAN;
-	if (state_is(sacct, "RUNNING") || state_is(sacct, "SUSPENDED") ||
-	    (has(sacct, COLUMN_END) && !time_in(sacct, COLUMN_END)))
-		return SKIP_NOT_ENDED;
-	return !job->submit || job->run < 0 ? SKIP_UNKNOWN : SKIP_REASONS;
+	job->id =
+		arena_strdup(row->lines->history->arena,
+			     row->cells[either(row, COLUMN_ID, COLUMN_ID_RAW)]);
+	job->partition = kept(row, COLUMN_PARTITION);
+	job->user = kept(row, COLUMN_USER);
+	job->account = kept(row, COLUMN_ACCOUNT);
+	job->qos = kept(row, COLUMN_QOS);
+	job->constraints = kept(row, COLUMN_CONSTRAINTS);
+	job->reservation = kept(row, COLUMN_RESERVATION);
+	job->node_list = kept(row, COLUMN_NODE_LIST);
+	job->association = (uint32_t) row_value(row, COLUMN_ASSOCIATION);
+	job->priority = (uint32_t) row_value(row, COLUMN_PRIORITY);
+	job->exclusive = exclusive_of(row);
 }
 
-static void read_job(const sacct_t *sacct)
+/* pandas saves job 101 as 101.0, and a spreadsheet saves step 101.0 as 101. */
+static bool is_step(const table_row_t *row, step_memory_t *memory)
 {
-	history_t *history = sacct->lines->history;
-	time_t eligible = time_in(sacct, COLUMN_ELIGIBLE);
-	past_job_t job = {
-		.line = sacct->lines->where.line,
-		.submit = time_in(sacct, COLUMN_SUBMIT),
-		.run = run_of(sacct),
-		.minutes = limit_of(sacct),
-		.nodes = count_in(
-			sacct, either(sacct, COLUMN_NODES, COLUMN_ALLOC_NODES)),
-		.cpus = count_in(sacct,
-				 either(sacct, COLUMN_CPUS, COLUMN_ALLOC_CPUS)),
-		.segment = count_in(sacct, COLUMN_SEGMENT),
-		.partition = kept(sacct, text_of(sacct, COLUMN_PARTITION)),
-		.licences = kept(sacct, text_of(sacct, COLUMN_LICENCES)),
-	};
-	skip_reason_t reason = reason_to_skip(sacct, &job);
+	static const column_t of_jobs[] = { COLUMN_LIMIT, COLUMN_LIMIT_RAW,
+					    COLUMN_PARTITION, COLUMN_USER,
+					    COLUMN_QOS };
+	const char *id = row_text(row, either(row, COLUMN_ID, COLUMN_ID_RAW));
+	const char *step = strpbrk(id, ".,");
+	bool is_repeat =
+		strtoll(id, NULL, 10) == memory->last_id && !strpbrk(id, "_+");
+	bool can_tell = false, is_job = false;
 
-	if (reason != SKIP_REASONS) {
-		history_skip(history, reason, job.line);
+	memory->last_id = strtoll(id, NULL, 10);
+	if (!*id || strchr(id, '['))
+		return false;
+	if (step && (strcmp(step + 1, "0") != 0 || strpbrk(id, "_+")))
+		return true;
+	for (int i = 0; i < COUNT_OF(of_jobs); i++) {
+		can_tell |= has(row, of_jobs[i]);
+		is_job |= *row_text(row, of_jobs[i]);
+	}
+	memory->has_whole_ids |= !step;
+	return !is_job && (step ? memory->has_whole_ids || is_repeat
+				: can_tell && is_repeat);
+}
+
+static bool never_ran(const table_row_t *row, const past_job_t *job)
+{
+	return !job->nodes || strchr(row_text(row, COLUMN_ID), '[') ||
+	       state_is(row, "PENDING") ||
+	       (has(row, COLUMN_START) && job->start == NO_START) ||
+	       !strcasecmp(row_text(row, COLUMN_NODE_LIST), "None assigned") ||
+	       (!job->run && state_is(row, "CANCELLED"));
+}
+
+void sacct_read_job(const table_row_t *row, step_memory_t *memory)
+{
+	history_t *history = row->lines->history;
+	past_job_t job = { .line = row->line };
+
+	if (is_step(row, memory)) {
+		history_skip(row->lines, SKIP_STEP, job.line);
 		return;
 	}
-	/* A hold or a dependency is no wait for the scheduler. */
-	job.submit = MAX(job.submit, eligible);
-	job.watts = watts_of(sacct, &job);
-	history->with_energy += job.watts > 0;
-	job.run = MIN(job.run, MOST_RUN);
-	read_tres(sacct, &job);
-	history->components += !!strchr(text_of(sacct, COLUMN_ID), '+');
-	history_add(history, &job);
+	read_times(row, &job);
+	job.nodes =
+		count_in(row, either(row, COLUMN_NODES, COLUMN_ALLOC_NODES));
+	if (never_ran(row, &job) || !job.submit || job.run < 0) {
+		history_skip(row->lines,
+			     never_ran(row, &job) ? SKIP_NEVER_RAN
+						  : SKIP_UNKNOWN,
+			     job.line);
+		return;
+	}
+	read_sizes(row, &job);
+	read_names(row, &job);
+	history->components += !!strchr(row_text(row, COLUMN_ID), '+');
+	history->parts |= (has(row, COLUMN_ELIGIBLE) ? HAS_ELIGIBLE : 0) |
+			  (has_elapsed(row) ? HAS_ELAPSED : 0);
+	history_add(row->lines, &job);
 }
 
-void sacct_read(lines_t *lines)
+static column_t missing_column(const table_row_t *row)
 {
-	sacct_t sacct = { .lines = lines };
-	char *line = lines_next(lines);
+	if (!has(row, COLUMN_SUBMIT))
+		return COLUMN_SUBMIT;
+	if (!has(row, either(row, COLUMN_NODES, COLUMN_ALLOC_NODES)))
+		return COLUMN_NODES;
+	if (has_elapsed(row))
+		return COLUMNS;
+	if (!has(row, COLUMN_START))
+		return COLUMN_START;
+	return has(row, COLUMN_END) ? COLUMNS : COLUMN_END;
+}
 
-	if (line)
-		read_header(&sacct, line);
-	while ((line = lines_next(lines)) && read_fields(&sacct, line)) {
-		if (!strcasecmp(text_of(&sacct, COLUMN_SUBMIT),
-				column_names[COLUMN_SUBMIT]))
-			history_skip(lines->history, SKIP_HEADER,
-				     lines->where.line);
-		else if (strchr(text_of(&sacct, either(&sacct, COLUMN_ID,
-						       COLUMN_ID_RAW)),
-				'.'))
-			history_skip(lines->history, SKIP_STEP,
-				     lines->where.line);
-		else
-			read_job(&sacct);
-	}
+bool sacct_read_table(lines_t *lines, const char *line)
+{
+	table_reader_t *table = table_open(lines, line, sacct_fields, COLUMNS);
+	step_memory_t memory = { NONE };
+	column_t missing;
+
+	if (!table)
+		return false;
+	if ((missing = missing_column(table_row(table))) != COLUMNS)
+		diag_error(
+			lines->diags, lines->where,
+			"the header lacks the field %s; add it to the --format of sacct",
+			sacct_fields[missing].name);
+	table_list_others(table, &lines->history->unused);
+	while (table_next(table))
+		sacct_read_job(table_row(table), &memory);
+	table_close(table);
+	return true;
 }

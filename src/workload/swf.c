@@ -13,25 +13,22 @@ enum {
 	SWF_TIME_ASKED,
 	SWF_MEMORY_ASKED,
 	SWF_STATUS,
-	SWF_FIELDS, /* that are read; seven more follow */
+	SWF_FIELDS, /* that are looked at; seven more follow */
 };
 
 #define STATUS_FIRST_PIECE 2
 #define STATUS_LAST_PIECE 4
 #define STATUS_CANCELLED 5
 
-static const char *const field_names[] = {
-	"job number",
-	"submit time",
-	"wait time",
-	"run time",
-	"allocated processors",
-	"mean CPU time",
-	"used memory",
-	"requested processors",
-	"requested time",
-	"requested memory",
-	"status",
+/* Of those that must be numbers. */
+static const char *const field_names[SWF_FIELDS] = {
+	[SWF_SUBMIT] = "submit time",
+	[SWF_WAIT] = "wait time",
+	[SWF_RUN] = "run time",
+	[SWF_PROCESSORS] = "allocated processors",
+	[SWF_PROCESSORS_ASKED] = "requested processors",
+	[SWF_TIME_ASKED] = "requested time",
+	[SWF_STATUS] = "status",
 };
 
 typedef struct {
@@ -57,6 +54,8 @@ static bool read_fields(const lines_t *lines, char *line, int64_t *fields)
 		     *end = word;
 		double value = word ? strtod(word, &end) : 0;
 
+		if (!field_names[i])
+			continue;
 		if (!word) {
 			diag_error(
 				lines->diags, lines->where,
@@ -95,19 +94,23 @@ static void read_job(const lines_t *lines, const machine_t *machine,
 	int line = lines->where.line;
 
 	if (status >= STATUS_FIRST_PIECE && status <= STATUS_LAST_PIECE)
-		history_skip(lines->history, SKIP_PIECE, line);
+		history_skip(lines, SKIP_PIECE, line);
 	else if (status == STATUS_CANCELLED && fields[SWF_RUN] <= 0)
-		history_skip(lines->history, SKIP_NEVER_RAN, line);
+		history_skip(lines, SKIP_NEVER_RAN, line);
 	else if (fields[SWF_SUBMIT] < 0 || fields[SWF_RUN] < 0 ||
 		 processors <= 0)
-		history_skip(lines->history, SKIP_UNKNOWN, line);
+		history_skip(lines, SKIP_UNKNOWN, line);
 	else
 		history_add(
-			lines->history,
+			lines,
 			&(past_job_t) {
 				.line = line,
 				.submit = fields[SWF_SUBMIT],
-				.run = MIN(fields[SWF_RUN], MOST_RUN),
+				.start = fields[SWF_WAIT] < 0
+						 ? NO_START
+						 : fields[SWF_SUBMIT] +
+							   fields[SWF_WAIT],
+				.run = fields[SWF_RUN],
 				.minutes = (int) divide_up(
 					MIN(fields[SWF_TIME_ASKED], MOST_RUN),
 					60),
@@ -115,18 +118,33 @@ static void read_job(const lines_t *lines, const machine_t *machine,
 			});
 }
 
-void swf_read(lines_t *lines)
+/* A comment, or figures with blanks between them. */
+static bool is_swf(const char *line)
+{
+	const char *first = line + strspn(line, BLANKS),
+		   *second = first + strspn(first, DIGITS);
+
+	return *first == ';' ||
+	       (second > first && isblank((unsigned char) *second) &&
+		isdigit((unsigned char) second[strspn(second, BLANKS "-")]) &&
+		!strpbrk(line, "|:"));
+}
+
+bool swf_read(lines_t *lines, char *line)
 {
 	machine_t machine = { 0 };
 	int64_t fields[SWF_FIELDS];
-	char *line;
 
-	while ((line = lines_next(lines))) {
-		if (*line == ';') {
+	if (!is_swf(line))
+		return false;
+	lines->history->parts |= HAS_ELAPSED;
+	do {
+		if (*(line = text_trim(line)) == ';') {
 			read_header(line, "MaxNodes:", &machine.nodes);
 			read_header(line, "MaxProcs:", &machine.processors);
 		} else if (read_fields(lines, line, fields)) {
 			read_job(lines, &machine, fields);
 		}
-	}
+	} while ((line = lines_next(lines)));
+	return true;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A stand-in for locks.c: it gives every node a new reading in each period, as
- * its slurmd would. */
+/*
+ * A stand-in for locks.c: it gives every node a new reading in each period, as
+ * its slurmd would.
+ */
 #include "config.h"
 
 #include <stdlib.h>

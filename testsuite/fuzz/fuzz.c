@@ -114,18 +114,19 @@ static void read_history(const uint8_t *data, size_t size)
 {
 	FILE *file = fmemopen((void *) data, size, "r");
 	diags_t *diags = diags_create();
-	const history_t *history =
-		history_read(diags->arena, file, "jobs", diags);
+	history_t *history = history_read(diags->arena, file, "jobs", diags);
 
 	if (!history == !diags->errors)
 		abort();
 	for (int i = 0; history && i < history->count; i++) {
 		const past_job_t *job = &history->jobs[i];
 
-		if (job->nodes < 1 || job->run < 1 || job->submit < 0 ||
-		    job->minutes < 0)
+		if (job->nodes < 1 || job->run < 1 ||
+		    job->submit < history->earliest ||
+		    job->submit > job->start || job->minutes < 0)
 			abort();
 	}
+	history_destroy(history);
 	diags_destroy(diags);
 	fclose(file);
 }

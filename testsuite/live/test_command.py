@@ -33,7 +33,7 @@ def write(folder, files):
     return folder
 
 
-@pytest.mark.parametrize("name", ["check", "show", "why", "place", "limit", "simulate"])
+@pytest.mark.parametrize("name", ["check", "show", "why", "place", "limit", "simulate", "fit"])
 def test_help_and_usage(name):
     status, text = strata(name, "--help")
     assert status == 0 and f"Usage: strata {name}" in text and "--json" in text

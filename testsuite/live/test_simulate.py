@@ -261,7 +261,7 @@ def test_every_line_of_a_real_history_is_accounted_for(pytestconfig, tmp_path, n
     path = pytestconfig.getoption("real").parent / "traces" / name
     text = (gzip.open if name.endswith(".gz") else open)(path, "rt").read()
     if name.startswith("xdmod"):
-        assert ":1: error: the header lacks the field Submit" in simulate(text, tmp_path).stderr
+        assert ":1: error: the file has no header" in simulate(text, tmp_path).stderr
         text = XDMOD + text
     result = simulate(text, "--json", "--until=1", write(tmp_path, SITE))
     history = json.loads(result.stdout)["history"]
@@ -290,7 +290,9 @@ def test_trust_starts_more_jobs_on_the_same_feed(tmp_path):
     assert pick(plain, "seconds", "shed") == [7200, 0] and plain["measured"]["peak"] == 2000
     # Four start at once, two at 10 minutes, and one at 20; the last when the claims have fallen.
     assert 3600 + 1800 <= trusted["seconds"] <= 3600 + 2100
+    assert plain["measured"]["watt_hours"] == 2 * 2000
     assert trusted["measured"] == {"resource": "power", "peak": 3200, "count": 4400,
+                                   "watt_hours": trusted["measured"]["watt_hours"],
                                    "seconds_over": 0, "most_over": 0, "unrecorded": 0}
 
 
@@ -303,7 +305,7 @@ def test_a_ramp_passes_the_cap_and_shedding_ends_that(tmp_path):
     assert pick(sheds, "shed", "finished", "preemptions") == [2, 6, 0]
     assert sheds["measured"]["seconds_over"] <= 120 and 0.3 < sheds["node_hours_lost"] < 0.7
     table = simulate(drawing(1000, 6) + "1000|60|1|1|0\n", "--ramp=15m", folders[1]).stdout
-    assert re.search(r"Measured peak +[\d.]+ kW\nMinutes over a cap +\d", table)
+    assert re.search(r"Measured peak, with base and idle +[\d.]+ kW\nMinutes over a cap +\d", table)
     assert "Jobs shed" in table and "no ConsumedEnergyRaw, which draw their price: 1." in table
 
 

@@ -207,7 +207,7 @@ def test_plugins_export_only_their_entry_points():
     libraries = {
         "libstrata.so": ("strata_", "part_list", "idle_node_bitmap"),
         "libstrata_replay.so": ("bind", "connect", "gethostname", "pthread_cond_timedwait", "time",
-                                "strata_is_replayed")}
+                                "getpwnam_r", "strata_is_replayed")}
     for plugin in STRATA.glob("*.so"):
         names = subprocess.check_output(["nm", "-D", "--defined-only", "-j", plugin], text=True)
         allowed = libraries.get(plugin.name, hooks)

@@ -6,8 +6,10 @@
 
 #define HOUR ((time_t) 3600)
 
-/* Central Europe. In 2027 its clocks change on 28 March and on 31 October, both
- * Sundays. */
+/*
+ * Central Europe. In 2027 its clocks change on 28 March and on 31 October, both
+ * Sundays.
+ */
 #define ZONE "CET-1CEST,M3.5.0,M10.5.0/3"
 
 static time_t utc(const char *text)
@@ -48,8 +50,10 @@ static const struct {
 	  "2027-03-27 21:00", "2027-03-28 04:00" },
 	{ REPEAT_DAILY, 8, "2027-01-04 21:00", "2027-10-31 04:30",
 	  "2027-10-30 20:00", "2027-10-31 05:00" },
-	/* From 02:30 and until 02:30, which is skipped once and comes twice
-	   once. */
+	/*
+	 * From 02:30 and until 02:30, which is skipped once and comes twice
+	 * once.
+	 */
 	{ REPEAT_DAILY, 2, "2027-01-04 01:30", "2027-03-27 12:00",
 	  "2027-03-28 00:30", "2027-03-28 02:30" },
 	{ REPEAT_DAILY, 2, "2027-01-04 01:30", "2027-10-30 12:00",

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The rule for shares, against a plain reference and the definition of max-min
- * fairness. */
+/*
+ * The rule for shares, against a plain reference and the definition of max-min
+ * fairness.
+ */
 #include "support.h"
 
 #include "throttle/throttle.h"
@@ -162,8 +164,10 @@ static bool is_legal(const share_case_t *one, const int *shares)
 	return is_within;
 }
 
-/* The layer has no room for one more point for all, and nobody in it stands
- * above that step. */
+/*
+ * The layer has no room for one more point for all, and nobody in it stands
+ * above that step.
+ */
 static bool is_bottleneck(const share_case_t *one, const int *shares, int layer,
 			  bool is_exempt, int step)
 {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Planned prices, and shares as they move on nodes that lag, hang or are
- * metered. */
+/*
+ * Planned prices, and shares as they move on nodes that lag, hang or are
+ * metered.
+ */
 #include "support.h"
 
 #include "sched/sched.h"
@@ -147,8 +149,10 @@ START_TEST(the_notes_are_read_back)
 }
 END_TEST
 
-/* Job N + 1 has node N, and costs 10 for each point. NULL if its plan does not
- * fit. */
+/*
+ * Job N + 1 has node N, and costs 10 for each point. NULL if its plan does not
+ * fit.
+ */
 static throttled_job_t *start_on(int node)
 {
 	static const int least = 400, swing = 600, most = RATE, planned = 600;
@@ -205,7 +209,8 @@ static void set_limit(int64_t watts, time_t start)
 	rig.throttle->due = 0;
 }
 
-/* An order takes a second to arrive. A node that hangs gets it when it wakes.
+/*
+ * An order takes a second to arrive. A node that hangs gets it when it wakes.
  */
 static void exchange(throttled_job_t *job, int node)
 {
@@ -294,8 +299,10 @@ static void do_something(uint64_t *seed, int *room)
 		set_limit(*room = 2400 + random_below(seed, 1600), 0);
 }
 
-/* No device's watts are ever promised twice, and in the end all the room is
- * used. */
+/*
+ * No device's watts are ever promised twice, and in the end all the room is
+ * used.
+ */
 START_TEST(no_start_or_rise_takes_watts_that_were_not_given_back)
 {
 	long delays = 0, histories = setting("STRATA_INSTANCES", 100000) / 100;

@@ -44,6 +44,36 @@ static inline int limit_reserve(const model_t *model, const limit_t *limit,
  */
 bool compat_load_topology_reply(arena_t *arena, snapshot_t *reply);
 
+/* assoc_state.c: The controller's state files on accounting, as bytes. */
+
+/* When it was saved; 0 if this Slurm cannot read it. */
+time_t compat_state_time(const snapshot_t *file);
+
+/* The time in priority_last_decay_ran, or 0. */
+time_t compat_decay_time(const snapshot_t *file);
+
+/* The part of an association's or a QOS's usage that stays, from 0 to 1. */
+typedef double (*usage_part_fn)(void *context, uint32_t id, double usage);
+
+/*
+ * Replaces assoc_usage or qos_usage by a copy in the arena. False if it is not
+ * whole.
+ */
+bool compat_scale_usage(arena_t *arena, snapshot_t *file, usage_part_fn part_of,
+			void *context);
+
+/*
+ * The same for assoc_mgr_state, so that slurmctld looks up each user's id
+ * again.
+ */
+bool compat_forget_uids(arena_t *arena, snapshot_t *file);
+
+/*
+ * Those of last_tres, as AccountingStorageTRES has them. NULL if it is not
+ * whole.
+ */
+const char *compat_list_tres(arena_t *arena, const snapshot_t *file);
+
 #define CONFIGLESS_COPY "/run/slurm/conf/slurm.conf"
 
 extern char *default_slurm_config_file;

@@ -78,8 +78,10 @@ void compat_delay_launch(job_record_t *job);
 void compat_launch(job_record_t *job);
 void compat_drop_launch(job_record_t *job);
 
-/* Whether this is the private controller of strata simulate, which has no
- * slurmd. */
+/*
+ * Whether this is the private controller of strata simulate, which has no
+ * slurmd.
+ */
 bool compat_is_replay(void);
 
 /* Slurm 26.05's test of a single node, which earlier versions never ask for. */

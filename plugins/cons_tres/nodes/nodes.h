@@ -149,8 +149,10 @@ bitstr_t *partition_nodes(job_record_t *job, bool only_up);
 /* Valid until the next call of this or of job_quote(). */
 const kinds_t *job_quote_kinds(void);
 
-/* Which nodes a job would have to wake, or NULL. The array must last until the
- * next call. */
+/*
+ * Which nodes a job would have to wake, or NULL. The array must last until the
+ * next call.
+ */
 void job_quote_set_asleep(const bool *by_id, int count);
 
 void job_quote(const job_record_t *job, quote_t *quote);

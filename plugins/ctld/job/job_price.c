@@ -86,8 +86,10 @@ const node_cut_t *job_price_cuts(const job_record_t *job,
 	return cuts;
 }
 
-/* A job that no device can slow has one share, unless other components may be
- * slowed. */
+/*
+ * A job that no device can slow has one share, unless other components may be
+ * slowed.
+ */
 void job_price_find_range(const job_record_t *job, job_price_t *price)
 {
 	int resource = site.model->enforced, count = price->nodes.count;

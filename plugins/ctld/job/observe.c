@@ -2,8 +2,10 @@
 #include "ctld/job/job.h"
 #include "sched/sched.h"
 
-/* The job that starts next, if other nodes would have fitted. An array's task
- * gets a new id by then. */
+/*
+ * The job that starts next, if other nodes would have fitted. An array's task
+ * gets a new id by then.
+ */
 static const job_record_t *spared;
 
 bool observe_is_on(void)

@@ -72,8 +72,10 @@ void time_credit_give(job_record_t *job, int minutes)
 	last_job_update = time(NULL);
 }
 
-/* Slurm has closed the job's account by then. An operator may have changed the
- * limit. */
+/*
+ * Slurm has closed the job's account by then. An operator may have changed the
+ * limit.
+ */
 void time_credit_take_back(job_record_t *job, int minutes)
 {
 	if (job->time_limit < NO_VAL && job->time_limit > (uint32_t) minutes)

@@ -126,8 +126,10 @@ static void mark_answered(inquiry_t *inquiry, const ints_t *nodes)
 	}
 }
 
-/* Most answers are all zeros, which one look shows. Returns the other nodes
- * that have answered. */
+/*
+ * Most answers are all zeros, which one look shows. Returns the other nodes
+ * that have answered.
+ */
 static ints_t await_answers(const exchange_t *exchange, ints_t waiting)
 {
 	inquiry_t *inquiry = exchange->inquiry;

@@ -16,8 +16,10 @@
 /* At start-up: no part of a job is to run before all its nodes are held. */
 void enforce_require_prologs(void);
 
-/* For a job that has started, and is not yet launched. Drops what it had, even
- * without enforce. */
+/*
+ * For a job that has started, and is not yet launched. Drops what it had, even
+ * without enforce.
+ */
 void enforce_start(job_record_t *job);
 
 /* A job's requests for TRES; any may be NULL. */
@@ -142,8 +144,10 @@ bool unheld_take(unheld_reports_t *reports);
 /* At start-up, once the running jobs are tracked. */
 void shares_open(void);
 
-/* The job has just been charged. Delays its launch if others must slow down
- * first. */
+/*
+ * The job has just been charged. Delays its launch if others must slow down
+ * first.
+ */
 void shares_start(job_record_t *job);
 
 /* It is being suspended or resumed, or is ending. */
@@ -154,8 +158,10 @@ bool shares_are_due(void);
 void shares_set(void);
 bool shares_have_news(void);
 
-/* Does a slice of the jobs, and returns whether there is more. Needs
- * SHEDDING_LOCKS. */
+/*
+ * Does a slice of the jobs, and returns whether there is more. Needs
+ * SHEDDING_LOCKS.
+ */
 bool shares_follow_up(void);
 
 /*

@@ -10,8 +10,10 @@
 /* Slurm sends --signal up to half a minute early, and a review may be late. */
 #define END_MARGIN 120
 
-/* Each new limit goes to accounting, so a credit waits until it is this part of
- * the time left. */
+/*
+ * Each new limit goes to accounting, so a credit waits until it is this part of
+ * the time left.
+ */
 #define CREDIT_PARTS 10
 
 typedef struct {
@@ -195,8 +197,10 @@ bool shares_have_news(void)
 		labs(time(NULL) - state.last_review) >= REVIEW_SECONDS);
 }
 
-/* Backward, since the last job takes the slot of one that leaves between
- * slices. */
+/*
+ * Backward, since the last job takes the slot of one that leaves between
+ * slices.
+ */
 bool shares_follow_up(void)
 {
 	throttle_t *throttle = throttling_get();

@@ -181,8 +181,10 @@ static void add_excess(shed_round_t *round, const limit_t *limit,
 		    shed_excess_for_limit(site.model, limit, load));
 }
 
-/* Limits that fall due together share their victims. More may be needed while
- * nodes have yet to confirm lower shares. */
+/*
+ * Limits that fall due together share their victims. More may be needed while
+ * nodes have yet to confirm lower shares.
+ */
 static void shed_for_limits_by(time_t due)
 {
 	shed_round_t round = begin(FOR_LIMIT, due);

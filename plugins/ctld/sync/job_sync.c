@@ -91,8 +91,10 @@ static void claim_unheld(claim_t *claim, job_price_t *price)
 	ledger_set_charge(state.sched->ledger, claim, &charge);
 }
 
-/* A component that pays nothing is slowed with the others, and must keep its
- * credit. */
+/*
+ * A component that pays nothing is slowed with the others, and must keep its
+ * credit.
+ */
 static claim_t *claim_price(const job_record_t *job,
 			    const sched_job_t *described,
 			    const job_price_t *price, time_t now)

@@ -5,8 +5,9 @@
 
 static limit_list_t limits;
 static time_t next_edge = FOREVER;
-static time_t latest_start; /* that backfill may plan before the limits are read
-			       again */
+
+/* That backfill may plan before the limits are read again. */
+static time_t latest_start;
 static uint64_t last_hash;
 
 void limits_begin(time_t bf_window)

@@ -30,7 +30,8 @@ typedef struct {
 
 static readings_state_t state;
 
-/* A replay has the site's resource file, and must not follow the site's meters.
+/*
+ * A replay has the site's resource file, and must not follow the site's meters.
  */
 void readings_open(ledger_t *ledger)
 {

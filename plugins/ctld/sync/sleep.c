@@ -22,8 +22,10 @@ static void set_asleep(int id, bool is_asleep)
 	rates_add_waking(site.model, id, is_asleep ? -1 : 1, state.awake);
 }
 
-/* No state of Slurm's proves that a node is off; this is the nearest. One that
- * gives readings is not. */
+/*
+ * No state of Slurm's proves that a node is off; this is the nearest. One that
+ * gives readings is not.
+ */
 static bool is_asleep(const node_record_t *node, int id)
 {
 	const meter_t *meter = metering_get();
@@ -82,8 +84,10 @@ bool sleep_review(void)
 	return true;
 }
 
-/* Prices follow at the next review. Until then a job may pay for waking them
- * again. */
+/*
+ * Prices follow at the next review. Until then a job may pay for waking them
+ * again.
+ */
 void sleep_note_start(const job_record_t *job)
 {
 	if (!state.sched)

@@ -140,7 +140,8 @@ void metering_note_activity(uint32_t job_id, activity_t activity);
 /* Call it when the job's claim goes. */
 void metering_forget(uint32_t job_id);
 
-/* The claim's record, with the throttle's note and the meter's; to be xfreed.
+/*
+ * The claim's record, with the throttle's note and the meter's; to be xfreed.
  */
 char *metering_record(const claim_t *claim);
 
@@ -175,7 +176,8 @@ void throttling_track(const job_record_t *job, const job_price_t *price,
 /* The meter has changed a job's claim. */
 void throttling_recount(uint32_t job_id);
 
-/* Sets what each layer's licence row shows as used: the claims at their shares.
+/*
+ * Sets what each layer's licence row shows as used: the claims at their shares.
  */
 void throttling_show_use(void);
 
@@ -207,8 +209,10 @@ void readings_close(void);
 /* Or NULL. */
 const outside_t *readings_get(void);
 
-/* Whether the file has yet to be tried for the first time, a moment after
- * start-up. */
+/*
+ * Whether the file has yet to be tried for the first time, a moment after
+ * start-up.
+ */
 bool readings_are_imminent(void);
 
 /*

@@ -37,6 +37,7 @@ typedef struct {
 	bool list;
 	bool clear;
 	bool all;
+	bool each_job;
 	limit_terms_t terms; /* the last that were given */
 	limit_terms_t *earlier_terms; /* of each --limit before that */
 	int earlier_count;
@@ -44,6 +45,9 @@ typedef struct {
 	const char *ramp;
 	const char *speed;
 	const char *jobs;
+	const char *state;
+	const char *reservations;
+	const char *events;
 	const char *step;
 	const char *until;
 	const char *config;
@@ -70,6 +74,7 @@ int command_why(const command_t *command);
 int command_place(const command_t *command);
 int command_limit(const command_t *command);
 int command_simulate(const command_t *command);
+int command_fit(const command_t *command);
 
 /* output.c: Text and JSON that stay plain whatever names users have chosen. */
 
@@ -123,8 +128,10 @@ json_object *append_object(json_object *list);
 /* Prints the opening tag and a white ground. */
 void svg_begin(int height);
 
-/* Escapes plain text. Of more than most letters it keeps the end, where like
- * names differ. */
+/*
+ * Escapes plain text. Of more than most letters it keeps the end, where like
+ * names differ.
+ */
 void svg_write_text(FILE *out, const char *text, int most);
 
 /* job_id.c: Jobs as squeue writes them: 12, 12_3, 12_[3-9%2] and 12+1. */

@@ -137,8 +137,10 @@ static int64_t capacity_now(const view_t *view, int layer)
 	return capacity;
 }
 
-/* A limit binds at once, but its row follows a moment later; the next command
- * should see it. */
+/*
+ * A limit binds at once, but its row follows a moment later; the next command
+ * should see it.
+ */
 static void await_row(const command_t *command, const view_t *view, int layer)
 {
 	for (int i = 0;
@@ -151,8 +153,10 @@ static void await_row(const command_t *command, const view_t *view, int layer)
 
 typedef bool (*limit_test_fn)(const limit_t *stored, const void *context);
 
-/* Deletes the stored limits that pass the test, and moves them to the end of
- * the view's. */
+/*
+ * Deletes the stored limits that pass the test, and moves them to the end of
+ * the view's.
+ */
 static int lift(const command_t *command, view_t *view, limit_test_fn goes,
 		const void *context)
 {
@@ -190,8 +194,10 @@ static bool is_replaced(const limit_t *stored, const void *context)
 	       old.end == new.end;
 }
 
-/* An amount may have a space before its unit. The new limit holds before the
- * old one goes. */
+/*
+ * An amount may have a space before its unit. The new limit holds before the
+ * old one goes.
+ */
 static int set_limit(const command_t *command, view_t *view)
 {
 	const char *amount = command->operand_count > 2

@@ -12,20 +12,25 @@ int limit_read_layer(const model_t *model, const char *name, limit_t *limit);
 /* Sets its count, from an amount or a percentage. It has its layer. */
 int limit_read_count(const model_t *model, const char *amount, limit_t *limit);
 
-/* Sets whether it sheds. A rehearsal may, even where a resource is only
- * observed. */
+/*
+ * Sets whether it sheds. A rehearsal may, even where a resource is only
+ * observed.
+ */
 int limit_read_shed(const model_t *model, bool shed, bool is_rehearsal,
 		    limit_t *limit);
 
 /* Sets the seconds of --for, or 0 if the text is NULL. */
 int limit_read_duration(const char *text, time_t *seconds);
 
-/* Makes it repeat, if the terms say so. It has its first start; a length of 0
- * is none. */
+/*
+ * Makes it repeat, if the terms say so. It has its first start; a length of 0
+ * is none.
+ */
 int limit_read_repeat(const limit_terms_t *terms, time_t length, time_t now,
 		      limit_t *limit);
 
-/* Whether the text, which may be NULL, names a time and no day, as 16:00 does.
+/*
+ * Whether the text, which may be NULL, names a time and no day, as 16:00 does.
  */
 bool limit_is_time_of_day(const char *text);
 
@@ -43,8 +48,10 @@ typedef struct {
 	int slowed_count;
 } limit_outlook_t;
 
-/* For one window, which the view has. In its arena. It leaves the view counting
- * jobs at their minimum. */
+/*
+ * For one window, which the view has. In its arena. It leaves the view counting
+ * jobs at their minimum.
+ */
 limit_outlook_t limit_outlook(view_t *view, const limit_t *limit, time_t now);
 
 /* report.c: What strata limit prints, as text or JSON. */
@@ -53,8 +60,10 @@ limit_outlook_t limit_outlook(view_t *view, const limit_t *limit, time_t now);
 void limit_report_list(const command_t *command, const view_t *view,
 		       int staying);
 
-/* A new limit, and the jobs that it would slow or shed as things stood in the
- * view. */
+/*
+ * A new limit, and the jobs that it would slow or shed as things stood in the
+ * view.
+ */
 void limit_report_new(const command_t *command, view_t *view,
 		      const limit_t *limit, time_t now);
 

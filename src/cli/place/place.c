@@ -121,8 +121,10 @@ static bool is_free_when_idle(const question_t *question, presence_t node)
 	return per_node_is_free(&question->portion, &node);
 }
 
-/* In the order of their names, which is Slurm's. Busy ones count only toward
- * how tight the job could be. */
+/*
+ * In the order of their names, which is Slurm's. Busy ones count only toward
+ * how tight the job could be.
+ */
 static void list_nodes(question_t *question)
 {
 	view_t *view = question->view;

@@ -134,8 +134,10 @@ typedef struct {
 
 extern const gap_words_t gap_words[GAP_KINDS];
 
-/* In the view's arena. False if the gap does not apply to the resource, or
- * cannot be seen. */
+/*
+ * In the view's arena. False if the gap does not apply to the resource, or
+ * cannot be seen.
+ */
 bool gap_find(const view_t *view, const resource_t *resource, gap_kind_t kind,
 	      ints_t *nodes);
 

@@ -23,7 +23,7 @@ static int read_amount(const command_t *command, const limit_terms_t *terms,
 	return limit_read_shed(model, terms->shed, false, limit);
 }
 
-/* Sets the seconds after the first job. A time of day is the next such. */
+/* Sets the seconds after the epoch. A time of day is the next such. */
 static int read_start(const char *text, const scenario_t *scenario,
 		      int64_t *start)
 {
@@ -84,8 +84,10 @@ static int add_limit(const command_t *command, const limit_terms_t *terms,
 	return status ? status : read_times(terms, scenario, limit);
 }
 
-/* With limits, the replay begins on the history's day of the week and at its
- * minute. */
+/*
+ * With limits, the replay begins on the history's day of the week and at its
+ * minute.
+ */
 int limits_read(const command_t *command, scenario_t *scenario)
 {
 	const limit_terms_t *last = &command->terms;
@@ -93,7 +95,9 @@ int limits_read(const command_t *command, scenario_t *scenario)
 
 	setenv("TZ", "UTC0", true);
 	tzset();
-	scenario->first_step = CLOCK_START + DAY;
+	scenario->first_step =
+		CLOCK_START + DAY +
+		divide_up(-scenario->history->earliest, DAY) * DAY;
 	if (!last->limit)
 		return last->from || last->duration || last->shed ||
 				       last->repeat

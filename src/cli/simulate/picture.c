@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* SVG: a chart of the nodes in use, and one for each resource, over time. */
+/*
+ * SVG: charts of the nodes in use, of what they drew and of each resource, over
+ * time.
+ */
 #include "cli/simulate/simulate.h"
 
 #define LEFT 90
@@ -50,26 +53,41 @@ static void draw_time_axis(const chart_t *chart)
 		       tick < 24 * HOUR ? "h" : "d");
 }
 
+/* With three figures, and k, M or G. */
+static void print_amount(double amount, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G" };
+	int power = 0;
+
+	for (; amount >= 999.5 && power + 1 < COUNT_OF(prefixes); power++)
+		amount /= 1000;
+	printf("%.3g %s", amount, prefixes[power]);
+	svg_write_text(stdout, unit ? unit : "", LONGEST_UNIT);
+}
+
 static void draw_frame(const chart_t *chart, const char *title, double scale,
 		       const char *unit)
 {
 	printf("<text x='%d' y='%d' font-size='15'>", LEFT, chart->top - 9);
-	svg_write_text(stdout, title, 100);
+	svg_write_text(stdout, title, 110);
 	printf("</text><rect x='%d' y='%d' width='%d' height='%d' fill='#eef1f4'/>\n",
 	       LEFT, chart->top, PLOT_WIDTH, PLOT_HEIGHT);
-	for (int half = 0; half <= 2; half++)
-		printf("<text x='%d' y='%.1f' text-anchor='end'>%.0f%s</text>\n",
-		       LEFT - 6, y_of(chart, chart->most * half / 2) + 4,
-		       scale * chart->most * half / 2, unit);
+	for (int half = 0; half <= 2; half++) {
+		printf("<text x='%d' y='%.1f' text-anchor='end'>", LEFT - 6,
+		       y_of(chart, chart->most * half / 2) + 4);
+		print_amount(scale * chart->most * half / 2, unit);
+		puts("</text>");
+	}
 	draw_time_axis(chart);
 }
 
-static void draw_curve(const chart_t *chart, int run, const double *curve)
+static void draw_curve(const chart_t *chart, int run, const double *curve,
+		       bool is_cap)
 {
 	double each = (double) chart->runs->at[run].result->span / POINTS;
 
-	printf("<polyline fill='none' stroke='%s' stroke-width='1.3' points='",
-	       colour_of(run));
+	printf("<polyline fill='none' stroke='%s' stroke-width='1.3' %spoints='",
+	       colour_of(run), is_cap ? "stroke-dasharray='6 4' " : "");
 	for (int i = 0; i < POINTS; i++)
 		printf("%.1f,%.1f ", x_of(chart, (i + 0.5) * each),
 		       y_of(chart, curve[i]));
@@ -87,22 +105,28 @@ static const resource_result_t *resource_in(const replayed_t *run,
 static void draw_resource(chart_t *chart, const char *name)
 {
 	const runs_t *runs = chart->runs;
+	const char *unit = NULL;
 
 	chart->most = 1;
-	for (int i = 0; i < runs->count; i++) {
-		const resource_result_t *own = resource_in(&runs->at[i], name);
+	FOR_EACH (const replayed_t, run, runs->at, runs->count) {
+		const resource_result_t *own = resource_in(run, name);
 
-		if (own)
-			chart->most =
-				MAX(chart->most,
-				    (double) MAX(own->peak,
-						 own->capacity % UNLIMITED));
+		if (!own)
+			continue;
+		chart->most =
+			MAX(chart->most,
+			    (double) MAX(own->peak, own->capacity % UNLIMITED));
+		unit = run->scenario.model
+			       ->resources[own - run->result->resources]
+			       .unit;
 	}
-	draw_frame(chart,
-		   arena_printf(runs->arena,
-				"Charge of %s; a dashed line is the cap",
-				plain(runs->arena, name)),
-		   1, "");
+	draw_frame(
+		chart,
+		arena_printf(
+			runs->arena,
+			"Jobs' prices of %s; a dashed line is the count less base and idle",
+			plain(runs->arena, name)),
+		1, unit);
 	for (int i = 0; i < runs->count; i++) {
 		const resource_result_t *own = resource_in(&runs->at[i], name);
 
@@ -111,7 +135,45 @@ static void draw_resource(chart_t *chart, const char *name)
 			       LEFT, y_of(chart, (double) own->capacity),
 			       PLOT_WIDTH, colour_of(i));
 		if (own)
-			draw_curve(chart, i, own->curve);
+			draw_curve(chart, i, own->curve, false);
+	}
+}
+
+static void shade_limits(const chart_t *chart, const result_t *result)
+{
+	double each = (double) result->span / POINTS;
+
+	for (int i = 0; i < POINTS; i++) {
+		if (result->draw.is_limited[i])
+			printf("<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#dfd9c8' shape-rendering='crispEdges'/>\n",
+			       x_of(chart, i * each), chart->top,
+			       x_of(chart, each) - LEFT, PLOT_HEIGHT);
+	}
+}
+
+static void draw_measured(chart_t *chart)
+{
+	const runs_t *runs = chart->runs;
+
+	chart->most = 1;
+	FOR_EACH (const replayed_t, run, runs->at, runs->count)
+		chart->most =
+			MAX(chart->most,
+			    (double) MAX(run->result->draw.peak,
+					 run->result->draw.count % UNLIMITED));
+	draw_frame(
+		chart,
+		"Measured draw, with base and idle; a dashed line is the cap, and shade is a limit",
+		1, "W");
+	FOR_EACH (const replayed_t, run, runs->at, runs->count)
+		shade_limits(chart, run->result);
+	for (int i = 0; i < runs->count; i++) {
+		const draw_result_t *draw = &runs->at[i].result->draw;
+
+		if (draw->count != UNLIMITED)
+			draw_curve(chart, i, draw->cap, true);
+		if (run_has_draw(&runs->at[i]))
+			draw_curve(chart, i, draw->curve, false);
 	}
 }
 
@@ -131,20 +193,27 @@ void runs_print_svg(const runs_t *runs)
 {
 	chart_t chart = { runs, 1, LEGEND_LINE * runs->count + 44, 1 };
 	names_t resources = { .arena = runs->arena };
+	bool has_draw = false;
 
 	for (int i = 0; i < runs->count; i++) {
 		const model_t *model = runs->at[i].scenario.model;
 
+		has_draw |= run_has_draw(&runs->at[i]) ||
+			    runs->at[i].scenario.limit_count;
 		chart.span = MAX(chart.span, runs->at[i].result->span);
 		for (int id = 0; id < model->resource_count; id++)
 			names_add(&resources, model->resources[id].name);
 	}
-	svg_begin(chart.top + CHART_HEIGHT * resources.count + PLOT_HEIGHT +
-		  30);
+	svg_begin(chart.top + CHART_HEIGHT * (resources.count + has_draw) +
+		  PLOT_HEIGHT + 30);
 	draw_legend(runs);
 	draw_frame(&chart, "Nodes in use", 100, "%");
 	for (int i = 0; i < runs->count; i++)
-		draw_curve(&chart, i, runs->at[i].result->curve);
+		draw_curve(&chart, i, runs->at[i].result->curve, false);
+	if (has_draw) {
+		chart.top += CHART_HEIGHT;
+		draw_measured(&chart);
+	}
 	for (int i = 0; i < resources.count; i++) {
 		chart.top += CHART_HEIGHT;
 		draw_resource(&chart, resources.at[i]);

@@ -49,6 +49,8 @@ static int read_options(const command_t *command, scenario_t *scenario)
 	if (command->json && command->svg)
 		return fail(STATUS_USAGE,
 			    "simulate takes --json or --svg, and not both");
+	if (command->each_job && !command->json)
+		return fail(STATUS_USAGE, "--each-job needs --json");
 	if (command->step &&
 	    (number_parse(command->step, LONGEST_STEP, &step) || !step))
 		return fail(STATUS_USAGE,
@@ -62,33 +64,34 @@ static int read_options(const command_t *command, scenario_t *scenario)
 	return read_periods(command, scenario);
 }
 
-static history_t *read_history(const command_t *command, diags_t *diags)
+/* Its usage is taken back by each folder's own half-life. */
+static void add_state(const command_t *command, replayed_t *run, diags_t *diags)
 {
-	bool is_input = !strcmp(command->jobs, "-");
-	FILE *file = is_input ? stdin : fopen(command->jobs, "r");
-	history_t *history;
+	const history_t *history = run->scenario.history;
 
-	if (!file) {
-		diag_error(diags, (where_t) { command->jobs, 0 },
-			   "cannot read it: %m");
-		return NULL;
-	}
-	history = history_read(command->arena, file,
-			       is_input ? "standard input" : command->jobs,
-			       diags);
-	if (!is_input)
-		fclose(file);
-	return history;
+	if (!command->state || diags->errors)
+		return;
+	if (history->parts & HAS_USERS)
+		run->scenario.state = saved_state_read(
+			command->arena, command->state, history,
+			run->allowed->half_life, diags);
+	else
+		diag_error(
+			diags, (where_t) { command->jobs, 0 },
+			"--state needs each job's owner; add User, Account and QOS to the --format of sacct");
 }
 
 /* A NULL folder is that of slurm.conf. */
-static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
+static void add_run(const command_t *command, runs_t *runs,
+		    const scenario_t *common, const char *folder,
 		    diags_t *diags)
 {
 	const char *path =
 		folder ? arena_printf(runs->arena, "%s/slurm.conf", folder)
 		       : compat_slurm_conf_path();
 	const settings_t *settings = settings_read(runs->arena, path, diags);
+	replay_knows_t knows = { common->history->parts & HAS_USERS,
+				 command->state };
 	replayed_t *run;
 	model_t *model = settings_load_model(settings, diags);
 
@@ -97,24 +100,59 @@ static void add_run(runs_t *runs, const scenario_t *common, const char *folder,
 	for (int i = 0; i < model->topology_count; i++)
 		topology_index(&model->topologies[i], model->nodes.count);
 	run = ARENA_PUSH(runs->arena, runs->at, runs->count);
-	*run = (replayed_t) { *common,
-			      config_filter_read(runs->arena, path,
-						 settings->folder, diags) };
+	*run = (replayed_t) { *common, config_filter_read(runs->arena, path,
+							  settings->folder,
+							  knows, diags) };
 	run->scenario.name =
 		plain(runs->arena, folder ? folder : settings->folder);
 	run->scenario.model = model;
 	run->scenario.is_tight =
 		xstrcasestr(run->allowed->scheduler_parameters, "strata_tight");
+	run->scenario.has_whole_nodes = run->allowed->is_linear;
+	run->scenario.priority_period = run->allowed->priority_period;
+	add_state(command, run, diags);
 }
 
-static void add_stock_run(runs_t *runs)
+/*
+ * A run with no resource in watts takes base and idle from the first that has
+ * one.
+ */
+static void share_power_model(runs_t *runs)
+{
+	const model_t *first = NULL;
+
+	for (int i = runs->count - 1; i >= 0; i--) {
+		if (resource_in_watts(runs->at[i].scenario.model) != NONE)
+			first = runs->at[i].scenario.power_model =
+				runs->at[i].scenario.model;
+	}
+	FOR_EACH (replayed_t, run, runs->at, runs->count) {
+		if (!run->scenario.power_model)
+			run->scenario.power_model = first;
+	}
+}
+
+static void add_stock_run(runs_t *runs, const char *name)
 {
 	replayed_t stock = runs->at[0];
 
-	stock.scenario.name = "stock";
+	stock.scenario.name = name;
 	stock.scenario.stock = true;
 	stock.scenario.is_tight = false;
 	*ARENA_PUSH(runs->arena, runs->at, runs->count) = stock;
+}
+
+/* It asks a controller of the first folder what the nodes have. */
+static void add_recorded_run(runs_t *runs)
+{
+	replayed_t recorded;
+
+	add_stock_run(runs, "recorded");
+	recorded = runs->at[runs->count - 1];
+	recorded.scenario.is_recorded = true;
+	recorded.scenario.ramp = 0;
+	memmove(runs->at + 1, runs->at, (runs->count - 1) * sizeof(*runs->at));
+	runs->at[0] = recorded;
 }
 
 static void show_progress(const scenario_t *scenario, int done)
@@ -144,7 +182,7 @@ static int replay_all(runs_t *runs)
 static void print_runs(const command_t *command, const runs_t *runs)
 {
 	if (command->json) {
-		runs_print_json(runs);
+		runs_print_json(runs, command->each_job);
 	} else if (command->svg) {
 		runs_print_svg(runs);
 		runs_print_notes(runs, stderr);
@@ -161,8 +199,11 @@ static int run_and_print(const command_t *command, runs_t *runs)
 
 	for (int i = 0; !status && i < runs->count; i++)
 		status = limits_read(command, &runs->at[i].scenario);
+	share_power_model(runs);
 	if (command->stock)
-		add_stock_run(runs);
+		add_stock_run(runs, "stock");
+	if (runs->at->scenario.history->parts & HAS_STARTS)
+		add_recorded_run(runs);
 	if (!status && !(status = replay_all(runs)))
 		print_runs(command, runs);
 	return status;
@@ -173,15 +214,17 @@ int command_simulate(const command_t *command)
 	runs_t runs = { command->arena };
 	scenario_t common = { 0 };
 	int status = read_options(command, &common);
+	history_t *history;
 	diags_t *diags;
 
 	if (status != STATUS_OK)
 		return status;
 	diags = diags_create();
-	common.history = read_history(command, diags);
-	for (int i = 0; !diags->errors && i < MAX(command->operand_count, 1);
+	common.history = history = history_open(command, diags);
+	for (int i = 0;
+	     history && !diags->errors && i < MAX(command->operand_count, 1);
 	     i++)
-		add_run(&runs, &common, command->operands[i], diags);
+		add_run(command, &runs, &common, command->operands[i], diags);
 	if (diags->errors || !runs.count) {
 		print_diags(diags, stderr);
 		status = STATUS_FAULT;
@@ -192,6 +235,7 @@ int command_simulate(const command_t *command)
 		if (!runs.at[i].scenario.stock)
 			model_destroy((model_t *) runs.at[i].scenario.model);
 	}
+	history_destroy(history);
 	diags_destroy(diags);
 	return status;
 }

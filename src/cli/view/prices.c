@@ -11,8 +11,9 @@ typedef struct {
 	int64_t share; /* 0 for a count */
 	bool is_minimum;
 	int64_t out_of_reach; /* added for what the node cannot take off */
-	int64_t plan_at; /* the share at which throttle takes off planned_away
-			  */
+
+	/* The share at which throttle takes off planned_away. */
+	int64_t plan_at;
 	int64_t planned_away;
 	int64_t waking;
 	term_t *at;

@@ -199,8 +199,10 @@ view_t *loaded_config_open(arena_t *arena);
 
 /* live.c: Fills a view as squeue and scontrol would, with a user's rights. */
 
-/* Asks the controller, through libslurm, which must have been started. Returns
- * false after saying why. */
+/*
+ * Asks the controller, through libslurm, which must have been started. Returns
+ * false after saying why.
+ */
 bool live_read(view_t *view, node_sight_t sight);
 
 /* What the layer's row says now, or NONE. */
@@ -223,7 +225,8 @@ throttle_t *shares_throttle(const view_t *view, const ledger_t *ledger);
 /* Sets each job's held_at, from its planned claim in held. */
 void shares_find_claims(view_t *view);
 
-/* What the job's share adds to its planned price of a resource, or takes off.
+/*
+ * What the job's share adds to its planned price of a resource, or takes off.
  */
 int64_t shares_added(const view_t *view, const job_t *job, int resource);
 
