@@ -40,8 +40,10 @@ method_t method_for(job_options_t options, const part_record_t *part,
 
 	options.topology_param = slurm_conf.topology_param;
 	options.least_loaded |= part && (part->flags & PART_FLAG_LLN);
+	/* Slurm's own xstrcasestr() is too slow to call for every job. */
 	options.serial_at_end =
-		xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end");
+		slurm_conf.sched_params &&
+		strcasestr(slurm_conf.sched_params, "pack_serial_at_end");
 	method = method_choose(&options, given,
 			       given && given->kind == TOPOLOGY_BLOCK &&
 				       has_member(given, candidates));

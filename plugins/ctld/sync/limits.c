@@ -17,19 +17,16 @@ void limits_begin(time_t bf_window)
 }
 
 /*
- * A job that starts by the latest start and runs for a whole period more has
- * met a window already. So one window with no end can stand for all that
- * follow.
+ * A job that starts by the latest start cannot reach a later window without
+ * meeting the first of them. So that one, with no end, stands for them all.
  */
 static void add_windows(const limit_t *limit, time_t now)
 {
-	time_t horizon =
-		latest_start + (limit->repeat == REPEAT_DAILY ? DAY : WEEK);
 	limit_t window;
 
 	for (time_t after = now; limit_next_window(limit, after, &window);
 	     after = window.end) {
-		if (window.start > horizon)
+		if (window.start > latest_start)
 			window.end = limit->end;
 		if (!(limits.count & (limits.count - 1)))
 			xrecalloc(limits.at, MAX(2 * limits.count, 1),
