@@ -115,7 +115,7 @@ static void note_power(names_t *notes, const replayed_t *run)
 	if (draw->resource != NONE && !run->scenario.stock &&
 	    draw->recorded_joules > FAR_ABOVE_PRICE * draw->priced_joules)
 		NOTE(notes,
-		     "Warning: in %s, the jobs' prices come to only %.0f%% of what they drew, so a cap will be passed. strata fit finds rates from the history.",
+		     "Warning: in %s, the jobs' prices come to only %.0f%% of what they drew, so a cap may be passed. strata fit finds rates from the history.",
 		     name, 100 * draw->priced_joules / draw->recorded_joules);
 	if (draw->unrecorded &&
 	    (run_has_draw(run) || run->scenario.model->meter.resource != NONE))
