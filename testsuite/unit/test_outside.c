@@ -9,6 +9,7 @@ enum {
 	RACK2,
 	HALL,
 	FEED,
+	ROOM,
 	LAYERS
 };
 
@@ -43,6 +44,7 @@ static void open_rig(bool has_history)
 				"- {resource: seat, mode: MODE_2, layers: [{layer_name: room, nodes: n1, count: 900}]}\n" }),
 		.now = 100000
 	};
+	ck_assert_int_eq(rig.model->layer_count, LAYERS);
 	rig.ledger = ledger_create(rig.model);
 	rig.outside = outside_create(rig.ledger, has_history, rig.now);
 	pass(1);
