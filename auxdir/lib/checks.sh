@@ -160,7 +160,7 @@ check_sanitized_live() {
 }
 
 check_sanitized() {
-	check_sanitized_live -k "soak or sampled_equals"
+	check_sanitized_live -k "soak or sampled_equals or are_purged or on_their_own_gpus"
 	STRATA_INSTANCES=10000 count_tests "unit tests under sanitizers" \
 		unit_tests "$WORK/sanitized"
 }

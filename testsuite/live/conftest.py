@@ -87,4 +87,4 @@ def make_cluster():
         faults += filter(None, [cluster.sanitizer_reports()])
         faults += re.findall("invariant broken.*", cluster.log() + cluster.log("backup"))[:3]
         cluster.stop()
-    assert not faults
+    assert not faults, "\n".join(faults)

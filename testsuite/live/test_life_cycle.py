@@ -78,6 +78,14 @@ def test_array(make_cluster):
     cluster.wait_used({})
 
 
+def test_the_tasks_of_an_array_are_purged(make_cluster):
+    """The option comes in the SPANK environment, which is empty once Strata has taken it."""
+    cluster = make_cluster(**site(settings={"MinJobAge": "2"}))
+    cluster.submit("--array=1-20 --resources=power:1", "true")
+    wait_for(lambda: not cluster.run("squeue -h -t all"), "the purge", 180)
+    cluster.start_job("")
+
+
 def test_job_in_several_partitions(make_cluster):
     cluster = make_cluster(**site(lines=["PartitionName=a Nodes=node[01-04] Default=YES",
                                          "PartitionName=b Nodes=node[05-08]"]))

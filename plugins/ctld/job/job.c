@@ -28,8 +28,8 @@ const char *job_variable(const job_record_t *job, const char *name)
 
 void job_set_variable(job_record_t *job, const char *name, const char *value)
 {
-	char *old = spank_env_take(job->spank_job_env, &job->spank_job_env_size,
-				   name);
+	char *old = spank_env_take(&job->spank_job_env,
+				   &job->spank_job_env_size, name);
 
 	xfree(old);
 	if (value)
@@ -38,25 +38,28 @@ void job_set_variable(job_record_t *job, const char *name, const char *value)
 			xstrdup_printf(SPANK_PREFIX "%s=%s", name, value));
 }
 
-char *spank_env_take(char **env, uint32_t *count, const char *name)
+char *spank_env_take(char ***env, uint32_t *count, const char *name)
 {
 	uint32_t kept = 0;
 	char *value = NULL;
 
 	for (uint32_t i = 0; i < *count; i++) {
-		char *entry = env[i];
+		char *entry = (*env)[i];
 		const char *text = value_in(entry, name);
 
-		env[i] = NULL;
+		(*env)[i] = NULL;
 		if (!text) {
-			env[kept++] = entry;
+			(*env)[kept++] = entry;
 			continue;
 		}
 		xfree(value);
 		value = xstrdup(text);
 		xfree(entry);
 	}
-	*count = kept;
+	/* Slurm copies it for an array's task only if it has entries, and frees
+	 * it for each. */
+	if (!(*count = kept))
+		xfree(*env);
 	return value;
 }
 
@@ -70,7 +73,7 @@ void spank_env_add(char ***env, uint32_t *count, char *entry)
 static void adopt_parked(job_record_t *job)
 {
 	char *parked = spank_env_take(
-		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
+		&job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
 	if (parked && !job->licenses) {
 		job->licenses = xstrdup(parked);

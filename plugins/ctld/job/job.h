@@ -16,7 +16,7 @@
 #define PARKED_VARIABLE "STRATA_PARKED_1"
 
 /* Removes a variable from a SPANK environment. The caller xfrees its value. */
-char *spank_env_take(char **env, uint32_t *count, const char *name);
+char *spank_env_take(char ***env, uint32_t *count, const char *name);
 
 /* The value in the job's own, or NULL. Setting it to NULL removes it. */
 const char *job_variable(const job_record_t *job, const char *name);

@@ -11,7 +11,7 @@
 
 static char *take(job_desc_msg_t *job, const char *name)
 {
-	return spank_env_take(job->spank_job_env, &job->spank_job_env_size,
+	return spank_env_take(&job->spank_job_env, &job->spank_job_env_size,
 			      name);
 }
 

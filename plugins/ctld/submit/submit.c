@@ -91,9 +91,9 @@ static char *accept_request(char **licences, request_t *request)
 static void merge_option(job_desc_msg_t *job)
 {
 	char *option = spank_env_take(
-		job->spank_job_env, &job->spank_job_env_size, OPTION_VARIABLE);
+		&job->spank_job_env, &job->spank_job_env_size, OPTION_VARIABLE);
 	char *forged = spank_env_take(
-		job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
+		&job->spank_job_env, &job->spank_job_env_size, PARKED_VARIABLE);
 
 	if (!option && job->crontab_entry && COMPAT_NEEDS_SPANK)
 		option = scrontab_option(job->script, "--resources", "--reso");
