@@ -231,6 +231,21 @@ def test_the_wait_survives(make_cluster, how):
     assert awaited(cluster, job) == before
 
 
+def test_the_wait_survives_nodes_that_register_late(make_cluster):
+    cluster = make_cluster(**sixteen(pods(), slurmd=True, settings={"MessageTimeout": "60"}))
+    fragment(cluster)
+    before = awaited(cluster, job := cluster.submit(f"{FOUR} --tight=leaves@4"))
+    cluster.stop_controller()
+    for path in cluster.folder.glob("state/node_state*"):
+        path.unlink()
+    for node in expand("n[00,04,08,12]"):
+        cluster.children[node].send_signal(signal.SIGSTOP)
+    cluster.start_controller()
+    wait_for(lambda: cluster.run("sinfo -h -t unknown -o %N").strip() == "n[00,04,08,12]",
+             "the other nodes")
+    assert awaited(cluster, job) == before
+
+
 def test_a_requeued_job_waits_anew(make_cluster):
     cluster = make_cluster(**sixteen(pods(), slurmd=True))
     first, *_ = fragment(cluster)

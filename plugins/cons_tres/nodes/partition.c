@@ -6,13 +6,16 @@ static const node_record_t *node_at(int index)
 	return index < node_record_count ? node_record_table_ptr[index] : NULL;
 }
 
-/* During a pass, avail_node_bitmap also lacks a blocked partition's nodes. */
+/*
+ * During a pass, avail_node_bitmap also lacks a blocked partition's nodes.
+ * After a restart, both bitmaps lack a node that has yet to register.
+ */
 bool partition_node_is_up(int index)
 {
 	const node_record_t *node = node_at(index);
 
-	if (!node || !bit_test(up_node_bitmap, index) || IS_NODE_DRAIN(node) ||
-	    IS_NODE_FAIL(node))
+	if (!node || IS_NODE_DRAIN(node) || IS_NODE_FAIL(node) ||
+	    !(bit_test(up_node_bitmap, index) || IS_NODE_UNKNOWN(node)))
 		return false;
 	return !IS_NODE_NO_RESPOND(node) || IS_NODE_POWERING_UP(node) ||
 	       IS_NODE_POWERED_DOWN(node);
