@@ -18,8 +18,6 @@ PKG_CHECK_MODULES([YAML], [yaml-0.1], [],
   [AC_MSG_ERROR([libyaml is missing; install libyaml-dev or libyaml-devel])])
 PKG_CHECK_MODULES([JSON], [json-c], [],
   [AC_MSG_ERROR([json-c is missing; install libjson-c-dev or json-c-devel])])
-PKG_CHECK_MODULES([POWERCAP], [powercap], [],
-  [AC_MSG_ERROR([libpowercap is missing; install libpowercap-dev or powercap-devel])])
 PKG_CHECK_MODULES([CHECK], [check], [],
   [AC_MSG_WARN([check is missing, so "make check" will fail; install check or check-devel])])
 

@@ -28,6 +28,8 @@ provide_released() {
 	if "$SLURM_PREFIX/sbin/slurmctld" -V | grep -q ' 25\.05\.'; then
 		return
 	fi
+	# 60c53ac needs it.
+	need_packages libpowercap-dev
 	for commit in "${RELEASES[@]}"; do
 		stage "Building the Strata of $commit" build_released "$commit"
 	done

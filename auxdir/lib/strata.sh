@@ -4,7 +4,7 @@
 
 BUILD_PACKAGES=(build-essential autoconf automake libtool pkgconf dpkg-dev
 	debian-archive-keyring libmunge-dev libyaml-dev libjson-c-dev check
-	libpowercap-dev libmariadb-dev libhttp-parser-dev munge python3 iproute2
+	libmariadb-dev libhttp-parser-dev munge python3 iproute2
 	hostname util-linux)
 
 choose_slurm() {

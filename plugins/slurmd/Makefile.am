@@ -2,8 +2,8 @@
 
 # These run as root on the nodes, so they have none of libstrata.so.
 noinst_LTLIBRARIES += libdevices.la
-libdevices_la_CPPFLAGS = $(AM_CPPFLAGS) $(POWERCAP_CFLAGS)
-libdevices_la_LIBADD = $(POWERCAP_LIBS) -ldl
+libdevices_la_CPPFLAGS = $(AM_CPPFLAGS)
+libdevices_la_LIBADD = -ldl
 libdevices_la_SOURCES = \
 	plugins/slurmd/devices/device_limits.c \
 	plugins/slurmd/devices/devices.h \

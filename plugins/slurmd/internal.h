@@ -16,6 +16,8 @@
  */
 held_job_t job_devices(const job_env_t *job, slurm_cred_t *credential);
 
+bool node_has_rapl(void);
+
 /* The most that every one of the node's CPUs, or GPUs, could give up. */
 int64_t node_cpu_reach(const device_limits_t *limits);
 int64_t node_gpu_reach(const device_limits_t *limits);

@@ -116,15 +116,13 @@ static packages_t find_packages(int cpu_count)
 				cpu_count };
 
 	for (int cpu = 0; cpu < cpu_count; cpu++) {
-		char path[80];
 		int64_t package;
-
-		snprintf(
-			path, sizeof(path),
+		sysfs_path_t path = sysfs_path(
 			"/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
 			cpu);
+
 		packages.of_cpu[cpu] =
-			sysfs_read(path, &package) ? NONE : (int) package;
+			sysfs_read(path.text, &package) ? NONE : (int) package;
 	}
 	for (int zone = 0; zone < MOST_ZONES; zone++)
 		packages.of_zone[zone] = rapl_package(zone);
@@ -212,6 +210,15 @@ held_job_t job_devices(const job_env_t *job, slurm_cred_t *credential)
 	FREE_NULL_BITMAP(cpus);
 	xfree(draft.cuts);
 	return draft.job;
+}
+
+bool node_has_rapl(void)
+{
+	for (int zone = 0; zone < MOST_ZONES; zone++) {
+		if (rapl_package(zone) != NONE)
+			return true;
+	}
+	return false;
 }
 
 int64_t node_cpu_reach(const device_limits_t *limits)

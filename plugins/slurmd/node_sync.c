@@ -336,6 +336,8 @@ void node_sync_start(void)
 {
 	node_sync = (node_sync_t) { { save, log_text },
 				    .stop = eventfd(0, EFD_CLOEXEC) };
+	if (!node_has_rapl())
+		info("Strata: this node has no RAPL, so only its GPUs can be held to a limit");
 	/* It stays locked until this process ends. */
 	saved_lock(node_spool(), SLURMD_LOCK, LOCK_SH);
 	saved_read(node_spool(), &node_sync.limits);

@@ -9,7 +9,8 @@ import time
 import pytest
 
 from cluster import wait_for
-from devices import HALF, POWER, end, launch, limits, unenforced, wait_answered, zone
+from devices import (HALF, POWER, devices, end, hwmon, launch, limits, node_log, unenforced,
+                     wait_answered, zone)
 from hardware import METER, shown, wait_shown
 
 # On n2 a whole node is 160 for its CPUs and 800 for its GPUs.
@@ -24,6 +25,7 @@ def test_a_healthy_node_confirms_the_price(make):
     wait_for(lambda: list(cluster.folder.glob("spool/n2/strata/*.zeros")), "the answer")
     assert shown(cluster)["used"] == 965 + 480 and unenforced(cluster) == ""
     assert "unheld" not in cluster.comment(job) and "more than it pays" not in cluster.log()
+    assert "no RAPL" not in node_log(cluster, "n2")
 
 
 @pytest.mark.parametrize("fault", ["locked", "missing"])
@@ -41,6 +43,19 @@ def test_a_job_is_priced_at_what_its_node_can_take_off(make, fault):
     assert "pays 560" in cluster.run(f"strata place -N1 --busy n1 {HALF}")
     # It fits only at what it asks for, which a mended node would take.
     assert cluster.waits(cluster.submit(f"-w n1 --exclusive {HALF}")) == "Licenses"
+
+
+def test_a_node_with_no_rapl_says_so_once_and_holds_its_gpus(make):
+    cluster = make(ABLE, devices={name: text for name, text in devices().items()
+                                  if "powercap" not in name})
+    for _ in range(2):
+        job = launch(cluster, WHOLE)
+        assert [cluster.get("n2", hwmon(gpu)) for gpu in range(4)] == [600000000] * 4
+        assert "total=560 " in cluster.comment(job)
+        end(cluster, job)
+    assert node_log(cluster, "n2").lower().count("rapl") == 1
+    assert "this node has no RAPL" in node_log(cluster, "n2")
+    assert "error: Strata" not in node_log(cluster, "n2")
 
 
 def test_what_a_sleeping_node_can_take_off_outlasts_a_restart(make):

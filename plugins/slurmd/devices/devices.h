@@ -174,9 +174,17 @@ device_t device_named(const char *name);
 /* The descriptor that holds the lock, or -1. operation is flock()'s. */
 int saved_lock(const char *spool, const char *name, int operation);
 
-/* sysfs.c: Numbers in sysfs, and what its errors mean. */
+/* sysfs.c: Files in sysfs, and what its errors mean. */
+
+typedef struct {
+	char text[128];
+} sysfs_path_t;
+
+sysfs_path_t sysfs_path(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
 
 /* These use the first match of a glob(7) pattern, and return 0 or an errno. */
+int sysfs_read_line(const char *pattern, char *line, int size);
 int sysfs_read(const char *pattern, int64_t *value);
 int sysfs_write(const char *pattern, int64_t value);
 

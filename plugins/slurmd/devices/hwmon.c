@@ -3,27 +3,18 @@
 
 #include "slurmd/devices/devices.h"
 
-typedef struct {
-	char text[96];
-} gpu_path_t;
-
-static gpu_path_t path_of(uint32_t number, const char *ending)
+static sysfs_path_t path_of(uint32_t number, const char *ending)
 {
-	gpu_path_t path;
-
-	snprintf(path.text, sizeof(path.text),
-		 "/sys/class/drm/renderD%u/device/hwmon/hwmon*/power1_cap%s",
-		 number, ending);
-	return path;
+	return sysfs_path(
+		"/sys/class/drm/renderD%u/device/hwmon/hwmon*/power1_cap%s",
+		number, ending);
 }
 
 /* An idle GPU suspends itself and refuses access until its file is open. */
 static int wake(uint32_t number)
 {
-	gpu_path_t path;
-
-	snprintf(path.text, sizeof(path.text), "/dev/dri/renderD%u", number);
-	return open(path.text, O_RDWR | O_CLOEXEC);
+	return open(sysfs_path("/dev/dri/renderD%u", number).text,
+		    O_RDWR | O_CLOEXEC);
 }
 
 static void let_sleep(int fd)

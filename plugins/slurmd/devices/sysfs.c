@@ -3,6 +3,17 @@
 
 #include <glob.h>
 
+sysfs_path_t sysfs_path(const char *format, ...)
+{
+	sysfs_path_t path;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(path.text, sizeof(path.text), format, arguments);
+	va_end(arguments);
+	return path;
+}
+
 static FILE *open_first(const char *pattern, const char *mode)
 {
 	glob_t found;
@@ -18,16 +29,25 @@ static FILE *open_first(const char *pattern, const char *mode)
 	return file;
 }
 
-int sysfs_read(const char *pattern, int64_t *value)
+int sysfs_read_line(const char *pattern, char *line, int size)
 {
 	FILE *file = open_first(pattern, "re");
-	char text[32] = "", *end;
 	int error;
 
+	*line = '\0';
 	if (!file)
 		return errno;
-	error = !fgets(text, sizeof(text), file) && ferror(file) ? errno : 0;
+	error = !fgets(line, size, file) && ferror(file) ? errno : 0;
 	fclose(file);
+	line[strcspn(line, "\n")] = '\0';
+	return error;
+}
+
+int sysfs_read(const char *pattern, int64_t *value)
+{
+	char text[32], *end;
+	int error = sysfs_read_line(pattern, text, sizeof(text));
+
 	*value = strtoll(text, &end, 10);
 	return error || end > text ? error : ENODATA;
 }
