@@ -23,7 +23,7 @@ include src/workload/Makefile.am
 bin_PROGRAMS = strata
 strata_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) -DSTRATA_PLUGINS='"$(stratadir)"' \
 	-DSLURM_PLUGINS='"$(SLURM_PLUGINS)"' \
-	-DSLURMCTLD_PATH='"$(SLURM_PREFIX)/sbin/slurmctld"'
+	-DSLURM_DAEMONS='"$(SLURM_PREFIX)/sbin"'
 strata_LDFLAGS = $(SLURM_RPATH)
 strata_LDADD = libworkload.la libcore.la $(JSON_LIBS) $(SLURM_LIBS) -lm
 strata_SOURCES =

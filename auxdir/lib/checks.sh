@@ -56,8 +56,7 @@ tidy() {
 		xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' -- -std=gnu11 \
 			-D_GNU_SOURCE -DPLUGIN_KIND=2 -DSTRATA_VERSION='""' -Isrc \
 			-DSTRATA_PLUGINS='""' -DSLURM_PLUGINS='""' -isystem /usr/include/json-c \
-			-isystem /usr/include/powercap \
-			-DSLURMCTLD_PATH='""' -Iplugins -isystem "$SLURM_BUILD" -isystem "$SLURM_SOURCE" 2>&1 |
+			-DSLURM_DAEMONS='""' -Iplugins -isystem "$SLURM_BUILD" -isystem "$SLURM_SOURCE" 2>&1 |
 		{ grep -v ' generated\.$' || true; }
 }
 

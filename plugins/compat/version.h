@@ -8,4 +8,7 @@
 #define SLURM_SINCE(major, minor)                                              \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
 
+/* libstrata.so has this text and then Slurm's version, for strata check. */
+#define BUILT_FOR "Strata's plugins for Slurm "
+
 #endif

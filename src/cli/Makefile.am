@@ -4,7 +4,9 @@ strata_SOURCES += \
 	src/cli/main.c \
 	src/cli/check/check.c \
 	src/cli/check/check.h \
+	src/cli/check/child.c \
 	src/cli/check/file_access.c \
+	src/cli/check/installed.c \
 	src/cli/check/slurm_verdict.c \
 	src/cli/common/common.h \
 	src/cli/common/job_id.c \

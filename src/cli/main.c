@@ -3,6 +3,7 @@
 #include <locale.h>
 
 #include "cli/common/common.h"
+#include "compat/client/client.h"
 
 #define MOST_OPTIONS 20
 #define FIELD(name) offsetof(command_t, name)
@@ -230,6 +231,9 @@ static int read_and_run(const subcommand_t *subcommand, int argc, char **argv,
 	if (command->operand_count > subcommand->most_operands)
 		return fail(STATUS_USAGE, "%s does not take \"%s\"; see --help",
 			    subcommand->name, argv[argc - 1]);
+	/* strata check says so among its faults. */
+	if (!compat_library_fits() && subcommand->run != command_check)
+		return fail(STATUS_FAULT, OTHER_LIBRARY);
 	return subcommand->run(command);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #define PRELOAD STRATA_PLUGINS "/libstrata_replay.so"
+#define SLURMCTLD_PATH SLURM_DAEMONS "/slurmctld"
 #define MUNGED_TICKS 3000
 #define TICK_NANOSECONDS 10000000L
 #define TICKS_A_REPORT 20
@@ -116,7 +117,7 @@ static void become_slurmctld(const folder_t *folder)
 	       true);
 	setenv(CLOCK_VARIABLE, folder_file(folder, "clock"), true);
 	if (access(PRELOAD, R_OK)) {
-		perror("cannot read " PRELOAD);
+		perror("a replay needs the package slurm-strata; cannot read " PRELOAD);
 		_exit(1);
 	}
 	/* It has no jobs or nodes to recover, which it would otherwise miss. */

@@ -91,4 +91,15 @@ static inline const char *compat_slurm_conf_path(void)
 	return default_slurm_config_file;
 }
 
+/* Whether libslurmfull.so is of the series whose structures this command has.
+ */
+static inline bool compat_library_fits(void)
+{
+	return SLURM_VERSION_MAJOR(slurm_api_version()) == SLURM_API_MAJOR;
+}
+
+#define OTHER_LIBRARY                                                          \
+	"this strata was built for Slurm " SLURM_VERSION_STRING                \
+	", and another series of Slurm is installed; build Strata for that one with auxdir/package, and install it"
+
 #endif

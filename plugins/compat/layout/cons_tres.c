@@ -6,6 +6,8 @@
 #define LINK(name)                                                             \
 	(*(void **) &stock.name = strata_select_stock("select_p_" #name))
 
+const char strata_built_for[] = BUILT_FOR SLURM_VERSION_STRING;
+
 stock_t stock;
 
 static void *handle;

@@ -4,7 +4,6 @@
 #include "cli/check/check.h"
 #include "config/lint/lint.h"
 #include "cli/common/common.h"
-#include "cli/slurm_conf/slurm_conf.h"
 #include "compat/compat.h"
 
 typedef struct {
@@ -72,6 +71,7 @@ static void check_inputs(arena_t *arena, inputs_t *inputs, bool whole_folder,
 	model = config_load(files, diags);
 	if (settings) {
 		settings_check(settings, model, diags);
+		check_installed(settings, diags);
 		check_with_slurm(inputs->slurm_conf, diags);
 		check_file_modes(files->sources, settings->slurm_user.value,
 				 diags);

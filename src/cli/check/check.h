@@ -2,7 +2,27 @@
 #ifndef STRATA_CLI_CHECK_CHECK_H
 #define STRATA_CLI_CHECK_CHECK_H
 
+#include "cli/slurm_conf/slurm_conf.h"
 #include "config/config.h"
+
+/* child.c: Work in a process of its own, for a few seconds at most. */
+
+typedef struct {
+	const char **lines; /* that it wrote to standard error */
+	int count;
+	bool has_failed;
+} child_output_t;
+
+/* The path may be NULL. The lines live in the arena. */
+child_output_t run_apart(arena_t *arena, const char *slurm_conf_path,
+			 void (*work)(const void *), const void *argument);
+
+/*
+ * installed.c: Whether this machine's slurmctld and slurmd would load the
+ * plugins in PluginDir. Says nothing of what this machine lacks.
+ */
+
+void check_installed(const settings_t *settings, diags_t *diags);
 
 /* file_access.c: Files whose names or modes keep slurmctld from them. */
 

@@ -1,54 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/check/check.h"
-#include "cli/slurm_conf/slurm_conf.h"
 #include "compat/compat.h"
 #include "format/format.h"
 
-#include <sys/wait.h>
-
 #include "src/common/read_config.h"
 
-#define MOST_SECONDS 10
 #define LOST "lost: "
 
 #define STOPS "slurmctld " SLURM_VERSION_STRING " would stop on this "
 #define UNKNOWN_KEY "unrecognized key: "
-
-typedef struct {
-	const char **lines; /* that it wrote to standard error */
-	int count;
-	bool has_failed;
-} child_output_t;
-
-static child_output_t run_apart(arena_t *arena, const char *path,
-				void (*work)(const model_t *),
-				const model_t *model)
-{
-	child_output_t output = { 0 };
-	FILE *file = tmpfile();
-	char line[4096];
-	int status = 0;
-	pid_t child;
-
-	fflush(NULL);
-	if (file && !(child = fork())) {
-		dup2(fileno(file), STDERR_FILENO);
-		alarm(MOST_SECONDS);
-		setenv("SLURM_CONF", path, true);
-		work(model);
-		_exit(EXIT_SUCCESS);
-	}
-	if (!file)
-		return output;
-	output.has_failed = child > 0 && waitpid(child, &status, 0) == child &&
-			    WIFEXITED(status) && WEXITSTATUS(status);
-	rewind(file);
-	while (fgets(line, sizeof(line), file))
-		*ARENA_PUSH(arena, output.lines, output.count) =
-			arena_strndup(arena, line, strcspn(line, "\n"));
-	fclose(file);
-	return output;
-}
 
 static bool is_this_machines(const char *path)
 {
@@ -58,7 +18,7 @@ static bool is_this_machines(const char *path)
 	       given.st_dev == own.st_dev && given.st_ino == own.st_ino;
 }
 
-static void parse(const model_t *unused)
+static void parse(const void *unused)
 {
 	(void) unused;
 	if (slurm_conf_init(NULL))
@@ -119,6 +79,10 @@ void check_with_slurm(const char *path, diags_t *diags)
 
 	if (access(path, R_OK))
 		return;
+	if (!compat_library_fits()) {
+		diag_error(diags, (where_t) { path }, OTHER_LIBRARY);
+		return;
+	}
 	output = run_apart(diags->arena, path, parse, NULL);
 	for (int i = 0; output.has_failed && i < output.count; i++) {
 		const char *message = message_in(output.lines[i]);
@@ -139,7 +103,7 @@ void check_with_slurm(const char *path, diags_t *diags)
 		diag_error(diags, (where_t) { path }, STOPS "file: %s", cause);
 }
 
-static void list_lost(const model_t *model)
+static void list_lost(const void *model)
 {
 	reserve_info_msg_t *all;
 	bool is_up = false;
@@ -166,7 +130,7 @@ void check_with_controller(const char *path, const config_files_t *files,
 {
 	child_output_t output = { 0 };
 
-	if (is_this_machines(path))
+	if (is_this_machines(path) && compat_library_fits())
 		output = run_apart(diags->arena, path, list_lost, model);
 	for (int i = 0; i < output.count; i++) {
 		if (!strncmp(output.lines[i], LOST, strlen(LOST)))
