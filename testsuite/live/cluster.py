@@ -150,6 +150,7 @@ class Cluster:
     gpus: int = 0
     strata: bool = True
     prefix: Path = PREFIX  # of the Strata to load
+    slurm: Path = SLURM  # the prefix of the Slurm to run
     slurmd: bool = True  # without, jobs are allocated but never launched
     backup: bool = False
     checked: bool = True  # the controller tests its invariants at every step
@@ -183,10 +184,10 @@ class Cluster:
     # Configuration
 
     def use_command(self, prefix: Path) -> None:
-        self.env["PATH"] = f"{prefix}/bin:{SLURM}/bin:{SLURM}/sbin:{os.environ['PATH']}"
+        self.env["PATH"] = f"{prefix}/bin:{self.slurm}/bin:{self.slurm}/sbin:{os.environ['PATH']}"
 
     def _settings(self) -> dict[str, str]:
-        here = self.folder
+        here, stock = self.folder, self.slurm / STOCK.relative_to(SLURM)
         settings = {
             "ClusterName": "test", "SlurmctldPort": str(self.port), "SlurmUser": "root",
             "AuthInfo": f"socket={here}/munge.socket", "StateSaveLocation": f"{here}/state",
@@ -198,10 +199,10 @@ class Cluster:
             "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core",
             "SchedulerParameters": "bf_interval=1,sched_interval=1,batch_sched_delay=0,"
                                    "sched_min_interval=0,requeue_delay=1",
-            "ReturnToService": "2", "KillWait": "2", "PluginDir": str(STOCK),
+            "ReturnToService": "2", "KillWait": "2", "PluginDir": str(stock),
         }
         if self.strata:
-            settings |= {"PluginDir": f"{self.prefix}/lib/slurm-strata:{STOCK}",
+            settings |= {"PluginDir": f"{self.prefix}/lib/slurm-strata:{stock}",
                          "JobSubmitPlugins": "strata"}
         if self.topology:
             settings["TopologyPlugin"] = f"topology/{self.topology}"

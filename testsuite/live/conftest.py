@@ -15,6 +15,8 @@ def pytest_addoption(parser):
     parser.addoption("--cases", action="append", default=[], type=Path,
                      help="another folder of scenarios")
     parser.addoption("--real", type=Path, help="a folder of sites' files, with SOURCES.tsv")
+    parser.addoption("--older", nargs=2, type=Path, metavar=("SLURM", "STRATA"),
+                     help="the prefixes that the rolling upgrade starts from")
     parser.addoption("--rounds", type=int, default=0, help="length of the random live tests")
     parser.addoption("--kills", type=int, default=3, help="controller kills in the soak")
     parser.addoption("--seed", type=int, default=1, help="of the random live tests")
