@@ -8,7 +8,8 @@ DEFS = -D_GNU_SOURCE -DSTRATA_VERSION='"$(VERSION)"'
 SLURM_CPPFLAGS = -isystem $(SLURM_BUILD) -isystem $(SLURM_SOURCE)
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/plugins $(SLURM_CPPFLAGS) $(YAML_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
-SLURM_LIBS = -L$(SLURM_PLUGINS) -lslurmfull
+# By its file name, or libtool would take the .la file of a Slurm that is not installed.
+SLURM_LIBS = -L$(SLURM_LIBRARY) -l:libslurmfull.so
 SLURM_RPATH = -Wl,-rpath,$(SLURM_PLUGINS)
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
@@ -16,7 +17,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = COPYING .clang-format .clang-tidy .flake8 auxdir/run auxdir/isolate \
+EXTRA_DIST = COPYING .clang-format .clang-tidy .flake8 auxdir/run auxdir/isolate auxdir/package \
 	auxdir/lib auxdir/debian auxdir/slurm-strata.spec auxdir/strata.bash doc \
 	testsuite/live testsuite/fuzz testsuite/bench testsuite/install
 

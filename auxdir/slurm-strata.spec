@@ -1,12 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# rpmbuild -tb --define 'slurm_source DIR' slurm-strata-VERSION.tar.gz
-# DIR is the installed Slurm's source, after its configure has run.
-
-%{!?slurm_source:%{error:define slurm_source as Slurm's configured source folder}}
-%global slurm_version %(rpm -q --qf '%%{VERSION}-%%{RELEASE}' slurm)
+%{!?slurm_release:%{error:run "auxdir/package rpm", which gives this file its macros}}
 
 # Clients load the plugins too, and lack the controller's symbols.
-%undefine _hardened_build
 %undefine _strict_symbol_defs_build
 %global _lto_cflags %{nil}
 %global __requires_exclude ^lib(slurmfull|strata)\\.so
@@ -15,38 +10,73 @@
 %global __brp_check_rpaths %{nil}
 
 Name:           slurm-strata
-Version:        0.2.0
-Release:        1%{?dist}
-Summary:        Exact switch, block and layered-resource placement for Slurm
+Version:        %{strata_version}
+Release:        1.%{slurm_release}%{?dist}
+Summary:        Switch, block and power limits for Slurm, on the controller
 License:        GPL-2.0-or-later
-Source0:        %{name}-%{version}.tar.gz
-BuildRequires:  gcc make pkgconfig(yaml-0.1) pkgconfig(json-c) pkgconfig(check)
-BuildRequires:  pkgconfig(powercap) slurm
-Requires:       slurm = %{slurm_version}
+Group:          System/Daemons
+Packager:       The Strata project
+Source0:        %{name}-%{version}.tar
+# The controller loads the plugin of the nodes too.
+Requires:       %{name}-slurmd = %{version}-%{release}
 
 %description
-Plugins that an unpatched slurmctld loads to place jobs under switch, block and
-layered limits such as power per rack, and the strata command to check and show
-them.
+Strata places jobs under switch, block and layered limits such as power per
+rack. This package has what only the controller and its backup need, and the
+manual.
+
+%package slurmd
+Summary:        Switch, block and power limits for Slurm, on compute nodes
+Group:          System/Daemons
+Requires:       %{name}-client = %{version}-%{release}
+
+%description slurmd
+Strata places jobs under switch, block and layered limits such as power per
+rack. This package holds the GPUs and CPUs of a node to the power of its jobs.
+
+%package client
+Summary:        Switch, block and power limits for Slurm, on every machine
+Group:          System/Daemons
+Requires:       %{slurm_package} = %{slurm_version}
+
+%description client
+Strata places jobs under switch, block and layered limits such as power per
+rack. This package has the strata command, and the plugins that all programs of
+Slurm load.
 
 %prep
-%autosetup
+%setup -q
 
 %build
-%configure --with-slurm-source=%{slurm_source} --with-slurm-prefix=%{_prefix}
+%configure --docdir=%{_docdir}/%{name} --with-slurm-source=%{slurm_source} \
+    --with-slurm-prefix=%{slurm_prefix} --with-slurm-plugins=%{slurm_plugins}
 %make_build
 
-%check
-%make_build check
-
 %install
-%make_install docdir=%{_docdir}/%{name}
+%make_install
+gzip -9n %{buildroot}%{_mandir}/man?/*
 
 %files
+%{_libdir}/slurm-strata/job_submit_strata.so
+%{_libdir}/slurm-strata/libstrata_replay.so
+%doc %{_docdir}/%{name}/
+
+%files slurmd
+%{_libdir}/slurm-strata/prep_strata.so
+%{_libdir}/slurm-strata/strata_restore
+
+%files client
 %license COPYING
 %{_bindir}/strata
-%{_libdir}/slurm-strata/
+%dir %{_libdir}/slurm-strata/
+%{_libdir}/slurm-strata/libstrata.so
+%{_libdir}/slurm-strata/select_cons_tres.so
+%{_libdir}/slurm-strata/spank_strata.so
+%{_libdir}/slurm-strata/topology_*.so
 %{_datadir}/bash-completion/completions/strata
-%{_docdir}/%{name}/
 %{_mandir}/man1/strata.1*
 %{_mandir}/man5/strata-*.5*
+
+%changelog
+* Thu Dec 31 2026 The Strata project - 0.2.0-1
+- CHANGELOG.md has the changes and the upgrade steps.

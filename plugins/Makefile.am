@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # libstrata.so has the core, the adapters and the state that they share. Each
-# plugin is only its entry points. Binding must be lazy, since clients load the
-# plugins too and lack most of the controller's functions.
+# plugin is only its entry points.
 strata_LTLIBRARIES = libstrata.la select_cons_tres.la job_submit_strata.la \
 	topology_tree.la topology_block.la libstrata_replay.la
 EXTRA_DIST += plugins/libstrata.map plugins/plugin.map
 
-SHARED_LDFLAGS = -avoid-version -Wl,-z,lazy
-PLUGIN_LDFLAGS = -module $(SHARED_LDFLAGS) \
+SHARED_LDFLAGS = -avoid-version
+PLUGIN_LDFLAGS = -module $(SHARED_LDFLAGS) -Wl,--no-as-needed \
 	-Wl,--version-script=$(srcdir)/plugins/plugin.map
 
 libstrata_la_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-z,nodelete \

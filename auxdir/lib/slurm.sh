@@ -22,7 +22,8 @@ private_apt() {
 		-o Acquire::AllowInsecureRepositories=false "$@"
 }
 
-download_slurm() {
+# start_private_apt deb|deb-src SUITE [OPTION...]
+start_private_apt() {
 	local state=$BUILD/apt mirror
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
@@ -34,11 +35,17 @@ download_slurm() {
 		echo "apt has no Debian mirror among its sources" >&2
 		return 1
 	fi
-	rm -rf "$state" "$SLURM_SOURCE"
+	rm -rf "$state"
 	mkdir -p "$state/lists/partial" "$state/cache" "$state/download"
-	echo "deb-src [signed-by=$keyring] $mirror $SLURM_SUITE main" \
-		>"$state/sources.list"
-	private_apt update --error-on=any
+	echo "$1 [signed-by=$keyring] $mirror $2 main" >"$state/sources.list"
+	private_apt "${@:3}" update --error-on=any
+}
+
+download_slurm() {
+	local state=$BUILD/apt
+
+	rm -rf "$SLURM_SOURCE"
+	start_private_apt deb-src "$SLURM_SUITE"
 	(cd "$state/download" && private_apt source --download-only slurm-wlm)
 	dpkg-source --no-check -x "$state"/download/*.dsc "$SLURM_SOURCE"
 	rm -rf "$state"

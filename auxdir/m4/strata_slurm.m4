@@ -15,15 +15,14 @@ AC_DEFUN([_STRATA_SLURM_FILE], [
   AS_IF([test -f "$1"], [], [AC_MSG_ERROR([$1 is missing; $2])])
 ])
 
-AC_DEFUN([_STRATA_SLURM_NUMBER],
-  [`sed -n 's/^.define SLURM_VERSION_NUMBER *//p' "$1"`])
-
 AC_DEFUN([STRATA_SLURM], [
   _STRATA_SLURM_FOLDER([source], [SLURM_SOURCE], [], [Slurm's source tree])
   _STRATA_SLURM_FOLDER([build], [SLURM_BUILD], [$SLURM_SOURCE],
     [where that tree was configured (default: the tree itself)])
-  _STRATA_SLURM_FOLDER([prefix], [SLURM_PREFIX], [/usr],
-    [where that Slurm is installed (default: /usr)])
+  AC_ARG_WITH([slurm-prefix], [AS_HELP_STRING([--with-slurm-prefix=DIR],
+    [where that Slurm is installed (default: /usr)])],
+    [SLURM_PREFIX=`realpath -ms "$withval"`], [SLURM_PREFIX=/usr])
+  AC_SUBST([SLURM_PREFIX])
 
   _STRATA_SLURM_FILE([$SLURM_SOURCE/src/plugins/topology/common/eval_nodes.c],
     [--with-slurm-source must be the source of Slurm 24.11, 25.05, 25.11 or 26.05])
@@ -42,6 +41,19 @@ AC_DEFUN([STRATA_SLURM], [
   AS_IF([grep "SLURM_VERSION_STRING \"$SLURM_VERSION" "$SLURM_BUILD/config.h" >/dev/null],
     [], [AC_MSG_ERROR([$SLURM_BUILD was not configured from Slurm $SLURM_VERSION])])
 
+  AC_ARG_WITH([slurm-plugins], [AS_HELP_STRING([--with-slurm-plugins=DIR],
+    [where Slurm's plugins will be, if it is not installed here])])
+  AS_IF([test -z "$with_slurm_plugins"], [_STRATA_SLURM_INSTALLED], [
+    SLURM_PLUGINS=$with_slurm_plugins
+    SLURM_LIBRARY=$SLURM_BUILD/src/api/.libs
+    _STRATA_SLURM_FILE([$SLURM_LIBRARY/libslurmfull.so],
+      [--with-slurm-plugins needs it, so run make in $SLURM_BUILD/src/api])
+  ])
+  AC_SUBST([SLURM_PLUGINS])
+  AC_SUBST([SLURM_LIBRARY])
+])
+
+AC_DEFUN([_STRATA_SLURM_INSTALLED], [
   AC_MSG_CHECKING([for libslurmfull])
   SLURM_PLUGINS=
   for folder in "$SLURM_PREFIX"/lib/slurm "$SLURM_PREFIX"/lib64/slurm \
@@ -54,5 +66,5 @@ AC_DEFUN([STRATA_SLURM], [
     [AC_MSG_ERROR([libslurmfull.so is not under $SLURM_PREFIX; install Slurm, and give its prefix as --with-slurm-prefix])])
   AS_IF([grep -a "$SLURM_VERSION" "$SLURM_PLUGINS/libslurmfull.so" >/dev/null], [],
     [AC_MSG_ERROR([the Slurm in $SLURM_PREFIX is not $SLURM_VERSION, the version of the source])])
-  AC_SUBST([SLURM_PLUGINS])
+  SLURM_LIBRARY=$SLURM_PLUGINS
 ])
