@@ -12,6 +12,7 @@ libstrata_la_SOURCES += \
 	plugins/ctld/job/time_limit.c \
 	plugins/ctld/job/totals.c \
 	plugins/ctld/power/confirm.c \
+	plugins/ctld/power/deferred_launch.c \
 	plugins/ctld/power/enforce.c \
 	plugins/ctld/power/inquiry.c \
 	plugins/ctld/power/power.h \

@@ -78,6 +78,15 @@ void compat_delay_launch(job_record_t *job);
 void compat_launch(job_record_t *job);
 void compat_drop_launch(job_record_t *job);
 
+/* Whether Slurm has built the job's launch while a node's prolog runs. */
+bool compat_launch_awaits_prolog(const job_record_t *job);
+
+/* Whether each node of a job that awaited them has reported its prolog. */
+bool compat_prologs_have_ended(const job_record_t *job);
+
+/* For a launch that was built and never sent. Needs the locks of a requeue. */
+void compat_launch_again(job_record_t *job);
+
 /*
  * Whether this is the private controller of strata simulate, which has no
  * slurmd.

@@ -115,6 +115,35 @@ void compat_drop_launch(job_record_t *job)
 	job->details->prolog_running -= job->details->prolog_running > 0;
 }
 
+static step_record_t *find_batch_step(const job_record_t *job)
+{
+	FOR_LIST (step_record_t, step, job->step_list) {
+		if (step->step_id.step_id == SLURM_BATCH_SCRIPT)
+			return step;
+	}
+	return NULL;
+}
+
+bool compat_launch_awaits_prolog(const job_record_t *job)
+{
+	return job->state_reason == WAIT_PROLOG && find_batch_step(job);
+}
+
+bool compat_prologs_have_ended(const job_record_t *job)
+{
+	return job->node_bitmap_pr && bit_ffs(job->node_bitmap_pr) < 0;
+}
+
+void compat_launch_again(job_record_t *job)
+{
+	step_record_t *step = find_batch_step(job);
+
+	/* The launch makes it anew. */
+	if (step)
+		delete_step_record(job, step);
+	launch_job(job);
+}
+
 /* Only the library that a replay preloads has this. */
 extern const bool strata_is_replayed __attribute__((weak));
 

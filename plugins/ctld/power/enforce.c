@@ -102,6 +102,7 @@ void enforce_start(job_record_t *job)
 	const node_cut_t *cuts;
 
 	job_set_variable(job, CUT_VARIABLE, NULL);
+	deferred_launch_mark(job);
 	if (site.model->enforced == NONE)
 		return;
 	price = job_price_held(

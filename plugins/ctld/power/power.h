@@ -136,6 +136,17 @@ typedef struct {
 bool unheld_take(unheld_reports_t *reports);
 
 /*
+ * deferred_launch.c: Under DeferBatch, Slurm keeps a launch in memory until the
+ * nodes' prologs end, and so loses it at a restart or a reconfigure. This sends
+ * it again. Callers hold site_lock(), and but for the question the job write
+ * lock. Sending needs the locks of a requeue.
+ */
+void deferred_launch_mark(job_record_t *job);
+void deferred_launch_open(void);
+bool deferred_launch_is_due(void);
+void deferred_launch_resend(void);
+
+/*
  * shares.c: Carries out what the throttle decides: it sends shares, launches
  * the jobs that waited for them, and credits time. Callers hold site_lock(),
  * and the job write and node read locks unless it says otherwise.

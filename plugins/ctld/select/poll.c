@@ -149,6 +149,8 @@ static void do_chores(void)
 	do_chore(job_sync_is_due, for_jobs, job_sync_briefly);
 	follow_sleep();
 	move_shares();
+	do_chore(deferred_launch_is_due, SHEDDING_LOCKS,
+		 deferred_launch_resend);
 	do_chore(shedding_is_due, SHEDDING_LOCKS, shedding_carry_on);
 	follow_meter();
 	do_chore(shedding_weigh_readings, SHEDDING_LOCKS,

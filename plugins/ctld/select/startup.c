@@ -209,6 +209,7 @@ static void finish_start(void)
 	check_switch(xstrcasestr(slurm_conf.sched_params, "strata_check"));
 	licenses_install();
 	enforce_require_prologs();
+	deferred_launch_open();
 	confirm_open();
 	FOR_LIST (job_record_t, job, job_list) {
 		job_restore_request(job);
