@@ -2,7 +2,7 @@
 
 TESTS = unit_tests
 check_PROGRAMS = unit_tests
-unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/testsuite/unit/support $(CHECK_CFLAGS)
 # This drops the calls to slurmctld that no test reaches.
 unit_tests_LDFLAGS = -Wl,-rpath,$(SLURM_LIBRARY) -Wl,--gc-sections
 unit_tests_LDADD = libselector.la libhelpers.la libworkload.la libcore.la \

@@ -28,7 +28,7 @@ core_includes_no_plugin() {
 }
 
 folders_are_small() {
-	! (cd "$TOP" && find src plugins -name '*.c' -printf '%h\n') | sort | uniq -c |
+	! (cd "$TOP" && find src plugins testsuite -name '*.c' -printf '%h\n') | sort | uniq -c |
 		awk -v most="$MOST_FILES" '$1 > most' | grep .
 }
 
