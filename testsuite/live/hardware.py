@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,9 @@ class Wired(Cluster):
     def kill_node(self, node: str) -> None:
         self.children[node].kill()
         self.children[node].wait()
+        # Slurm tells one slurmd from the next only by the second in which it started.
+        ended = int(time.time())
+        wait_for(lambda: int(time.time()) > ended, "the next second")
 
 
 def shed(cluster: Cluster) -> list[int]:
