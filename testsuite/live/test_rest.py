@@ -10,6 +10,11 @@ from cluster import MAY_READ, wait_for
 from sites import hall
 
 
+def is_listening(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 @pytest.fixture
 def rest(make_cluster):
     """It refuses to run as root, and serves only its own user on a local socket."""
@@ -21,7 +26,7 @@ def rest(make_cluster):
     cluster.spawn("slurmrestd", "sh", "-c",
                   f"exec {' '.join(become)} slurmrestd -a rest_auth/local -s slurmctld "
                   f"unix:{folder}/socket 2>slurmrestd.log")
-    wait_for((folder / "socket").exists, "slurmrestd", 20)
+    wait_for(lambda: is_listening(folder / "socket"), "slurmrestd", 20)
     yield cluster
     print(cluster.log("slurmrestd"))
 
