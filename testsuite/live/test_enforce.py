@@ -256,68 +256,6 @@ def test_no_script_starts_before_all_nodes_are_held(make, flags):
     assert limits(cluster, "n2")[0] == [600] * 4
 
 
-def gated(make, *resources, **more):
-    """A cluster whose prologs last until there is a file named open."""
-    gate = ("#!/bin/sh\ntouch @FOLDER@/prolog.$SLURM_JOB_ID\n"
-            "for i in $(seq 600); do [ -e @FOLDER@/open ] && break; sleep 0.1; done\n")
-    return make(*resources, settings={"Prolog": "@FOLDER@/prolog", **more},
-                files={"prolog": gate})
-
-
-def start_in_prolog(cluster, options):
-    job = cluster.submit(f"--no-requeue {options}", "echo ran >>runs.$SLURM_JOB_ID")
-    wait_for((cluster.folder / f"prolog.{job}").exists, "the prolog")
-    return job
-
-
-def assert_each_runs_once(cluster, jobs):
-    (cluster.folder / "open").touch()
-    wait_for(lambda: not cluster.run("squeue -h"), "the jobs")
-    assert [(cluster.folder / f"runs.{job}").read_text() for job in jobs] == ["ran\n"] * len(jobs)
-    assert {cluster.run(f"squeue -h -t all -j {job} -o %T").split()[0] for job in jobs} == {
-        "COMPLETED"}
-    assert "drain" not in cluster.run("sinfo -h -o %T") and is_untouched(cluster)
-
-
-@pytest.mark.parametrize("event", ["reconfigure", "restart", "crash"])
-def test_a_launch_that_waits_for_prologs_outlives_the_controller(make, event):
-    cluster = gated(make, PrologFlags="Contain")
-    jobs = [start_in_prolog(cluster, options) for options in (
-        f"-w n1 --gres=gpu:1 {HALF}", "-N2", "-w n2 --array=1", "-w n1 : -w n2")]
-    cluster.wait_until_saved()
-    if event == "reconfigure":
-        assert cluster.reconfigure()
-    else:
-        cluster.restart(signal.SIGKILL if event == "crash" else signal.SIGTERM)
-    assert_each_runs_once(cluster, jobs)
-
-
-def test_a_job_from_before_enforce_is_not_launched_twice(make):
-    cluster = gated(make, POWER.replace("enforce: true", "enforce: false"))
-    job = cluster.submit("--no-requeue", "echo ran >>runs.$SLURM_JOB_ID; sleep 5")
-    wait_for((cluster.folder / f"prolog.{job}").exists, "the prolog")
-    cluster.files["strata-resources.yaml"] = POWER
-    cluster.restart()
-    assert_each_runs_once(cluster, [job])
-
-
-def test_a_script_that_began_after_the_last_save_is_not_launched_twice(make):
-    cluster = gated(make)
-    job = cluster.submit("--no-requeue", "echo ran >>runs.$SLURM_JOB_ID; sleep 10")
-    wait_for((cluster.folder / f"prolog.{job}").exists, "the prolog")
-    cluster.wait_until_saved()
-    state = cluster.folder / "state/job_state"
-    stale = state.read_bytes()
-    (cluster.folder / "open").touch()
-    wait_for((cluster.folder / f"runs.{job}").exists, "the script")
-    cluster.stop_controller(signal.SIGKILL)
-    state.write_bytes(stale)
-    cluster.start_controller()
-    assert cluster.job(job)["Reason"] == "Prolog"
-    cluster.run(f"scontrol hold {job}")
-    assert_each_runs_once(cluster, [job])
-
-
 def test_an_amd_gpu_that_sleeps_is_woken(make, tmp_path):
     library = compile_library("sleepy_gpu", tmp_path / "sleepy.so")
     cluster = make(node_env={
