@@ -69,6 +69,7 @@ void record_add_tested(char **record, time_t end);
 time_t record_tested(const char *comment);
 
 bool record_is_in(const char *comment);
+bool record_has_charges(const char *comment);
 
 /* Whether the comment says that the job waits for a tight place. */
 bool record_awaits_tight(const char *comment);

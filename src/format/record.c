@@ -125,6 +125,11 @@ bool record_is_in(const char *comment)
 	return comment && !strncmp(comment, TAG, strlen(TAG));
 }
 
+bool record_has_charges(const char *comment)
+{
+	return comment && !strncmp(comment, CHARGED, strlen(CHARGED));
+}
+
 /* A mark in the text that Strata only keeps is not Strata's. */
 const char *record_own_data(const char *comment, const char *mark)
 {
@@ -259,7 +264,7 @@ static void recall_demand(arena_t *arena, const model_t *model, char *text,
 /* Strata's own text after CHARGED, for the caller to xfree; or NULL. */
 static char *charges_in(const char *comment)
 {
-	if (!comment || strncmp(comment, CHARGED, strlen(CHARGED)) != 0)
+	if (!record_has_charges(comment))
 		return NULL;
 	comment += strlen(CHARGED);
 	return xstrndup(comment, strcspn(comment, "|\n"));

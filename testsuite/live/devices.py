@@ -79,6 +79,13 @@ def make_enforced(make_cluster, tmp_path):
         print(node_log(cluster, "n1")[-3000:], node_log(cluster, "n2")[-3000:])
 
 
+def load_strata(cluster, wanted):
+    """In the controller only: each slurmd keeps its plugin."""
+    cluster.strata = wanted
+    cluster.settings["PrEpPlugins"] = ENFORCE["PrEpPlugins"] if wanted else ""
+    cluster.restart()
+
+
 def node_log(cluster, node):
     return cluster.log(f"spool/{node}")
 

@@ -8,9 +8,9 @@ import time
 
 import pytest
 
-from cluster import wait_for
-from devices import (HALF, POWER, devices, end, hwmon, launch, limits, node_log, unenforced,
-                     wait_answered, zone)
+from cluster import compile_library, wait_for
+from devices import (HALF, POWER, devices, end, hwmon, launch, limits, load_strata, node_log,
+                     unenforced, wait_answered, zone)
 from hardware import METER, shown, wait_shown
 
 # On n2 a whole node is 160 for its CPUs and 800 for its GPUs.
@@ -129,6 +129,24 @@ def test_a_job_that_started_before_enforce_counts_in_full(make):
     cluster.files["strata-resources.yaml"] = ABLE
     assert cluster.reconfigure()
     wait_shown(cluster, used=960)
+
+
+def test_a_cut_that_a_user_wrote_confirms_nothing(make, tmp_path):
+    cluster = make(ABLE.replace("gpu: 200", "gpu: 600"))
+    spank = compile_library("user_spank", tmp_path / "user.so")
+    cluster.files["plugstack.conf"] = (
+        (cluster.folder / "plugstack.conf").read_text()
+        + f"required {spank} SPANK_STRATA_CUT_1\n")
+    cluster.write_config()
+    job = cluster.submit(f"--hold {WHOLE}")
+    wait_answered(cluster)
+    load_strata(cluster, False)
+    cluster.run(f"scontrol release {job}")
+    wait_for(lambda: limits(cluster, "n2")[0] == [600] * 4, "the user's cut")
+    load_strata(cluster, True)
+    assert "total=1280 " in cluster.comment(job)
+    wait_shown(cluster, used=2560)
+    assert "{unheld/1 most=1280}" in cluster.comment(job)
 
 
 def test_a_node_that_hangs_keeps_its_claim_and_holds_up_no_other(make):

@@ -6,8 +6,7 @@ import signal
 import pytest
 
 from cluster import compile_library, wait_for
-from devices import HALF, POWER, is_untouched
-from hardware import ENFORCE
+from devices import HALF, POWER, is_untouched, load_strata
 
 
 def gated(make, *resources, backup=False, **more):
@@ -22,12 +21,6 @@ def start_in_prolog(cluster, options):
     job = cluster.submit(f"--no-requeue {options}", "echo ran >>runs.$SLURM_JOB_ID")
     wait_for((cluster.folder / f"prolog.{job}").exists, "the prolog")
     return job
-
-
-def load_strata(cluster, wanted):
-    cluster.strata = wanted
-    cluster.settings["PrEpPlugins"] = ENFORCE["PrEpPlugins"] if wanted else ""
-    cluster.restart()
 
 
 def assert_each_runs_once(cluster, jobs):

@@ -116,6 +116,12 @@ void enforce_start(job_record_t *job)
 	job_price_clear(&price);
 }
 
+void enforce_drop_foreign_cut(job_record_t *job)
+{
+	if (!record_has_charges(job->system_comment))
+		job_set_variable(job, CUT_VARIABLE, NULL);
+}
+
 static bool has_slice(const char *list)
 {
 	char *copy = xstrdup(list), *rest = copy;

@@ -22,6 +22,12 @@ void enforce_require_prologs(void);
  */
 void enforce_start(job_record_t *job);
 
+/*
+ * At start-up, before any job is charged. If stock Slurm started the job, its
+ * user may have written its cut, and a node's word on that confirms nothing.
+ */
+void enforce_drop_foreign_cut(job_record_t *job);
+
 /* A job's requests for TRES; any may be NULL. */
 typedef struct {
 	const char *lists[4];

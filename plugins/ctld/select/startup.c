@@ -102,6 +102,7 @@ static void resolve_variables(char **licences)
 
 static void adopt_job(job_record_t *job)
 {
+	enforce_drop_foreign_cut(job);
 	job_restore_request(job);
 	resolve_variables(&job->licenses);
 	resolve_variables(&job->lic_req);
