@@ -131,6 +131,16 @@ def test_a_job_that_started_before_enforce_counts_in_full(make):
     wait_shown(cluster, used=960)
 
 
+def test_a_job_in_its_prolog_before_enforce_counts_in_full_at_once(make):
+    cluster = make(ABLE.replace("enforce: true", "enforce: false"),
+                   settings={"Prolog": "@FOLDER@/prolog"},
+                   files={"prolog": "#!/bin/sh\nsleep 8\n"})
+    cluster.start_job(WHOLE)
+    cluster.files["strata-resources.yaml"] = ABLE
+    cluster.restart()
+    assert shown(cluster)["used"] == 960
+
+
 def test_a_cut_that_a_user_wrote_confirms_nothing(make, tmp_path):
     cluster = make(ABLE.replace("gpu: 200", "gpu: 600"))
     spank = compile_library("user_spank", tmp_path / "user.so")

@@ -138,6 +138,9 @@ typedef struct {
 	int count;
 } unheld_reports_t;
 
+/* Once all jobs are charged at start-up: those with no cut count in full. */
+void unheld_open(void);
+
 /* It reorders them. Returns whether any claim has changed. */
 bool unheld_take(unheld_reports_t *reports);
 

@@ -46,15 +46,17 @@ static bool take_reports(job_record_t *job, const unheld_report_t *reports,
 	int64_t total = 0;
 
 	for (int i = 0; i < price.nodes.count; i++) {
-		const unheld_report_t *report = bsearch(
-			&(unheld_report_t) { job->job_id,
-					     .node = price.nodes.at[i] },
-			reports, count, sizeof(*reports), by_job_and_node);
+		const unheld_report_t key = { job->job_id,
+					      .node = price.nodes.at[i] };
+		const unheld_report_t *report =
+			count ? bsearch(&key, reports, count, sizeof(key),
+					by_job_and_node)
+			      : NULL;
 		int before = price.unheld ? price.unheld[i] : 0;
 
-		unheld[i] = !report   ? before
-			    : has_cut ? MIN(report->watts, most[i])
-				      : most[i];
+		unheld[i] = !has_cut ? most[i]
+			    : report ? MIN(report->watts, most[i])
+				     : before;
 		has_changed |= unheld[i] != before;
 		total += unheld[i];
 	}
@@ -67,6 +69,22 @@ static bool take_reports(job_record_t *job, const unheld_report_t *reports,
 	}
 	job_price_clear(&price);
 	return has_changed;
+}
+
+static bool runs(const job_record_t *job)
+{
+	return job_holds_charge(job) && !IS_JOB_COMPLETING(job) &&
+	       job->node_bitmap;
+}
+
+void unheld_open(void)
+{
+	if (site.model->enforced == NONE)
+		return;
+	FOR_LIST (job_record_t, job, job_list) {
+		if (runs(job) && !job_variable(job, CUT_VARIABLE))
+			take_reports(job, NULL, 0);
+	}
 }
 
 bool unheld_take(unheld_reports_t *reports)
@@ -84,8 +102,7 @@ bool unheld_take(unheld_reports_t *reports)
 		while (end < reports->count &&
 		       all[end].job_id == all[first].job_id)
 			end++;
-		if (job && job_holds_charge(job) && !IS_JOB_COMPLETING(job) &&
-		    job->node_bitmap && job->start_time == all[first].start)
+		if (job && runs(job) && job->start_time == all[first].start)
 			has_changed |=
 				take_reports(job, all + first, end - first);
 	}

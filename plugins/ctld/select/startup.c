@@ -219,6 +219,7 @@ static void finish_start(void)
 	}
 	sched = job_sync_open(&config);
 	shares_open();
+	unheld_open();
 	shedding_open();
 	time_min_expect();
 	report_overdrafts(sched->ledger);
