@@ -289,7 +289,7 @@ class Cluster:
     def start_node(self, node: str, *options: str) -> None:
         self.spawn(node, "slurmd", "-D", "-N", node, *options)
 
-    def start_controller(self) -> None:
+    def start_controller(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Starts it as a daemon, since only then does a failed reconfigure keep the old one."""
         log, pid_file = self.folder / "slurmctld.log", self.folder / "slurmctld.pid"
         # A killed controller's threads and helpers can outlive it for a moment.
@@ -306,6 +306,7 @@ class Cluster:
                 raise Refused(self.log()[seen:])
             return "Running as primary controller" in text
 
+        meanwhile()
         wait_for(is_up, "slurmctld")
         self.expected_up = True
         self.run("squeue")
@@ -319,6 +320,23 @@ class Cluster:
                    "mount --bind hosts /etc/hosts && hostname backup && "
                    f"exec slurmctld -D -f {self.folder}/backup.conf")
         wait_for(lambda: "running in background mode" in self.log("backup"), "the backup")
+
+    def hand_back(self) -> None:
+        """Slurm can let the primary read the state just as the backup replaces it, so it pauses."""
+        seen = len(self.log("backup"))
+
+        def await_backup(text: str) -> None:
+            wait_for(lambda: text in self.log("backup")[seen:], f"the backup to log {text}")
+
+        def pause() -> None:
+            await_backup("RPC: REQUEST_CONTROL")
+            os.kill(self.pid(), signal.SIGSTOP)
+            try:
+                await_backup("running in background mode")
+            finally:
+                os.kill(self.pid(), signal.SIGCONT)
+
+        self.start_controller(pause)
 
     def pid(self) -> int:
         try:

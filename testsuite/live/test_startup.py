@@ -158,8 +158,7 @@ def test_backup_reads_the_files_at_each_takeover(make_cluster):
     cluster.start_backup()
     take_over(1)
     cluster.start_job("-w node01 --resources=power:300")
-    cluster.wait_until_saved()  # The primary may not wait for the backup's last save.
-    cluster.start_controller()
+    cluster.hand_back()
     cluster.files["resources.yaml"] = RESOURCES.replace("500", "400")
     cluster.write_config()
     take_over(2)
